@@ -1,0 +1,7 @@
+import { chmodSync, rmSync } from "node:fs";
+import { execaSync } from "execa";
+
+rmSync("dist", { recursive: true, force: true });
+const { failed } = execaSync("tsc", { preferLocal: true, stdio: "inherit", reject: false });
+if (failed) process.exit(1);
+chmodSync("dist/main.js", 0o755);

@@ -1,0 +1,26 @@
+export interface Clock {
+  now(): number;
+  /** Calls back once `time` has come. Returns a function that cancels. */
+  at(time: number, callback: () => void): () => void;
+}
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const DAY = 24 * 60 * MINUTE;
+
+export const systemClock: Clock = {
+  now: Date.now,
+  at(time, callback) {
+    // Timers stand still while a laptop sleeps, so a long wait looks at the wall clock again every minute.
+    const arm = () => setTimeout(check, Math.min(Math.max(time - Date.now(), 0), MINUTE));
+    const check = () => {
+      if (Date.now() >= time) callback();
+      else timer = arm();
+    };
+    let timer = arm();
+    return () => clearTimeout(timer);
+  },
+};
+
+export const iso = (time: number) => new Date(time).toISOString();
+export const isoOrNull = (time: number | null) => (time === null ? null : iso(time));

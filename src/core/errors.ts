@@ -1,0 +1,40 @@
+export const httpStatus = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  "not-found": 404,
+  conflict: 409,
+  "team-task-conflict": 409,
+  "team-rejected": 409,
+  "too-large": 413,
+  busy: 429,
+  internal: 500,
+} as const;
+
+export type ErrorCode = keyof typeof httpStatus;
+
+/** A "no" that the caller is meant to read. Any other error is a fault: it is logged and not shown. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly details: Record<string, unknown> = {},
+  ) {
+    super(message);
+  }
+
+  toJSON() {
+    return { code: this.code, message: this.message, ...this.details };
+  }
+}
+
+export function asRefusal(error: unknown, log: { error(fields: object, message: string): void }): Refusal {
+  if (error instanceof Refusal) return error;
+  log.error({ err: error }, "unexpected error");
+  return new Refusal("internal", "Something went wrong in the host. Its log has the details.");
+}
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** The `code` of a system or driver error, such as `ENOENT`. */
+export const codeOf = (error: unknown) => (error instanceof Error && "code" in error ? String(error.code) : undefined);

@@ -1,0 +1,51 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { codeOf, Refusal } from "./errors.ts";
+import { newSecret } from "./id.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+export const homeOf = (env: Environment) => resolve(env.TROUPE_HOME || envPaths("troupe", { suffix: "" }).data);
+
+export function makeHome(home: string): void {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw new Refusal("invalid", `Cannot use ${home} as the state folder (${codeOf(error)}). Set TROUPE_HOME.`);
+  }
+}
+
+export function ownerToken(env: Environment): string {
+  if (env.TROUPE_TOKEN) return env.TROUPE_TOKEN;
+  const file = join(homeOf(env), "token");
+  makeHome(homeOf(env));
+  try {
+    writeFileSync(file, `${newSecret("owner")}\n`, { mode: 0o600, flag: "wx" });
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
+  return readFileSync(file, "utf8").trim();
+}
+
+const addressFile = (home: string) => join(home, "host.json");
+
+/** Tells the CLI where this folder's host listens. Returns the function that takes it back. */
+export function announceHost(home: string, url: string): () => void {
+  const file = addressFile(home);
+  writeFileSync(`${file}.new`, JSON.stringify({ url, pid: process.pid }));
+  renameSync(`${file}.new`, file);
+  return () => rmSync(file, { force: true });
+}
+
+export function announcedHost(home: string): string | undefined {
+  if (!existsSync(addressFile(home))) return undefined;
+  try {
+    const { url, pid }: { url: string; pid: number } = JSON.parse(readFileSync(addressFile(home), "utf8"));
+    // A killed host leaves its file behind, and whatever has its port now must not be sent the owner's token.
+    process.kill(pid, 0);
+    return url;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { Refusal } from "./errors.ts";
+import { backend, describeIssues, model, positiveDuration } from "./fields.ts";
+import { type Environment, homeOf } from "./home.ts";
+import { type Limits, limitTable } from "./limits.ts";
+
+const whole = z.coerce.number("must be a whole number").int("must be a whole number").min(1);
+
+function parse<T>(env: Environment, variable: string, schema: z.ZodType<T>): T {
+  const result = schema.safeParse(env[variable]?.trim() || undefined);
+  if (!result.success) throw new Refusal("invalid", `${variable}: ${describeIssues(result.error)}`);
+  return result.data;
+}
+
+export function readSettings(env: Environment) {
+  const limits = Object.entries(limitTable).map(([limit, { setting, value }]) => [
+    limit,
+    parse(env, setting, whole.default(value)),
+  ]);
+  const postgresUrl = z.string().regex(/^postgres(ql)?:\/\//, "must start with postgres://");
+  return {
+    env,
+    home: homeOf(env),
+    databaseUrl: parse(env, "TROUPE_DATABASE_URL", postgresUrl.optional()),
+    backend: parse(env, "TROUPE_BACKEND", backend.default("native")),
+    model: parse(env, "TROUPE_MODEL", model.optional()),
+    modelUrl: parse(env, "TROUPE_MODEL_URL", z.url({ protocol: /^https?$/ }).optional()),
+    concurrency: parse(env, "TROUPE_CONCURRENCY", whole.default(200)),
+    maxSteps: parse(env, "TROUPE_MAX_STEPS", whole.default(100)),
+    turnTimeout: parse(env, "TROUPE_TURN_TIMEOUT", positiveDuration.prefault("30m")),
+    commandTimeout: parse(env, "TROUPE_COMMAND_TIMEOUT", positiveDuration.prefault("10m")),
+    contextTokens: parse(env, "TROUPE_CONTEXT_TOKENS", whole.optional()),
+    allowedHosts: env.TROUPE_ALLOWED_HOSTS?.toLowerCase().match(/[^\s,]+/g) ?? ([] as string[]),
+    logLevel: parse(env, "TROUPE_LOG", z.enum(["debug", "info", "warn", "error", "silent"]).default("info")),
+    limits: Object.fromEntries(limits) as Limits,
+  };
+}
+
+export type Settings = ReturnType<typeof readSettings>;

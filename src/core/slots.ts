@@ -1,0 +1,37 @@
+/** A first-come, first-served cap on how many things run at once. */
+export class Slots {
+  #free: number;
+  readonly #queue = new Set<() => void>();
+
+  constructor(count: number) {
+    this.#free = count;
+  }
+
+  /** Resolves with the function that gives the slot back. Calling that twice is harmless. */
+  async take(signal?: AbortSignal): Promise<() => void> {
+    signal?.throwIfAborted();
+    if (this.#free > 0) this.#free--;
+    else await this.#wait(signal);
+    let held = true;
+    return () => {
+      if (!held) return;
+      held = false;
+      const [next] = this.#queue;
+      if (next) next();
+      else this.#free++;
+    };
+  }
+
+  #wait(signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const leave = () => {
+        this.#queue.delete(leave);
+        signal?.removeEventListener("abort", leave);
+        if (signal?.aborted) reject(signal.reason);
+        else resolve();
+      };
+      this.#queue.add(leave);
+      signal?.addEventListener("abort", leave);
+    });
+  }
+}

@@ -1,0 +1,22 @@
+/** Names match whatever their letter case or Unicode spelling. */
+export const nameKey = (name: string) => name.trim().normalize("NFKC").toLowerCase();
+
+export const quote = (text: string) => JSON.stringify(text);
+
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** Keeps both ends, since output says what ran at its start and how it went at its end. */
+export function clipMiddle(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const half = Math.floor(length / 2);
+  return storable(`${text.slice(0, half)}\n[… ${text.length - 2 * half} characters left out …]\n${text.slice(-half)}`);
+}
+
+/** For text that cannot be refused, such as a model's: replaces what a database or a provider would reject. */
+export const storable = (text: string) => text.replace(/[\0\p{Surrogate}]/gu, "\ufffd");
+
+export const listOf = (names: readonly string[]) => (names.length > 0 ? names.join(", ") : "none");
+
+export const plural = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import type { Actor } from "../../core/actor.ts";
+import { iso, isoOrNull } from "../../core/clock.ts";
+import { newId } from "../../core/id.ts";
+import { storable } from "../../core/text.ts";
+import { type ApprovalKind, approvalKinds, approvalStatuses } from "../../core/vocabulary.ts";
+import { pack, unpack } from "../../store/json.ts";
+import type { ApprovalDetail, Row } from "../../store/tables.ts";
+import type { Scope } from "../scope.ts";
+
+export type Approval = Row<"approvals">;
+
+interface Item {
+  kind: ApprovalKind;
+  subject: string;
+  member?: string | null;
+  topic?: string;
+  summary: string;
+  detail: ApprovalDetail;
+}
+
+export const approvalsOn = ({ tx, team }: Scope, subject: string) =>
+  tx.selectFrom("approvals").selectAll().where("team_id", "=", team.id).where("subject", "=", subject);
+
+export const pendingApprovals = ({ tx, team }: Scope) =>
+  tx.selectFrom("approvals").where("status", "=", "pending").where("team_id", "=", team.id);
+
+/** Puts an item in the operator's inbox, unless one on the same subject is already there. */
+export async function park(scope: Scope, item: Item): Promise<Approval> {
+  const pending = await approvalsOn(scope, item.subject).where("status", "=", "pending").executeTakeFirst();
+  if (pending) return pending;
+  const approval = await scope.tx
+    .insertInto("approvals")
+    .values({
+      ...item,
+      id: newId("apr"),
+      team_id: scope.team.id,
+      status: "pending",
+      summary: storable(item.summary),
+      detail: pack(item.detail),
+      created_at: scope.now,
+    })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  const { id, kind, member, summary } = approval;
+  scope.announce("approval.opened", { id, kind, member, summary });
+  return approval;
+}
+
+export const updateApproval = ({ tx }: Scope, id: string, change: Partial<Approval>) =>
+  tx.updateTable("approvals").set(change).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
+
+export async function close(scope: Scope, id: string, status: Approval["status"], comment?: string): Promise<void> {
+  const { kind } = await updateApproval(scope, id, { status, comment, decided_at: scope.now });
+  scope.announce("approval.closed", { id, kind, status });
+}
+
+/** Takes an item out of the inbox because what it asked about has been settled some other way. */
+export async function withdraw(scope: Scope, subject: string): Promise<void> {
+  const items = await approvalsOn(scope, subject).where("status", "=", "pending").execute();
+  for (const { id } of items) await close(scope, id, "withdrawn");
+}
+
+/** A held message stays, since its recipient may still want it. */
+export async function withdrawAll(scope: Scope, member: string): Promise<void> {
+  const items = await pendingApprovals(scope)
+    .select("id")
+    .where("member", "=", member)
+    .where("kind", "!=", "held")
+    .execute();
+  for (const { id } of items) await close(scope, id, "withdrawn");
+}
+
+export const approvalView = z.object({
+  id: z.string(),
+  teamId: z.string(),
+  team: z.string(),
+  kind: z.enum(approvalKinds),
+  status: z.enum(approvalStatuses),
+  member: z.string().nullable(),
+  topic: z.string().nullable(),
+  summary: z.string(),
+  body: z.string().nullable().describe("The exact command, diff or message that is in question."),
+  warning: z.string().nullable(),
+  workspace: z.string().nullable(),
+  messageId: z.string().nullable(),
+  answerable: z.boolean().describe("Whether question_answer takes it."),
+  grant: z.enum(["one", "always"]).nullable().describe("What is left of an approved action."),
+  comment: z.string().nullable(),
+  createdAt: z.string(),
+  decidedAt: z.string().nullable(),
+});
+
+export const isAnswerable = ({ kind }: Approval) => kind === "escalation" || kind === "stalled";
+
+export function viewApproval(approval: Approval, team: string, reader: Actor): z.output<typeof approvalView> {
+  const detail = unpack(approval.detail);
+  const action = detail.about === "action" ? detail : undefined;
+  const quoted = "messageId" in detail ? detail : undefined;
+  const withheld = detail.about === "held" && reader.viaModel;
+  return {
+    id: approval.id,
+    teamId: approval.team_id,
+    team,
+    kind: approval.kind,
+    status: approval.status,
+    member: approval.member,
+    topic: approval.topic,
+    summary: approval.summary,
+    body: withheld ? null : (action?.preview ?? quoted?.text ?? null),
+    warning: action?.warning ?? null,
+    workspace: action?.workspace ?? null,
+    messageId: quoted?.messageId ?? null,
+    answerable: isAnswerable(approval),
+    grant: approval.uses,
+    comment: approval.comment,
+    createdAt: iso(approval.created_at),
+    decidedAt: isoOrNull(approval.decided_at),
+  };
+}

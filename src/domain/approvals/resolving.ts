@@ -1,0 +1,76 @@
+import { Refusal } from "../../core/errors.ts";
+import type { Verdict } from "../../core/vocabulary.ts";
+import { unpack } from "../../store/json.ts";
+import { settleAsk } from "../bus/asks.ts";
+import { discardHeld, releaseHeld } from "../bus/held.ts";
+import { postAsOperator } from "../bus/operator.ts";
+import { DEFAULT_TOPIC } from "../bus/waking.ts";
+import type { Scope } from "../scope.ts";
+import { extendBudget } from "../spend/budgets.ts";
+import { COMMAND_TOOL, deliverVerdict } from "./gate.ts";
+import { type Approval, close, isAnswerable } from "./inbox.ts";
+import { lift, stopSubject } from "./stops.ts";
+
+/** The operator's words go to whoever is stuck, as a decision, and what was stopped goes on. */
+async function reply(scope: Scope, approval: Approval, text: string): Promise<void> {
+  const detail = unpack(approval.detail);
+  await lift(scope, (stop) => stopSubject(stop) === approval.subject);
+  const message = await postAsOperator(scope, {
+    to: approval.member,
+    wakes: null,
+    kind: "decision",
+    topic: approval.topic ?? DEFAULT_TOPIC,
+    text,
+    replyTo: detail.about === "ask" || detail.about === "question" ? detail.messageId : undefined,
+  });
+  await settleAsk(scope, message);
+}
+
+export async function answer(scope: Scope, approval: Approval, text: string): Promise<void> {
+  if (!isAnswerable(approval)) {
+    throw new Refusal(
+      "invalid",
+      `${approval.id} takes a verdict, not an answer: troupe approvals approve ${approval.id}.`,
+    );
+  }
+  await close(scope, approval.id, "answered", text);
+  await reply(scope, approval, text);
+}
+
+export async function decide(
+  scope: Scope,
+  approval: Approval,
+  { verdict, comment, always }: { verdict: Verdict; comment?: string; always?: boolean },
+): Promise<void> {
+  const detail = unpack(approval.detail);
+  const approved = verdict === "approve";
+  if (always && !(approved && detail.about === "action" && detail.tool === COMMAND_TOOL)) {
+    throw new Refusal("invalid", "always: goes only with approving a command.");
+  }
+  const status = approved ? "approved" : "rejected";
+  await close(scope, approval.id, status, comment);
+
+  switch (detail.about) {
+    case "action":
+      return deliverVerdict(
+        scope,
+        { ...approval, status, comment: comment ?? null },
+        approved ? (always ? "always" : "one") : null,
+      );
+    case "held":
+      return approved ? releaseHeld(scope, detail.messageId) : discardHeld(scope, detail.messageId, comment);
+    case "question":
+      return reply(scope, approval, [approved ? "Approved." : "Rejected.", comment].filter(Boolean).join(" "));
+  }
+  // For the rest, a rejection clears the inbox and leaves things as they stand.
+  if (!approved) return;
+  if (detail.about !== "stop" || detail.cause === "breaker") {
+    return reply(
+      scope,
+      approval,
+      comment || (detail.about === "stall" ? detail.reminder : "Carry on, using your own judgement."),
+    );
+  }
+  if (detail.cause === "budget") await extendBudget(scope, approval.member);
+  await lift(scope, (stop) => stopSubject(stop) === approval.subject);
+}

@@ -1,0 +1,38 @@
+import type { z } from "zod";
+import * as access from "./access/operations.ts";
+import * as approvals from "./approvals/operations.ts";
+import * as asks from "./bus/ask-operations.ts";
+import * as mail from "./bus/mail-operations.ts";
+import * as posts from "./bus/post-operations.ts";
+import * as contracts from "./contracts/operations.ts";
+import * as members from "./roster/member-operations.ts";
+import * as profiles from "./roster/profile-operations.ts";
+import * as teams from "./roster/team-operations.ts";
+import * as spend from "./spend/operations.ts";
+import * as controls from "./turns/control-operations.ts";
+import * as journal from "./turns/journal-operations.ts";
+import * as status from "./turns/status-operations.ts";
+
+const all = {
+  ...teams,
+  ...members,
+  ...profiles,
+  ...posts,
+  ...asks,
+  ...mail,
+  ...contracts,
+  ...status,
+  ...controls,
+  ...journal,
+  ...approvals,
+  ...spend,
+  ...access,
+};
+
+/** Every operation. An operations module exports nothing else, so a new one is served as soon as it is written. */
+export const operations = Object.values(all).sort((a, b) => (a.name < b.name ? -1 : 1));
+
+type Defined = (typeof operations)[number];
+export type OperationName = Defined["name"];
+export type InputOf<Name extends OperationName> = z.input<Extract<Defined, { name: Name }>["input"]>;
+export type OutputOf<Name extends OperationName> = z.output<Extract<Defined, { name: Name }>["output"]>;

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import type { Actor } from "../core/actor.ts";
+import { parseArguments } from "../core/arguments.ts";
+import { Refusal } from "../core/errors.ts";
+import { checkJson } from "../core/limits.ts";
+import { clip, quote } from "../core/text.ts";
+import { operations } from "./catalog.ts";
+import type { Call, Operation } from "./operation.ts";
+import type { Services } from "./scope.ts";
+
+const byName = new Map<string, Operation>(operations.map((operation) => [operation.name, operation]));
+
+/** The one place where authority is decided. */
+function objection({ name, allow, reach = "mcp" }: Operation, actor: Actor): string | undefined {
+  if (!allow.includes(actor.role)) return `${name} is for ${allow.join(" or ")} tokens, and yours is ${actor.role}.`;
+  if (actor.viaModel && reach === "direct") return `${name} is not offered to models. The owner can use the CLI.`;
+  if (actor.role === "member" && actor.turnId && reach !== "turn") return `${name} is not one of a turn's tools.`;
+  return undefined;
+}
+
+export async function invoke(services: Services, call: Call, name: string, input: unknown): Promise<unknown> {
+  const operation = byName.get(name);
+  if (!operation) throw new Refusal("not-found", `No operation ${quote(clip(name, 80))}. See /api/openapi.json.`);
+  const refused = objection(operation, call.actor);
+  if (refused) throw new Refusal("forbidden", refused);
+
+  checkJson(services.settings.limits, input);
+  const reserved = call.actor.viaModel && operation.ownerArguments?.find((key) => Object(input)[key] !== undefined);
+  if (reserved) throw new Refusal("forbidden", `${reserved} is not offered to models. The owner can set it by CLI.`);
+  return operation.execute(services, call, parseArguments(operation.input, input));
+}
+
+export interface OfferedTool {
+  name: string;
+  description: string;
+  inputSchema: { type: "object" } & Record<string, unknown>;
+  readOnly: boolean;
+}
+
+/** Drops what costs tokens and tells a model nothing. */
+export function toolSchema(input: z.ZodObject): OfferedTool["inputSchema"] {
+  const { $schema: _, ...schema } = z.toJSONSchema(input, {
+    io: "input",
+    override({ jsonSchema }) {
+      if (Number(jsonSchema.maximum) >= 1e9) delete jsonSchema.maximum;
+      for (const noise of ["minLength", "maxLength", "propertyNames"]) delete jsonSchema[noise];
+    },
+  });
+  return { ...schema, type: "object" };
+}
+
+const offers = new Map<string, OfferedTool[]>();
+
+/** The operations that a model acting for this caller may call, without the arguments that it may not send. */
+export function toolsFor(actor: Actor): OfferedTool[] {
+  const kind = actor.role === "member" && actor.turnId ? "turn" : actor.role;
+  const tools =
+    offers.get(kind) ??
+    [...byName.values()]
+      .filter((operation) => !objection(operation, { ...actor, viaModel: true }))
+      .map(({ name, description, input, effect = "changes", ownerArguments = [] }) => {
+        const hidden = [...ownerArguments, ...(actor.role === "member" ? ["project_id"] : [])];
+        const shown = Object.entries(input.shape).filter(([key]) => !hidden.includes(key));
+        const inputSchema = toolSchema(z.object(Object.fromEntries(shown)));
+        return { name, description, inputSchema, readOnly: effect !== "changes" };
+      });
+  offers.set(kind, tools);
+  return tools;
+}

@@ -1,0 +1,36 @@
+import { withdrawAll } from "../approvals/inbox.ts";
+import { lift } from "../approvals/stops.ts";
+import { cancelAsks } from "../bus/asks.ts";
+import { notify } from "../bus/log.ts";
+import { rejectForRemoval } from "../contracts/deciding.ts";
+import type { Scope, Team } from "../scope.ts";
+import { endTurn } from "../turns/ending.ts";
+import { runningTurns } from "../turns/turns.ts";
+import { updateMember } from "./members.ts";
+
+export async function retire(scope: Scope, name: string): Promise<void> {
+  const { tx, team, now } = scope;
+  const reason = `${name} was removed from the team`;
+  await updateMember(scope, name).set({ retired_at: now }).execute();
+  await tx.deleteFrom("tokens").where("team_id", "=", team.id).where("member", "=", name).execute();
+  await notify(scope, { text: `${reason}. Its messages stay in the history.` });
+  await cancelAsks(scope, (ask) => ask.asker === name || ask.target === name, reason);
+  for (const turn of await runningTurns(scope)) {
+    if (turn.member === name) await endTurn(scope, turn.id, { status: "suspended", cause: reason });
+  }
+  await rejectForRemoval(scope, name);
+  await lift(scope, (stop) => stop.member === name);
+  await withdrawAll(scope, name);
+  scope.announce("member.retired", { member: name });
+}
+
+/** Parked items stay as they are, out of sight until the team is restored. */
+export async function archive(scope: Scope): Promise<Team> {
+  const { tx, team, now } = scope;
+  const reason = "the team was archived";
+  await cancelAsks(scope, (ask) => ask.status === "open", reason);
+  for (const turn of await runningTurns(scope)) await endTurn(scope, turn.id, { status: "suspended", cause: reason });
+  await tx.updateTable("teams").set({ archived_at: now }).where("id", "=", team.id).execute();
+  scope.announce("team.archived", {});
+  return { ...team, archived_at: now };
+}

@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { iso, isoOrNull } from "../../core/clock.ts";
+import { Refusal } from "../../core/errors.ts";
+import { type Budget, backend, budget, permission } from "../../core/fields.ts";
+import { listOf, nameKey, quote } from "../../core/text.ts";
+import type { BackendName, Permission } from "../../core/vocabulary.ts";
+import { unpack } from "../../store/json.ts";
+import type { Row } from "../../store/tables.ts";
+import type { Scope } from "../scope.ts";
+
+/** A member with the settings that apply to it now: its own, else its profile's, else the team's. */
+export interface Member extends Omit<Row<"members">, "backend" | "permission" | "budget" | "charter"> {
+  backend: BackendName;
+  permission: Permission;
+  budget: Budget;
+  profileName: string | null;
+}
+
+async function readMembers({ tx, team, settings }: Scope, key?: string): Promise<Member[]> {
+  let query = tx
+    .selectFrom("members as m")
+    .leftJoin("profiles as p", "p.key", "m.profile")
+    .select(["m.team_id", "m.key", "m.name", "m.role_title", "m.is_system", "m.profile", "m.workspace"])
+    .select(["m.backend", "m.model", "m.permission", "m.budget", "m.allowance"])
+    .select(["m.cursor", "m.shown", "m.failures", "m.created_at", "m.retired_at"])
+    .select(["p.name as profileName", "p.backend as pBackend", "p.model as pModel"])
+    .select(["p.permission as pPermission", "p.budget as pBudget"])
+    .where("m.team_id", "=", team.id);
+  query = key === undefined ? query.orderBy("m.is_system").orderBy("m.key") : query.where("m.key", "=", key);
+
+  return (await query.execute()).map(({ pBackend, pModel, pPermission, pBudget, ...row }) => {
+    const backend = row.backend ?? pBackend ?? team.backend;
+    const inherited = backend === "native" ? (team.model ?? settings.model ?? null) : null;
+    return {
+      ...row,
+      backend,
+      model: row.model ?? pModel ?? inherited,
+      permission: row.permission ?? pPermission ?? team.permission,
+      workspace: row.workspace ?? team.workspace,
+      budget: { ...(pBudget && unpack(pBudget)), ...unpack(row.budget) },
+    };
+  });
+}
+
+export const allMembers = (scope: Scope) => readMembers(scope);
+
+export const activeMembers = async (scope: Scope) =>
+  (await readMembers(scope)).filter((member) => member.retired_at === null);
+
+export const findMember = async (scope: Scope, name: string) => (await readMembers(scope, nameKey(name)))[0];
+
+async function missing(scope: Scope, problem: string): Promise<Refusal> {
+  const names = (await activeMembers(scope)).map((member) => member.name);
+  return new Refusal("not-found", `${problem} Members: ${listOf(names)}.`);
+}
+
+/** Finds retired members too, for reading their history. */
+export async function anyMember(scope: Scope, name: string): Promise<Member> {
+  const member = await findMember(scope, name);
+  if (!member) throw await missing(scope, `No member ${quote(name)} in ${scope.team.name}.`);
+  return member;
+}
+
+export async function activeMember(scope: Scope, name: string): Promise<Member> {
+  const member = await anyMember(scope, name);
+  if (member.retired_at !== null) throw await missing(scope, `${member.name} was removed from ${scope.team.name}.`);
+  return member;
+}
+
+export const updateMember = ({ tx, team }: Scope, name: string) =>
+  tx.updateTable("members").where("team_id", "=", team.id).where("name", "=", name);
+
+/** The profile's persona, then the member's own charter. */
+export async function charterOf({ tx, team }: Scope, member: Member): Promise<string> {
+  const { persona, charter } = await tx
+    .selectFrom("members")
+    .leftJoin("profiles", "profiles.key", "members.profile")
+    .select(["persona", "charter"])
+    .where("team_id", "=", team.id)
+    .where("members.key", "=", member.key)
+    .executeTakeFirstOrThrow();
+  return [persona, charter].filter(Boolean).join("\n\n") || `Your role: ${member.role_title}.`;
+}
+
+export const memberView = z.object({
+  name: z.string(),
+  roleTitle: z.string(),
+  status: z.enum(["active", "retired"]),
+  isSystem: z.boolean(),
+  backend,
+  model: z.string().nullable(),
+  permission,
+  profile: z.string().nullable(),
+  workspace: z.string().nullable(),
+  budget,
+  charterPath: z.string(),
+  createdAt: z.string(),
+  retiredAt: z.string().nullable(),
+});
+
+export const viewMember = (member: Member): z.output<typeof memberView> => ({
+  name: member.name,
+  roleTitle: member.role_title,
+  status: member.retired_at === null ? "active" : "retired",
+  isSystem: member.is_system === 1,
+  backend: member.backend,
+  model: member.model,
+  permission: member.permission,
+  profile: member.profileName,
+  workspace: member.workspace,
+  budget: member.budget,
+  charterPath: `.squad/agents/${member.retired_at === null ? "" : "_alumni/"}${member.key.replaceAll(" ", "-")}/charter.md`,
+  createdAt: iso(member.created_at),
+  retiredAt: isoOrNull(member.retired_at),
+});

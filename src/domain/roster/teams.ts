@@ -1,0 +1,62 @@
+import { z } from "zod";
+import type { Actor } from "../../core/actor.ts";
+import { iso, isoOrNull, SECOND } from "../../core/clock.ts";
+import { Refusal } from "../../core/errors.ts";
+import { backend, budget, permission } from "../../core/fields.ts";
+import { listOf, nameKey, quote } from "../../core/text.ts";
+import { unpack } from "../../store/json.ts";
+import type { HostScope, Team } from "../scope.ts";
+
+/** The team that a caller means. A token that is bound to one team learns nothing about the others. */
+export async function teamFor({ tx }: HostScope, actor: Actor, reference: string | undefined): Promise<Team> {
+  const teams = tx.selectFrom("teams").selectAll();
+  if (actor.teamId) {
+    const own = await teams.where("id", "=", actor.teamId).executeTakeFirstOrThrow();
+    if (reference === undefined || reference === own.id || nameKey(reference) === own.key) return own;
+    throw new Refusal("forbidden", `This token reaches ${own.name} only.`);
+  }
+  if (reference !== undefined) {
+    const team = await teams
+      .where((eb) => eb.or([eb("id", "=", reference), eb("key", "=", nameKey(reference))]))
+      .orderBy("id")
+      .executeTakeFirst();
+    if (team) return team;
+  }
+  const known = await teams.where("archived_at", "is", null).orderBy("key").limit(50).execute();
+  const choices = `Teams: ${listOf(known.map((team) => team.name))}.`;
+  throw reference === undefined
+    ? new Refusal("invalid", `project_id: is required. ${choices}`)
+    : new Refusal("not-found", `No team ${quote(reference)}. ${choices}`);
+}
+
+export const teamView = z.object({
+  id: z.string(),
+  name: z.string(),
+  workspace: z.string().nullable(),
+  backend,
+  model: z.string().nullable(),
+  permission,
+  check: z.string().nullable(),
+  topicBudget: z.number(),
+  breaker: z.number(),
+  askTimeout: z.number().describe("Seconds."),
+  budget,
+  createdAt: z.string(),
+  archivedAt: z.string().nullable(),
+});
+
+export const viewTeam = (team: Team): z.output<typeof teamView> => ({
+  id: team.id,
+  name: team.name,
+  workspace: team.workspace,
+  backend: team.backend,
+  model: team.model,
+  permission: team.permission,
+  check: team.check_command,
+  topicBudget: team.topic_budget,
+  breaker: team.breaker,
+  askTimeout: team.ask_timeout / SECOND,
+  budget: unpack(team.budget),
+  createdAt: iso(team.created_at),
+  archivedAt: isoOrNull(team.archived_at),
+});

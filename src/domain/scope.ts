@@ -1,0 +1,64 @@
+import type { Clock } from "../core/clock.ts";
+import type { Settings } from "../core/settings.ts";
+import type { Store } from "../store/store.ts";
+import type { Database, Row } from "../store/tables.ts";
+
+export interface Services {
+  store: Store;
+  clock: Clock;
+  settings: Settings;
+}
+
+export type Team = Row<"teams">;
+
+export type EventType =
+  | `team.${"created" | "updated" | "archived" | "restored" | "stopped" | "resumed"}`
+  | `member.${"added" | "updated" | "retired" | "stopped" | "resumed"}`
+  | `message.${"posted" | "released" | "discarded"}`
+  | `approval.${"opened" | "closed" | "updated"}`
+  | `turn.${"started" | "step" | "ended"}`
+  | `${"ask" | "mail" | "topic" | "contract" | "profile" | "token" | "spend" | "price"}.updated`;
+
+/** What a rule needs in order to read and change the store. */
+export interface HostScope {
+  tx: Database;
+  now: number;
+  settings: Settings;
+  announce(type: EventType, data: Record<string, unknown>, teamId?: string): void;
+}
+
+export interface Scope extends HostScope {
+  team: Team;
+}
+
+export function inHost<T>({ store, clock, settings }: Services, work: (scope: HostScope) => Promise<T>): Promise<T> {
+  return store.change((tx, log) => {
+    const now = clock.now();
+    const announce: HostScope["announce"] = (type, data, teamId) =>
+      log({ teamId: teamId ?? null, type, data, at: now });
+    return work({ tx, now, settings, announce });
+  });
+}
+
+/** Changes to one team run one at a time, under a lock on its row, so no rule has to think about races. */
+export function inTeam<T>(services: Services, teamId: string, work: (scope: Scope) => Promise<T>): Promise<T> {
+  return inHost(services, async (scope) => {
+    const query = scope.tx.selectFrom("teams").selectAll().where("id", "=", teamId);
+    const locked = services.store.engine === "postgres" ? query.forNoKeyUpdate() : query;
+    return work(withTeam(scope, await locked.executeTakeFirstOrThrow()));
+  });
+}
+
+export const withTeam = (scope: HostScope, team: Team): Scope => ({
+  ...scope,
+  team,
+  announce: (type, data) => scope.announce(type, data, team.id),
+});
+
+/** Takes no lock and can announce nothing. */
+export function reading({ store, clock, settings }: Services): HostScope {
+  const announce = (type: string) => {
+    throw new Error(`${type} was announced outside a transaction`);
+  };
+  return { tx: store.db, now: clock.now(), settings, announce };
+}

@@ -1,0 +1,65 @@
+import { sql } from "kysely";
+import { iso } from "../../core/clock.ts";
+import type { Row } from "../../store/tables.ts";
+import type { Scope } from "../scope.ts";
+import type { TurnRow } from "../turns/turns.ts";
+
+export interface Usage {
+  /** All of the input, cached or not. */
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  /** Null if the price is unknown. */
+  dollars: number | null;
+}
+
+/** Days are UTC, so that every host and client agrees on them. */
+export const dayOf = (time: number) => iso(time).slice(0, 10);
+
+const nothing = { turns: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0, unpriced_tokens: 0, dollars: 0 };
+const amounts = Object.keys(nothing) as (keyof typeof nothing)[];
+export type Amounts = Pick<Row<"spend">, keyof typeof nothing>;
+
+async function add({ tx, team }: Scope, turn: TurnRow, time: number, spent: Partial<Amounts>): Promise<void> {
+  const sums = amounts.map((column) => [column, sql`${sql.ref(`spend.${column}`)} + ${sql.ref(`excluded.${column}`)}`]);
+  await tx
+    .insertInto("spend")
+    .values({ team_id: team.id, day: dayOf(time), member: turn.member, topic: turn.topic, ...nothing, ...spent })
+    .onConflict((conflict) =>
+      conflict.columns(["team_id", "day", "member", "topic"]).doUpdateSet(Object.fromEntries(sums)),
+    )
+    .execute();
+}
+
+/** A turn counts when it starts, so that turns that start together cannot overrun a budget. One that cost nothing is taken back. */
+export const countTurn = (scope: Scope, turn: TurnRow, turns: 1 | -1) => add(scope, turn, turn.started_at, { turns });
+
+export async function recordUsage(scope: Scope, turn: TurnRow, usage: Usage): Promise<void> {
+  const spent = {
+    input_tokens: usage.input,
+    output_tokens: usage.output,
+    unpriced_tokens: usage.dollars === null ? usage.input + usage.output : 0,
+    dollars: usage.dollars ?? 0,
+  };
+  await add(scope, turn, scope.now, { ...spent, cached_tokens: usage.cacheRead });
+  await scope.tx
+    .updateTable("turns")
+    .set((eb) => ({
+      input_tokens: eb("input_tokens", "+", spent.input_tokens),
+      output_tokens: eb("output_tokens", "+", spent.output_tokens),
+      unpriced_tokens: eb("unpriced_tokens", "+", spent.unpriced_tokens),
+      dollars: eb("dollars", "+", spent.dollars),
+    }))
+    .where("id", "=", turn.id)
+    .execute();
+  scope.announce("spend.updated", { turnId: turn.id, member: turn.member });
+}
+
+/** The team's spending from a day on, summed. Narrow it or group it further. */
+export const spendSince = ({ tx, team }: Scope, day: string) =>
+  tx
+    .selectFrom("spend")
+    .select(amounts.map((column) => sql<number>`coalesce(sum(${sql.ref(column)}), 0)`.as(column)))
+    .where("team_id", "=", team.id)
+    .where("day", ">=", day);

@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { DAY } from "../../core/clock.ts";
+import * as field from "../../core/fields.ts";
+import { pack, unpack } from "../../store/json.ts";
+import { lift } from "../approvals/stops.ts";
+import { hostOperation, owner, ownerAndViewers, teamOperation } from "../operation.ts";
+import { activeMember, updateMember } from "../roster/members.ts";
+import { type Amounts, dayOf, spendSince } from "./ledger.ts";
+
+const usageView = z.object({
+  turns: z.number(),
+  inputTokens: z.number().describe("Cached tokens included."),
+  cachedTokens: z.number(),
+  outputTokens: z.number(),
+  dollars: z.number().nullable().describe("Null if any of the tokens has an unknown price."),
+  pricedDollars: z.number().describe("The cost of those whose price is known."),
+  unpricedTokens: z.number(),
+});
+
+const viewUsage = (sums: Amounts): z.output<typeof usageView> => ({
+  turns: sums.turns,
+  inputTokens: sums.input_tokens,
+  cachedTokens: sums.cached_tokens,
+  outputTokens: sums.output_tokens,
+  dollars: sums.unpriced_tokens > 0 ? null : sums.dollars,
+  pricedDollars: sums.dollars,
+  unpricedTokens: sums.unpriced_tokens,
+});
+
+const breakdown = z.array(usageView.extend({ name: z.string() }));
+
+export const usageGet = teamOperation({
+  name: "usage_get",
+  description: "A team's turns, tokens and cost, in all and by member, topic and day (UTC).",
+  allow: ownerAndViewers,
+  effect: "reads",
+  input: z.object({ days: z.number().int().min(1).max(3660).default(30).describe("1 is today.") }),
+  output: z.object({ since: z.string(), total: usageView, members: breakdown, topics: breakdown, days: breakdown }),
+  async run(scope, { days }) {
+    const since = dayOf(scope.now - (days - 1) * DAY);
+    const spend = spendSince(scope, since);
+    const by = async (column: "member" | "topic" | "day") => {
+      const rows = await spend.select(`${column} as name`).groupBy(column).orderBy(column).execute();
+      return rows.map((row) => ({ name: row.name, ...viewUsage(row) }));
+    };
+    const total = viewUsage(await spend.executeTakeFirstOrThrow());
+    return { since, total, members: await by("member"), topics: await by("topic"), days: await by("day") };
+  },
+});
+
+export const budgetSet = teamOperation({
+  name: "budget_set",
+  description: "Limit what a team or one member may spend each day (UTC). Null removes a limit.",
+  allow: owner,
+  reach: "direct",
+  input: z.object({
+    member_name: field.reference.optional().describe("Default: the whole team."),
+    tokens: field.budget.shape.tokens.nullable(),
+    turns: field.budget.shape.turns.nullable(),
+    dollars: field.budget.shape.dollars.nullable(),
+  }),
+  output: z.object({ member: z.string().nullable(), budget: field.budget }),
+  async run(scope, input) {
+    const { tx, team } = scope;
+    const member = input.member_name ? (await activeMember(scope, input.member_name)).name : null;
+    const own = tx.selectFrom("members").select("budget").where("team_id", "=", team.id).where("name", "=", member);
+    const budget = unpack((member ? await own.executeTakeFirstOrThrow() : team).budget);
+    for (const unit of ["tokens", "turns", "dollars"] as const) {
+      if (input[unit] === null) delete budget[unit];
+      else budget[unit] = input[unit] ?? budget[unit];
+    }
+    const change = { budget: pack(budget), allowance: null };
+    if (member) await updateMember(scope, member).set(change).execute();
+    else await tx.updateTable("teams").set(change).where("id", "=", team.id).execute();
+    await lift(scope, (stop) => stop.cause === "budget" && stop.member === member);
+    scope.announce(member ? "member.updated" : "team.updated", { member });
+    return { member, budget: unpack(change.budget) };
+  },
+});
+
+const rate = z.number().min(0).max(1e6);
+
+export const priceSet = hostOperation({
+  name: "price_set",
+  description:
+    "Set a model's price in dollars for a million tokens, for turns from now on. It overrides the built-in list.",
+  allow: owner,
+  reach: "direct",
+  input: z.object({
+    model_id: field.model,
+    input: rate,
+    output: rate,
+    cache_read: rate.optional(),
+    cache_write: rate.optional(),
+  }),
+  output: z.object({ model: z.string(), input: rate, output: rate, cacheRead: rate, cacheWrite: rate }),
+  async run({ tx, announce }, { model_id: model, input, output, cache_read = input, cache_write = input }) {
+    const rates = { input, output, cache_read, cache_write };
+    await tx
+      .insertInto("prices")
+      .values({ model, ...rates })
+      .onConflict((conflict) => conflict.column("model").doUpdateSet(rates))
+      .execute();
+    announce("price.updated", { model });
+    return { model, input, output, cacheRead: cache_read, cacheWrite: cache_write };
+  },
+});

@@ -1,0 +1,110 @@
+import { digest, newId } from "../../core/id.ts";
+import { pack, unpack } from "../../store/json.ts";
+import type { Row } from "../../store/tables.ts";
+import { stopsFor, stopsOf } from "../approvals/stops.ts";
+import { asHandled, hasWakingMail } from "../bus/mail.ts";
+import { closing, topicOf } from "../bus/waking.ts";
+import { activeMembers, charterOf, type Member } from "../roster/members.ts";
+import { type Profile, profileNamed } from "../roster/profiles.ts";
+import type { Scope, Team } from "../scope.ts";
+import { enforceBudgets } from "../spend/budgets.ts";
+import { countTurn } from "../spend/ledger.ts";
+import { asksShownTo, type Handover, takeBatch } from "./handing-over.ts";
+import { type TurnRow, turnsOf } from "./turns.ts";
+
+export interface Unfinished {
+  cause: string;
+  steps: Pick<Row<"steps">, "tool" | "input" | "status">[];
+}
+
+/** Everything that a backend needs to start a turn. */
+export interface Opening extends Handover {
+  turn: TurnRow;
+  team: Team;
+  member: Member;
+  profile: Profile | undefined;
+  charter: string;
+  /** Only when the member has not been told this roster yet. */
+  roster: Teammate[] | undefined;
+  /** What earlier tries at this mail got done. */
+  unfinished: Unfinished | undefined;
+}
+
+export interface Teammate {
+  name: string;
+  role: string;
+}
+
+export const teammatesOf = (roster: Member[], name: string): Teammate[] =>
+  roster.filter((other) => other.name !== name).map((other) => ({ name: other.name, role: other.role_title }));
+
+/** The host starts no turns for an external member, and none for a native one until it has a model. */
+export const isStaffed = ({ backend, model }: Member) =>
+  backend !== "external" && (backend !== "native" || model !== null);
+
+const RECALLED_STEPS = 40;
+
+async function unfinishedWork(scope: Scope, previous: TurnRow | undefined): Promise<Unfinished | undefined> {
+  if (!previous || previous.status === "completed" || previous.status === "interrupted") return undefined;
+  const turns = turnsOf(scope, previous.member).orderBy("id", "desc").limit(1);
+  const settled = await turns.where("status", "in", ["completed", "interrupted"]).executeTakeFirst();
+  const steps = await scope.tx
+    .selectFrom("turns")
+    .innerJoin("steps", "steps.turn_id", "turns.id")
+    .select(["steps.tool", "steps.input", "steps.status"])
+    .where("turns.team_id", "=", scope.team.id)
+    .where("turns.member", "=", previous.member)
+    .where("turns.id", ">", settled?.id ?? "")
+    .where("steps.kind", "=", "tool")
+    .orderBy("steps.id", "desc")
+    .limit(RECALLED_STEPS)
+    .execute();
+  return { cause: previous.cause ?? previous.status, steps: steps.reverse() };
+}
+
+/** Starts a turn if the member has waking mail and nothing stands in the way. */
+export async function beginTurn(scope: Scope, name: string): Promise<Opening | undefined> {
+  const { tx, team, now } = scope;
+  const roster = await activeMembers(scope);
+  const member = roster.find((candidate) => candidate.name === name);
+  if (!member || !isStaffed(member) || team.archived_at !== null) return undefined;
+  const previous = await turnsOf(scope, name).orderBy("id", "desc").limit(1).executeTakeFirst();
+  if (previous?.ended_at === null || stopsFor(await stopsOf(scope), name).length > 0) return undefined;
+  if (!(await hasWakingMail(scope, name, member.cursor))) return undefined;
+  if (await enforceBudgets(scope, member, "turn")) return undefined;
+
+  const mail = await takeBatch(scope, name, member.cursor);
+  const teammates = teammatesOf(roster, name);
+  const rosterHash = digest(JSON.stringify(teammates)).slice(0, 12);
+  const turn = await tx
+    .insertInto("turns")
+    .values({
+      // Ids order a member's turns, so one must follow the last even if the clock was set back across a restart.
+      id: newId("trn", previous?.id),
+      team_id: team.id,
+      member: name,
+      backend: member.backend,
+      model: member.model,
+      topic: topicOf(mail.map(asHandled)),
+      status: "running",
+      receipt: pack({ mail: mail.map((item) => item.id), roster: rosterHash }),
+      started_at: now,
+    })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  await countTurn(scope, turn, 1);
+  scope.announce("turn.started", { turnId: turn.id, member: name, topic: turn.topic });
+
+  const briefed = previous?.status === "completed" && unpack(previous.receipt).roster === rosterHash;
+  return {
+    turn,
+    team,
+    member,
+    profile: member.profile ? await profileNamed(scope, member.profile) : undefined,
+    charter: await charterOf(scope, member),
+    roster: briefed ? undefined : teammates,
+    unfinished: await unfinishedWork(scope, previous),
+    mail,
+    closing: closing(mail.map(asHandled), await asksShownTo(scope, { name, shown: mail.at(-1)?.seq ?? 0 })),
+  };
+}

@@ -1,0 +1,94 @@
+import { storable } from "../../core/text.ts";
+import { stop } from "../approvals/stops.ts";
+import { answerAsk, cancelAsks, findAsk } from "../bus/asks.ts";
+import { notify } from "../bus/log.ts";
+import { send } from "../bus/send.ts";
+import { NO_REPLY } from "../bus/waking.ts";
+import { anyMember, type Member, updateMember } from "../roster/members.ts";
+import type { Scope } from "../scope.ts";
+import { countTurn } from "../spend/ledger.ts";
+import { closingFor } from "./handing-over.ts";
+import { type Failure, nextTry } from "./retrying.ts";
+import type { TurnRow } from "./turns.ts";
+
+export type Outcome =
+  | { status: "completed"; text: string }
+  | { status: "interrupted" | "suspended" | "cut-off"; cause: string }
+  | ({ status: "failed" } & Failure);
+
+/** Records how a turn ended, and moves the member's cursor in the same transaction. Only the first call counts. */
+export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): Promise<void> {
+  const { tx, now } = scope;
+  const { status } = outcome;
+  const cause = status === "completed" ? null : storable(outcome.cause);
+  const turn = await tx
+    .updateTable("turns")
+    .set({ status, cause, ended_at: now })
+    .where("id", "=", turnId)
+    .where("ended_at", "is", null)
+    .returningAll()
+    .executeTakeFirst();
+  if (!turn) return;
+  const member = await anyMember(scope, turn.member);
+
+  if (status === "completed") await postClosingText(scope, turn, member, storable(outcome.text).trim());
+  else await tidyUp(scope, turn);
+
+  // The operator who interrupts a turn does not want it again. After any other unfinished turn, the mail is.
+  const handled = status === "completed" || status === "interrupted";
+  const failures = handled ? 0 : member.failures + Number(status === "failed");
+  const cursor = handled ? member.shown : member.cursor;
+  await updateMember(scope, member.name).set({ cursor, shown: cursor, failures }).execute();
+
+  if (status === "interrupted") {
+    await notify(scope, { topic: turn.topic, text: `The operator interrupted ${member.name}'s turn.` });
+  }
+  if (status === "failed") {
+    const until = nextTry(outcome, failures, now);
+    const parked = outcome.kind === "setup" ? "setup" : "failure";
+    await stop(scope, {
+      member: member.name,
+      cause: until ? "retry" : parked,
+      reason: outcome.cause,
+      until,
+      topic: turn.topic,
+    });
+  }
+  scope.announce("turn.ended", { turnId, member: member.name, status, cause });
+}
+
+async function tidyUp(scope: Scope, turn: TurnRow): Promise<void> {
+  const { tx, team } = scope;
+  await tx
+    .updateTable("steps")
+    .set({ status: "uncertain" })
+    .where("turn_id", "=", turn.id)
+    .where("status", "=", "started")
+    .execute();
+  await tx
+    .updateTable("approvals")
+    .set({ turn_id: null })
+    .where("status", "=", "pending")
+    .where("team_id", "=", team.id)
+    .where("turn_id", "=", turn.id)
+    .execute();
+  const reason = `${turn.member}'s turn ended while it waited`;
+  await cancelAsks(scope, (ask) => ask.turn_id === turn.id && ask.waiting === 1, reason);
+  if (turn.input_tokens + turn.output_tokens === 0) await countTurn(scope, turn, -1);
+}
+
+function fitToLimit(text: string, limit: number, turn: TurnRow): string {
+  if (Buffer.byteLength(text) <= limit) return text;
+  const pointer = `\n\n[Cut. The whole text is in the journal of turn ${turn.id}.]`;
+  const kept = new Uint8Array(Math.max(limit - pointer.length, 0));
+  return (text.slice(0, new TextEncoder().encodeInto(text, kept).read) + pointer).slice(0, limit);
+}
+
+async function postClosingText(scope: Scope, turn: TurnRow, member: Member, whole: string): Promise<void> {
+  if (!whole || whole.toLowerCase() === NO_REPLY) return;
+  const text = fitToLimit(whole, scope.settings.limits.message, turn);
+  const { answers, chain, ...address } = await closingFor(scope, member);
+  const ask = answers ? await findAsk(scope, answers) : undefined;
+  if (ask) await answerAsk(scope, ask, text, { chain });
+  else await send(scope, { ...address, from: member.name, kind: "note", text, chain }, { alwaysStored: true });
+}

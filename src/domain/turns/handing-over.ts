@@ -1,0 +1,57 @@
+import type { MemberActor } from "../../core/actor.ts";
+import { openAsks } from "../bus/asks.ts";
+import { asHandled, type Mail, mailAfter, markShown } from "../bus/mail.ts";
+import { type Closing, closing } from "../bus/waking.ts";
+import { anyMember, type Member } from "../roster/members.ts";
+import type { Scope } from "../scope.ts";
+
+/** A backlog is handed over in order, a batch at a time, so that it cannot overflow a prompt. */
+const BATCH = { messages: 100, characters: 60_000 };
+
+export async function takeBatch(scope: Scope, member: string, after: number): Promise<Mail[]> {
+  const mail = await mailAfter(scope, member, after).orderBy("d.seq").limit(BATCH.messages).execute();
+  let characters = 0;
+  const batch = mail.filter((item, index) => {
+    characters += item.text.length;
+    return index === 0 || characters <= BATCH.characters;
+  });
+  await markShown(scope, member, batch);
+  return batch;
+}
+
+/** The open asks that a member has been shown, in this turn or an earlier one. */
+export async function asksShownTo(scope: Scope, member: Pick<Member, "name" | "shown">) {
+  const ids = (await openAsks(scope)).filter((ask) => ask.target === member.name).map((ask) => ask.id);
+  if (ids.length === 0) return [];
+  return scope.tx
+    .selectFrom("messages")
+    .select(["id", "sender as asker", "topic", "text"])
+    .where("id", "in", ids)
+    .where("seq", "<=", member.shown)
+    .orderBy("seq")
+    .execute();
+}
+
+/** Where the closing text of the member's running turn would go if the turn ended now. */
+export async function closingFor(scope: Scope, member: Member): Promise<Closing> {
+  const mail = await mailAfter(scope, member.name, member.cursor)
+    .where("d.seq", "<=", member.shown)
+    .orderBy("d.seq")
+    .execute();
+  return closing(mail.map(asHandled), await asksShownTo(scope, member));
+}
+
+export interface Handover {
+  mail: Mail[];
+  closing: Closing;
+}
+
+/** Mail that has arrived since the turn was last given any. */
+export async function handOver(scope: Scope, { name }: MemberActor): Promise<Handover | undefined> {
+  const member = await anyMember(scope, name);
+  const batch = await takeBatch(scope, name, member.shown);
+  const mail = batch.filter((item) => item.mode !== "inline");
+  if (mail.length === 0) return undefined;
+  scope.announce("mail.updated", { member: name });
+  return { mail, closing: await closingFor(scope, { ...member, shown: batch.at(-1)?.seq ?? member.shown }) };
+}

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { iso, isoOrNull } from "../../core/clock.ts";
+import { Refusal } from "../../core/errors.ts";
+import { backend, reference } from "../../core/fields.ts";
+import { quote } from "../../core/text.ts";
+import { stepKinds, stepStatuses, turnStatuses } from "../../core/vocabulary.ts";
+import { unpack } from "../../store/json.ts";
+import { ownerAndViewers, teamOperation } from "../operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
+import { anyMember } from "../roster/members.ts";
+import type { TurnRow } from "./turns.ts";
+
+const turnView = z.object({
+  id: z.string(),
+  member: z.string(),
+  backend,
+  model: z.string().nullable(),
+  topic: z.string(),
+  status: z.enum(turnStatuses),
+  cause: z.string().nullable(),
+  receipt: z.object({ mail: z.array(z.string()).describe("The messages that the turn began with.") }),
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  dollars: z.number().nullable().describe("Null if the price is unknown."),
+  startedAt: z.string(),
+  endedAt: z.string().nullable(),
+});
+
+const stepView = z.object({
+  id: z.string(),
+  kind: z.enum(stepKinds),
+  status: z.enum(stepStatuses),
+  tool: z.string().nullable(),
+  input: z.unknown(),
+  text: z.string(),
+  at: z.string(),
+});
+
+function viewTurn(turn: TurnRow): z.output<typeof turnView> {
+  const { id, member, backend, model, topic, status, cause } = turn;
+  const { roster: _, ...receipt } = unpack(turn.receipt);
+  return {
+    ...{ id, member, backend, model, topic, status, cause, receipt },
+    inputTokens: turn.input_tokens,
+    outputTokens: turn.output_tokens,
+    dollars: turn.unpriced_tokens > 0 ? null : turn.dollars,
+    startedAt: iso(turn.started_at),
+    endedAt: isoOrNull(turn.ended_at),
+  };
+}
+
+export const turnList = teamOperation({
+  name: "turn_list",
+  description: "List a team's turns, newest first.",
+  allow: ownerAndViewers,
+  effect: "reads",
+  input: z.object({ member_name: reference.optional(), ...pageInput }),
+  output: pageOf(turnView),
+  async run(scope, input) {
+    let query = scope.tx.selectFrom("turns").selectAll().where("team_id", "=", scope.team.id);
+    if (input.member_name) query = query.where("member", "=", (await anyMember(scope, input.member_name)).name);
+    return mapPage(await readPage(query, "id", input, "desc"), viewTurn);
+  },
+});
+
+export const turnGet = teamOperation({
+  name: "turn_get",
+  description: "Read a turn's journal: what it was told, what it said, and each tool call with its result.",
+  allow: ownerAndViewers,
+  // A journal quotes what its member sent, held messages included.
+  reach: "direct",
+  effect: "reads",
+  input: z.object({ turn_id: reference }),
+  output: turnView.extend({ steps: z.array(stepView) }),
+  async run({ tx, team }, { turn_id }) {
+    const turn = await tx
+      .selectFrom("turns")
+      .selectAll()
+      .where("id", "=", turn_id)
+      .where("team_id", "=", team.id)
+      .executeTakeFirst();
+    if (!turn) throw new Refusal("not-found", `No turn ${quote(turn_id)} in ${team.name}.`);
+    const steps = await tx.selectFrom("steps").selectAll().where("turn_id", "=", turn.id).orderBy("id").execute();
+    return {
+      ...viewTurn(turn),
+      steps: steps.map(({ turn_id: _, input, at, ...step }) => ({
+        ...step,
+        input: input && unpack(input),
+        at: iso(at),
+      })),
+    };
+  },
+});

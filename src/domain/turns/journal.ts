@@ -1,0 +1,53 @@
+import { newId } from "../../core/id.ts";
+import { clip, storable } from "../../core/text.ts";
+import type { StepKind, StepStatus } from "../../core/vocabulary.ts";
+import { packChange } from "../../store/json.ts";
+import type { Scope } from "../scope.ts";
+import type { TurnRow } from "./turns.ts";
+
+export interface Step {
+  kind: StepKind;
+  text?: string;
+  tool?: string;
+  input?: unknown;
+  status?: StepStatus;
+}
+
+type Turn = Pick<TurnRow, "id" | "member">;
+
+/** What a tool call is aimed at, short enough for one line of a live view. */
+export function targetOf(input: unknown): string | undefined {
+  const { command, path, file_path, pattern } = Object(input);
+  const target = command ?? path ?? file_path ?? pattern;
+  return typeof target === "string" ? clip(target, 200) : undefined;
+}
+
+export async function recordStep(scope: Scope, turn: Turn, step: Step): Promise<string> {
+  const { kind, status = "done", text = "", input } = step;
+  const id = newId("stp");
+  const tool = step.tool && storable(step.tool);
+  await scope.tx
+    .insertInto("steps")
+    .values({ id, turn_id: turn.id, kind, status, tool, input: packChange(input), text: storable(text), at: scope.now })
+    .execute();
+  scope.announce("turn.step", {
+    turnId: turn.id,
+    member: turn.member,
+    id,
+    kind,
+    status,
+    tool,
+    target: targetOf(input),
+  });
+  return id;
+}
+
+export async function finishStep(scope: Scope, turn: Turn, id: string, result: { failed: boolean; text: string }) {
+  const status = result.failed ? "failed" : "done";
+  await scope.tx
+    .updateTable("steps")
+    .set({ status, text: storable(result.text) })
+    .where("id", "=", id)
+    .execute();
+  scope.announce("turn.step", { turnId: turn.id, member: turn.member, id, kind: "tool", status });
+}

@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { OPERATOR } from "../../core/actor.ts";
+import { iso } from "../../core/clock.ts";
+import { backend } from "../../core/fields.ts";
+import { clip, listOf, quote } from "../../core/text.ts";
+import { memberStates } from "../../core/vocabulary.ts";
+import { pendingApprovals } from "../approvals/inbox.ts";
+import { stopsFor, stopsOf } from "../approvals/stops.ts";
+import { openAsks } from "../bus/asks.ts";
+import { membersWithMail } from "../bus/mail.ts";
+import { activeMembers, type Member } from "../roster/members.ts";
+import type { Scope } from "../scope.ts";
+import { isStaffed } from "./beginning.ts";
+import { runningTurns } from "./turns.ts";
+
+export const memberStatusView = z.object({
+  name: z.string(),
+  roleTitle: z.string(),
+  isSystem: z.boolean(),
+  backend,
+  state: z.enum(memberStates),
+  waitingOn: z.string().nullable().describe('A teammate\'s name, "operator", or "model".'),
+  detail: z.string().nullable().describe("What it is doing, or why it is not."),
+  hasMail: z.boolean(),
+});
+
+type MemberStatus = z.output<typeof memberStatusView>;
+type Activity = Pick<MemberStatus, "state"> & Partial<Pick<MemberStatus, "waitingOn" | "detail">>;
+
+export const NO_MODEL =
+  "No model is set, so mail waits. Start the host with TROUPE_MODEL=PROVIDER/ID and the provider's key, or run: troupe team set TEAM --model PROVIDER/ID.";
+
+export async function memberStatuses(scope: Scope): Promise<MemberStatus[]> {
+  const stops = await stopsOf(scope);
+  const asks = await openAsks(scope);
+  const turns = await runningTurns(scope);
+  const hasMail = await membersWithMail(scope);
+  const actions = await pendingApprovals(scope)
+    .select(["id", "member", "turn_id", "summary"])
+    .where("kind", "=", "action")
+    .execute();
+  const calls = await scope.tx
+    .selectFrom("turns")
+    .innerJoin("steps", "steps.turn_id", "turns.id")
+    .select(["turns.member", "steps.tool"])
+    .where("turns.team_id", "=", scope.team.id)
+    .where("turns.ended_at", "is", null)
+    .where("steps.status", "=", "started")
+    .execute();
+
+  function activityOf(member: Member): Activity {
+    const { name } = member;
+    const own = stopsFor(stops, name);
+    const pause = own.find((stop) => stop.cause === "paused");
+    const turn = turns.find((running) => running.member === name);
+    if (pause) return { state: "paused", detail: `${pause.reason}${turn ? " Its current step is finishing." : ""}` };
+
+    const targets = asks.filter((ask) => ask.waiting && ask.asker === name).map((ask) => ask.target);
+    if (targets[0])
+      return { state: "waiting", waitingOn: targets[0], detail: `Waiting for an answer from ${listOf(targets)}.` };
+
+    const action = actions.find((item) => item.member === name && (!turn || item.turn_id === turn.id));
+    const approval =
+      action &&
+      ({ state: "waiting", waitingOn: OPERATOR, detail: `${clip(action.summary, 160)} (${action.id})` } as const);
+    if (turn) {
+      const tool = calls.find((call) => call.member === name)?.tool;
+      return (
+        approval ?? { state: "working", detail: `${tool ? `Calling ${tool}` : "Thinking"}, on ${quote(turn.topic)}.` }
+      );
+    }
+
+    const stop = own.find((candidate) => candidate.cause !== "retry") ?? own[0];
+    if (stop?.cause === "retry") {
+      return {
+        state: "waiting",
+        waitingOn: "model",
+        detail: `${stop.reason} It tries again at ${iso(stop.until ?? scope.now)}.`,
+      };
+    }
+    if (stop) return { state: "parked", waitingOn: OPERATOR, detail: stop.reason };
+    if (member.backend === "native" && !isStaffed(member)) {
+      return hasMail.has(name)
+        ? { state: "waiting", waitingOn: "model", detail: NO_MODEL }
+        : { state: "idle", detail: NO_MODEL };
+    }
+    return approval ?? { state: "idle", detail: hasMail.has(name) ? "It has mail to read." : null };
+  }
+
+  return (await activeMembers(scope)).map((member) => ({
+    name: member.name,
+    roleTitle: member.role_title,
+    isSystem: member.is_system === 1,
+    backend: member.backend,
+    waitingOn: null,
+    detail: null,
+    ...activityOf(member),
+    hasMail: hasMail.has(member.name),
+  }));
+}

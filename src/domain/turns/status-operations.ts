@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { clip } from "../../core/text.ts";
+import { topicStatuses } from "../../core/vocabulary.ts";
+import { pendingApprovals } from "../approvals/inbox.ts";
+import { messageView, viewMessages } from "../bus/message-view.ts";
+import type { Topic } from "../bus/topics.ts";
+import { contractView, currentContracts, viewContract } from "../contracts/contracts.ts";
+import { everyone, teamOperation } from "../operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
+import type { Scope } from "../scope.ts";
+import { memberStatuses, memberStatusView } from "./member-status.ts";
+
+const SHOWN = { topics: 100, contracts: 20, messages: 10, characters: 300 };
+
+const topicView = z.object({
+  name: z.string(),
+  status: z.enum(topicStatuses),
+  exchanges: z.number(),
+  budget: z.number(),
+});
+
+const topicsOf = ({ tx, team }: Scope) => tx.selectFrom("topics").selectAll().where("team_id", "=", team.id);
+
+const viewTopic = ({ team }: Scope, { name, status, exchanges }: Topic) => ({
+  name,
+  status,
+  exchanges,
+  budget: team.topic_budget,
+});
+
+export const teamStatus = teamOperation({
+  name: "team_status",
+  description: "Who is doing or waiting on what, with the latest topics, contracts and messages.",
+  allow: everyone,
+  reach: "turn",
+  effect: "reads",
+  input: z.object({}),
+  output: z.object({
+    id: z.string(),
+    name: z.string(),
+    archived: z.boolean(),
+    pendingApprovals: z.number(),
+    members: z.array(memberStatusView),
+    topics: z.array(topicView),
+    contracts: z.array(contractView),
+    recent: z.array(messageView).describe("With long texts cut short. team_feed has them whole."),
+  }),
+  async run(scope) {
+    const { tx, team, actor } = scope;
+    const topics = await topicsOf(scope).orderBy("last_seq", "desc").limit(SHOWN.topics).execute();
+    const contracts = [];
+    for (const contract of await currentContracts(scope).orderBy("c.id", "desc").limit(SHOWN.contracts).execute()) {
+      contracts.push(await viewContract(scope, contract));
+    }
+    const log = tx.selectFrom("messages").selectAll().where("team_id", "=", team.id);
+    const recent = await viewMessages(scope, actor, await log.orderBy("seq", "desc").limit(SHOWN.messages).execute());
+    const { count } = await pendingApprovals(scope)
+      .select((eb) => eb.fn.countAll<number>().as("count"))
+      .executeTakeFirstOrThrow();
+    return {
+      id: team.id,
+      name: team.name,
+      archived: team.archived_at !== null,
+      pendingApprovals: count,
+      members: await memberStatuses(scope),
+      topics: topics.map((topic) => viewTopic(scope, topic)),
+      contracts,
+      recent: recent.reverse().map((message) => ({ ...message, text: clip(message.text, SHOWN.characters) })),
+    };
+  },
+});
+
+export const topicList = teamOperation({
+  name: "topic_list",
+  description: "List all of a team's topics, by name.",
+  allow: everyone,
+  effect: "reads",
+  input: z.object(pageInput),
+  output: pageOf(topicView),
+  run: async (scope, page) => mapPage(await readPage(topicsOf(scope), "key", page), (topic) => viewTopic(scope, topic)),
+});

@@ -1,0 +1,70 @@
+import { pendingApprovals } from "../approvals/inbox.ts";
+import { lift, stopsFor, stopsOf } from "../approvals/stops.ts";
+import { openAsks, timeOut } from "../bus/asks.ts";
+import { membersWithMail } from "../bus/mail.ts";
+import { activeMembers } from "../roster/members.ts";
+import type { Scope } from "../scope.ts";
+import { isStaffed } from "./beginning.ts";
+import { endTurn } from "./ending.ts";
+import { comeToRest } from "./rest.ts";
+import { runningTurns } from "./turns.ts";
+
+export interface Agenda {
+  /** Members whose turn should start now. */
+  ready: string[];
+  /** When something falls due even if nothing else happens. */
+  dueAt: number;
+}
+
+/** Does what time has made due, and says what the team needs next. It reads only the store, so any process can. */
+export async function tend(scope: Scope): Promise<Agenda> {
+  const { team, now } = scope;
+  if (team.archived_at !== null) return { ready: [], dueAt: Infinity };
+  const isDue = (time: number | null) => time !== null && time <= now;
+
+  const asks = await openAsks(scope);
+  const stops = await stopsOf(scope);
+  const late = asks.filter((ask) => isDue(ask.deadline));
+  if (late.length > 0 || stops.some((stop) => isDue(stop.until))) {
+    for (const ask of late) await timeOut(scope, ask);
+    await lift(scope, (stop) => isDue(stop.until));
+    return tend(scope);
+  }
+
+  const turns = await runningTurns(scope);
+  const hasMail = await membersWithMail(scope);
+  const roster = await activeMembers(scope);
+  const busy = new Set(turns.map((turn) => turn.member));
+  const isFree = (name: string) => !busy.has(name) && stopsFor(stops, name).length === 0;
+  const ready = roster.filter((member) => hasMail.has(member.name) && isStaffed(member) && isFree(member.name));
+  const times = [...asks.map((ask) => ask.deadline), ...stops.map((stop) => stop.until)];
+
+  if (ready.length === 0 && !stops.some((stop) => stop.cause === "retry")) {
+    const actions = await pendingApprovals(scope)
+      .select(["member", "turn_id"])
+      .where("kind", "in", ["action", "held"])
+      .execute();
+    const waiting = new Set([...asks.filter((ask) => ask.waiting), ...actions].map((wait) => wait.turn_id));
+    if (turns.every((turn) => waiting.has(turn.id))) {
+      const isOccupied = (name: string) => !isFree(name) || actions.some((action) => action.member === name);
+      times.push(...(await comeToRest(scope, { roster, asks, hasMail, isOccupied })));
+    }
+  }
+  const dueAt = times.reduce<number>((soonest, time) => Math.min(soonest, time ?? Infinity), Infinity);
+  return { ready: ready.map((member) => member.name), dueAt };
+}
+
+/** Settles what the last host left behind. Nothing is replayed. */
+export async function recover(scope: Scope): Promise<void> {
+  for (const turn of await runningTurns(scope))
+    await endTurn(scope, turn.id, { status: "cut-off", cause: "the host stopped" });
+  // External members' connections are gone too. Their questions stay open, and the answers will come as mail.
+  await scope.tx
+    .updateTable("asks")
+    .set({ waiting: 0 })
+    .where("team_id", "=", scope.team.id)
+    .where("status", "=", "open")
+    .execute();
+  // A restart is how a corrected key or setting arrives.
+  await lift(scope, (stop) => stop.cause === "setup");
+}

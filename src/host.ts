@@ -1,0 +1,56 @@
+import { pino } from "pino";
+import { type Clock, systemClock } from "./core/clock.ts";
+import { Refusal } from "./core/errors.ts";
+import { announceHost, type Environment, ownerToken } from "./core/home.ts";
+import { isMinted } from "./core/id.ts";
+import { readSettings, type Settings } from "./core/settings.ts";
+import { Dispatcher } from "./runtime/dispatcher.ts";
+import type { Runtime } from "./runtime/turn.ts";
+import { openStore } from "./store/store.ts";
+import { createApp } from "./surfaces/http/app.ts";
+import { listen } from "./surfaces/http/server.ts";
+
+export interface HostOptions {
+  env: Environment;
+  port: number;
+  hostname: string;
+  clock?: Clock;
+}
+
+export interface Host {
+  url: string;
+  settings: Settings;
+  stop(): Promise<void>;
+}
+
+/** Makes the parts and joins them. If one cannot start, those before it are taken down again. */
+export async function startHost({ env, port, hostname, clock = systemClock }: HostOptions): Promise<Host> {
+  const settings = readSettings(env);
+  if (isMinted(ownerToken(env)))
+    throw new Refusal("invalid", "TROUPE_TOKEN holds a member's or viewer's token, not the owner's.");
+  const log = pino({ level: settings.logLevel, base: undefined }, process.stderr);
+  const undo: (() => unknown)[] = [];
+  async function stop() {
+    for (const step of undo.splice(0).reverse()) await step();
+  }
+
+  try {
+    const onError = (err: unknown) => log.error({ err }, "the store reported an error");
+    const store = await openStore({ ...settings, asHost: true, onError });
+    undo.push(() => store.close());
+    const runtime: Runtime = { store, clock, settings, log };
+    const dispatcher = new Dispatcher(runtime);
+
+    // The port comes first, so that a host which cannot have it changes nothing.
+    const server = await listen(hostname, port);
+    undo.push(() => server.close());
+    await dispatcher.start();
+    undo.push(() => dispatcher.stop());
+    server.serve(createApp(runtime, { ownerToken: ownerToken(env), hostname }));
+    undo.push(announceHost(settings.home, server.url));
+    return { url: server.url, settings, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

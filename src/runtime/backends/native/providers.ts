@@ -1,0 +1,85 @@
+import type { LanguageModel } from "ai";
+import type { Settings } from "../../../core/settings.ts";
+import type { Provider } from "../../../core/vocabulary.ts";
+import { failure } from "../../outcome.ts";
+import { listedContextWindow, splitModel } from "../../prices.ts";
+
+export interface Model {
+  name: string;
+  language: LanguageModel;
+  /** The setting that holds its key, and the key, which must never be repeated in a message. */
+  key: { setting: string; value: string | undefined };
+  contextTokens: number;
+}
+
+interface Vendor {
+  keys: [string, ...string[]];
+  keyOptional?: true;
+  connect(id: string, apiKey: string | undefined, settings: Settings): Promise<LanguageModel>;
+}
+
+const withV1 = (url: string) => `${url.replace(/\/(v1\/?)?$/, "")}/v1`;
+
+async function compatible(name: string, baseURL: string, id: string, apiKey: string | undefined) {
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  return createOpenAICompatible({ name, baseURL, apiKey, includeUsage: true })(id);
+}
+
+const vendors: Record<Provider, Vendor> = {
+  anthropic: {
+    keys: ["ANTHROPIC_API_KEY"],
+    async connect(id, apiKey, { env }) {
+      const { createAnthropic } = await import("@ai-sdk/anthropic");
+      return createAnthropic({ apiKey, baseURL: withV1(env.ANTHROPIC_BASE_URL || "https://api.anthropic.com") })(id);
+    },
+  },
+  openai: {
+    keys: ["OPENAI_API_KEY"],
+    async connect(id, apiKey, { env }) {
+      const { createOpenAI } = await import("@ai-sdk/openai");
+      return createOpenAI({ apiKey, baseURL: env.OPENAI_BASE_URL || "https://api.openai.com/v1" }).responses(id);
+    },
+  },
+  google: {
+    keys: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
+    async connect(id, apiKey, { env }) {
+      const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
+      return createGoogleGenerativeAI({ apiKey, baseURL: env.GEMINI_BASE_URL || undefined })(id);
+    },
+  },
+  ollama: {
+    keys: ["OLLAMA_API_KEY"],
+    keyOptional: true,
+    connect(id, apiKey, { env }) {
+      const host = env.OLLAMA_HOST || "127.0.0.1";
+      const url = host.includes("://") ? host : `http://${host}${/:\d+$/.test(host) ? "" : ":11434"}`;
+      return compatible("ollama", withV1(url), id, apiKey);
+    },
+  },
+  compatible: {
+    keys: ["TROUPE_MODEL_KEY"],
+    keyOptional: true,
+    connect(id, apiKey, { modelUrl }) {
+      if (!modelUrl) throw failure("setup", `compatible/${id} needs TROUPE_MODEL_URL. Set it and restart the host.`);
+      return compatible("compatible", modelUrl, id, apiKey);
+    },
+  },
+};
+
+/** Every step pays for the whole conversation, so it is kept well short of the largest windows. */
+const CONTEXT = { atMost: 200_000, unknown: 100_000, ollama: 32_000 };
+
+export async function connectModel(name: string, settings: Settings): Promise<Model> {
+  const [provider, id] = splitModel(name);
+  const { keys, keyOptional, connect } = vendors[provider as Provider];
+  const setting = keys.find((key) => settings.env[key]) ?? keys[0];
+  const value = settings.env[setting]?.trim() || undefined;
+  if (!value && !keyOptional) throw failure("setup", `${name} needs a key. Set ${setting} and restart the host.`);
+  const window = listedContextWindow(name) ?? (provider === "ollama" ? CONTEXT.ollama : CONTEXT.unknown);
+  return {
+    name,
+    language: await connect(id, value, settings),
+    key: { setting, value },
+    contextTokens: settings.contextTokens ?? Math.min(window, CONTEXT.atMost),
+  };
+}

@@ -1,0 +1,130 @@
+import { setImmediate } from "node:timers/promises";
+import { SECOND } from "../core/clock.ts";
+import { Slots } from "../core/slots.ts";
+import { inTeam } from "../domain/scope.ts";
+import { recover, tend } from "../domain/turns/tending.ts";
+import type { Happening } from "../store/events.ts";
+import { EarlyEnd } from "./outcome.ts";
+import { runTurn, type Seat } from "./run-turn.ts";
+import type { Runtime } from "./turn.ts";
+
+/** These cannot give anybody something to do. */
+const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.)/;
+
+/**
+ * Starts turns. It keeps no queue: whenever something happens in a team, or falls due, it asks the store who is ready.
+ * An idle team costs nothing.
+ */
+export class Dispatcher {
+  readonly #slots: Slots;
+  readonly #seats = new Map<string, Seat>();
+  readonly #timers = new Map<string, () => void>();
+  /** Teams being tended, and whether something has happened since that began. */
+  readonly #tending = new Map<string, { again: boolean }>();
+  readonly #jobs = new Set<Promise<void>>();
+  readonly #stopping = new AbortController();
+  #stopListening = () => {};
+
+  constructor(private readonly runtime: Runtime) {
+    this.#slots = new Slots(runtime.settings.concurrency);
+  }
+
+  async start(): Promise<void> {
+    for (const id of await this.#teamIds()) await inTeam(this.runtime, id, recover);
+    this.#stopListening = this.runtime.store.events.listen((event) => this.#onEvent(event));
+    for (const id of await this.#teamIds()) this.#stir(id);
+  }
+
+  /** Cuts off running turns. Their mail is offered again by the next host. */
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    this.#stopListening();
+    for (const seat of this.#seats.values())
+      seat.abort.abort(new EarlyEnd({ status: "cut-off", cause: "the host stopped" }));
+    await Promise.all(this.#jobs);
+    for (const cancel of this.#timers.values()) cancel();
+  }
+
+  async #teamIds(): Promise<string[]> {
+    const teams = await this.runtime.store.db
+      .selectFrom("teams")
+      .select("id")
+      .where("archived_at", "is", null)
+      .execute();
+    return teams.map((team) => team.id);
+  }
+
+  #onEvent({ teamId, type, data }: Happening): void {
+    if (type === "turn.ended") {
+      // The store has ended the turn, by an interrupt or a removal. Whatever is still running for it must stop.
+      const seat = this.#seats.get(`${teamId}/${data.member}`);
+      const status = data.status === "interrupted" ? "interrupted" : "suspended";
+      if (seat && seat.turnId === data.turnId) seat.abort.abort(new EarlyEnd({ status, cause: String(data.cause) }));
+    }
+    if (INERT.test(type)) return;
+    if (teamId) this.#stir(teamId);
+    else {
+      this.#track(async () => {
+        for (const id of await this.#teamIds()) this.#stir(id);
+      });
+    }
+  }
+
+  #stir(teamId: string): void {
+    const current = this.#tending.get(teamId);
+    if (current) current.again = true;
+    if (current || this.#stopping.signal.aborted) return;
+    const pass = { again: true };
+    this.#tending.set(teamId, pass);
+    this.#track(async () => {
+      try {
+        while (pass.again && !this.#stopping.signal.aborted) {
+          await setImmediate();
+          pass.again = false;
+          const { ready, dueAt } = await inTeam(this.runtime, teamId, tend);
+          this.#stirAt(teamId, dueAt);
+          for (const member of ready) this.#seat(teamId, member);
+        }
+      } finally {
+        this.#tending.delete(teamId);
+      }
+    }, teamId);
+  }
+
+  #stirAt(teamId: string, time: number): void {
+    this.#timers.get(teamId)?.();
+    this.#timers.delete(teamId);
+    if (time !== Infinity)
+      this.#timers.set(
+        teamId,
+        this.runtime.clock.at(time, () => this.#stir(teamId)),
+      );
+  }
+
+  #seat(teamId: string, member: string): void {
+    const key = `${teamId}/${member}`;
+    if (this.#seats.has(key) || this.#stopping.signal.aborted) return;
+    const seat: Seat = { teamId, member, abort: new AbortController() };
+    this.#seats.set(key, seat);
+    this.#track(async () => {
+      try {
+        await runTurn(this.runtime, seat, [this.#slots], this.#stopping.signal);
+      } finally {
+        this.#seats.delete(key);
+      }
+      this.#stir(teamId);
+    }, teamId);
+  }
+
+  /** Runs a job that `stop` will wait for. If it fails, its team is looked at again shortly. */
+  #track(job: () => Promise<void>, teamId?: string): void {
+    const running = job()
+      .catch((error) => {
+        if (this.#stopping.signal.aborted) return;
+        this.runtime.log.error({ err: error, teamId }, "dispatch failed");
+        if (teamId) this.#stirAt(teamId, this.runtime.clock.now() + SECOND);
+      })
+      .finally(() => this.#jobs.delete(running));
+    this.#jobs.add(running);
+  }
+}

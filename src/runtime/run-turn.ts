@@ -1,0 +1,66 @@
+import { setTimeout } from "node:timers/promises";
+import ms from "ms";
+import { messageOf, Refusal } from "../core/errors.ts";
+import type { Slots } from "../core/slots.ts";
+import { inTeam } from "../domain/scope.ts";
+import { beginTurn } from "../domain/turns/beginning.ts";
+import { endTurn, type Outcome } from "../domain/turns/ending.ts";
+import { Attendance } from "./attendance.ts";
+import { backendFor } from "./backends/index.ts";
+import { EarlyEnd, failure } from "./outcome.ts";
+import { type Runtime, Turn } from "./turn.ts";
+
+export interface Seat {
+  teamId: string;
+  member: string;
+  abort: AbortController;
+  /** Set once the turn has begun. */
+  turnId?: string;
+}
+
+const STORE_RETRY_MS = 1000;
+
+/** One turn from start to finish: wait for a slot, take the mail, run the backend, record the outcome. */
+export async function runTurn(runtime: Runtime, seat: Seat, slots: Slots[], stopping: AbortSignal): Promise<void> {
+  const { teamId, member, abort } = seat;
+  const { clock, settings, log } = runtime;
+  const overdue = failure(
+    "deadline",
+    `Its turn ran past ${ms(settings.turnTimeout, { long: true })} (TROUPE_TURN_TIMEOUT).`,
+  );
+  const attendance = new Attendance(slots, clock, settings.turnTimeout, abort.signal, () => abort.abort(overdue));
+
+  try {
+    await attendance.arrive();
+    const opening = await inTeam(runtime, teamId, async (scope) => {
+      const begun = await beginTurn(scope, member);
+      seat.turnId = begun?.turn.id;
+      return begun;
+    });
+    if (!opening) return;
+
+    let outcome: Outcome;
+    try {
+      const backend = await backendFor(opening.member.backend);
+      outcome = { status: "completed", text: await backend(new Turn(runtime, opening, abort.signal, attendance)) };
+    } catch (thrown) {
+      const error = abort.signal.aborted ? abort.signal.reason : thrown;
+      if (!(error instanceof EarlyEnd || error instanceof Refusal)) log.error({ err: error, member }, "a turn failed");
+      outcome = (error instanceof EarlyEnd ? error : failure("transient", `Its turn failed: ${messageOf(error)}`))
+        .outcome;
+    }
+
+    // Until its outcome is stored the member can start no other turn, so a store that is down is waited for.
+    while (true) {
+      try {
+        return await inTeam(runtime, teamId, (scope) => endTurn(scope, opening.turn.id, outcome));
+      } catch (error) {
+        log.error({ err: error, member }, "could not record the end of a turn");
+        await setTimeout(STORE_RETRY_MS, undefined, { signal: stopping });
+      }
+    }
+  } finally {
+    abort.abort(new EarlyEnd({ status: "cut-off", cause: "the turn has ended" }));
+    attendance.leave();
+  }
+}

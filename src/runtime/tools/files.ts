@@ -1,0 +1,176 @@
+import { isUtf8 } from "node:buffer";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, relative } from "node:path";
+import { createPatch, FILE_HEADERS_ONLY } from "diff";
+import { z } from "zod";
+import { codeOf, Refusal } from "../../core/errors.ts";
+import { digest } from "../../core/id.ts";
+import { checkSize, pastLimit } from "../../core/limits.ts";
+import { clip, plural } from "../../core/text.ts";
+import type { Scope } from "../../domain/scope.ts";
+import { confine, type Workspace } from "./confine.ts";
+import { defineTool, RESULT_CHARACTERS } from "./tool.ts";
+
+const path = z.string().min(1).max(4096);
+
+/** Turns the system's refusals, such as a full disk, into words for the model. */
+function onDisk<T>(name: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Refusal || !codeOf(error)) throw error;
+    throw new Refusal("invalid", `The system refused ${name} (${codeOf(error)}).`);
+  }
+}
+
+/** A text file's content, or undefined if there is no such file. */
+export function readText({ turn, root }: Workspace, file: string): string | undefined {
+  const name = relative(root, file) || ".";
+  const { limits } = turn.runtime.settings;
+  return onDisk(name, () => {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    if (!stats.isFile()) throw new Refusal("invalid", `${name} is not a file. List a folder with find_files.`);
+    if (stats.size > limits.file) throw pastLimit(limits, "file", name);
+    const bytes = readFileSync(file);
+    if (!isUtf8(bytes) || bytes.includes(0)) throw new Refusal("invalid", `${name} is not UTF-8 text.`);
+    return bytes.toString();
+  });
+}
+
+const noSuchFile = (name: string) => new Refusal("not-found", `There is no file ${name}. Look for it with find_files.`);
+
+async function noteVersion({ tx, team }: Scope, { turn }: Workspace, file: string, content: string, wrote: 0 | 1) {
+  const hash = digest(content);
+  await tx
+    .insertInto("file_versions")
+    .values({ team_id: team.id, path: file, member: turn.actor.name, hash, wrote })
+    .onConflict((conflict) =>
+      conflict.columns(["team_id", "path", "member"]).doUpdateSet(wrote ? { hash, wrote } : { hash }),
+    )
+    .execute();
+}
+
+/** Members share a workspace, so nobody may write over a change that they have not seen. */
+async function checkUnchanged(
+  { tx, team }: Scope,
+  { turn, root }: Workspace,
+  file: string,
+  content: string | undefined,
+) {
+  if (content === undefined) return;
+  const versions = await tx
+    .selectFrom("file_versions")
+    .selectAll()
+    .where("team_id", "=", team.id)
+    .where("path", "=", file)
+    .execute();
+  const own = versions.find((version) => version.member === turn.actor.name);
+  const writer = versions.find((version) => version.wrote);
+  if (own ? own.hash === digest(content) : !writer) return;
+  const what = own ? "has changed since you read it" : `was written by ${writer?.member}`;
+  throw new Refusal("conflict", `${relative(root, file)} ${what}. Read it, then make your change again.`);
+}
+
+async function change(
+  workspace: Workspace,
+  tool: string,
+  input: { path: string },
+  edit: (before: string | undefined) => string,
+) {
+  const { turn, root } = workspace;
+  const plan = async (scope: Scope) => {
+    const file = confine(workspace, input.path, "write");
+    const before = readText(workspace, file);
+    await checkUnchanged(scope, workspace, file, before);
+    const after = edit(before);
+    checkSize(scope.settings.limits, "file", "The new content", after);
+    return { file, name: relative(root, file), before, after };
+  };
+
+  let approvedBefore: { before: string | undefined } | undefined;
+  if (turn.opening.member.permission === "safe") {
+    const { name, before, after } = await turn.change(plan);
+    const diff = createPatch(name, before ?? "", after, undefined, undefined, {
+      timeout: 500,
+      headerOptions: FILE_HEADERS_ONLY,
+    });
+    const exactly = { tool, path: name, before: digest(before ?? ""), after: digest(after) };
+    await turn.clear(
+      { tool, input: exactly, preview: diff ?? after },
+      `${before === undefined ? "create" : "change"} ${name}`,
+    );
+    approvedBefore = { before };
+  }
+
+  // Under the team's lock, no teammate's edit can come between the check and the write.
+  return turn.change(async (scope) => {
+    const { file, name, before, after } = await plan(scope);
+    if (approvedBefore && approvedBefore.before !== before) {
+      throw new Refusal(
+        "conflict",
+        `${name} changed while the operator was deciding. Read it, then make your change again.`,
+      );
+    }
+    onDisk(name, () => {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, after);
+    });
+    await noteVersion(scope, workspace, file, after, 1);
+    return `${before === undefined ? "Created" : "Changed"} ${name}.`;
+  });
+}
+
+export const readFile = defineTool({
+  name: "read_file",
+  description: "Read a text file in the workspace.",
+  input: z.object({ path, from_line: z.number().int().min(1).optional(), lines: z.number().int().min(1).optional() }),
+  async run(workspace: Workspace, { path, from_line = 1, lines = Infinity }) {
+    const file = confine(workspace, path, "read");
+    const content = readText(workspace, file);
+    if (content === undefined) throw noSuchFile(path);
+    await workspace.turn.change((scope) => noteVersion(scope, workspace, file, content, 0));
+
+    const all = content.split(/(?<=\n)/);
+    let room = RESULT_CHARACTERS;
+    const shown = all.slice(from_line - 1, from_line - 1 + lines).filter((line, index) => {
+      room -= line.length;
+      return index === 0 || room >= 0;
+    });
+    const next = from_line + shown.length;
+    const more = next <= all.length ? `\n[${plural(all.length, "line")} in all. Go on with from_line ${next}.]` : "";
+    return (
+      clip(shown.join(""), RESULT_CHARACTERS) + more ||
+      `[Nothing there: the file has ${plural(content ? all.length : 0, "line")}.]`
+    );
+  },
+});
+
+export const writeFile = defineTool({
+  name: "write_file",
+  description: "Create a file, or replace all of it.",
+  input: z.object({ path, content: z.string() }),
+  run: (workspace: Workspace, input) => change(workspace, "write_file", input, () => input.content),
+});
+
+export const editFile = defineTool({
+  name: "edit_file",
+  description: "Replace old_text, which must occur exactly once unless `all` is set.",
+  input: z.object({ path, old_text: z.string().min(1), new_text: z.string(), all: z.boolean().optional() }),
+  run: (workspace: Workspace, input) =>
+    change(workspace, "edit_file", input, (before) => {
+      if (before === undefined) throw noSuchFile(input.path);
+      // Models write LF whatever they have read.
+      const crlf = before.includes("\r\n") && !/(?<!\r)\n/.test(before);
+      const spelled = (text: string) => (crlf ? text.replace(/\r?\n/g, "\r\n") : text);
+      const pieces = before.split(spelled(input.old_text));
+      const found = pieces.length - 1;
+      if (found === 0)
+        throw new Refusal("invalid", "old_text is not in the file. Copy it exactly, with its indentation.");
+      if (found > 1 && !input.all)
+        throw new Refusal("invalid", `old_text occurs ${found} times. Include more of its surroundings.`);
+      const { limits } = workspace.turn.runtime.settings;
+      if (found * input.new_text.length > limits.file) throw pastLimit(limits, "file", "The new content");
+      return pieces.join(spelled(input.new_text));
+    }),
+});

@@ -1,0 +1,12 @@
+import type { Turn } from "../turn.ts";
+import { runCommand } from "./command.ts";
+import { workspaceOf } from "./confine.ts";
+import { editFile, readFile, writeFile } from "./files.ts";
+import { findFiles, searchFiles } from "./search.ts";
+import type { Tool } from "./tool.ts";
+
+export function workspaceTools(turn: Turn): Tool[] {
+  const workspace = workspaceOf(turn);
+  if (!workspace) return [];
+  return [readFile, writeFile, editFile, findFiles, searchFiles, runCommand].map((tool) => tool(workspace));
+}

@@ -1,0 +1,127 @@
+import type { Logger } from "pino";
+import type { MemberActor } from "../core/actor.ts";
+import { asRefusal, Refusal } from "../core/errors.ts";
+import { checkStanding } from "../domain/access/standing.ts";
+import { gate } from "../domain/approvals/gate.ts";
+import { stopsFor, stopsOf } from "../domain/approvals/stops.ts";
+import { invoke } from "../domain/invoke.ts";
+import { anyMember } from "../domain/roster/members.ts";
+import { inTeam, type Scope, type Services } from "../domain/scope.ts";
+import { enforceBudgets } from "../domain/spend/budgets.ts";
+import type { Opening } from "../domain/turns/beginning.ts";
+import { handOver } from "../domain/turns/handing-over.ts";
+import { finishStep, recordStep, type Step } from "../domain/turns/journal.ts";
+import { Wait } from "../domain/wait.ts";
+import type { Action } from "../store/tables.ts";
+import type { Attendance } from "./attendance.ts";
+import { EarlyEnd } from "./outcome.ts";
+import { mailPrompt } from "./prompts.ts";
+
+export interface Runtime extends Services {
+  log: Logger;
+}
+
+export interface ToolResult {
+  failed: boolean;
+  text: string;
+}
+
+/** Runs a turn to its closing text. It throws `EarlyEnd` if it cannot, and returns only once all its work has stopped. */
+export type Backend = (turn: Turn) => Promise<string>;
+
+/** A running turn, as its backend and tools see it. */
+export class Turn {
+  readonly actor: MemberActor;
+
+  constructor(
+    readonly runtime: Runtime,
+    readonly opening: Opening,
+    readonly signal: AbortSignal,
+    private readonly attendance: Attendance,
+  ) {
+    const { team, member, turn } = opening;
+    this.actor = { role: "member", teamId: team.id, name: member.name, turnId: turn.id, viaModel: true };
+  }
+
+  /** A change that is refused if the turn has ended meanwhile. */
+  change<T>(work: (scope: Scope) => Promise<T>): Promise<T> {
+    return this.settle(async (scope) => {
+      await checkStanding(scope, this.actor);
+      return work(scope);
+    });
+  }
+
+  /** A change that must be made even if the turn has ended, such as recording what it spent. */
+  settle<T>(work: (scope: Scope) => Promise<T>): Promise<T> {
+    return inTeam(this.runtime, this.actor.teamId, work);
+  }
+
+  record(step: Step): Promise<string> {
+    return this.change((scope) => recordStep(scope, this.opening.turn, step));
+  }
+
+  /** Shows text to whoever is watching, as the model writes it. */
+  stream(text: string): void {
+    const { teamId, name: member, turnId } = this.actor;
+    const { store, clock } = this.runtime;
+    store.events.flash({ teamId, type: "turn.text", data: { turnId, member, text }, at: clock.now() });
+  }
+
+  call(operation: string, input: unknown, signal = this.signal): Promise<unknown> {
+    const whileWaiting = <T>(wait: () => Promise<T>) => this.attendance.away(wait);
+    return invoke(this.runtime, { actor: this.actor, signal, whileWaiting }, operation, input);
+  }
+
+  /** Returns once the operator allows the action, and refuses otherwise. */
+  async clear(action: Omit<Action, "workspace">, doing: string, signal = this.signal): Promise<void> {
+    const { workspace } = this.opening.member;
+    const asked = await this.change((scope) => gate(scope, this.actor, { ...action, workspace }, doing));
+    const clearance =
+      asked instanceof Wait
+        ? await this.attendance.away(() => asked.finish(this.runtime, this.actor.teamId, signal))
+        : asked;
+    if (!clearance.allowed) throw new Refusal("forbidden", clearance.reason);
+  }
+
+  /** Journals a tool call before and after it runs. A refusal is a result for the model to read, not a failed turn. */
+  async useTool(
+    call: { tool: string; input: unknown },
+    run: () => Promise<string>,
+    alongside?: (scope: Scope, result: ToolResult) => Promise<void>,
+  ): Promise<ToolResult> {
+    const id = await this.record({ kind: "tool", status: "started", ...call });
+    const result = await run().then(
+      (text) => ({ failed: false, text }),
+      (error) => {
+        this.signal.throwIfAborted();
+        return { failed: true, text: asRefusal(error, this.runtime.log).message };
+      },
+    );
+    await this.change(async (scope) => {
+      await finishStep(scope, this.opening.turn, id, result);
+      await alongside?.(scope, result);
+    });
+    return result;
+  }
+
+  /** The prompt for mail that has arrived during the turn, if there is any. */
+  newMail(): Promise<string | undefined> {
+    return this.change(async (scope) => {
+      const handover = await handOver(scope, this.actor);
+      const text = handover && mailPrompt(handover);
+      if (text) await recordStep(scope, this.opening.turn, { kind: "prompt", text });
+      return text;
+    });
+  }
+
+  /** Ends the turn, keeping its mail, if it was paused or a budget has run out. */
+  async checkpoint(): Promise<void> {
+    this.signal.throwIfAborted();
+    const cause = await this.change(async (scope) => {
+      const { name } = this.actor;
+      if (stopsFor(await stopsOf(scope), name).some((stop) => stop.cause === "paused")) return "the operator paused it";
+      return (await enforceBudgets(scope, await anyMember(scope, name), "step")) ? "a budget was spent" : undefined;
+    });
+    if (cause) throw new EarlyEnd({ status: "suspended", cause });
+  }
+}

@@ -1,0 +1,101 @@
+import { pack, unpack } from "./json.ts";
+import type { Database } from "./tables.ts";
+
+export interface Happening {
+  teamId: string | null;
+  type: string;
+  data: Record<string, unknown>;
+  at: number;
+}
+
+export interface LoggedEvent extends Happening {
+  id: number;
+}
+
+/** A happening with no id is passing detail, such as streamed text. It is in no log and cannot be replayed. */
+export type Listener = (event: Happening & { id?: number }) => void;
+
+const PAGE = 200;
+const POLL_MS = 1000;
+
+/**
+ * Must be a transaction's last write. The counter's row stays locked until the commit, so ids are in commit order
+ * with no gaps, and a reader's cursor can skip nothing.
+ */
+export async function logEvents(tx: Database, happenings: Happening[]): Promise<LoggedEvent[]> {
+  if (happenings.length === 0) return [];
+  const { last_id } = await tx
+    .updateTable("event_counter")
+    .set((eb) => ({ last_id: eb("last_id", "+", happenings.length) }))
+    .returning("last_id")
+    .executeTakeFirstOrThrow();
+  const events = happenings.map((happening, index) => ({ ...happening, id: last_id - happenings.length + index + 1 }));
+  for (let start = 0; start < events.length; start += PAGE) {
+    const rows = events
+      .slice(start, start + PAGE)
+      .map(({ id, teamId, type, data, at }) => ({ id, team_id: teamId, type, data: pack(data), at }));
+    await tx.insertInto("events").values(rows).execute();
+  }
+  return events;
+}
+
+export async function eventsAfter(db: Database, id: number): Promise<LoggedEvent[]> {
+  const rows = await db.selectFrom("events").selectAll().where("id", ">", id).orderBy("id").limit(PAGE).execute();
+  return rows.map(({ team_id, data, ...row }) => ({ ...row, teamId: team_id, data: unpack(data) }));
+}
+
+export async function lastEventId(db: Database): Promise<number> {
+  return (await db.selectFrom("event_counter").select("last_id").executeTakeFirstOrThrow()).last_id;
+}
+
+/** Gives listeners every committed event once and in order: this process's at once, another's within a second. */
+export class EventFeed {
+  readonly #listeners = new Set<Listener>();
+  readonly #poll = setInterval(() => this.#catchUp(), POLL_MS).unref();
+  #closed = false;
+
+  constructor(
+    private readonly db: Database,
+    private seen: number,
+    private readonly onError: (error: unknown) => void,
+  ) {}
+
+  listen(listener: Listener): () => void {
+    this.#listeners.add(listener);
+    this.#poll.ref();
+    return () => {
+      this.#listeners.delete(listener);
+      if (this.#listeners.size === 0) this.#poll.unref();
+    };
+  }
+
+  publish(events: LoggedEvent[]): void {
+    for (const event of events) {
+      if (event.id <= this.seen) continue;
+      if (event.id > this.seen + 1) {
+        this.#catchUp();
+        return;
+      }
+      this.seen = event.id;
+      this.flash(event);
+    }
+  }
+
+  flash(happening: Happening): void {
+    for (const listener of this.#listeners) listener(happening);
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearInterval(this.#poll);
+  }
+
+  #catchUp(): void {
+    eventsAfter(this.db, this.seen)
+      .then((events) => {
+        this.publish(events);
+        if (events.length === PAGE) this.#catchUp();
+      })
+      .catch((error) => this.#closed || this.onError(error));
+  }
+}

@@ -1,0 +1,38 @@
+import { type Migration, Migrator, sql } from "kysely";
+import { Refusal } from "../core/errors.ts";
+import { host } from "./migrations/001-host.ts";
+import { starterProfiles } from "./migrations/002-starter-profiles.ts";
+import type { Database } from "./tables.ts";
+
+const statements = (list: string[]): Migration => ({
+  async up(db) {
+    for (const statement of list) await sql.raw(statement).execute(db);
+  },
+});
+
+/** Append only: a released migration never changes. */
+const migrations: Record<string, Migration> = {
+  "001-host": statements(host),
+  "002-starter-profiles": statements(starterProfiles),
+};
+
+async function appliedMigrations(db: Database): Promise<string[]> {
+  const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
+  if (!tables.some((table) => table.name === "kysely_migration")) return [];
+  const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);
+  return rows.map((row) => row.name);
+}
+
+export async function migrate(db: Database): Promise<void> {
+  const applied = await appliedMigrations(db);
+  const unknown = applied.find((name) => !(name in migrations));
+  if (unknown) {
+    throw new Refusal(
+      "conflict",
+      `This database was written by a newer version of Troupe (it has migration ${unknown}). Upgrade Troupe. Nothing was changed.`,
+    );
+  }
+  if (applied.length === Object.keys(migrations).length) return;
+  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
+  if (error) throw error;
+}

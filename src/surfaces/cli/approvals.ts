@@ -1,0 +1,74 @@
+import type { Command } from "commander";
+import type { OutputOf } from "../../domain/catalog.ts";
+import type { Connection } from "../client/connection.ts";
+import { everyPage, JSON_FLAG, subcommand, wordsOrInput } from "./input.ts";
+import { clockTime, indent, oneLine, paint, report } from "./terminal.ts";
+
+type Approval = OutputOf<"approval_get">;
+
+function nextStep({ id, status, answerable, grant, comment }: Approval): string {
+  if (status !== "pending")
+    return `${status}${grant === "always" ? ", always" : ""}${comment ? `: ${oneLine(comment)}` : ""}`;
+  const verdicts = `troupe approvals approve|reject ${id}`;
+  return answerable ? `troupe question answer ${id} TEXT, or ${verdicts}` : verdicts;
+}
+
+export function approvalBlock(approval: Approval): string {
+  const { id, createdAt, team, kind, summary, body, warning } = approval;
+  // A summary is cut short and flattened, and the operator must see exactly what is being approved.
+  const isInSummary = body !== null && oneLine(summary).endsWith(body);
+  return [
+    `${paint("dim", clockTime(createdAt))} ${paint("yellow", `${kind} ${id}`)} in ${team}`,
+    indent(oneLine(summary)),
+    body !== null && !isInSummary && indent(body.replace(/\n$/, "").replace(/^/gm, "| ")),
+    warning && paint("red", indent(warning)),
+    paint("dim", indent(nextStep(approval))),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function approvalCommands(program: Command, connection: Connection): void {
+  const approvals = program.command("approvals").description("see and decide what is parked for you");
+  const outcome = ({ id, status }: Approval) => `${id} is ${status}.`;
+
+  approvals
+    .command("list", { isDefault: true })
+    .description("list what is waiting")
+    .option("--team <team>", "only this team")
+    .option("--status <status>", "pending (default), approved, rejected, answered, withdrawn or all")
+    .option(...JSON_FLAG)
+    .action(async (options) => {
+      const filter = { project_id: options.team, status: options.status };
+      const list = await everyPage((page) => connection.call("approval_list", { ...filter, ...page }));
+      report(options, list, ({ items }) => items.map(approvalBlock).join("\n\n") || "Nothing is waiting for you.");
+    });
+
+  subcommand(approvals, "approve <id> [comment...]", "run the action, release the message, or let the work go on")
+    .option("--always", "let this member run exactly this command from now on")
+    .action(async (id, words, options) => {
+      const decision = {
+        id,
+        verdict: "approve",
+        comment: words.join(" ") || undefined,
+        always: options.always,
+      } as const;
+      report(options, await connection.call("approval_decide", decision), outcome);
+    });
+
+  subcommand(approvals, "reject <id> [comment...]", "refuse or dismiss an item").action(async (id, words, options) => {
+    const comment = words.join(" ") || undefined;
+    report(options, await connection.call("approval_decide", { id, verdict: "reject", comment }), outcome);
+  });
+
+  subcommand(approvals, "revoke <id>", "take back an --always, or an unused approval").action(async (id, options) => {
+    report(options, await connection.call("approval_revoke", { id }), () => `${id} grants nothing now.`);
+  });
+
+  const question = program.command("question").description("answer what a team has asked you");
+  subcommand(question, "answer <id> <text...>", "post your decision to the thread").action(
+    async (id, words, options) => {
+      report(options, await connection.call("question_answer", { id, text: await wordsOrInput(words) }), outcome);
+    },
+  );
+}

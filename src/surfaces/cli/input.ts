@@ -1,0 +1,72 @@
+import { createReadStream } from "node:fs";
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import { codeOf, messageOf, Refusal } from "../../core/errors.ts";
+import { limitTable } from "../../core/limits.ts";
+
+export const JSON_FLAG = ["--json", "print the result as JSON"] as const;
+
+/** Every command that reports something can do so as JSON. */
+export const subcommand = (parent: Command, usage: string, description: string) =>
+  parent
+    .command(usage)
+    .description(description)
+    .option(...JSON_FLAG);
+
+export function number(text: string): number {
+  if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError("It must be a number, such as 12 or 2.5.");
+  return Number(text);
+}
+
+/** `none` clears a setting. */
+export const orNone = <T>(text: string | undefined, parse: (text: string) => T): T | null | undefined =>
+  text === undefined ? undefined : text === "none" ? null : parse(text);
+
+export const absolute = (path: string) => resolve(path);
+
+export const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
+/** A UTF-8 file, or with `-` standard input. */
+export async function readTextFile(path: string): Promise<string> {
+  const name = path === "-" ? "Standard input" : path;
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  let text = "";
+  try {
+    for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
+      text += decoder.decode(chunk, { stream: true });
+      if (text.length > limitTable.file.value) throw new Refusal("too-large", `${name} is past the limit of 16 MiB.`);
+    }
+    return (text + decoder.decode()).replace(/\r\n?/g, "\n").trim();
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    const notText = codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";
+    throw new Refusal(
+      "invalid",
+      notText ? `${name} is not UTF-8. Save it as UTF-8.` : `Cannot read ${name} (${codeOf(error)}).`,
+    );
+  }
+}
+
+export const wordsOrInput = (words: string[]) => (words.join() === "-" ? readTextFile("-") : words.join(" "));
+
+export function parseJson(text: string, name: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Refusal("invalid", `${name} is not valid JSON: ${messageOf(error)}.`);
+  }
+}
+
+/** Follows a list to its end. */
+export async function everyPage<Item>(
+  read: (page: { cursor?: string; limit: number }) => Promise<{ items: Item[]; nextCursor: string | null }>,
+): Promise<{ items: Item[]; nextCursor: null }> {
+  const items: Item[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await read({ cursor, limit: 500 });
+    items.push(...page.items);
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor);
+  return { items, nextCursor: null };
+}

@@ -1,0 +1,98 @@
+import type { Command, OptionValues } from "commander";
+import type { InputOf, OutputOf } from "../../domain/catalog.ts";
+import type { Connection } from "../client/connection.ts";
+import { everyPage, number, orNone, parseJson, readTextFile, repeated, subcommand } from "./input.ts";
+import { budgetInWords } from "./spend.ts";
+import { printable, report, table } from "./terminal.ts";
+
+const withSettings = (command: Command) =>
+  command
+    .option("--persona <text>", "who the member is and how it works")
+    .option("--persona-file <file>", "the same, from a file")
+    .option("--backend <name>", "what runs its members")
+    .option("--model <provider/id>", "their model")
+    .option("--permission <level>", "safe or edits")
+    .option(
+      "--allow <command>",
+      'a command that needs no approval, such as "npm test *"; repeat it, or give none',
+      repeated,
+    )
+    .option("--mcp-config <file>", 'extra MCP servers, as {"mcpServers": {…}}')
+    .option("--dollars <amount>", "each member's budget a day", number)
+    .option("--tokens <count>", "the same in tokens", number)
+    .option("--turns <count>", "the same in turns", number);
+
+/** Takes the files that Claude Code and Cursor (`mcpServers`) and VS Code (`servers`) write. */
+async function serversIn(file: string): Promise<InputOf<"profile_update">["mcp_servers"]> {
+  const config = Object(parseJson(await readTextFile(file), file));
+  const servers = Object.entries(config.mcpServers ?? config.servers ?? config).map(([name, server]) => {
+    const { type: _, ...rest } = Object(server);
+    return [name, rest];
+  });
+  return Object.fromEntries(servers);
+}
+
+async function settingsIn(options: OptionValues) {
+  const { dollars, tokens, turns } = options;
+  return {
+    persona: options.personaFile ? await readTextFile(options.personaFile) : options.persona,
+    backend: orNone(options.backend, () => options.backend),
+    model_id: orNone(options.model, String),
+    permission: orNone(options.permission, () => options.permission),
+    allowed_commands: options.allow?.filter((command: string) => command !== "none"),
+    mcp_servers: options.mcpConfig && (await serversIn(options.mcpConfig)),
+    budget: (dollars ?? tokens ?? turns) === undefined ? undefined : { dollars, tokens, turns },
+  };
+}
+
+const profileTable = (profiles: OutputOf<"profile_get">[]) =>
+  table(
+    ["PROFILE", "PERMISSION", "BACKEND", "MODEL", "DAILY BUDGET", "MCP SERVERS", "ALLOWED COMMANDS"],
+    profiles.map((it) => [
+      it.name,
+      it.permission,
+      it.backend,
+      it.model,
+      budgetInWords(it.budget),
+      it.mcpServers.join(", ") || null,
+      it.allowedCommands.join("; ") || null,
+    ]),
+  );
+
+export function profileCommands(program: Command, connection: Connection): void {
+  const profile = program.command("profile").description("personas and limits that members share");
+
+  subcommand(profile, "list", "list the profiles").action(async (options) => {
+    report(options, await everyPage((page) => connection.call("profile_list", page)), ({ items }) =>
+      profileTable(items),
+    );
+  });
+
+  subcommand(profile, "show <name>", "show a profile").action(async (name, options) => {
+    report(
+      options,
+      await connection.call("profile_get", { name }),
+      (shown) => `${profileTable([shown])}\n\n${printable(shown.persona)}`,
+    );
+  });
+
+  withSettings(subcommand(profile, "create <name>", "make a profile")).action(async (name, options) => {
+    report(
+      options,
+      await connection.call("profile_create", { name, ...(await settingsIn(options)) }),
+      (made) => `Created ${made.name}.`,
+    );
+  });
+
+  withSettings(subcommand(profile, "set <name>", "change a profile; none clears a setting")).action(
+    async (name, options) => {
+      report(options, await connection.call("profile_update", { name, ...(await settingsIn(options)) }), (changed) =>
+        profileTable([changed]),
+      );
+    },
+  );
+
+  subcommand(profile, "delete <name>", "delete a profile that no member uses").action(async (name, options) => {
+    report(options, await connection.call("profile_delete", { name }), (deleted) => `Deleted ${deleted.name}.`);
+  });
+}

@@ -1,0 +1,46 @@
+import { Command, CommanderError } from "commander";
+import { Refusal } from "../../core/errors.ts";
+import type { Environment } from "../../core/home.ts";
+import { version } from "../../core/package.ts";
+import { Connection } from "../client/connection.ts";
+import { accessCommands } from "./access.ts";
+import { approvalCommands } from "./approvals.ts";
+import { memberCommands } from "./members.ts";
+import { profileCommands } from "./profiles.ts";
+import { recordCommands } from "./records.ts";
+import { type StartHost, serveCommand } from "./serve.ts";
+import { spendCommands } from "./spend.ts";
+import { talkCommands } from "./talk.ts";
+import { teamCommands } from "./teams.ts";
+import { printable } from "./terminal.ts";
+
+const EXIT = { done: 0, refused: 1, usage: 2 };
+
+export async function run(argv: string[], env: Environment, startHost: StartHost): Promise<number> {
+  // The reader has had enough, as with `| head`.
+  process.stdout.on("error", () => process.exit(EXIT.done));
+
+  const connection = new Connection(env);
+  const program = new Command("troupe")
+    .description("A self-hosted home for standing teams of AI agents.")
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError("Add --help to see the usage.");
+
+  serveCommand(program, env, startHost);
+  const team = program.command("team").description("make teams, talk to them and watch them");
+  for (const add of [teamCommands, memberCommands, talkCommands, recordCommands]) add(team, connection);
+  for (const add of [approvalCommands, profileCommands, spendCommands, accessCommands]) add(program, connection);
+
+  try {
+    await program.parseAsync(argv);
+    return EXIT.done;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    if (!(error instanceof Refusal)) throw error;
+    console.error(printable(error.message));
+    return EXIT.refused;
+  } finally {
+    await connection.close();
+  }
+}

@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Command, OptionValues } from "commander";
+import type { Connection } from "../client/connection.ts";
+import { absolute, everyPage, number, orNone, subcommand } from "./input.ts";
+import { budgetInWords } from "./spend.ts";
+import { advise, report, table } from "./terminal.ts";
+
+function repositoryAround(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
+}
+
+const withSettings = (command: Command) =>
+  command
+    .option("--workspace <folder>", "where members work, or none")
+    .option("--backend <name>", "what runs members that name no backend")
+    .option("--model <provider/id>", "the model of native members that name none")
+    .option("--permission <level>", "safe or edits, for members whose profile names neither")
+    .option("--check <command>", "the command that verifies the team's work")
+    .option("--topic-budget <exchanges>", "before a topic is escalated (default 12)", number)
+    .option("--breaker <exchanges>", "without progress before the team is parked (default 100)", number)
+    .option("--ask-timeout <duration>", "how long an ask or an approval waits (default 15m)");
+
+const settingsIn = (options: OptionValues) => ({
+  workspace: orNone(options.workspace, absolute),
+  backend: options.backend,
+  model_id: orNone(options.model, String),
+  permission: options.permission,
+  check: orNone(options.check, String),
+  topic_budget: options.topicBudget,
+  breaker: options.breaker,
+  ask_timeout: options.askTimeout,
+});
+
+export function teamCommands(team: Command, connection: Connection): void {
+  withSettings(subcommand(team, "create <name>", "make a team; its workspace is the current repository")).action(
+    async (name, options) => {
+      const workspace = options.workspace ?? repositoryAround(process.cwd());
+      const made = await connection.call("team_create", { name, ...settingsIn({ ...options, workspace }) });
+      report(options, made, () => `Created ${made.name}${made.workspace ? `, working in ${made.workspace}` : ""}.`);
+      if (!workspace)
+        advise(
+          "This is not a git repository, so the team has no workspace. Give it one with: troupe team set --workspace.",
+        );
+    },
+  );
+
+  withSettings(subcommand(team, "set <team>", "change a team's settings")).action(async (project_id, options) => {
+    const changed = await connection.call("team_update", { project_id, ...settingsIn(options) });
+    report(options, changed, ({ name }) => `Changed ${name}.`);
+  });
+
+  subcommand(team, "list", "list the teams")
+    .option("--archived", "include archived teams")
+    .action(async (options) => {
+      const teams = await everyPage((page) => connection.call("team_list", { archived: options.archived, ...page }));
+      report(options, teams, ({ items }) =>
+        items.length === 0
+          ? "No teams yet. Make one with: troupe team create NAME"
+          : table(
+              ["TEAM", "STATUS", "BACKEND", "WORKSPACE"],
+              items.map((item) => [item.name, item.archivedAt ? "archived" : "active", item.backend, item.workspace]),
+            ),
+      );
+    });
+
+  subcommand(team, "show <team>", "show a team's settings and roster").action(async (project_id, options) => {
+    report(options, await connection.call("team_get", { project_id }), (shown) =>
+      [
+        table(
+          ["TEAM", "WORKSPACE", "TOPIC BUDGET", "BREAKER", "ASK TIMEOUT", "DAILY BUDGET"],
+          [
+            [
+              shown.name,
+              shown.workspace,
+              shown.topicBudget,
+              shown.breaker,
+              `${shown.askTimeout}s`,
+              budgetInWords(shown.budget),
+            ],
+          ],
+        ),
+        table(
+          ["MEMBER", "ROLE", "STATUS", "BACKEND", "MODEL", "PERMISSION", "DAILY BUDGET"],
+          shown.members.map((it) => [
+            it.name,
+            it.roleTitle,
+            it.status,
+            it.backend,
+            it.model,
+            it.permission,
+            budgetInWords(it.budget),
+          ]),
+        ),
+      ].join("\n\n"),
+    );
+  });
+
+  subcommand(team, "archive <team>", "stop a team and make it read-only").action(async (project_id, options) => {
+    report(options, await connection.call("team_archive", { project_id }), ({ name }) => `Archived ${name}.`);
+  });
+
+  subcommand(team, "restore <team>", "bring an archived team back").action(async (project_id, options) => {
+    report(options, await connection.call("team_restore", { project_id }), ({ name }) => `Restored ${name}.`);
+  });
+}

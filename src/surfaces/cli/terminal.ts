@@ -1,0 +1,47 @@
+import { styleText } from "node:util";
+
+/**
+ * Agents' text must not move the cursor, recolour the screen or reorder itself: what the operator approves has to be
+ * what the operator sees. Such characters are spelled out.
+ */
+export const printable = (text: string) =>
+  text
+    .replaceAll("\r\n", "\n")
+    .replace(
+      /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u{e0000}-\u{e007f}]/gu,
+      (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+    );
+
+export const oneLine = (text: string) => printable(text).replace(/\s+/g, " ").trim();
+
+export const indent = (text: string) => printable(text).replace(/^/gm, "    ");
+
+const coloured = process.stdout.isTTY && !process.env.NO_COLOR;
+
+export const paint = (style: "bold" | "dim" | "red" | "yellow" | "green" | "cyan", text: string) =>
+  coloured ? styleText(style, text) : text;
+
+export function table(headings: string[], rows: (string | number | null)[][]): string {
+  const cells = [headings, ...rows.map((row) => row.map((cell) => oneLine(String(cell ?? "-"))))];
+  const widths = headings.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  const lines = cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+  return lines.map((line, index) => (index === 0 ? paint("dim", line) : line)).join("\n");
+}
+
+/** Prints a result as JSON if that was asked for, and otherwise in words. */
+export function report<T>({ json }: { json?: boolean }, value: T, words: (value: T) => string): void {
+  console.log(json ? JSON.stringify(value, null, 2) : words(value));
+}
+
+/** Advice goes to standard error, out of the way of a script that reads the result. */
+export const advise = (text: string) => console.error(paint("dim", text));
+
+export const clockTime = (time: string) => new Date(time).toTimeString().slice(0, 8);
+
+export const money = (dollars: number | null) =>
+  dollars === null ? "unknown" : `$${dollars.toFixed(dollars < 1 ? 4 : 2)}`;

@@ -1,0 +1,73 @@
+import type { OutputOf } from "../../domain/catalog.ts";
+import type { StreamedEvent } from "../../domain/event-stream.ts";
+import type { Connection } from "../client/connection.ts";
+import { approvalBlock } from "./approvals.ts";
+import { everyPage } from "./input.ts";
+import { messageBlock } from "./status.ts";
+import { advise, clockTime, oneLine, paint } from "./terminal.ts";
+
+const BACKLOG = 20;
+
+function asideFor({ type, data }: StreamedEvent): string | undefined {
+  const who = data.member ?? "the team";
+  switch (type) {
+    case "turn.started":
+      return `${who} starts a turn`;
+    case "turn.step":
+      return data.status === "started" ? `${who} calls ${data.tool} ${data.target ?? ""}` : undefined;
+    case "turn.ended":
+      return data.status === "completed" ? `${who} ends its turn` : `${who}'s turn is ${data.status}: ${data.cause}`;
+    case "member.resumed":
+    case "team.resumed":
+      return data.cause === "retry" ? undefined : `${who} can go on`;
+    case "member.stopped":
+    case "team.stopped":
+      return data.cause === "paused" ? `${who} is paused` : undefined;
+    case "member.added":
+      return `${who} joins`;
+    case "contract.updated":
+      return `contract ${data.id} version ${data.version} is ${data.status}`;
+    default:
+      return undefined;
+  }
+}
+
+/** Prints what has just happened, then follows the team until interrupted. With `json`, one event a line. */
+export async function watch(connection: Connection, project_id: string, { json }: { json?: boolean }): Promise<void> {
+  const { id: teamId, name } = await connection.call("team_get", { project_id });
+  const interrupted = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupted.abort());
+
+  // The stream is open before the backlog is read, so the two can overlap.
+  const inBacklog = new Set<string>();
+  let opened = false;
+  async function onOpen() {
+    advise(connection.offline ? "No host is running. Waiting for one." : `Watching ${name}. Ctrl+C stops.`);
+    if (opened || json) return;
+    opened = true;
+    for (const message of (await connection.call("team_feed", { project_id, latest: true, limit: BACKLOG })).items) {
+      inBacklog.add(message.id);
+      console.log(messageBlock(message));
+    }
+    for (const approval of (await everyPage((page) => connection.call("approval_list", { project_id, ...page })))
+      .items) {
+      inBacklog.add(approval.id);
+      console.log(approvalBlock(approval));
+    }
+  }
+
+  async function lineFor(event: StreamedEvent): Promise<string | undefined> {
+    const { type, data, at } = event;
+    if ((type === "message.posted" || type === "approval.opened") && inBacklog.has(String(data.id))) return undefined;
+    if (type === "message.posted" || type === "message.released") return messageBlock(data as OutputOf<"team_post">);
+    if (type === "approval.opened")
+      return approvalBlock(await connection.call("approval_get", { id: String(data.id) }));
+    const aside = asideFor(event);
+    return aside && paint("dim", `${clockTime(at)} · ${oneLine(aside)}`);
+  }
+
+  for await (const event of connection.follow(teamId, onOpen, interrupted.signal)) {
+    const line = json ? JSON.stringify(event) : await lineFor(event);
+    if (line) console.log(line);
+  }
+}

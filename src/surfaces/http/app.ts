@@ -1,0 +1,55 @@
+import { type Context, Hono } from "hono";
+import { asRefusal, httpStatus, Refusal } from "../../core/errors.ts";
+import { version } from "../../core/package.ts";
+import { invoke } from "../../domain/invoke.ts";
+import type { Runtime } from "../../runtime/turn.ts";
+import { aliases, aliasInput, queryInput } from "./aliases.ts";
+import { jsonBody } from "./body.ts";
+import { serveEvents } from "./events.ts";
+import { type Authenticated, bearer, sameSite } from "./guards.ts";
+import { openApiDocument } from "./openapi.ts";
+
+export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerToken: string; hostname: string }) {
+  const { settings, log } = runtime;
+  const call = (context: Context<Authenticated>, name: string, input: unknown) =>
+    invoke(runtime, { actor: context.var.actor, signal: context.req.raw.signal }, name, input);
+
+  const app = new Hono<Authenticated>();
+  app.onError((error, context) => {
+    const refusal = asRefusal(context.req.raw.signal.aborted ? new Refusal("invalid", "The caller left.") : error, log);
+    if (refusal.code === "unauthenticated") context.header("WWW-Authenticate", "Bearer");
+    return context.json({ ok: false, error: refusal.toJSON() }, httpStatus[refusal.code]);
+  });
+  app.use(sameSite(hostname, settings.allowedHosts));
+  app.get("/healthz", (context) => context.json({ ok: true, version }));
+  let document: object | undefined;
+  app.get("/api/openapi.json", (context) => {
+    document ??= openApiDocument();
+    return context.json(document);
+  });
+
+  const body = (context: Context<Authenticated>) => jsonBody(context.env.incoming, settings.limits);
+  const authenticated = bearer(runtime, ownerToken);
+  for (const path of ["/api/*", "/mcp"]) app.use(path, authenticated);
+
+  app.post("/api/ops/:name", async (context) =>
+    context.json({ ok: true, value: await call(context, context.req.param("name"), await body(context)) }),
+  );
+  for (const { method, path, operation, adds } of aliases) {
+    app[method](path, async (context) => {
+      const input = aliasInput(method === "get" ? queryInput(context.req.query()) : await body(context));
+      const value = await call(context, operation, input);
+      const more = adds && { [adds.as]: await call(context, adds.operation, input) };
+      return context.json({ ok: true, value: Object.assign({}, value, more) });
+    });
+  }
+  app.get("/api/events", (context) => serveEvents(runtime, context));
+  app.all("/mcp", async (context) =>
+    (await import("../mcp/http.ts")).serveMcp(runtime, context.var.actor, context.req.raw, await body(context)),
+  );
+
+  app.all("*", ({ req }) => {
+    throw new Refusal("not-found", `Nothing answers ${req.method} here. See /api/openapi.json.`);
+  });
+  return app;
+}

@@ -1,0 +1,62 @@
+import { isIP } from "node:net";
+import { hostname as machineName } from "node:os";
+import type { HttpBindings } from "@hono/node-server";
+import type { MiddlewareHandler } from "hono";
+import type { Actor } from "../../core/actor.ts";
+import { Refusal } from "../../core/errors.ts";
+import { pastLimit } from "../../core/limits.ts";
+import { authenticate } from "../../domain/access/tokens.ts";
+import type { Services } from "../../domain/scope.ts";
+import { VIA_MODEL_HEADER } from "./wire.ts";
+
+export interface Authenticated {
+  Bindings: HttpBindings;
+  Variables: { actor: Actor; recheck(): Promise<Actor> };
+}
+
+/** Keeps web pages out. A page on another site sends its own Origin, and one that rebinds its DNS name sends its own Host. */
+export function sameSite(listeningOn: string, allowedHosts: string[]): MiddlewareHandler {
+  const loopbackOnly = /^(localhost|127\.|::1$)/.test(listeningOn);
+  const names = new Set(["localhost", "127.0.0.1", "::1", listeningOn.toLowerCase(), ...allowedHosts]);
+  if (!loopbackOnly) names.add(machineName().toLowerCase());
+  return (context, next) => {
+    const { host, hostname } = new URL(context.req.url);
+    const name = hostname.replace(/^\[|\]$/g, "");
+    if (!names.has(name) && (loopbackOnly || !isIP(name))) {
+      throw new Refusal(
+        "forbidden",
+        `This host does not answer to ${name}. Add the name to TROUPE_ALLOWED_HOSTS if it is yours.`,
+      );
+    }
+    const origin = context.req.header("origin");
+    if (origin !== undefined && origin !== `http://${host}` && origin !== `https://${host}`) {
+      throw new Refusal("forbidden", "Requests from another origin are refused.");
+    }
+    return next();
+  };
+}
+
+/** Finds the caller, and counts its requests until each answer, streams included, has been sent. */
+export function bearer({ store, settings }: Services, ownerToken: string): MiddlewareHandler<Authenticated> {
+  const inFlight = new Map<string | undefined, number>();
+  return async (context, next) => {
+    const token = context.req.header("authorization")?.match(/^Bearer\s+(.+)$/i)?.[1];
+    const { outgoing } = context.env;
+    const recheck = () => authenticate(store.db, ownerToken, token);
+    const actor = await recheck();
+    if (outgoing.destroyed) throw new Refusal("invalid", "The connection was closed.");
+
+    const count = inFlight.get(token) ?? 0;
+    if (count >= settings.limits.inFlight) throw pastLimit(settings.limits, "inFlight", "This token");
+    inFlight.set(token, count + 1);
+    outgoing.once("close", () => {
+      const left = (inFlight.get(token) ?? 1) - 1;
+      if (left > 0) inFlight.set(token, left);
+      else inFlight.delete(token);
+    });
+
+    context.set("actor", { ...actor, viaModel: context.req.header(VIA_MODEL_HEADER) !== undefined });
+    context.set("recheck", recheck);
+    await next();
+  };
+}

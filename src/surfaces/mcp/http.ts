@@ -1,0 +1,19 @@
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import type { Actor } from "../../core/actor.ts";
+import { asRefusal, Refusal } from "../../core/errors.ts";
+import { invoke, toolsFor } from "../../domain/invoke.ts";
+import type { Runtime } from "../../runtime/turn.ts";
+import { mcpServer, refusalResult, type Toolbox, valueResult } from "./server.ts";
+
+/** No session is kept: each request is served by its own token alone. */
+export function serveMcp(runtime: Runtime, caller: Actor, request: Request, parsedBody: unknown): Promise<Response> {
+  const actor = { ...caller, viaModel: true };
+  const toolbox: Toolbox = {
+    tools: toolsFor(actor),
+    call: (name, input, signal) =>
+      invoke(runtime, { actor, signal }, name, input).then(valueResult, (error) =>
+        refusalResult(signal.aborted ? new Refusal("invalid", "The caller left.") : asRefusal(error, runtime.log)),
+      ),
+  };
+  return createMcpHandler(() => mcpServer(toolbox), { responseMode: "sse" }).fetch(request, { parsedBody });
+}

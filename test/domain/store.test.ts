@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { expect } from "vitest";
+import { startHost } from "../../src/host.ts";
+import { openStore } from "../../src/store/store.ts";
+import { freshEnvironment, query, test } from "../support/places.ts";
+import { startWorld } from "../support/world.ts";
+
+const start = (env, port = 0) => startHost({ env, port, hostname: "127.0.0.1" });
+
+test("a second host on one store is refused, and the first goes on", async () => {
+  const world = await startWorld();
+  await expect(start(world.env)).rejects.toThrow("Another host is already serving");
+  expect(await world.post("Still here")).toMatchObject({ seq: 1 });
+});
+
+test("a port in use is refused, and the store is left free", async () => {
+  const world = await startWorld();
+  const env = await freshEnvironment();
+  const { port } = new URL(world.url);
+  await expect(start(env, Number(port))).rejects.toThrow(`Port ${port} is already in use`);
+  await (await start(env)).stop();
+});
+
+test("a database from a newer version is refused", async () => {
+  const { env, stop } = await startWorld();
+  await stop();
+  const statement = "insert into kysely_migration values ('999-future', '2099-01-01T00:00:00.000Z')";
+  if (env.TROUPE_DATABASE_URL) await query(env.TROUPE_DATABASE_URL, statement);
+  else new Sqlite(join(env.TROUPE_HOME, "troupe.sqlite3")).exec(statement).close();
+  await expect(start(env)).rejects.toThrow("newer version of Troupe");
+});
+
+test("a change that fails leaves neither rows nor events, and another process's events arrive in order", async () => {
+  const env = await freshEnvironment();
+  const open = () =>
+    openStore({ home: env.TROUPE_HOME, databaseUrl: env.TROUPE_DATABASE_URL, asHost: false, onError: console.error });
+  const [mine, theirs] = [await open(), await open()];
+  const heard = [];
+  const three = new Promise((resolve) =>
+    mine.events.listen(({ id, type }) => heard.push([id, type]) === 3 && resolve()),
+  );
+  const announce = (store, type) => store.change(async (_, log) => log({ teamId: null, type, data: {}, at: 0 }));
+
+  const failing = mine.change(async (tx, log) => {
+    await tx.deleteFrom("profiles").execute();
+    log({ teamId: null, type: "lost", data: {}, at: 0 });
+    throw new Error("Halfway");
+  });
+  await expect(failing).rejects.toThrow("Halfway");
+  await announce(theirs, "a");
+  await announce(mine, "b");
+  await announce(theirs, "c");
+  await three;
+  expect(heard).toEqual([
+    [1, "a"],
+    [2, "b"],
+    [3, "c"],
+  ]);
+  expect(await mine.db.selectFrom("profiles").select("key").execute()).not.toEqual([]);
+  await Promise.all([mine.close(), theirs.close()]);
+});

@@ -1,0 +1,57 @@
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+import { onTestFinished } from "vitest";
+
+export const MAIN = fileURLToPath(new URL("../../dist/main.js", import.meta.url));
+
+/** The built CLI, with this environment and no other. */
+export function cli(env, cwd = env.HOME) {
+  const run = (args, options) =>
+    execa(process.execPath, [MAIN, ...args], { env, extendEnv: false, cwd, reject: false, ...options });
+
+  async function troupe(...args) {
+    const { stdout, stderr, exitCode } = await run(args);
+    if (exitCode !== 0) throw new Error(`troupe ${args.join(" ")} exited ${exitCode}: ${stderr}`);
+    return stdout;
+  }
+
+  /** Leaves a command running. `shows` waits until its output matches. */
+  function start(...args) {
+    const child = run(args, { all: true, buffer: false });
+    let output = "";
+    child.all.on("data", (chunk) => {
+      output += chunk;
+    });
+    const stop = async (signal = "SIGTERM") => {
+      child.kill(signal);
+      return child;
+    };
+    onTestFinished(() => stop());
+    const shows = (pattern) =>
+      new Promise((resolve, reject) => {
+        const look = () => pattern.test(output) && resolve(output.match(pattern));
+        child.all.on("data", look).on("end", () => reject(new Error(`It ended without ${pattern}:\n${output}`)));
+        look();
+      });
+    return { shows, stop, output: () => output };
+  }
+
+  async function serve() {
+    const host = start("serve", "--port", "0", "--no-open");
+    const [, url] = await host.shows(/serving on (\S+)\n/);
+    return { ...host, url };
+  }
+
+  return Object.assign(troupe, {
+    run,
+    start,
+    serve,
+    json: async (...args) => JSON.parse(await troupe(...args, "--json")),
+  });
+}
+
+export function isRunning(pattern) {
+  return execa("ps", ["-A", "-ww", "-o", "stat=,args="]).then(({ stdout }) =>
+    stdout.split("\n").some((line) => !line.trim().startsWith("Z") && line.includes(pattern)),
+  );
+}

@@ -1,0 +1,47 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { execaSync } from "execa";
+import pg from "pg";
+import { test as base, inject, onTestFinished } from "vitest";
+
+/** `test`, skipped where this run's database engine is not installed. */
+export const test = base.skipIf(inject("postgres") === "missing");
+
+export function folder(files = {}) {
+  const path = realpathSync(mkdtempSync(join(tmpdir(), "troupe test ")));
+  onTestFinished(() => rmSync(path, { recursive: true, force: true, maxRetries: 3 }));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(path, name)), { recursive: true });
+    writeFileSync(join(path, name), content);
+  }
+  return path;
+}
+
+export function repository(files = {}) {
+  const cwd = folder(files);
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+  const git = (...args) => execaSync("git", args, { cwd, env, extendEnv: false });
+  git("init", "-q", "-b", "main");
+  git("add", ".");
+  git("-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-q", "--allow-empty", "-m", "Start");
+  return cwd;
+}
+
+export async function query(connectionString, statement) {
+  const client = new pg.Client({ connectionString });
+  await client.connect();
+  return client.query(statement).finally(() => client.end());
+}
+
+/** A host's whole environment: nothing of this machine's but PATH, and a fresh store on this run's engine. */
+export async function freshEnvironment() {
+  const env = { PATH: process.env.PATH, HOME: folder(), TROUPE_HOME: folder() };
+  const server = inject("postgres");
+  if (!server) return env;
+  const name = `test_${randomUUID().replaceAll("-", "")}`;
+  await query(`${server}/postgres`, `create database ${name}`);
+  onTestFinished(() => query(`${server}/postgres`, `drop database ${name} with (force)`));
+  return { ...env, TROUPE_DATABASE_URL: `${server}/${name}` };
+}

@@ -1,0 +1,130 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text as readBody } from "node:stream/consumers";
+import { expect, onTestFinished } from "vitest";
+import { protocols } from "./wire-protocols.ts";
+
+export const MODEL_KEY = "dummy-model-key";
+
+/** A scripted reply that calls a tool. A plain string is a reply that ends the turn. */
+export const use = (tool, input = {}) => ({ calls: [{ tool, input }] });
+
+/** A scripted step that the test lets go when it chooses. `reached` gives the request once it has come. */
+export function pause() {
+  const step = (request) => {
+    step.arrive(request);
+    return step.reply;
+  };
+  step.reached = new Promise((resolve) => {
+    step.arrive = resolve;
+  });
+  step.reply = new Promise((resolve) => {
+    step.release = resolve;
+  });
+  return step;
+}
+
+function describeRequest(protocol, body) {
+  const { system, tools, turns } = protocols[protocol].read(body);
+  const join = (some) => some.map((turn) => turn.text).join("\n");
+  const history = join(turns);
+  const member = /You are ([^,\n]+), a member of the team/.exec(system + history)?.[1];
+  return {
+    protocol,
+    body,
+    system,
+    tools,
+    history,
+    speaker: system.trimStart().startsWith("You summarise") ? "summariser" : member,
+    /** What has been added since the model last spoke. */
+    latest: join(turns.slice(turns.findLastIndex((turn) => turn.role === "assistant") + 1)),
+    /** The last id with this prefix in the conversation. */
+    id: (prefix) => history.match(new RegExp(`\\b${prefix}_[0-9a-v]{15}`, "g"))?.at(-1),
+  };
+}
+
+/**
+ * The only thing that tests fake: a model, over its providers' real wire protocols. Each member has a list of steps.
+ * A step is a reply, or a function from the request to one. A request past the end of a script fails the test.
+ */
+export async function scriptedModel() {
+  const scripts = new Map();
+  const fallbacks = new Map();
+  const requests = [];
+  const faults = [];
+  let serial = 0;
+
+  async function replyTo(request) {
+    const step = scripts.get(request.speaker)?.shift() ?? fallbacks.get(request.speaker);
+    if (step === undefined) throw new Error(`${request.speaker} has no step left for: ${request.latest.slice(0, 600)}`);
+    const given = typeof step === "function" ? await step(request) : step;
+    const reply = typeof given === "string" ? { text: given } : given;
+    const calls = (reply.calls ?? []).map((call) => ({ id: `call_${++serial}`, ...call }));
+    for (const { tool, unoffered } of calls) {
+      if (request.tools.includes(tool) === Boolean(unoffered))
+        throw new Error(`${tool}: ${request.speaker} was offered ${request.tools}`);
+    }
+    return { ...reply, id: `scripted${++serial}`, calls, usage: { input: 100, cached: 0, output: 10, ...reply.usage } };
+  }
+
+  const server = createServer(async (incoming, response) => {
+    const name = Object.keys(protocols).find((candidate) => protocols[candidate].path.test(incoming.url.split("?")[0]));
+    const body = await readBody(incoming).catch(() => "");
+    if (!name || !body) return response.writeHead(404).end();
+    const protocol = protocols[name];
+    const refuse = (status, message, headers) =>
+      response
+        .writeHead(status, { "content-type": "application/json", ...headers })
+        .end(JSON.stringify(protocol.error(message)));
+    const key = protocol.key(incoming.headers);
+    if (key && key !== MODEL_KEY) return refuse(401, `Incorrect API key provided: ${key}`);
+
+    try {
+      const request = { ...describeRequest(name, JSON.parse(body)), closed: once(response, "close") };
+      requests.push(request);
+      const reply = await replyTo(request);
+      if (reply.status) return refuse(reply.status, reply.error ?? "Scripted failure", reply.headers);
+      response.writeHead(200, { "content-type": "text/event-stream" });
+      for (const { event, data } of protocol.stream(reply, request.body).slice(0, reply.cutAfter)) {
+        response.write(
+          `${event ? `event: ${event}\n` : ""}data: ${typeof data === "string" ? data : JSON.stringify(data)}\n\n`,
+        );
+      }
+      response.end();
+    } catch (error) {
+      faults.push(error.message);
+      console.error(`scripted model: ${error.message}`);
+      refuse(400, `The script failed: ${error.message}`);
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.close().closeAllConnections();
+    expect(faults).toEqual([]);
+  });
+
+  const url = `http://127.0.0.1:${server.address().port}`;
+  return {
+    url,
+    requests,
+    requestsOf: (speaker) => requests.filter((request) => request.speaker === speaker),
+    script(steps) {
+      for (const [speaker, list] of Object.entries(steps))
+        scripts.set(speaker, [...(scripts.get(speaker) ?? []), ...list]);
+    },
+    /** The step to take whenever the member's script is empty. */
+    always: (speaker, step) => fallbacks.set(speaker, step),
+    /** Points every provider at this server. */
+    env: {
+      TROUPE_MODEL: "compatible/scripted",
+      TROUPE_MODEL_URL: `${url}/v1`,
+      OLLAMA_HOST: url,
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: MODEL_KEY,
+      OPENAI_BASE_URL: `${url}/v1`,
+      OPENAI_API_KEY: MODEL_KEY,
+      GEMINI_BASE_URL: `${url}/v1beta`,
+      GEMINI_API_KEY: MODEL_KEY,
+    },
+  };
+}

@@ -1,0 +1,30 @@
+import { defineConfig } from "vitest/config";
+
+const onBothEngines = ["test/domain/**/*.test.ts", "test/runtime/**/*.test.ts"];
+const shared = { testTimeout: 60_000, hookTimeout: 60_000 };
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    reporters: ["default", "./test/support/no-skips.ts"],
+    projects: [
+      {
+        test: {
+          ...shared,
+          name: "sqlite",
+          include: [...onBothEngines, "test/{rules,surfaces,built}/**/*.test.ts"],
+          setupFiles: "test/support/seed.ts",
+        },
+      },
+      {
+        test: {
+          ...shared,
+          name: "postgres",
+          include: [...onBothEngines, "test/built/crash.test.ts"],
+          setupFiles: "test/support/seed.ts",
+          globalSetup: "test/support/postgres-server.ts",
+        },
+      },
+    ],
+  },
+});
