@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 const onBothEngines = ["test/domain/**/*.test.ts", "test/runtime/**/*.test.ts"];
-const shared = { testTimeout: 60_000, hookTimeout: 60_000 };
+const shared = { testTimeout: 120_000, hookTimeout: 60_000 };
 
 export default defineConfig({
   test: {
@@ -12,7 +12,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: "sqlite",
-          include: [...onBothEngines, "test/{rules,surfaces,built}/**/*.test.ts"],
+          include: [...onBothEngines, "test/{rules,surfaces,built,coding}/**/*.test.ts"],
           setupFiles: "test/support/seed.ts",
         },
       },

@@ -4,6 +4,7 @@ import { Refusal } from "./core/errors.ts";
 import { announceHost, type Environment, ownerToken } from "./core/home.ts";
 import { isMinted } from "./core/id.ts";
 import { readSettings, type Settings } from "./core/settings.ts";
+import { Slots } from "./core/slots.ts";
 import { Dispatcher } from "./runtime/dispatcher.ts";
 import type { Runtime } from "./runtime/turn.ts";
 import { openStore } from "./store/store.ts";
@@ -38,14 +39,15 @@ export async function startHost({ env, port, hostname, clock = systemClock }: Ho
     const onError = (err: unknown) => log.error({ err }, "the store reported an error");
     const store = await openStore({ ...settings, asHost: true, onError });
     undo.push(() => store.close());
-    const runtime: Runtime = { store, clock, settings, log };
-    const dispatcher = new Dispatcher(runtime);
 
     // The port comes first, so that a host which cannot have it changes nothing.
     const server = await listen(hostname, port);
     undo.push(() => server.close());
-    await dispatcher.start();
+    const slots = { turns: new Slots(settings.concurrency), clis: new Slots(settings.cliConcurrency) };
+    const runtime: Runtime = { store, clock, settings, log, slots, url: server.url, lentTools: new Map() };
+    const dispatcher = new Dispatcher(runtime);
     undo.push(() => dispatcher.stop());
+    await dispatcher.start();
     server.serve(createApp(runtime, { ownerToken: ownerToken(env), hostname }));
     undo.push(announceHost(settings.home, server.url));
     return { url: server.url, settings, stop };

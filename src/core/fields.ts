@@ -61,6 +61,9 @@ export const model = line.refine(
   `must be PROVIDER/ID, with one of ${providers.join(", ")}`,
 );
 
+/** A coding CLI has names of its own for models, such as `opus`. */
+export const anyModel = line.refine((value) => /^\w\S*$/.test(value), "must be a model's name");
+
 export const budget = z.strictObject({
   tokens: z.number().int().min(0).optional(),
   turns: z.number().int().min(0).optional(),

@@ -49,3 +49,6 @@ export function announcedHost(home: string): string | undefined {
     return undefined;
   }
 }
+
+/** Files that a running turn's CLI needs and its member must not read. */
+export const turnFolders = (home: string) => join(home, "turns");

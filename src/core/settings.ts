@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { z } from "zod";
 import { Refusal } from "./errors.ts";
 import { backend, describeIssues, model, positiveDuration } from "./fields.ts";
@@ -11,6 +12,11 @@ function parse<T>(env: Environment, variable: string, schema: z.ZodType<T>): T {
   if (!result.success) throw new Refusal("invalid", `${variable}: ${describeIssues(result.error)}`);
   return result.data;
 }
+
+const words = (list: string | undefined): string[] => list?.match(/[^\s,]+/g) ?? [];
+
+/** A relative path is fixed now, so that it cannot come to mean a file in some workspace. */
+const executable = (path: string | undefined) => (path && /[/\\]/.test(path) ? resolve(path) : path || undefined);
 
 export function readSettings(env: Environment) {
   const limits = Object.entries(limitTable).map(([limit, { setting, value }]) => [
@@ -26,11 +32,16 @@ export function readSettings(env: Environment) {
     model: parse(env, "TROUPE_MODEL", model.optional()),
     modelUrl: parse(env, "TROUPE_MODEL_URL", z.url({ protocol: /^https?$/ }).optional()),
     concurrency: parse(env, "TROUPE_CONCURRENCY", whole.default(200)),
+    cliConcurrency: parse(env, "TROUPE_CLI_CONCURRENCY", whole.default(4)),
+    cliEnv: words(env.TROUPE_CLI_ENV),
+    claudeBin: executable(env.TROUPE_CLAUDE_BIN) ?? "claude",
+    codexBin: executable(env.TROUPE_CODEX_BIN) ?? "codex",
+    acpCommand: env.TROUPE_ACP_COMMAND?.trim() || "opencode acp --pure",
     maxSteps: parse(env, "TROUPE_MAX_STEPS", whole.default(100)),
     turnTimeout: parse(env, "TROUPE_TURN_TIMEOUT", positiveDuration.prefault("30m")),
     commandTimeout: parse(env, "TROUPE_COMMAND_TIMEOUT", positiveDuration.prefault("10m")),
     contextTokens: parse(env, "TROUPE_CONTEXT_TOKENS", whole.optional()),
-    allowedHosts: env.TROUPE_ALLOWED_HOSTS?.toLowerCase().match(/[^\s,]+/g) ?? ([] as string[]),
+    allowedHosts: words(env.TROUPE_ALLOWED_HOSTS?.toLowerCase()),
     logLevel: parse(env, "TROUPE_LOG", z.enum(["debug", "info", "warn", "error", "silent"]).default("info")),
     limits: Object.fromEntries(limits) as Limits,
   };

@@ -8,7 +8,7 @@ export class Attendance {
   #arriving = Promise.resolve();
 
   constructor(
-    private readonly slots: Slots[],
+    private slots: Slots[],
     private readonly clock: Clock,
     private timeLeft: number,
     private readonly signal: AbortSignal,
@@ -33,6 +33,21 @@ export class Attendance {
       return await wait();
     } finally {
       this.#waits--;
+      await this.arrive();
+    }
+  }
+
+  /** Holds one more slot for a while. The scarcer one is always taken first, so that its queue blocks nobody else. */
+  async holding<T>(scarce: Slots, work: () => Promise<T>): Promise<T> {
+    const usual = this.slots;
+    this.leave();
+    this.slots = [scarce, ...usual];
+    try {
+      await this.arrive();
+      return await work();
+    } finally {
+      this.leave();
+      this.slots = usual;
       await this.arrive();
     }
   }

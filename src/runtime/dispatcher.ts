@@ -1,6 +1,8 @@
+import { rm } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
 import { SECOND } from "../core/clock.ts";
-import { Slots } from "../core/slots.ts";
+import { turnFolders } from "../core/home.ts";
+import type { BackendName } from "../core/vocabulary.ts";
 import { inTeam } from "../domain/scope.ts";
 import { recover, tend } from "../domain/turns/tending.ts";
 import type { Happening } from "../store/events.ts";
@@ -16,7 +18,6 @@ const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.)/;
  * An idle team costs nothing.
  */
 export class Dispatcher {
-  readonly #slots: Slots;
   readonly #seats = new Map<string, Seat>();
   readonly #timers = new Map<string, () => void>();
   /** Teams being tended, and whether something has happened since that began. */
@@ -25,11 +26,10 @@ export class Dispatcher {
   readonly #stopping = new AbortController();
   #stopListening = () => {};
 
-  constructor(private readonly runtime: Runtime) {
-    this.#slots = new Slots(runtime.settings.concurrency);
-  }
+  constructor(private readonly runtime: Runtime) {}
 
   async start(): Promise<void> {
+    await rm(turnFolders(this.runtime.settings.home), { recursive: true, force: true });
     for (const id of await this.#teamIds()) await inTeam(this.runtime, id, recover);
     this.#stopListening = this.runtime.store.events.listen((event) => this.#onEvent(event));
     for (const id of await this.#teamIds()) this.#stir(id);
@@ -83,7 +83,7 @@ export class Dispatcher {
           pass.again = false;
           const { ready, dueAt } = await inTeam(this.runtime, teamId, tend);
           this.#stirAt(teamId, dueAt);
-          for (const member of ready) this.#seat(teamId, member);
+          for (const { name, backend } of ready) this.#seat(teamId, name, backend);
         }
       } finally {
         this.#tending.delete(teamId);
@@ -101,14 +101,14 @@ export class Dispatcher {
       );
   }
 
-  #seat(teamId: string, member: string): void {
+  #seat(teamId: string, member: string, backend: BackendName): void {
     const key = `${teamId}/${member}`;
     if (this.#seats.has(key) || this.#stopping.signal.aborted) return;
-    const seat: Seat = { teamId, member, abort: new AbortController() };
+    const seat: Seat = { teamId, member, backend, abort: new AbortController() };
     this.#seats.set(key, seat);
     this.#track(async () => {
       try {
-        await runTurn(this.runtime, seat, [this.#slots], this.#stopping.signal);
+        await runTurn(this.runtime, seat, this.#stopping.signal);
       } finally {
         this.#seats.delete(key);
       }

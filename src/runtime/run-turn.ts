@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import ms from "ms";
 import { messageOf, Refusal } from "../core/errors.ts";
-import type { Slots } from "../core/slots.ts";
+import type { BackendName } from "../core/vocabulary.ts";
 import { inTeam } from "../domain/scope.ts";
 import { beginTurn } from "../domain/turns/beginning.ts";
 import { endTurn, type Outcome } from "../domain/turns/ending.ts";
@@ -13,6 +13,7 @@ import { type Runtime, Turn } from "./turn.ts";
 export interface Seat {
   teamId: string;
   member: string;
+  backend: BackendName;
   abort: AbortController;
   /** Set once the turn has begun. */
   turnId?: string;
@@ -21,13 +22,15 @@ export interface Seat {
 const STORE_RETRY_MS = 1000;
 
 /** One turn from start to finish: wait for a slot, take the mail, run the backend, record the outcome. */
-export async function runTurn(runtime: Runtime, seat: Seat, slots: Slots[], stopping: AbortSignal): Promise<void> {
+export async function runTurn(runtime: Runtime, seat: Seat, stopping: AbortSignal): Promise<void> {
   const { teamId, member, abort } = seat;
   const { clock, settings, log } = runtime;
   const overdue = failure(
     "deadline",
     `Its turn ran past ${ms(settings.turnTimeout, { long: true })} (TROUPE_TURN_TIMEOUT).`,
   );
+  const { turns, clis } = runtime.slots;
+  const slots = seat.backend === "native" ? [turns] : [clis, turns];
   const attendance = new Attendance(slots, clock, settings.turnTimeout, abort.signal, () => abort.abort(overdue));
 
   try {

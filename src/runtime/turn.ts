@@ -1,10 +1,11 @@
 import type { Logger } from "pino";
 import type { MemberActor } from "../core/actor.ts";
 import { asRefusal, Refusal } from "../core/errors.ts";
+import type { Slots } from "../core/slots.ts";
 import { checkStanding } from "../domain/access/standing.ts";
 import { gate } from "../domain/approvals/gate.ts";
 import { stopsFor, stopsOf } from "../domain/approvals/stops.ts";
-import { invoke } from "../domain/invoke.ts";
+import { invoke, type OfferedTool } from "../domain/invoke.ts";
 import { anyMember } from "../domain/roster/members.ts";
 import { inTeam, type Scope, type Services } from "../domain/scope.ts";
 import { enforceBudgets } from "../domain/spend/budgets.ts";
@@ -19,6 +20,16 @@ import { mailPrompt } from "./prompts.ts";
 
 export interface Runtime extends Services {
   log: Logger;
+  /** Where this host listens, for the coding CLIs that it starts. */
+  url: string;
+  slots: { turns: Slots; clis: Slots };
+  /** What each running coding CLI may call, by the token that it was given. */
+  lentTools: Map<string, LentTools>;
+}
+
+export interface LentTools {
+  tools: OfferedTool[];
+  call(name: string, input: unknown, signal: AbortSignal): Promise<ToolResult>;
 }
 
 export interface ToolResult {
@@ -37,7 +48,7 @@ export class Turn {
     readonly runtime: Runtime,
     readonly opening: Opening,
     readonly signal: AbortSignal,
-    private readonly attendance: Attendance,
+    readonly attendance: Attendance,
   ) {
     const { team, member, turn } = opening;
     this.actor = { role: "member", teamId: team.id, name: member.name, turnId: turn.id, viaModel: true };

@@ -2,6 +2,7 @@ import { type Migration, Migrator, sql } from "kysely";
 import { Refusal } from "../core/errors.ts";
 import { host } from "./migrations/001-host.ts";
 import { starterProfiles } from "./migrations/002-starter-profiles.ts";
+import { codingAgents } from "./migrations/003-coding-agents.ts";
 import type { Database } from "./tables.ts";
 
 const statements = (list: string[]): Migration => ({
@@ -14,6 +15,7 @@ const statements = (list: string[]): Migration => ({
 const migrations: Record<string, Migration> = {
   "001-host": statements(host),
   "002-starter-profiles": statements(starterProfiles),
+  "003-coding-agents": statements(codingAgents),
 };
 
 async function appliedMigrations(db: Database): Promise<string[]> {

@@ -41,6 +41,8 @@ interface Profiles {
   backend: words.BackendName | null;
   model: string | null;
   permission: words.Permission | null;
+  /** What starts an `acp` member. */
+  agent_command: string | null;
   allowed_commands: Json<string[]>;
   mcp_servers: Json<Record<string, McpServer>>;
   budget: Json<Budget>;
@@ -258,6 +260,29 @@ interface ConversationEntries {
   message: Json<unknown>;
 }
 
+/** What a coding CLI has counted over its whole conversation, from which each turn's share is worked out. */
+export interface RunningTotals {
+  dollars?: number;
+  input?: number;
+  output?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  /** The size of its context. A fall means that it has summarised the conversation. */
+  context?: number;
+}
+
+interface AgentSessions {
+  team_id: string;
+  member: string;
+  backend: words.CodingAgentName;
+  session_id: string;
+  /** Where the conversation began. */
+  folder: string;
+  /** A hash of the instructions that the conversation holds. */
+  instructed: string | null;
+  totals: Json<RunningTotals>;
+}
+
 interface FileVersions {
   team_id: string;
   path: string;
@@ -314,6 +339,7 @@ export interface Tables {
   turns: Turns;
   steps: Steps;
   conversation_entries: ConversationEntries;
+  agent_sessions: AgentSessions;
   file_versions: FileVersions;
   spend: Spend;
   prices: Prices;

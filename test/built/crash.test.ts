@@ -2,27 +2,10 @@ import { randomInt } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { apiClient, OWNER_TOKEN, TEAM } from "../support/api.ts";
-import { cli, isRunning } from "../support/built.ts";
-import { folder, freshEnvironment, test } from "../support/places.ts";
-import { pause, scriptedModel, use } from "../support/scripted-model.ts";
-
-/** A host in a process of its own, which can be killed. */
-async function mortalHost(script, team) {
-  const model = await scriptedModel();
-  const troupe = cli({ ...(await freshEnvironment()), ...model.env, TROUPE_TOKEN: OWNER_TOKEN });
-  const api = apiClient();
-  let host;
-  const start = async () => {
-    host = await troupe.serve();
-    await api.attach(host.url);
-  };
-  await start();
-  await api.call("team_create", { name: TEAM, ...team });
-  model.script(script);
-  for (const name of Object.keys(script)) await api.call("team_member_add", { name });
-  return Object.assign(api, { model, troupe, start, kill: () => host.stop("SIGKILL") });
-}
+import { TEAM } from "../support/api.ts";
+import { isRunning, mortalHost } from "../support/built.ts";
+import { folder, test } from "../support/places.ts";
+import { pause, use } from "../support/scripted-model.ts";
 
 test("after SIGKILL mid-turn the mail is offered again with what finished and what is uncertain, and nothing is replayed", async () => {
   const workspace = folder();

@@ -94,7 +94,7 @@ test("a model can neither see nor send the arguments that widen a permission, no
   const world = await startWorld();
   const mcp = await mcpOverHttp(world.url, OWNER_TOKEN);
   const offered = (await mcp.tools()).flatMap((tool) => Object.keys(tool.inputSchema.properties));
-  for (const reserved of ["permission", "check", "allowed_commands", "mcp_servers"])
+  for (const reserved of ["permission", "check", "allowed_commands", "mcp_servers", "agent_command"])
     expect(offered).not.toContain(reserved);
   expect(await refusal(mcp("team_create", { name: "x", permission: "edits" }))).toMatchObject({ code: "forbidden" });
   expect(await refusal(mcp("profile_update", { name: "Docs", allowed_commands: ["sh"] }))).toMatchObject({

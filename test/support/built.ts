@@ -1,6 +1,9 @@
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
+import { apiClient, OWNER_TOKEN, TEAM } from "./api.ts";
+import { freshEnvironment } from "./places.ts";
+import { scriptedModel } from "./scripted-model.ts";
 
 export const MAIN = fileURLToPath(new URL("../../dist/main.js", import.meta.url));
 
@@ -54,4 +57,26 @@ export function isRunning(pattern) {
   return execa("ps", ["-A", "-ww", "-o", "stat=,args="]).then(({ stdout }) =>
     stdout.split("\n").some((line) => !line.trim().startsWith("Z") && line.includes(pattern)),
   );
+}
+
+/** A host in a process of its own, which can be killed. */
+export async function mortalHost(script, team, moreEnvironment) {
+  const model = await scriptedModel();
+  const troupe = cli({
+    ...(await freshEnvironment()),
+    ...model.env,
+    ...moreEnvironment?.(model),
+    TROUPE_TOKEN: OWNER_TOKEN,
+  });
+  const api = apiClient();
+  let host;
+  const start = async () => {
+    host = await troupe.serve();
+    await api.attach(host.url);
+  };
+  await start();
+  await api.call("team_create", { name: TEAM, ...team });
+  model.script(script);
+  for (const name of Object.keys(script)) await api.call("team_member_add", { name });
+  return Object.assign(api, { model, troupe, start, kill: (signal = "SIGKILL") => host.stop(signal) });
 }

@@ -24,18 +24,25 @@ export function pause() {
   return step;
 }
 
+const helpers = {
+  summariser: /^\s*You summarise/,
+  title: /You are a title generator/,
+  delegate: /You are doing one job for/,
+};
+
 function describeRequest(protocol, body) {
   const { system, tools, turns } = protocols[protocol].read(body);
   const join = (some) => some.map((turn) => turn.text).join("\n");
   const history = join(turns);
   const member = /You are ([^,\n]+), a member of the team/.exec(system + history)?.[1];
+  const [helper] = Object.entries(helpers).find(([, sign]) => sign.test(system + history)) ?? [];
   return {
     protocol,
     body,
     system,
     tools,
     history,
-    speaker: system.trimStart().startsWith("You summarise") ? "summariser" : member,
+    speaker: helper ?? member,
     /** What has been added since the model last spoke. */
     latest: join(turns.slice(turns.findLastIndex((turn) => turn.role === "assistant") + 1)),
     /** The last id with this prefix in the conversation. */
@@ -49,7 +56,7 @@ function describeRequest(protocol, body) {
  */
 export async function scriptedModel() {
   const scripts = new Map();
-  const fallbacks = new Map();
+  const fallbacks = new Map([["title", "A title"]]);
   const requests = [];
   const faults = [];
   let serial = 0;
@@ -75,12 +82,12 @@ export async function scriptedModel() {
     const refuse = (status, message, headers) =>
       response
         .writeHead(status, { "content-type": "application/json", ...headers })
-        .end(JSON.stringify(protocol.error(message)));
+        .end(JSON.stringify(typeof message === "string" ? protocol.error(message) : message));
     const key = protocol.key(incoming.headers);
     if (key && key !== MODEL_KEY) return refuse(401, `Incorrect API key provided: ${key}`);
 
     try {
-      const request = { ...describeRequest(name, JSON.parse(body)), closed: once(response, "close") };
+      const request = { ...describeRequest(name, JSON.parse(body)), key, closed: once(response, "close") };
       requests.push(request);
       const reply = await replyTo(request);
       if (reply.status) return refuse(reply.status, reply.error ?? "Scripted failure", reply.headers);

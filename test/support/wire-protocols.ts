@@ -73,14 +73,14 @@ const responses = {
   key: bearer,
   read: (body) => ({
     system: [body.instructions ?? "", ...body.input.filter(isSystem).map((item) => textOf(item.content))].join("\n"),
-    tools: (body.tools ?? []).flatMap(
-      (tool) => tool.tools?.map(({ name }) => `${tool.name}__${name}`) ?? tool.name ?? [],
-    ),
+    tools: [body, ...body.input]
+      .flatMap((holder) => holder.tools ?? [])
+      .flatMap((tool) => tool.tools?.map(({ name }) => `${tool.name}__${name}`) ?? tool.name ?? []),
     turns: body.input
       .filter((item) => !isSystem(item))
       .map((item) => ({
-        role: item.role ?? (item.type === "function_call" ? "assistant" : "user"),
-        text: textOf(item.content ?? item.output ?? item.arguments),
+        role: item.role ?? (item.type.endsWith("_call") ? "assistant" : "user"),
+        text: textOf(item.content ?? item.output ?? item.arguments ?? item.input),
       })),
   }),
   error: openAiError,
@@ -88,16 +88,11 @@ const responses = {
     const response = { id: `resp_${id}`, created_at: 1, model };
     const message = { type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text }] };
     const items = calls.map((call) => {
-      const [, namespace, name = call.tool] = /^(mcp__\w+?)__(.+)$/.exec(call.tool) ?? [];
-      return {
-        type: "function_call",
-        id: `fc_${call.id}`,
-        call_id: call.id,
-        namespace,
-        name,
-        arguments: argumentsOf(call),
-        status: "completed",
-      };
+      const [, namespace, name = call.tool] = /^(mcp__\w+?|functions)__(.+)$/.exec(call.tool) ?? [];
+      const common = { id: `fc_${call.id}`, call_id: call.id, namespace, name, status: "completed" };
+      return typeof call.input === "string"
+        ? { ...common, type: "custom_tool_call", input: call.input }
+        : { ...common, type: "function_call", arguments: argumentsOf(call) };
     });
     return named([
       { type: "response.created", response },

@@ -9,7 +9,8 @@ import { scriptedModel } from "./scripted-model.ts";
 export async function startWorld({ env: extra, team, script = {} } = {}) {
   const model = await scriptedModel();
   const clock = testClock();
-  const env = { ...(await freshEnvironment()), ...model.env, TROUPE_TOKEN: OWNER_TOKEN, TROUPE_LOG: "error", ...extra };
+  const env = { ...(await freshEnvironment()), ...model.env, TROUPE_TOKEN: OWNER_TOKEN, TROUPE_LOG: "error" };
+  Object.assign(env, typeof extra === "function" ? extra(model) : extra);
   const api = apiClient();
   let host;
 

@@ -6,7 +6,7 @@ import { nameKey, quote } from "../../core/text.ts";
 import { pack } from "../../store/json.ts";
 import type { Tables } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
-import { allMembers, anyMember, type Member } from "./members.ts";
+import { allMembers, anyMember, checkModel, type Member } from "./members.ts";
 import { systemAgents } from "./system-agents.ts";
 
 type Recruit = Pick<
@@ -46,5 +46,7 @@ export async function enrol(scope: Scope, recruit: Recruit): Promise<Member> {
     for (const agent of systemAgents) await insert(scope, { ...agent, permission: "safe" }, 1);
   }
   await insert(scope, recruit, 0);
-  return anyMember(scope, recruit.name);
+  const member = await anyMember(scope, recruit.name);
+  checkModel(member);
+  return member;
 }

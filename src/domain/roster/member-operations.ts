@@ -8,7 +8,7 @@ import { everyone, owner, teamOperation } from "../operation.ts";
 import type { Scope } from "../scope.ts";
 import { enrol } from "./enrol.ts";
 import { retire } from "./leaving.ts";
-import { activeMember, anyMember, charterOf, memberView, updateMember, viewMember } from "./members.ts";
+import { activeMember, anyMember, charterOf, checkModel, memberView, updateMember, viewMember } from "./members.ts";
 import { type Profile, profileNamed } from "./profiles.ts";
 import { workspaceChange } from "./workspace.ts";
 
@@ -17,7 +17,7 @@ const memberSettings = {
   charter: z.string().optional().describe("What the member owns and how it works. It follows the profile's persona."),
   profile: field.reference.nullish(),
   backend: field.backend.nullish(),
-  model_id: field.model.nullish(),
+  model_id: field.anyModel.nullish(),
   workspace: field.text.nullish().describe("An absolute path. Default: the team's workspace."),
   permission: field.permission.nullish(),
 };
@@ -77,7 +77,9 @@ export const teamMemberUpdate = teamOperation({
       .execute();
     await lift(scope, (stop) => stop.member === name && stop.cause === "setup");
     scope.announce("member.updated", { member: name });
-    return viewMember(await anyMember(scope, name));
+    const member = await anyMember(scope, name);
+    checkModel(member);
+    return viewMember(member);
   },
 });
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { parseArguments } from "../../core/arguments.ts";
 import { iso, isoOrNull } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
-import { type Budget, backend, budget, permission } from "../../core/fields.ts";
+import { type Budget, backend, budget, model, permission } from "../../core/fields.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
 import type { BackendName, Permission } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/json.ts";
@@ -65,6 +66,10 @@ export async function activeMember(scope: Scope, name: string): Promise<Member> 
   const member = await anyMember(scope, name);
   if (member.retired_at !== null) throw await missing(scope, `${member.name} was removed from ${scope.team.name}.`);
   return member;
+}
+
+export function checkModel({ backend, model: name }: Pick<Member, "backend" | "model">): void {
+  if (backend === "native" && name !== null) parseArguments(z.object({ model_id: model }), { model_id: name });
 }
 
 export const updateMember = ({ tx, team }: Scope, name: string) =>

@@ -7,6 +7,7 @@ import { pack, packChange } from "../../store/json.ts";
 import { hostOperation, owner, ownerAndViewers } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
 import type { HostScope } from "../scope.ts";
+import { checkModel } from "./members.ts";
 import { profileNamed, profileView, viewProfile } from "./profiles.ts";
 
 const serverName = z.string().regex(/^[a-zA-Z][a-zA-Z0-9-]{0,23}$/, "must be up to 24 letters, digits and hyphens");
@@ -14,7 +15,8 @@ const serverName = z.string().regex(/^[a-zA-Z][a-zA-Z0-9-]{0,23}$/, "must be up 
 const profileSettings = z.object({
   persona: z.string().optional(),
   backend: field.backend.nullish(),
-  model_id: field.model.nullish(),
+  model_id: field.anyModel.nullish(),
+  agent_command: field.text.nullish().describe("What starts an `acp` member. Default: TROUPE_ACP_COMMAND."),
   permission: field.permission.nullish(),
   allowed_commands: z
     .array(z.string().trim().min(1).max(2000))
@@ -25,7 +27,7 @@ const profileSettings = z.object({
   budget: field.budget.optional().describe("For each member with this profile, each day."),
 });
 
-const ownerArguments = ["permission", "allowed_commands", "mcp_servers", "budget"];
+const ownerArguments = ["permission", "agent_command", "allowed_commands", "mcp_servers", "budget"];
 
 async function configure(scope: HostScope, key: string, input: z.output<typeof profileSettings>) {
   checkSize(scope.settings.limits, "charter", "The persona", input.persona ?? "");
@@ -36,6 +38,7 @@ async function configure(scope: HostScope, key: string, input: z.output<typeof p
       persona: input.persona,
       backend: input.backend,
       model: input.model_id,
+      agent_command: input.agent_command,
       permission: input.permission,
       allowed_commands: packChange(input.allowed_commands),
       mcp_servers: packChange(input.mcp_servers),
@@ -44,6 +47,7 @@ async function configure(scope: HostScope, key: string, input: z.output<typeof p
     .where("key", "=", key)
     .returningAll()
     .executeTakeFirstOrThrow();
+  checkModel({ backend: profile.backend ?? "native", model: profile.model });
   scope.announce("profile.updated", { profile: profile.name });
   return viewProfile(profile);
 }

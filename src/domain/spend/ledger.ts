@@ -18,11 +18,11 @@ export interface Usage {
 export const dayOf = (time: number) => iso(time).slice(0, 10);
 
 const nothing = { turns: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0, unpriced_tokens: 0, dollars: 0 };
-const amounts = Object.keys(nothing) as (keyof typeof nothing)[];
+const columns = Object.keys(nothing) as (keyof typeof nothing)[];
 export type Amounts = Pick<Row<"spend">, keyof typeof nothing>;
 
 async function add({ tx, team }: Scope, turn: TurnRow, time: number, spent: Partial<Amounts>): Promise<void> {
-  const sums = amounts.map((column) => [column, sql`${sql.ref(`spend.${column}`)} + ${sql.ref(`excluded.${column}`)}`]);
+  const sums = columns.map((column) => [column, sql`${sql.ref(`spend.${column}`)} + ${sql.ref(`excluded.${column}`)}`]);
   await tx
     .insertInto("spend")
     .values({ team_id: team.id, day: dayOf(time), member: turn.member, topic: turn.topic, ...nothing, ...spent })
@@ -35,14 +35,19 @@ async function add({ tx, team }: Scope, turn: TurnRow, time: number, spent: Part
 /** A turn counts when it starts, so that turns that start together cannot overrun a budget. One that cost nothing is taken back. */
 export const countTurn = (scope: Scope, turn: TurnRow, turns: 1 | -1) => add(scope, turn, turn.started_at, { turns });
 
-export async function recordUsage(scope: Scope, turn: TurnRow, usage: Usage): Promise<void> {
-  const spent = {
+export const recordUsage = (scope: Scope, turn: TurnRow, usage: Usage) =>
+  charge(scope, turn, {
     input_tokens: usage.input,
+    cached_tokens: usage.cacheRead,
     output_tokens: usage.output,
     unpriced_tokens: usage.dollars === null ? usage.input + usage.output : 0,
     dollars: usage.dollars ?? 0,
-  };
-  await add(scope, turn, scope.now, { ...spent, cached_tokens: usage.cacheRead });
+  });
+
+/** Adds to a turn's bill. An amount is negative where it corrects an estimate. */
+export async function charge(scope: Scope, turn: TurnRow, amounts: Partial<Amounts>): Promise<void> {
+  const spent = { ...nothing, ...amounts };
+  await add(scope, turn, scope.now, spent);
   await scope.tx
     .updateTable("turns")
     .set((eb) => ({
@@ -60,6 +65,6 @@ export async function recordUsage(scope: Scope, turn: TurnRow, usage: Usage): Pr
 export const spendSince = ({ tx, team }: Scope, day: string) =>
   tx
     .selectFrom("spend")
-    .select(amounts.map((column) => sql<number>`coalesce(sum(${sql.ref(column)}), 0)`.as(column)))
+    .select(columns.map((column) => sql<number>`coalesce(sum(${sql.ref(column)}), 0)`.as(column)))
     .where("team_id", "=", team.id)
     .where("day", ">=", day);

@@ -9,6 +9,8 @@ const tries = {
   deadline: 2,
   transient: 6,
   "rate-limit": 30,
+  /** A subscription's quota comes back by itself. */
+  quota: Infinity,
 } as const;
 
 export interface Failure {

@@ -2,7 +2,7 @@ import { pendingApprovals } from "../approvals/inbox.ts";
 import { lift, stopsFor, stopsOf } from "../approvals/stops.ts";
 import { openAsks, timeOut } from "../bus/asks.ts";
 import { membersWithMail } from "../bus/mail.ts";
-import { activeMembers } from "../roster/members.ts";
+import { activeMembers, type Member } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
 import { isStaffed } from "./beginning.ts";
 import { endTurn } from "./ending.ts";
@@ -11,7 +11,7 @@ import { runningTurns } from "./turns.ts";
 
 export interface Agenda {
   /** Members whose turn should start now. */
-  ready: string[];
+  ready: Member[];
   /** When something falls due even if nothing else happens. */
   dueAt: number;
 }
@@ -51,7 +51,7 @@ export async function tend(scope: Scope): Promise<Agenda> {
     }
   }
   const dueAt = times.reduce<number>((soonest, time) => Math.min(soonest, time ?? Infinity), Infinity);
-  return { ready: ready.map((member) => member.name), dueAt };
+  return { ready, dueAt };
 }
 
 /** Settles what the last host left behind. Nothing is replayed. */

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { globby } from "globby";
@@ -17,10 +17,21 @@ export interface Confinement {
 }
 
 /** Under the user's home folder. */
-const CREDENTIALS = [
-  ...[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".config/gcloud", ".config/gh"],
-  ...[".netrc", ".git-credentials", ".pgpass", ".claude", ".claude.json", ".codex", ".gemini", ".local/share/opencode"],
+const CREDENTIALS = [".ssh", ".gnupg", ".kube", ".docker", ".config/gh", ".netrc", ".git-credentials", ".pgpass"];
+/** The credentials that a coding agent may need for its model. */
+const LOGINS = [
+  ".aws",
+  ".azure",
+  ".config/gcloud",
+  ".claude",
+  ".claude.json",
+  ".codex",
+  ".gemini",
+  ".local/share/opencode",
 ];
+
+const inHome = (env: Environment, paths: string[]) =>
+  paths.map((path) => join(env.HOME ?? homedir(), path)).filter(existsSync);
 
 const load = async () => (await import("@anthropic-ai/sandbox-runtime")).SandboxManager;
 
@@ -53,19 +64,17 @@ export async function hasSandbox(env: Environment): Promise<boolean> {
   return found;
 }
 
-export async function sandboxed(
-  command: string,
-  { root, home, network }: Confinement,
-  scratch: string,
-  env: Environment,
-) {
+/** What no command may read: the host's state, and the user's credentials. */
+export const secretPaths = (home: string, env: Environment) => [home, ...inHome(env, [...CREDENTIALS, ...LOGINS])];
+
+async function repositoriesIn({ root, home }: Pick<Confinement, "root" | "home">): Promise<string[]> {
   if (/[*?[\]]/.test(root + home)) {
     throw new Refusal(
       "invalid",
       "The sandbox cannot confine a workspace or state folder with *, ?, [ or ] in its path.",
     );
   }
-  const repositories = await globby("**/.git", {
+  return globby("**/.git", {
     cwd: root,
     absolute: true,
     dot: true,
@@ -76,10 +85,28 @@ export async function sandboxed(
     suppressErrors: true,
     ignore: ["**/node_modules/**", "**/.git/*/**"],
   });
-  const credentials = CREDENTIALS.map((path) => join(env.HOME ?? homedir(), path)).filter(existsSync);
+}
+
+export async function sandboxed(command: string, confinement: Confinement, scratch: string, env: Environment) {
+  const { root, home, network } = confinement;
+  const denyWrite = await repositoriesIn(confinement);
+  return wrap(command, { denyRead: secretPaths(home, env), allowWrite: [root, scratch], denyWrite }, network);
+}
+
+export const shellWord = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/**
+ * For a whole agent that has no sandbox of its own. It needs the network, its login and its own files, wherever in the
+ * user's home those are, so this keeps it only from the host's state, other credentials, .git, and a workspace that it may
+ * not edit.
+ */
+export async function fenced(argv: Argv, place: { root: string; home: string; readOnly: boolean }, env: Environment) {
+  const { root, home, readOnly } = place;
+  const allowWrite = [env.HOME ?? homedir(), env.TMPDIR ?? tmpdir(), root];
+  const denyWrite = readOnly ? [root] : await repositoriesIn(place);
   return wrap(
-    command,
-    { denyRead: [home, ...credentials], allowWrite: [root, scratch], denyWrite: repositories },
-    network,
+    `exec ${argv.map(shellWord).join(" ")}`,
+    { denyRead: [home, ...inHome(env, CREDENTIALS)], allowWrite, denyWrite },
+    true,
   );
 }

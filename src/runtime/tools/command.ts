@@ -2,14 +2,50 @@ import ms from "ms";
 import { z } from "zod";
 import { COMMAND_TOOL } from "../../domain/approvals/gate.ts";
 import { unpack } from "../../store/json.ts";
-import { hasSandbox } from "../processes/sandbox.ts";
+import { hasSandbox, shellWord } from "../processes/sandbox.ts";
 import { runShell } from "../processes/shell.ts";
+import type { Turn } from "../turn.ts";
 import { isAllowedCommand } from "./allowed-commands.ts";
 import type { Workspace } from "./confine.ts";
+import { confine } from "./confine.ts";
 import { defineTool, RESULT_CHARACTERS } from "./tool.ts";
 
-const UNCONFINED = "There is no sandbox on this machine. The command can reach everything that you can.";
+export const UNCONFINED = "There is no sandbox on this machine. The command can reach everything that you can.";
 const ONLINE = "The command can reach the network.";
+
+interface Command {
+  command: string;
+  network: boolean;
+}
+
+/** Returns once the member may run the command: by its profile, by a grant, or by the operator's verdict. */
+export async function clearCommand(turn: Turn, input: Command, warning: string | undefined, signal: AbortSignal) {
+  const { command, network } = input;
+  const { profile } = turn.opening;
+  if (!network && profile && isAllowedCommand(unpack(profile.allowed_commands), command)) return;
+  const action = { tool: COMMAND_TOOL, input: { command, network }, preview: command, warning };
+  await turn.clear(action, `run${network ? ", with network access" : ""}: ${command}`, signal);
+}
+
+export async function clearAndRun({ turn, root, home }: Workspace, input: Command, signal: AbortSignal) {
+  const { settings, clock } = turn.runtime;
+  const { command, network } = input;
+  await clearCommand(
+    turn,
+    input,
+    !(await hasSandbox(settings.env)) ? UNCONFINED : network ? ONLINE : undefined,
+    signal,
+  );
+  const { output, exitCode, timedOut } = await runShell(command, {
+    confinement: { root, home, network },
+    env: settings.env,
+    signal,
+    deadline: { clock, at: clock.now() + settings.commandTimeout },
+    keep: RESULT_CHARACTERS,
+  });
+  const ending = timedOut ? `Stopped after ${ms(settings.commandTimeout, { long: true })}.` : `Exit code ${exitCode}.`;
+  return `${ending}\n${output}`.trimEnd();
+}
 
 export const runCommand = defineTool({
   name: COMMAND_TOOL,
@@ -18,25 +54,11 @@ export const runCommand = defineTool({
     command: z.string().trim().min(1).max(20_000),
     network: z.boolean().default(false).describe("Ask for network access."),
   }),
-  async run({ turn, root, home }: Workspace, { command, network }) {
-    const { profile } = turn.opening;
-    const { settings, clock } = turn.runtime;
-    if (network || !profile || !isAllowedCommand(unpack(profile.allowed_commands), command)) {
-      const warning = !(await hasSandbox(settings.env)) ? UNCONFINED : network ? ONLINE : undefined;
-      const action = { tool: COMMAND_TOOL, input: { command, network }, preview: command, warning };
-      await turn.clear(action, `run${network ? ", with network access" : ""}: ${command}`);
-    }
-
-    const { output, exitCode, timedOut } = await runShell(command, {
-      confinement: { root, home, network },
-      env: settings.env,
-      signal: turn.signal,
-      deadline: { clock, at: clock.now() + settings.commandTimeout },
-      keep: RESULT_CHARACTERS,
-    });
-    const ending = timedOut
-      ? `Stopped after ${ms(settings.commandTimeout, { long: true })}.`
-      : `Exit code ${exitCode}.`;
-    return `${ending}\n${output}`.trimEnd();
-  },
+  run: clearAndRun,
 });
+
+/** A command as the operator must see it, when a CLI would run it somewhere other than the workspace's root. */
+export function commandIn(place: Workspace, folder: string, command: string): string {
+  const real = confine(place, folder, "read");
+  return real === place.root ? command : `cd ${shellWord(real)} && ${command}`;
+}

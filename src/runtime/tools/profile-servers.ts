@@ -33,13 +33,14 @@ async function toolsOf(turn: Turn, client: Client, serverName: string, { allow =
   const { tools } = await client.listTools(undefined, { signal });
   return tools.map(({ name: original, description = "", inputSchema }) => {
     const name = `${serverName}__${original.replace(/[^\w-]/g, "_")}`.slice(0, 64);
-    async function run(given: unknown) {
+    async function run(given: unknown, signal: AbortSignal) {
       checkJson(runtime.settings.limits, given);
       const input: Record<string, unknown> = Object(given);
       if (!allow.includes(original) && !allow.includes("*")) {
         await turn.clear(
           { tool: name, input, preview: JSON.stringify(input, null, 2) },
           `call ${original} on ${serverName}`,
+          signal,
         );
       }
       const result = await client

@@ -5,7 +5,7 @@ import { RE2JS } from "re2js";
 import { z } from "zod";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
-import { confine, type Workspace } from "./confine.ts";
+import { confine, unlessRefused, type Workspace } from "./confine.ts";
 import { readText } from "./files.ts";
 import { defineTool } from "./tool.ts";
 
@@ -21,16 +21,6 @@ function checkGlob(pattern: string): void {
   const count = (expression: RegExp) => pattern.match(expression)?.length ?? 0;
   if (count(/\*+/g) > 5 || count(/\{/g) > 3 || /[+*@!?]\(/.test(pattern)) {
     throw new Refusal("invalid", "That pattern is too intricate. Use at most 5 wildcards and 3 {a,b} groups.");
-  }
-}
-
-/** Undefined for whatever the member may not, or cannot, read. */
-function unlessRefused<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Refusal) return undefined;
-    throw error;
   }
 }
 

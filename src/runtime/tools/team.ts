@@ -12,7 +12,7 @@ const TEAM_RESULT_CHARACTERS = 200_000;
 const receipt = ({ id, to, topic, held, delivery }: MessageView) => ({ id, to, topic, held, delivery });
 const POSTING = new Set(["message_teammate", "answer_teammate"]);
 
-export async function callTeamTool(turn: Turn, name: string, input: unknown, signal?: AbortSignal): Promise<string> {
+async function callTeamTool(turn: Turn, name: string, input: unknown, signal: AbortSignal): Promise<string> {
   const value = await turn.call(name, input, signal);
   const framed = frame(name, POSTING.has(name) ? receipt(value as MessageView) : value);
   if (framed.length <= TEAM_RESULT_CHARACTERS) return framed;
@@ -24,5 +24,5 @@ export const teamTools = (turn: Turn): Tool[] =>
     name,
     description,
     inputSchema,
-    run: (input) => callTeamTool(turn, name, input),
+    run: (input, signal) => callTeamTool(turn, name, input, signal),
   }));

@@ -1,12 +1,14 @@
 import type { z } from "zod";
 import { parseArguments } from "../../core/arguments.ts";
+import { Refusal } from "../../core/errors.ts";
 import { checkJson } from "../../core/limits.ts";
+import { listOf, quote } from "../../core/text.ts";
 import { type OfferedTool, toolSchema } from "../../domain/invoke.ts";
 import type { Turn } from "../turn.ts";
 
 /** What a model is offered. `run` throws a Refusal for anything that the model could put right. */
 export interface Tool extends Omit<OfferedTool, "readOnly"> {
-  run(input: unknown): Promise<string>;
+  run(input: unknown, signal: AbortSignal): Promise<string>;
 }
 
 /** The most that one tool result adds to a conversation. */
@@ -16,7 +18,7 @@ export function defineTool<Input extends z.ZodObject, Context extends { turn: Tu
   name: string;
   description: string;
   input: Input;
-  run(context: Context, input: z.output<Input>): Promise<string>;
+  run(context: Context, input: z.output<Input>, signal: AbortSignal): Promise<string>;
 }): (context: Context) => Tool {
   const { name, description } = definition;
   const inputSchema = toolSchema(definition.input);
@@ -24,9 +26,16 @@ export function defineTool<Input extends z.ZodObject, Context extends { turn: Tu
     name,
     description,
     inputSchema,
-    run(input) {
+    run(input, signal) {
       checkJson(context.turn.runtime.settings.limits, input);
-      return definition.run(context, parseArguments(definition.input, input));
+      return definition.run(context, parseArguments(definition.input, input), signal);
     },
   });
+}
+
+export function toolNamed(tools: Tool[], name: string): Tool {
+  const tool = tools.find((candidate) => candidate.name === name);
+  if (!tool)
+    throw new Refusal("not-found", `No tool ${quote(name)}. Tools: ${listOf(tools.map((known) => known.name))}.`);
+  return tool;
 }

@@ -35,11 +35,6 @@ export function accessCommands(program: Command, connection: Connection): void {
     report(options, await connection.call("token_revoke", { id }), () => `Revoked ${id}.`);
   });
 
-  program
-    .command("mcp")
-    .description("serve the operations as MCP tools on standard input and output")
-    .action(async () => (await import("../mcp/stdio.ts")).serveMcpOnStdio(connection));
-
   subcommand(
     program,
     "call <operation> [json]",

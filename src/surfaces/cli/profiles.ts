@@ -11,6 +11,7 @@ const withSettings = (command: Command) =>
     .option("--persona-file <file>", "the same, from a file")
     .option("--backend <name>", "what runs its members")
     .option("--model <provider/id>", "their model")
+    .option("--agent-command <command>", 'what starts an acp member, such as "gemini --acp"')
     .option("--permission <level>", "safe or edits")
     .option(
       "--allow <command>",
@@ -39,6 +40,7 @@ async function settingsIn(options: OptionValues) {
     backend: orNone(options.backend, () => options.backend),
     model_id: orNone(options.model, String),
     permission: orNone(options.permission, () => options.permission),
+    agent_command: orNone(options.agentCommand, String),
     allowed_commands: options.allow?.filter((command: string) => command !== "none"),
     mcp_servers: options.mcpConfig && (await serversIn(options.mcpConfig)),
     budget: (dollars ?? tokens ?? turns) === undefined ? undefined : { dollars, tokens, turns },

@@ -5,6 +5,7 @@ import { version } from "../../core/package.ts";
 import { Connection } from "../client/connection.ts";
 import { accessCommands } from "./access.ts";
 import { approvalCommands } from "./approvals.ts";
+import { mcpCommands } from "./mcp.ts";
 import { memberCommands } from "./members.ts";
 import { profileCommands } from "./profiles.ts";
 import { recordCommands } from "./records.ts";
@@ -31,6 +32,7 @@ export async function run(argv: string[], env: Environment, startHost: StartHost
   const team = program.command("team").description("make teams, talk to them and watch them");
   for (const add of [teamCommands, memberCommands, talkCommands, recordCommands]) add(team, connection);
   for (const add of [approvalCommands, profileCommands, spendCommands, accessCommands]) add(program, connection);
+  mcpCommands(program, connection, env);
 
   try {
     await program.parseAsync(argv);

@@ -6,7 +6,7 @@ import type { Runtime } from "../../runtime/turn.ts";
 import { aliases, aliasInput, queryInput } from "./aliases.ts";
 import { jsonBody } from "./body.ts";
 import { serveEvents } from "./events.ts";
-import { type Authenticated, bearer, sameSite } from "./guards.ts";
+import { type Authenticated, bearer, sameSite, tokenIn } from "./guards.ts";
 import { openApiDocument } from "./openapi.ts";
 
 export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerToken: string; hostname: string }) {
@@ -29,6 +29,12 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
   });
 
   const body = (context: Context<Authenticated>) => jsonBody(context.env.incoming, settings.limits);
+  // A turn's token opens its tools, here, and nothing else.
+  app.all("/mcp", async (context, next) => {
+    const lent = runtime.lentTools.get(tokenIn(context.req.header("authorization")) ?? "");
+    if (!lent) return next();
+    return (await import("../mcp/http.ts")).serveLentTools(lent, context.req.raw, await body(context));
+  });
   const authenticated = bearer(runtime, ownerToken);
   for (const path of ["/api/*", "/mcp"]) app.use(path, authenticated);
 

@@ -36,11 +36,13 @@ export function sameSite(listeningOn: string, allowedHosts: string[]): Middlewar
   };
 }
 
+export const tokenIn = (authorization = "") => /^Bearer\s+(.+)$/i.exec(authorization)?.[1];
+
 /** Finds the caller, and counts its requests until each answer, streams included, has been sent. */
 export function bearer({ store, settings }: Services, ownerToken: string): MiddlewareHandler<Authenticated> {
   const inFlight = new Map<string | undefined, number>();
   return async (context, next) => {
-    const token = context.req.header("authorization")?.match(/^Bearer\s+(.+)$/i)?.[1];
+    const token = tokenIn(context.req.header("authorization"));
     const { outgoing } = context.env;
     const recheck = () => authenticate(store.db, ownerToken, token);
     const actor = await recheck();

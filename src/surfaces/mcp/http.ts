@@ -2,10 +2,13 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { Actor } from "../../core/actor.ts";
 import { asRefusal, Refusal } from "../../core/errors.ts";
 import { invoke, toolsFor } from "../../domain/invoke.ts";
-import type { Runtime } from "../../runtime/turn.ts";
+import type { LentTools, Runtime } from "../../runtime/turn.ts";
 import { mcpServer, refusalResult, type Toolbox, valueResult } from "./server.ts";
 
 /** No session is kept: each request is served by its own token alone. */
+const serve = (toolbox: Toolbox, request: Request, parsedBody: unknown) =>
+  createMcpHandler(() => mcpServer(toolbox), { responseMode: "sse" }).fetch(request, { parsedBody });
+
 export function serveMcp(runtime: Runtime, caller: Actor, request: Request, parsedBody: unknown): Promise<Response> {
   const actor = { ...caller, viaModel: true };
   const toolbox: Toolbox = {
@@ -15,5 +18,13 @@ export function serveMcp(runtime: Runtime, caller: Actor, request: Request, pars
         refusalResult(signal.aborted ? new Refusal("invalid", "The caller left.") : asRefusal(error, runtime.log)),
       ),
   };
-  return createMcpHandler(() => mcpServer(toolbox), { responseMode: "sse" }).fetch(request, { parsedBody });
+  return serve(toolbox, request, parsedBody);
+}
+
+export function serveLentTools(lent: LentTools, request: Request, parsedBody: unknown): Promise<Response> {
+  const call: Toolbox["call"] = async (name, input, signal) => {
+    const { failed, text } = await lent.call(name, input, signal);
+    return { isError: failed, content: [{ type: "text", text }] };
+  };
+  return serve({ tools: lent.tools, call }, request, parsedBody);
 }

@@ -1,14 +1,14 @@
 import { Refusal } from "../../../core/errors.ts";
-import { listOf, quote } from "../../../core/text.ts";
 import type { Scope } from "../../../domain/scope.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
 import { EarlyEnd, failure } from "../../outcome.ts";
 import { instructions, openingPrompt } from "../../prompts.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
-import type { Tool } from "../../tools/tool.ts";
-import { workspaceTools } from "../../tools/workspace.ts";
+import { type Tool, toolNamed } from "../../tools/tool.ts";
+import { repositoryGuide, workspaceTools } from "../../tools/workspace.ts";
 import type { Backend, Turn } from "../../turn.ts";
+import { delegateTools } from "../coding/delegate.ts";
 import { compact } from "./compaction.ts";
 import { Conversation, resultMessage } from "./conversation.ts";
 import { ContextOverflow } from "./model-errors.ts";
@@ -21,7 +21,7 @@ const COMPACT = { full: 0.75, worthIt: 0.2 };
 export const native: Backend = async (turn) => {
   const { member } = turn.opening;
   const model = await connectModel(member.model ?? "", turn.runtime.settings);
-  const ownTools = [...teamTools(turn), ...workspaceTools(turn)];
+  const ownTools = [...teamTools(turn), ...workspaceTools(turn), ...delegateTools(turn)];
   const servers = await connectProfileServers(turn);
   try {
     const prompt = [...servers.problems, openingPrompt(turn.opening)].join("\n\n");
@@ -43,7 +43,7 @@ export const native: Backend = async (turn) => {
 
 async function converse(turn: Turn, model: Model, conversation: Conversation, tools: Tool[], prompt: string) {
   const { maxSteps } = turn.runtime.settings;
-  const system = instructions(turn.opening);
+  const system = instructions(turn.opening, repositoryGuide(turn));
   const overhead = estimateTokens([system, tools]);
   const prompts = [prompt];
   conversation.tell(prompt);
@@ -87,7 +87,7 @@ async function converse(turn: Turn, model: Model, conversation: Conversation, to
       const { tool, input } = call;
       await turn.useTool(
         { tool, input },
-        () => run(tools, call),
+        () => run(turn, tools, call),
         (scope, result) => conversation.save(scope, resultMessage(call, result)),
       );
     }
@@ -101,11 +101,9 @@ async function converse(turn: Turn, model: Model, conversation: Conversation, to
   throw failure("step-limit", `Its turn reached ${maxSteps} steps (TROUPE_MAX_STEPS). Approve to let it go on.`);
 }
 
-async function run(tools: Tool[], { tool: name, input, malformed }: ToolCall): Promise<string> {
-  const tool = tools.find((candidate) => candidate.name === name);
-  if (!tool)
-    throw new Refusal("not-found", `No tool ${quote(name)}. Tools: ${listOf(tools.map((known) => known.name))}.`);
+async function run(turn: Turn, tools: Tool[], { tool: name, input, malformed }: ToolCall): Promise<string> {
+  const tool = toolNamed(tools, name);
   if (malformed)
     throw new Refusal("invalid", "The arguments are not valid JSON. Nothing was done. Send the call again.");
-  return tool.run(input);
+  return tool.run(input, turn.signal);
 }

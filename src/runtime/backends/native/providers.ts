@@ -71,6 +71,8 @@ const CONTEXT = { atMost: 200_000, unknown: 100_000, ollama: 32_000 };
 
 export async function connectModel(name: string, settings: Settings): Promise<Model> {
   const [provider, id] = splitModel(name);
+  if (!Object.hasOwn(vendors, provider))
+    throw failure("setup", `A native member's model must be PROVIDER/ID, not ${name}.`);
   const { keys, keyOptional, connect } = vendors[provider as Provider];
   const setting = keys.find((key) => settings.env[key]) ?? keys[0];
   const value = settings.env[setting]?.trim() || undefined;

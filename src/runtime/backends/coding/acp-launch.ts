@@ -1,0 +1,49 @@
+import { parseCommandString } from "execa";
+import { fenced, hasSandbox } from "../../processes/sandbox.ts";
+import type { Argv } from "../../processes/tether.ts";
+import type { Job } from "./agent.ts";
+import { cliEnvironment, startCli } from "./cli-process.ts";
+import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";
+
+/** OpenCode asks for nothing unless told to, and a repository's own config could undo that. Other agents ignore this. */
+function openCodeSettings({ turn, canEdit }: Job): Record<string, string> {
+  const own = JSON.parse(cliEnvironment(turn.runtime.settings).OPENCODE_CONFIG_CONTENT ?? "{}");
+  const permission = {
+    "*": "ask",
+    [`${SERVER}_*`]: "allow",
+    todowrite: "allow",
+    ...Object.fromEntries(["read", "bash", "webfetch", "external_directory"].map((name) => [name, "ask"])),
+    edit: canEdit ? "ask" : "deny",
+    task: "deny",
+    question: "deny",
+  };
+  const experimental = { ...own.experimental, mcp_timeout: TOOL_TIMEOUT_MS, continue_loop_on_deny: true };
+  return {
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({
+      ...own,
+      permission,
+      agent: { build: { permission } },
+      default_agent: "build",
+      experimental,
+      share: "disabled",
+      snapshot: false,
+      lsp: false,
+      formatter: false,
+    }),
+    OPENCODE_DISABLE_PROJECT_CONFIG: "1",
+  };
+}
+
+export const agentCommand = ({ turn }: Job) =>
+  parseCommandString(turn.opening.profile?.agent_command ?? turn.runtime.settings.acpCommand) as Argv;
+
+/** Nothing obliges an ACP agent to ask before it acts, so the whole of it runs in the sandbox where there is one. */
+export async function launchAgent(job: Job) {
+  const { env } = job.turn.runtime.settings;
+  const { root, home } = job.place;
+  const { argv, cleanUp } = (await hasSandbox(env))
+    ? await fenced(agentCommand(job), { root, home, readOnly: !job.canEdit }, env)
+    : { argv: agentCommand(job), cleanUp: () => {} };
+  job.signal.addEventListener("abort", cleanUp, { once: true });
+  return startCli(job, argv, openCodeSettings(job));
+}

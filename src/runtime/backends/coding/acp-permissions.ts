@@ -1,0 +1,73 @@
+import type {
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+  ToolCallUpdate,
+} from "@agentclientprotocol/sdk/unstable";
+import { Refusal } from "../../../core/errors.ts";
+import { hasSandbox } from "../../processes/sandbox.ts";
+import { clearCommand, commandIn, UNCONFINED } from "../../tools/command.ts";
+import { confine } from "../../tools/confine.ts";
+import type { Job } from "./agent.ts";
+import { SERVER } from "./lending.ts";
+
+const AGENTS_SHELL = "It runs in the agent's own shell, which can reach the network and write in your home folder.";
+
+/** Agents name an MCP tool in their own ways: `team_X`, `mcp__team__X`, `X (team MCP Server)`. */
+export function isTeamTool({ tools }: Job, { kind, name, title }: ToolCallUpdate): boolean {
+  const spelling = new RegExp(`^(?:(?:mcp_+)?${SERVER}[_./]+(\\S+)|(\\S+) \\(${SERVER} MCP Server\\))$`);
+  const [, before, after] = spelling.exec(name ?? title ?? "") ?? [];
+  return (kind ?? "other") === "other" && tools.some((tool) => tool.name === (before ?? after));
+}
+
+function pathsOf({ locations, content, rawInput }: ToolCallUpdate): string[] {
+  const { filePath, filepath, file_path, path } = Object(rawInput);
+  const diffs = (content ?? []).flatMap((part) => (part.type === "diff" ? part.path : []));
+  const named = [filePath, filepath, file_path, path].filter((value) => typeof value === "string");
+  return [...(locations ?? []).map((location) => location.path), ...diffs, ...named];
+}
+
+async function permit(job: Job, call: ToolCallUpdate): Promise<void> {
+  const { turn, place, signal } = job;
+  if (isTeamTool(job, call) || call.kind === "think") return;
+  const writes = call.kind === "edit" || call.kind === "delete" || call.kind === "move";
+  if (call.kind === "switch_mode" || (writes && !job.canEdit))
+    throw new Refusal("forbidden", "This member may not do that.");
+  const paths = pathsOf(call);
+  for (const path of paths) confine(place, path, writes ? "write" : "read");
+  if (call.kind === "search" || ((writes || call.kind === "read") && paths.length > 0)) return;
+
+  await job.minutes.written();
+  const { command, workdir = "." } = Object(call.rawInput);
+  if (call.kind === "execute" && typeof command === "string") {
+    const warning = (await hasSandbox(turn.runtime.settings.env)) ? AGENTS_SHELL : UNCONFINED;
+    return clearCommand(
+      turn,
+      { command: commandIn(place, String(workdir), command.trim()), network: false },
+      warning,
+      signal,
+    );
+  }
+  const input = { title: call.title, input: call.rawInput };
+  await turn.clear(
+    { tool: call.kind ?? "other", input, preview: JSON.stringify(input, null, 2) },
+    `use ${call.title}`,
+    signal,
+  );
+}
+
+/** Only ever "once": an "always" would be remembered by the agent, out of the operator's sight. */
+export async function answerPermission(
+  job: Job,
+  call: ToolCallUpdate,
+  options: RequestPermissionRequest["options"],
+): Promise<RequestPermissionResponse> {
+  const kind = await permit(job, call).then(
+    () => "allow_once",
+    (error) => {
+      if (error instanceof Refusal) return "reject_once";
+      throw error;
+    },
+  );
+  const optionId = options.find((option) => option.kind === kind)?.optionId;
+  return { outcome: optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
+}

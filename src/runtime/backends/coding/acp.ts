@@ -1,0 +1,172 @@
+import { Readable, Writable } from "node:stream";
+import {
+  type ClientContext,
+  client,
+  type InitializeRequest,
+  type McpServer,
+  methods,
+  type NewSessionRequest,
+  ndJsonStream,
+  PROTOCOL_VERSION,
+  type PromptRequest,
+  RequestError,
+  type SessionUpdate,
+  type ToolCallUpdate,
+} from "@agentclientprotocol/sdk/unstable";
+import { messageOf } from "../../../core/errors.ts";
+import { builtFile, version } from "../../../core/package.ts";
+import { EarlyEnd, failure } from "../../outcome.ts";
+import { agentCommand, launchAgent } from "./acp-launch.ts";
+import { answerPermission, isTeamTool } from "./acp-permissions.ts";
+import { type CodingAgent, type Job, SessionGone } from "./agent.ts";
+import { type Cli, diagnose, tooOld } from "./diagnosis.ts";
+import { SERVER } from "./lending.ts";
+
+const cli: Cli = {
+  title: "The ACP agent",
+  setting: "TROUPE_ACP_COMMAND",
+  login: "Sign in with the agent's own command",
+};
+
+/** Follows one prompt's updates. */
+class Follower {
+  /** Off while a loaded session replays its past. */
+  live = false;
+  text = "";
+  cost: number | undefined;
+  context = 0;
+  readonly #calls = new Map<string, ToolCallUpdate>();
+
+  constructor(private readonly job: Job) {}
+
+  /** A tool call is described piecemeal. Returns all that is known of it. */
+  merge(update: ToolCallUpdate): ToolCallUpdate {
+    const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
+    const known = this.#calls.get(update.toolCallId);
+    const call = {
+      ...known,
+      ...Object.fromEntries(given),
+      toolCallId: update.toolCallId,
+      rawInput: { ...Object(known?.rawInput), ...Object(update.rawInput) },
+      name: known?.name ?? update.name ?? update.title,
+    };
+    this.#calls.set(call.toolCallId, call);
+    return call;
+  }
+
+  receive(update: SessionUpdate): void {
+    const { turn, minutes } = this.job;
+    if (!this.live) return;
+    if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text") {
+      this.text += update.content.text;
+      turn.stream(update.content.text);
+    } else if (update.sessionUpdate === "usage_update") {
+      this.context = update.used;
+      if (update.cost?.currency === "USD") this.cost = update.cost.amount;
+    } else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
+      if (update.sessionUpdate === "tool_call") {
+        minutes.said(this.text);
+        this.text = "";
+      }
+      const call = this.merge(update);
+      const { toolCallId, name, status = "pending", rawInput, content } = call;
+      if (status === "pending" || isTeamTool(this.job, call)) return;
+      minutes.called(toolCallId, name ?? "tool", rawInput);
+      if (status === "in_progress") return;
+      const text = (content ?? []).map((part) =>
+        part.type === "content" && part.content.type === "text" ? part.content.text : "",
+      );
+      minutes.returned(toolCallId, { failed: status === "failed", text: text.join("\n").trim() });
+    }
+  }
+}
+
+/** Every agent takes an MCP server on stdio. One that cannot take it over HTTP is given a relay. */
+function teamServer(job: Job, overHttp: boolean | undefined): McpServer {
+  const { url, token } = job.lend();
+  if (overHttp)
+    return { type: "http", name: SERVER, url, headers: [{ name: "Authorization", value: `Bearer ${token}` }] };
+  const args = [builtFile("runtime/backends/coding/relay.child.js"), url];
+  return { name: SERVER, command: process.execPath, args, env: [{ name: "TEAM_TOKEN", value: token }] };
+}
+
+async function openSession(job: Job, agent: ClientContext) {
+  const clientInfo = { name: "troupe", version };
+  const hello: InitializeRequest = { protocolVersion: PROTOCOL_VERSION, clientInfo, clientCapabilities: {} };
+  const { protocolVersion, agentCapabilities: can } = await agent.request(methods.agent.initialize, hello);
+  if (protocolVersion < PROTOCOL_VERSION) throw tooOld(cli, `It speaks version ${protocolVersion} of the protocol.`);
+  const where: NewSessionRequest = { cwd: job.place.root, mcpServers: [teamServer(job, can?.mcpCapabilities?.http)] };
+  if (!job.session) return agent.request(methods.agent.session.new, where);
+
+  const sessionId = job.session.id;
+  const method = can?.sessionCapabilities?.resume ? methods.agent.session.resume : methods.agent.session.load;
+  const resumed = await agent.request(method, { ...where, sessionId }).catch((error) => {
+    // The protocol has no one code for a lost session, so any refusal but "sign in" is taken for one.
+    throw error instanceof RequestError && error.code !== RequestError.authRequired().code ? new SessionGone() : error;
+  });
+  return { configOptions: resumed?.configOptions, sessionId };
+}
+
+async function converse(job: Job, agent: ClientContext, follower: Follower): Promise<string> {
+  const { model, minutes } = job;
+  const { sessionId, configOptions } = await openSession(job, agent);
+  minutes.began(sessionId, job.place.root);
+  const choice = configOptions?.find((option) => option.category === "model");
+  if (model) {
+    await agent
+      .request(methods.agent.session.setConfigOption, { sessionId, configId: choice?.id ?? "model", value: model })
+      .catch((error) => {
+        throw error instanceof RequestError
+          ? failure("setup", `${cli.title} cannot use the model ${model}: ${error.message}.`)
+          : error;
+      });
+  }
+
+  follower.live = true;
+  const request: PromptRequest = { sessionId, prompt: [{ type: "text", text: job.instructedPrompt() }] };
+  const { stopReason, usage } = await agent.request(methods.agent.session.prompt, request);
+  minutes.said(follower.text);
+  const [cacheRead, cacheWrite] = [usage?.cachedReadTokens ?? 0, usage?.cachedWriteTokens ?? 0];
+  const input = usage ? usage.inputTokens + cacheRead + cacheWrite : follower.context;
+  minutes.used(model ?? String(choice?.currentValue), {
+    input,
+    output: usage?.outputTokens ?? 0,
+    cacheRead,
+    cacheWrite,
+  });
+  minutes.growthOf("context", follower.context);
+  // An agent reports 0 for a model whose price it does not know.
+  if (follower.cost) minutes.costSoFar(follower.cost);
+
+  if (stopReason === "max_turn_requests")
+    throw failure("step-limit", `${cli.title} reached its own step limit. Approve to let it go on.`);
+  if (stopReason === "cancelled" || (stopReason === "refusal" && !follower.text))
+    throw new Error(`its turn ended as ${stopReason}`);
+  return follower.text;
+}
+
+export const acp: CodingAgent = async (job) => {
+  // An ACP session is tied to its first folder: resumed from another, it would go on working in the old one.
+  if (job.session && job.session.folder !== job.place.root) throw new SessionGone();
+  const child = await launchAgent(job);
+  const follower = new Follower(job);
+  try {
+    return await client({ name: "troupe" })
+      .onNotification(methods.client.session.update, ({ params }) => follower.receive(params.update))
+      .onRequest(methods.client.session.requestPermission, ({ params }) =>
+        answerPermission(job, follower.merge(params.toolCall), params.options),
+      )
+      .connectWith(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)), (agent) =>
+        converse(job, agent, follower),
+      )
+      .finally(() => child.finish());
+  } catch (error) {
+    if (error instanceof EarlyEnd || error instanceof SessionGone) throw error;
+    const { exitCode, stderr } = await child.finish();
+    const message =
+      error instanceof RequestError
+        ? `${error.message} ${JSON.stringify(error.data ?? "")}`
+        : `${messageOf(error)} ${stderr}`;
+    throw diagnose(cli, agentCommand(job)[0], { message, exitCode }, job.turn.runtime.clock.now());
+  }
+};

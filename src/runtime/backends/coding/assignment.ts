@@ -1,0 +1,17 @@
+import type { Session } from "../../../domain/turns/sessions.ts";
+import type { Tool } from "../../tools/tool.ts";
+import type { Turn } from "../../turn.ts";
+
+/** What a coding CLI is asked to do: one prompt, in one process. */
+export interface Assignment {
+  turn: Turn;
+  instructions: string;
+  prompt: string;
+  model: string | null;
+  tools: Tool[];
+  /** The conversation to resume. */
+  session: Session | undefined;
+  keepSession(session: Session): Promise<void>;
+  /** Text to add to a tool's result. */
+  newMail?(): Promise<string | undefined>;
+}

@@ -1,0 +1,94 @@
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { execa } from "execa";
+import type { Settings } from "../../../core/settings.ts";
+import { pick, scrubbed } from "../../processes/environment.ts";
+import { Ends } from "../../processes/shell.ts";
+import { type Argv, NOT_STARTED, tethered } from "../../processes/tether.ts";
+import type { Job } from "./agent.ts";
+import { type Cli, notInstalled, tooOld } from "./diagnosis.ts";
+
+/** What a CLI needs to find the user's own login and reach the network. None of it is billed by the token. */
+const LOGIN =
+  /^(CLAUDE_CONFIG_DIR|CLAUDE_CODE_OAUTH_TOKEN|CODEX_HOME|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|(HTTPS?|ALL|NO)_PROXY|DO_NOT_TRACK|DISABLE_(TELEMETRY|AUTOUPDATER|ERROR_REPORTING)|CLAUDE_CODE_DISABLE_\w+|OPENCODE_DISABLE_\w+)$/i;
+
+/** An API key would be billed instead of the subscription, so it is passed on only if TROUPE_CLI_ENV names it. */
+export function cliEnvironment({ env, cliEnv }: Settings): Record<string, string> {
+  const chosen = Object.fromEntries(
+    cliEnv.filter((name) => !name.startsWith("TROUPE_")).map((name) => [name, env[name]]),
+  );
+  const own = { ...scrubbed(env), ...pick(env, LOGIN), ...pick(chosen, /./) };
+  const NO_PROXY = [own.NO_PROXY ?? own.no_proxy, "127.0.0.1", "localhost", "::1"].filter(Boolean).join(",");
+  return { ...own, NO_PROXY, no_proxy: NO_PROXY };
+}
+
+const GRACE_MS = 3000;
+
+/** Starts a CLI that cannot outlive its job. */
+export function startCli(job: Job, argv: Argv, env: Record<string, string> = {}) {
+  job.signal.throwIfAborted();
+  const [file, ...args] = tethered(argv);
+  const child = execa(file, args, {
+    cwd: job.place.root,
+    env: { ...cliEnvironment(job.turn.runtime.settings), ...env },
+    extendEnv: false,
+    buffer: false,
+    reject: false,
+    cancelSignal: job.signal,
+  });
+  const complaints = new Ends(2000);
+  child.stderr.setEncoding("utf8").on("data", (text: string) => complaints.add(text));
+  child.stdin.on("error", () => {});
+  const exited = once(child, "exit").catch(() => {});
+
+  return {
+    stdin: child.stdin,
+    stdout: child.stdout,
+    /** Lets it save its conversation and go, ends it if it does not, and says how it went. */
+    async finish() {
+      child.stdin.end();
+      child.stdout.resume();
+      const impatience = setTimeout(() => child.kill(), GRACE_MS);
+      await exited;
+      clearTimeout(impatience);
+      const abandon = setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], GRACE_MS);
+      const { exitCode } = await child;
+      clearTimeout(abandon);
+      return { exitCode, stderr: String(complaints).trim() };
+    },
+  };
+}
+
+/** CLIs mix warnings into their output, so a line that is not a JSON object is passed over. */
+export async function* jsonLines<Line>(input: Readable): AsyncGenerator<Line> {
+  const lines = createInterface({ input, crlfDelay: Infinity });
+  input.once("close", () => lines.close());
+  for await (const line of lines) {
+    if (!line.startsWith("{")) continue;
+    let parsed: Line;
+    try {
+      parsed = JSON.parse(line);
+    } catch {
+      continue;
+    }
+    yield parsed;
+  }
+}
+
+const recentEnough = new Set<string>();
+
+/** An old CLI may ignore the settings that confine it, so it is not run at all. */
+export async function checkVersion(job: Job, cli: Cli, bin: string, oldest: string): Promise<void> {
+  if (recentEnough.has(bin)) return;
+  const child = startCli(job, [bin, "--version"]);
+  const said = new Ends(2000);
+  child.stdin.end();
+  for await (const text of child.stdout.setEncoding("utf8")) said.add(text);
+  if ((await child.finish()).exitCode === NOT_STARTED) throw notInstalled(cli, bin);
+  const version = /\d+\.\d+\.\d+/.exec(String(said))?.[0];
+  if (!version) return;
+  if (version.localeCompare(oldest, "en", { numeric: true }) < 0)
+    throw tooOld(cli, `It is ${version}, and ${oldest} or later is needed.`);
+  recentEnough.add(bin);
+}

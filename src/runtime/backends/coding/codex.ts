@@ -1,0 +1,71 @@
+import { version } from "../../../core/package.ts";
+import { type CodingAgent, type Job, SessionGone } from "./agent.ts";
+import { checkVersion, startCli } from "./cli-process.ts";
+import { Follower, type Incoming } from "./codex-follower.ts";
+import { connectRpc, RpcError } from "./codex-rpc.ts";
+import { PERMISSIONS, threadSettings } from "./codex-settings.ts";
+import { type Cli, diagnose, loggedOut, tooOld } from "./diagnosis.ts";
+
+const cli: Cli = { title: "Codex", setting: "TROUPE_CODEX_BIN", login: "Run `codex login`" };
+
+interface Thread {
+  thread: { id: string };
+  model: string;
+  modelProvider: string;
+  activePermissionProfile?: { id: string } | null;
+}
+
+async function converse(job: Job, rpc: ReturnType<typeof connectRpc>, follower: Follower): Promise<string> {
+  const { session, minutes } = job;
+  await rpc.request("initialize", { clientInfo: { name: "troupe", version }, capabilities: { experimentalApi: true } });
+  rpc.notify("initialized");
+  // Logged out, it would retry for minutes before saying so.
+  const login = await rpc.request<{ account: unknown; requiresOpenaiAuth: boolean }>("account/read", {});
+  if (login.requiresOpenaiAuth && !login.account) throw loggedOut(cli, "there is no account.");
+
+  const { config } = await rpc.request<{ config: { mcp_servers?: object } }>("config/read", {});
+  const settings = await threadSettings(job, Object.keys(config.mcp_servers ?? {}));
+  const thread = session
+    ? await rpc
+        .request<Thread>("thread/resume", { ...settings, threadId: session.id, excludeTurns: true })
+        .catch((error) => {
+          throw /no rollout found|thread not found|invalid (thread|session) id/i.test(error.message)
+            ? new SessionGone()
+            : error;
+        })
+    : await rpc.request<Thread>("thread/start", settings);
+  if (thread.activePermissionProfile?.id !== PERMISSIONS)
+    throw tooOld(cli, "It did not take the permissions that confine it.");
+  minutes.began(thread.thread.id, job.place.root);
+  follower.model = `${thread.modelProvider === "openai" ? "openai" : "compatible"}/${thread.model}`;
+
+  // A resumed thread ignores changed developer instructions.
+  const text = session ? job.instructedPrompt() : job.prompt;
+  await rpc.request("turn/start", { threadId: thread.thread.id, input: [{ type: "text", text }] });
+  const failed = await Promise.race([follower.completed, rpc.closed]);
+  if (failed !== undefined) throw new RpcError(failed);
+  return follower.reply;
+}
+
+export const codex: CodingAgent = async (job) => {
+  const { settings, clock } = job.turn.runtime;
+  await checkVersion(job, cli, settings.codexBin, "0.138.0");
+  const child = startCli(job, [settings.codexBin, "app-server"]);
+  const follower = new Follower(job);
+  try {
+    return await converse(
+      job,
+      connectRpc<Incoming>(child, (message) => follower.receive(message)),
+      follower,
+    ).finally(() => child.finish());
+  } catch (error) {
+    if (!(error instanceof RpcError)) throw error;
+    const { exitCode, stderr } = await child.finish();
+    throw diagnose(
+      cli,
+      settings.codexBin,
+      { message: error.message || stderr, exitCode, resetsAt: follower.resetsAt },
+      clock.now(),
+    );
+  }
+};

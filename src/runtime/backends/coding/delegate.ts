@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { Refusal } from "../../../core/errors.ts";
+import { text } from "../../../core/fields.ts";
+import { frame } from "../../../core/frame.ts";
+import { clipMiddle } from "../../../core/text.ts";
+import { codingAgents } from "../../../core/vocabulary.ts";
+import { EarlyEnd } from "../../outcome.ts";
+import { guidePrompt } from "../../prompts.ts";
+import { defineTool, RESULT_CHARACTERS, type Tool } from "../../tools/tool.ts";
+import { commandTools, repositoryGuide } from "../../tools/workspace.ts";
+import type { Turn } from "../../turn.ts";
+
+const delegateCoding = defineTool({
+  name: "delegate_coding",
+  description:
+    "Hand one coding job to a coding CLI, with your permissions, and wait for its report. It knows only what `task` says.",
+  input: z.object({ task: text, agent: z.enum(codingAgents).default("claude-code") }),
+  async run({ turn }: { turn: Turn }, { task, agent }) {
+    const { runJob } = await import("./job.ts");
+    const brief = `You are doing one job for ${turn.actor.name}, an AI agent. Nobody can answer questions. End with a short report of what you changed and what you could not do.`;
+    const assignment = {
+      turn,
+      instructions: brief + guidePrompt(repositoryGuide(turn)),
+      prompt: `The job:\n${frame("job", task)}`,
+      model: null,
+      tools: commandTools(turn),
+      session: undefined,
+      keepSession: async () => {},
+    };
+    try {
+      const report = await turn.attendance.holding(turn.runtime.slots.clis, () => runJob(agent, assignment));
+      return frame("report", clipMiddle(report, RESULT_CHARACTERS));
+    } catch (error) {
+      // The CLI's trouble is not the member's: it is told, and can do the job itself.
+      throw error instanceof EarlyEnd ? new Refusal("conflict", `The job was not finished: ${error.message}`) : error;
+    }
+  },
+});
+
+export const delegateTools = (turn: Turn): Tool[] => (turn.opening.member.workspace ? [delegateCoding({ turn })] : []);
