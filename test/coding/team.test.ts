@@ -40,7 +40,8 @@ agentTest(
     host.model.script({
       cleo: [
         claude.team("propose_contract", { title: "Orders", body: { paging: "cursor" }, parties: ["cody", "opal"] }),
-        claude.write(at("api.txt"), "api\n"), "[no reply]",
+        claude.write(at("api.txt"), "api\n"),
+        "[no reply]",
       ],
       cody: [approve(codex), codex.write(at("store.txt"), "store\n"), ""],
       opal: [approve(acp), acp.write(at("docs.txt"), "docs\n"), acp.shell("echo passed > result.txt"), ""],

@@ -158,15 +158,15 @@ describe.each(Object.entries(dialects))("%s", (backend, { team, shell, read, wri
     await world.post("One");
     await world.turn("ann");
     await world.post("Two");
-await world.message("Still nowhere");
-expect(await world.feed({ member: "host" })).toEqual([]);
+    await world.message("Still nowhere");
+    expect(await world.feed({ member: "host" })).toEqual([]);
 
-const workspace = folder();
-await world.call("team_update", { workspace, permission: "edits" });
-await world.post("Three");
-world.approveAll();
-await world.message("Somewhere");
-expect(readFileSync(join(workspace, "here"), "utf8").trim()).toBe(workspace);
+    const workspace = folder();
+    await world.call("team_update", { workspace, permission: "edits" });
+    await world.post("Three");
+    world.approveAll();
+    await world.message("Somewhere");
+    expect(readFileSync(join(workspace, "here"), "utf8").trim()).toBe(workspace);
     expect(world.model.requestsOf("ann").at(-1).history).toContain("Nowhere");
   });
 });

@@ -30,7 +30,7 @@ export async function sessionOf(
 
 export async function saveSession({ tx, team }: Scope, member: string, backend: CodingAgentName, session: Session) {
   const { id: session_id, folder, instructed, totals } = session;
-const state = { session_id, folder, instructed, totals: pack(totals) };
+  const state = { session_id, folder, instructed, totals: pack(totals) };
   await tx
     .insertInto("agent_sessions")
     .values({ team_id: team.id, member, backend, ...state })

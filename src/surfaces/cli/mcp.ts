@@ -26,7 +26,8 @@ const toml = (table: string, values: object) =>
 const clients = {
   "claude-code": {
     where: "Claude Code: save as a file and pass it with --mcp-config, or add it to the project's .mcp.json",
-    spell: (server: Server) => json({ mcpServers: { troupe: { ...server, timeout: TOOL_TIMEOUT_SECONDS * SECOND, alwaysLoad: true } } }),
+    spell: (server: Server) =>
+      json({ mcpServers: { troupe: { ...server, timeout: TOOL_TIMEOUT_SECONDS * SECOND, alwaysLoad: true } } }),
   },
   codex: {
     where: "Codex: add to ~/.codex/config.toml",

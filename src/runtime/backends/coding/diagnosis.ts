@@ -54,8 +54,7 @@ export function diagnose(cli: Cli, bin: string, { message, exitCode, resetsAt }:
     const notBefore = resetsAt !== undefined && resetsAt > now ? resetsAt : now + QUOTA_POLL;
     return failure("quota", `${title} is out of quota, and will go on by itself. It said: ${said}`, notBefore);
   }
-  if (LOGGED_OUT.test(said))
-    return loggedOut(cli, said);
+  if (LOGGED_OUT.test(said)) return loggedOut(cli, said);
   if (/\b429\b|rate.?limit|too many requests/i.test(said))
     return failure("rate-limit", `${title} is rate-limited. It said: ${said}`);
   if (/model.?not.?found|model .{0,80}(does not|may not) exist/i.test(said))

@@ -5,6 +5,7 @@ import { turnFolders } from "../../../core/home.ts";
 import { digest } from "../../../core/id.ts";
 import type { CodingAgentName } from "../../../core/vocabulary.ts";
 import { workspaceOf } from "../../tools/confine.ts";
+import type { Turn } from "../../turn.ts";
 import type { CodingAgent, Job } from "./agent.ts";
 import type { Assignment } from "./assignment.ts";
 import { lendTools } from "./lending.ts";
@@ -67,6 +68,7 @@ export async function runJob(name: CodingAgentName, assignment: Assignment): Pro
     stop.abort(new Error("the job has ended"));
     await takeBack();
     await minutes.close();
-    for (const folder of [privateFolder, scratch, ...(workspace ? [] : [root])]) await rm(folder, { recursive: true, force: true });
+    for (const folder of [privateFolder, scratch, ...(workspace ? [] : [root])])
+      await rm(folder, { recursive: true, force: true });
   }
 }
