@@ -45,6 +45,12 @@ export async function startHost({ env, port, hostname, clock = systemClock }: Ho
     undo.push(() => server.close());
     const slots = { turns: new Slots(settings.concurrency), clis: new Slots(settings.cliConcurrency) };
     const runtime: Runtime = { store, clock, settings, log, slots, url: server.url, lentTools: new Map() };
+    if (settings.embeddingModel) {
+      const { startEmbedder } = await import("./runtime/embedder.ts");
+      const embedder = await startEmbedder(runtime, settings.embeddingModel);
+      undo.push(embedder.stop);
+      runtime.embedQuery = embedder.embedQuery;
+    }
     const dispatcher = new Dispatcher(runtime);
     undo.push(() => dispatcher.stop());
     await dispatcher.start();

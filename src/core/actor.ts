@@ -15,4 +15,13 @@ export type MemberActor = Extract<Actor, { role: "member" }>;
 export const OPERATOR = "operator";
 export const HOST = "host";
 
+export const COORDINATOR = "Coordinator";
+export const SCRIBE = "Scribe";
+
+export const nameOf = (actor: Actor) => (actor.role === "member" ? actor.name : OPERATOR);
+
+/** A token in the Coordinator's name is not enough: the host must be running the turn. */
+export const isCoordinating = (actor: Actor) =>
+  actor.role === "member" && actor.name === COORDINATOR && actor.turnId !== undefined;
+
 export const isMemberName = (sender: string) => sender !== OPERATOR && sender !== HOST;

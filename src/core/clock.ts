@@ -22,5 +22,19 @@ export const systemClock: Clock = {
   },
 };
 
+/** Resolves at that time, or as soon as the signal is aborted. */
+export function sleepUntil(clock: Clock, time: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      cancel();
+      signal.removeEventListener("abort", wake);
+      resolve();
+    };
+    const cancel = clock.at(time, wake);
+    signal.addEventListener("abort", wake);
+    if (signal.aborted) wake();
+  });
+}
+
 export const iso = (time: number) => new Date(time).toISOString();
 export const isoOrNull = (time: number | null) => (time === null ? null : iso(time));

@@ -1,6 +1,7 @@
 import ms, { type StringValue } from "ms";
 import { z } from "zod";
 import { DAY, SECOND } from "./clock.ts";
+import { nameKey } from "./text.ts";
 import { backends, permissions, providers } from "./vocabulary.ts";
 
 export const text = z.string().refine((value) => value.trim() !== "", "must not be empty");
@@ -31,6 +32,23 @@ export const optionalLine = z
   .transform((value) => value.trim() || undefined)
   .pipe(line.optional())
   .optional();
+
+/** An array, or one comma-separated string. */
+export const list = z
+  .union([z.array(z.string()), z.string()])
+  .transform((value) =>
+    (typeof value === "string" ? value.split(",") : value).map((item) => item.trim()).filter(Boolean),
+  )
+  .pipe(z.array(line).max(100));
+
+export const tags = list.transform((items) => [
+  ...new Set(
+    items
+      .flatMap((item) => nameKey(item).split(","))
+      .map((tag) => tag.trim())
+      .filter(Boolean),
+  ),
+]);
 
 export const count = z.number().int().min(1).max(1e9);
 

@@ -30,6 +30,11 @@ export function readSettings(env: Environment) {
     databaseUrl: parse(env, "TROUPE_DATABASE_URL", postgresUrl.optional()),
     backend: parse(env, "TROUPE_BACKEND", backend.default("native")),
     model: parse(env, "TROUPE_MODEL", model.optional()),
+    embeddingModel: parse(
+      env,
+      "TROUPE_EMBEDDING_MODEL",
+      model.refine((name) => !name.startsWith("anthropic/"), "Anthropic has no embedding models").optional(),
+    ),
     modelUrl: parse(env, "TROUPE_MODEL_URL", z.url({ protocol: /^https?$/ }).optional()),
     concurrency: parse(env, "TROUPE_CONCURRENCY", whole.default(200)),
     cliConcurrency: parse(env, "TROUPE_CLI_CONCURRENCY", whole.default(4)),

@@ -20,3 +20,17 @@ export const storable = (text: string) => text.replace(/[\0\p{Surrogate}]/gu, "\
 export const listOf = (names: readonly string[]) => (names.length > 0 ? names.join(", ") : "none");
 
 export const plural = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Lower case, and safe as a file's name. It may be empty. */
+export const slugify = (text: string) =>
+  [...nameKey(text).replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "-")]
+    .slice(0, 60)
+    .join("")
+    .replace(/^-+|-+$/g, "");
+
+export const CHARACTERS_A_TOKEN = 3.5;
+
+/** Counted in bytes, since a Chinese character costs about as much as three Latin ones. */
+export const tokensIn = (text: string) => Math.ceil(Buffer.byteLength(text) / CHARACTERS_A_TOKEN);
+
+export const estimateTokens = (value: unknown) => tokensIn(JSON.stringify(value));

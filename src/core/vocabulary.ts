@@ -39,3 +39,57 @@ export type StepKind = (typeof stepKinds)[number];
 
 export const stepStatuses = ["started", "done", "failed", "uncertain"] as const;
 export type StepStatus = (typeof stepStatuses)[number];
+
+export const memoryScopes = ["private", "agent", "team"] as const;
+export type MemoryScope = (typeof memoryScopes)[number];
+
+export const memoryTypes = ["core_context", "learning", "pattern", "update"] as const;
+export type MemoryType = (typeof memoryTypes)[number];
+
+export const importances = ["low", "medium", "high"] as const;
+export type Importance = (typeof importances)[number];
+
+export const provenances = ["human", "run", "legacy"] as const;
+export type Provenance = (typeof provenances)[number];
+
+export const trustStates = ["pending", "approved", "legacy"] as const;
+export type TrustState = (typeof trustStates)[number];
+
+/** The decisions that bind every member. */
+export const boundaryTypes = ["architectural", "scope"] as const;
+
+export const decisionTypes = [...boundaryTypes, "process", "technical"] as const;
+export type DecisionType = (typeof decisionTypes)[number];
+
+export const decisionStatuses = ["active", "superseded", "archived"] as const;
+export type DecisionStatus = (typeof decisionStatuses)[number];
+
+export const entryTypes = [...decisionTypes, "learning", "pattern", "update"] as const;
+export type EntryType = (typeof entryTypes)[number];
+
+export const entryStatuses = ["pending", "merged", "rejected"] as const;
+export type EntryStatus = (typeof entryStatuses)[number];
+
+/** Who reviews beside the owner: nobody, the Coordinator except for boundaries, or the Coordinator for everything. */
+export const reviewPolicies = ["owner", "shared", "coordinator"] as const;
+export type ReviewPolicy = (typeof reviewPolicies)[number];
+
+export const recordKinds = ["decision", "session", "memory", "proposal"] as const;
+export type RecordKind = (typeof recordKinds)[number];
+
+export const omissionReasons = [
+  "over-budget",
+  "title-only",
+  "decisions-only",
+  "legacy",
+  "held",
+  "archived",
+  "superseded",
+  "not-merged",
+  "not-a-boundary",
+  "wrong-type",
+  "not-high-importance",
+  "not-cross-team",
+  "not-approved",
+] as const;
+export type OmissionReason = (typeof omissionReasons)[number];

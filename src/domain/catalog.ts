@@ -5,6 +5,12 @@ import * as asks from "./bus/ask-operations.ts";
 import * as mail from "./bus/mail-operations.ts";
 import * as posts from "./bus/post-operations.ts";
 import * as contracts from "./contracts/operations.ts";
+import * as context from "./knowledge/context/operations.ts";
+import * as inbox from "./knowledge/decisions/inbox-operations.ts";
+import * as ledger from "./knowledge/decisions/ledger-operations.ts";
+import * as memory from "./knowledge/memory/operations.ts";
+import * as recall from "./knowledge/recall/operations.ts";
+import * as sessions from "./knowledge/sessions/operations.ts";
 import * as members from "./roster/member-operations.ts";
 import * as profiles from "./roster/profile-operations.ts";
 import * as teams from "./roster/team-operations.ts";
@@ -27,6 +33,12 @@ const all = {
   ...approvals,
   ...spend,
   ...access,
+  ...context,
+  ...sessions,
+  ...ledger,
+  ...inbox,
+  ...recall,
+  ...memory,
 };
 
 /** Every operation. An operations module exports nothing else, so a new one is served as soon as it is written. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Actor } from "../core/actor.ts";
+import { isCoordinating } from "../core/actor.ts";
 import { parseArguments } from "../core/arguments.ts";
 import { Refusal } from "../core/errors.ts";
 import { checkJson } from "../core/limits.ts";
@@ -11,10 +12,15 @@ import type { Services } from "./scope.ts";
 const byName = new Map<string, Operation>(operations.map((operation) => [operation.name, operation]));
 
 /** The one place where authority is decided. */
-function objection({ name, allow, reach = "mcp" }: Operation, actor: Actor): string | undefined {
-  if (!allow.includes(actor.role)) return `${name} is for ${allow.join(" or ")} tokens, and yours is ${actor.role}.`;
+function objection({ name, allow, instead = "", reach = "mcp" }: Operation, actor: Actor): string | undefined {
+  const coordinating = isCoordinating(actor);
+  if (!allow.includes(actor.role) && !(coordinating && allow.includes("coordinator"))) {
+    const callers = allow.map((caller) => (caller === "coordinator" ? "the Coordinator's turns" : `${caller} tokens`));
+    return `${name} is for ${callers.join(" or ")}, and yours is ${actor.role}. ${instead}`.trim();
+  }
   if (actor.viaModel && reach === "direct") return `${name} is not offered to models. The owner can use the CLI.`;
-  if (actor.role === "member" && actor.turnId && reach !== "turn") return `${name} is not one of a turn's tools.`;
+  const inTurns = reach === "turn" || (reach === "coordinator" && coordinating);
+  if (actor.role === "member" && actor.turnId && !inTurns) return `${name} is not one of a turn's tools.`;
   return undefined;
 }
 
@@ -53,13 +59,18 @@ const offers = new Map<string, OfferedTool[]>();
 
 /** The operations that a model acting for this caller may call, without the arguments that it may not send. */
 export function toolsFor(actor: Actor): OfferedTool[] {
-  const kind = actor.role === "member" && actor.turnId ? "turn" : actor.role;
+  const inTurn = actor.role === "member" && actor.turnId !== undefined;
+  const kind = isCoordinating(actor) ? "coordinator" : inTurn ? "turn" : actor.role;
   const tools =
     offers.get(kind) ??
     [...byName.values()]
       .filter((operation) => !objection(operation, { ...actor, viaModel: true }))
-      .map(({ name, description, input, effect = "changes", ownerArguments = [] }) => {
-        const hidden = [...ownerArguments, ...(actor.role === "member" ? ["project_id"] : [])];
+      .map(({ name, description, input, effect = "changes", ownerArguments = [], unlisted = [] }) => {
+        const hidden = [
+          ...ownerArguments,
+          ...(actor.role === "member" ? ["project_id"] : []),
+          ...(inTurn ? unlisted : []),
+        ];
         const shown = Object.entries(input.shape).filter(([key]) => !hidden.includes(key));
         const inputSchema = toolSchema(z.object(Object.fromEntries(shown)));
         return { name, description, inputSchema, readOnly: effect !== "changes" };

@@ -14,15 +14,22 @@ export interface Call {
   whileWaiting?<T>(wait: () => Promise<T>): Promise<T>;
 }
 
-interface Terms<Name extends string, Input extends z.ZodObject, Output extends z.ZodType, Caller extends Role> {
+/** A token's role, or the Coordinator during a turn that the host is running. */
+type Allowed = Role | "coordinator";
+
+interface Terms<Name extends string, Input extends z.ZodObject, Output extends z.ZodType, Caller extends Allowed> {
   name: Name;
   description: string;
   allow: readonly Caller[];
+  /** What a caller who is not allowed should do. */
+  instead?: string;
   /**
    * How near to a model it may come. `direct` is HTTP and the CLI only, `mcp` (the default) adds MCP clients,
-   * and `turn` adds members' turns, where its description is paid for in every request.
+   * `coordinator` adds its turns, and `turn` adds every member's, where the description is paid for in every request.
    */
-  reach?: "direct" | "mcp" | "turn";
+  reach?: "direct" | "mcp" | "coordinator" | "turn";
+  /** Arguments that a turn has little use for. They are not described to it. */
+  unlisted?: readonly string[];
   /** Arguments that widen what members may do. No model is shown them or may send them. */
   ownerArguments?: readonly string[];
   /** `reads` runs without a lock. `notes` only records that the caller has seen something. */
@@ -35,23 +42,27 @@ export interface Operation<
   Name extends string = string,
   Input extends z.ZodObject = z.ZodObject,
   Output extends z.ZodType = z.ZodType,
-> extends Terms<Name, Input, Output, Role> {
+> extends Terms<Name, Input, Output, Allowed> {
   /** Expects parsed input from a caller with the authority. Go through `invoke`. */
   execute(services: Services, call: Call, input: z.output<Input>): Promise<z.output<Output>>;
 }
 
-type Calling<Caller extends Role> = { actor: Extract<Actor, { role: Caller }> };
+type Calling<Caller extends Allowed> = {
+  actor: Extract<Actor, { role: Caller extends "coordinator" ? "member" : Caller }>;
+};
 
 export const everyone = ["owner", "viewer", "member"] as const;
 export const owner = ["owner"] as const;
 export const members = ["member"] as const;
+export const ownerAndMembers = ["owner", "member"] as const;
+export const reviewers = ["owner", "coordinator"] as const;
 export const ownerAndViewers = ["owner", "viewer"] as const;
 
 export function hostOperation<
   Name extends string,
   Input extends z.ZodObject,
   Output extends z.ZodType,
-  Caller extends Role,
+  Caller extends Allowed,
 >(
   definition: Terms<Name, Input, Output, Caller> & {
     run(scope: HostScope & Calling<Caller>, input: z.output<Input>): Promise<z.output<Output>>;
@@ -73,7 +84,7 @@ export function teamOperation<
   Name extends string,
   Shape extends z.ZodRawShape,
   Output extends z.ZodType,
-  Caller extends Role,
+  Caller extends Allowed,
   Prepared = undefined,
 >(
   definition: Terms<Name, z.ZodObject<Shape>, Output, Caller> & {
@@ -81,7 +92,13 @@ export function teamOperation<
     /** Finds the team from the other arguments, for a caller that left out `project_id`. */
     teamOf?(scope: HostScope, input: z.output<z.ZodObject<Shape>>): Promise<string>;
     /** Slow work that must not hold the lock. It can only read. */
-    prepare?(scope: Scope & Calling<Caller>, input: z.output<z.ZodObject<Shape>>): Promise<Prepared>;
+    prepare?(
+      scope: Scope & Calling<Caller>,
+      input: z.output<z.ZodObject<Shape>>,
+      services: Services,
+    ): Promise<Prepared>;
+    /** Slow work that follows the commit. */
+    afterwards?(services: Services): Promise<void>;
     run(
       scope: Scope & Calling<Caller>,
       input: z.output<z.ZodObject<Shape>>,
@@ -99,7 +116,7 @@ export function teamOperation<
       const host = reading(services);
       const team = await teamFor(host, actor, input.project_id ?? (await definition.teamOf?.(host, input)));
       const unlocked = { ...withTeam(host, team), actor };
-      const prepared = (await definition.prepare?.(unlocked, input)) as Prepared;
+      const prepared = (await definition.prepare?.(unlocked, input, services)) as Prepared;
 
       const result = await (effect === "reads"
         ? definition.run(unlocked, input, prepared)
@@ -110,6 +127,7 @@ export function teamOperation<
             await checkStanding(scope, actor);
             return definition.run({ ...scope, actor }, input, prepared);
           }));
+      await definition.afterwards?.(services);
       if (!(result instanceof Wait)) return result;
       const finish = () => result.finish(services, team.id, call.signal);
       return call.whileWaiting ? call.whileWaiting(finish) : finish();

@@ -43,6 +43,8 @@ export const mapPage = <From, To>(page: Page<From>, view: (item: From) => To): P
   nextCursor: page.nextCursor,
 });
 
+export const onePage = <Item>(items: Item[]): Page<Item> => ({ items, nextCursor: null });
+
 export function numericCursor(cursor: string | undefined): number | undefined {
   if (!cursor) return undefined;
   if (!/^\d{1,15}$/.test(cursor)) throw new Refusal("invalid", "cursor: must be the nextCursor of an earlier page.");

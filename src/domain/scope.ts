@@ -7,6 +7,8 @@ export interface Services {
   store: Store;
   clock: Clock;
   settings: Settings;
+  /** Gives nothing while no embedding model is answering. */
+  embedQuery?(query: string): Promise<number[] | undefined>;
 }
 
 export type Team = Row<"teams">;
@@ -17,7 +19,8 @@ export type EventType =
   | `message.${"posted" | "released" | "discarded"}`
   | `approval.${"opened" | "closed" | "updated"}`
   | `turn.${"started" | "step" | "ended"}`
-  | `${"ask" | "mail" | "topic" | "contract" | "profile" | "token" | "spend" | "price"}.updated`;
+  | `${"ask" | "mail" | "topic" | "contract" | "profile" | "token" | "spend" | "price"}.updated`
+  | `${"memory" | "proposal" | "decision" | "session"}.updated`;
 
 /** What a rule needs in order to read and change the store. */
 export interface HostScope {

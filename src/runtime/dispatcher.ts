@@ -11,7 +11,7 @@ import { runTurn, type Seat } from "./run-turn.ts";
 import type { Runtime } from "./turn.ts";
 
 /** These cannot give anybody something to do. */
-const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.)/;
+const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.|memory\.)/;
 
 /**
  * Starts turns. It keeps no queue: whenever something happens in a team, or falls due, it asks the store who is ready.

@@ -13,7 +13,7 @@ import type { Opening } from "../domain/turns/beginning.ts";
 import { handOver } from "../domain/turns/handing-over.ts";
 import { finishStep, recordStep, type Step } from "../domain/turns/journal.ts";
 import { Wait } from "../domain/wait.ts";
-import type { Action } from "../store/tables.ts";
+import type { Action } from "../store/tables/approvals.ts";
 import type { Attendance } from "./attendance.ts";
 import { EarlyEnd } from "./outcome.ts";
 import { mailPrompt } from "./prompts.ts";

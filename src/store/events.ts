@@ -1,4 +1,4 @@
-import { pack, unpack } from "./json.ts";
+import { pack, unpack } from "./columns.ts";
 import type { Database } from "./tables.ts";
 
 export interface Happening {

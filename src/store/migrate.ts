@@ -1,8 +1,10 @@
 import { type Migration, Migrator, sql } from "kysely";
 import { Refusal } from "../core/errors.ts";
+import type { Engine } from "./engine.ts";
 import { host } from "./migrations/001-host.ts";
 import { starterProfiles } from "./migrations/002-starter-profiles.ts";
 import { codingAgents } from "./migrations/003-coding-agents.ts";
+import { knowledge } from "./migrations/004-knowledge.ts";
 import type { Database } from "./tables.ts";
 
 const statements = (list: string[]): Migration => ({
@@ -12,11 +14,12 @@ const statements = (list: string[]): Migration => ({
 });
 
 /** Append only: a released migration never changes. */
-const migrations: Record<string, Migration> = {
+const migrationsFor = (engine: Engine["name"]): Record<string, Migration> => ({
   "001-host": statements(host),
   "002-starter-profiles": statements(starterProfiles),
   "003-coding-agents": statements(codingAgents),
-};
+  "004-knowledge": statements(knowledge(engine)),
+});
 
 async function appliedMigrations(db: Database): Promise<string[]> {
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
@@ -25,7 +28,8 @@ async function appliedMigrations(db: Database): Promise<string[]> {
   return rows.map((row) => row.name);
 }
 
-export async function migrate(db: Database): Promise<void> {
+export async function migrate(db: Database, engine: Engine["name"]): Promise<void> {
+  const migrations = migrationsFor(engine);
   const applied = await appliedMigrations(db);
   const unknown = applied.find((name) => !(name in migrations));
   if (unknown) {

@@ -1,4 +1,4 @@
-import { PostgresDialect } from "kysely";
+import { PostgresDialect, sql } from "kysely";
 import pg from "pg";
 import type { Engine } from "./engine.ts";
 
@@ -16,6 +16,13 @@ export function postgresEngine(connectionString: string, onError: (error: Error)
     name: "postgres",
     location: `PostgreSQL at ${host}:${port}/${database}`,
     dialect: new PostgresDialect({ pool }),
+    vectors: {
+      enable: async () => void (await pool.query("create extension if not exists vector")),
+      // Kept as a plain array, so that the database opens on a server without pgvector.
+      encode: (vector) => vector,
+      distance: (to) => sql`cast(vector as vector) <=> cast(${JSON.stringify(to)} as vector)`,
+    },
+    shredding: ["vacuum full memories, revisions, memory_terms, memory_vectors", "vacuum"],
     async claim() {
       const client = new pg.Client(config).on("error", onError);
       await client.connect();

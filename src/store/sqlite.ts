@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { CompiledQuery, type DatabaseConnection, SqliteAdapter, SqliteDialect, SqliteDriver } from "kysely";
+import { CompiledQuery, type DatabaseConnection, SqliteAdapter, SqliteDialect, SqliteDriver, sql } from "kysely";
 import { codeOf } from "../core/errors.ts";
 import type { Engine } from "./engine.ts";
 
@@ -42,7 +42,13 @@ function open(file: string) {
 
 export function sqliteEngine(home: string): Engine {
   const location = join(home, "troupe.sqlite3");
-  const config = { database: async () => open(location) };
+  let opened: ReturnType<typeof open> | undefined;
+  const database = () => {
+    opened ??= open(location);
+    return opened;
+  };
+  const config = { database: async () => database() };
+  const encode = (vector: number[]) => Buffer.from(new Float32Array(vector).buffer);
   return {
     name: "sqlite",
     location,
@@ -50,6 +56,12 @@ export function sqliteEngine(home: string): Engine {
       createDriver: () => new ImmediateDriver(config),
       createAdapter: () => new TransactionalAdapter(),
     }),
+    vectors: {
+      enable: async () => (await import("sqlite-vec")).load(database()),
+      encode,
+      distance: (to) => sql`vec_distance_cosine(vector, ${encode(to)})`,
+    },
+    shredding: ["vacuum", "pragma wal_checkpoint(truncate)"],
     async claim() {
       // SQLite's file lock is portable, and the system drops it when the process dies, however it dies.
       const lock = new Sqlite(join(home, "host.lock"), { timeout: 0 });

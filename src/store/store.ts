@@ -1,7 +1,7 @@
-import { Kysely } from "kysely";
+import { Kysely, sql } from "kysely";
 import { codeOf, messageOf, Refusal } from "../core/errors.ts";
 import { makeHome } from "../core/home.ts";
-import type { Engine } from "./engine.ts";
+import type { Engine, Vectors } from "./engine.ts";
 import { EventFeed, type Happening, lastEventId, logEvents } from "./events.ts";
 import { migrate } from "./migrate.ts";
 import type { Database, Tables } from "./tables.ts";
@@ -10,6 +10,9 @@ export interface Store {
   engine: Engine["name"];
   db: Database;
   events: EventFeed;
+  vectors: Vectors;
+  /** Clears deleted rows out of the files. It takes as long as copying the database. */
+  shred(): Promise<void>;
   /** One change: its rows and the events that announce them commit together or not at all. */
   change<T>(work: (tx: Database, announce: (happening: Happening) => void) => Promise<T>): Promise<T>;
   close(): Promise<void>;
@@ -45,7 +48,7 @@ export async function openStore({ home, databaseUrl, asHost, onError }: StoreOpt
         );
       }
     }
-    await migrate(db);
+    await migrate(db, engine.name);
   } catch (error) {
     await disconnect().catch(() => {});
     if (error instanceof Refusal) throw error;
@@ -57,6 +60,10 @@ export async function openStore({ home, databaseUrl, asHost, onError }: StoreOpt
     engine: engine.name,
     db,
     events,
+    vectors: engine.vectors,
+    async shred() {
+      for (const statement of engine.shredding) await sql.raw(statement).execute(db);
+    },
     async change(work) {
       const { result, logged } = await db.transaction().execute(async (tx) => {
         const happenings: Happening[] = [];

@@ -149,12 +149,18 @@ agentTest.for(["edits", "safe"])("a %s native member delegates a job at its own 
     ann: [use("delegate_coding", { task: "Make the file", agent: "codex" }), ""],
     delegate: [codex.write(file, "made\n"), "I tried"],
   });
+  await world.call("decision_create", { type: "scope", title: "No mobile", content: "Web only." });
+  await world.call("memory_record", { agent_name: "ann", type: "core_context", content: "Port 81" });
   await world.post("Go");
   const { inputTokens, steps } = await world.turn("ann");
   expect(existsSync(file)).toBe(permission === "edits");
   expect(world.model.requestsOf("ann")[1].latest).toMatch(/kind="report".*I tried/s);
-  expect(world.model.requestsOf("delegate")[0].tools.filter((tool) => tool.startsWith("mcp__"))).toEqual([
+  const [{ system, history, tools }] = world.model.requestsOf("delegate");
+  expect(tools.filter((tool) => tool.startsWith("mcp__")).sort()).toEqual([
+    "mcp__team__decision_get",
     "mcp__team__run_command",
   ]);
+  expect(system).toContain("Web only.");
+  expect(system + history).not.toContain("Port 81");
   expect([inputTokens, steps.flatMap((step) => step.tool ?? [])]).toEqual([400, ["delegate_coding", "apply_patch"]]);
 });

@@ -26,49 +26,54 @@ const permissive = {
 };
 
 describe.each(Object.entries(dialects))("%s", (backend, { team, shell, read, write, conversations }) => {
-  agentTest("works, is journaled and charged by the turn, and resumes under a changed charter", async () => {
-    const world = await agentWorld(backend, { permission: "edits", files: { "notes.txt": "the sky is green" } });
-    const { workspace, model } = world;
-    await world.call("price_set", { model_id: "compatible/gpt-6.3-astra", input: 1000, output: 10_000 });
-    const late = pause();
-    model.script({
-      ann: [
-        read(join(workspace, "notes.txt")),
-        write(join(workspace, "new.txt"), "made\n"),
-        late,
-        "First done",
-        "Second done",
-      ],
-    });
-    await world.post("Start");
-    await late.reached;
-    await world.post("One more thing");
-    late.release(team("message_teammate", { text: "On it", quiet: true }));
+  agentTest(
+    "works, is journaled and charged by the turn, and resumes under a changed charter and context",
+    async () => {
+      const world = await agentWorld(backend, { permission: "edits", files: { "notes.txt": "the sky is green" } });
+      const { workspace, model } = world;
+      await world.call("price_set", { model_id: "compatible/gpt-6.3-astra", input: 1000, output: 10_000 });
+      const late = pause();
+      model.script({
+        ann: [
+          read(join(workspace, "notes.txt")),
+          write(join(workspace, "new.txt"), "made\n"),
+          late,
+          "First done",
+          "Second done",
+        ],
+      });
+      await world.post("Start");
+      await late.reached;
+      await world.post("One more thing");
+      late.release(team("message_teammate", { text: "On it", quiet: true }));
 
-    const first = await world.turn("ann");
-    expect(first).toMatchObject({ status: "completed", backend });
-    expect(first.steps.filter((step) => step.tool).map((step) => step.status)).toEqual(["done", "done", "done"]);
-    expect(model.requestsOf("ann")[1].latest).toContain("the sky is green");
-    expect(model.requestsOf("ann")[3].latest).toContain("One more thing");
-    expect(readFileSync(join(workspace, "new.txt"), "utf8")).toBe("made\n");
-    expect(await world.message("First done")).toMatchObject({ from: "ann" });
-    expect(await world.approvals("all")).toEqual([]);
+      const first = await world.turn("ann");
+      expect(first).toMatchObject({ status: "completed", backend });
+      expect(first.steps.filter((step) => step.tool).map((step) => step.status)).toEqual(["done", "done", "done"]);
+      expect(model.requestsOf("ann")[1].latest).toContain("the sky is green");
+      expect(model.requestsOf("ann")[3].latest).toContain("One more thing");
+      expect(readFileSync(join(workspace, "new.txt"), "utf8")).toBe("made\n");
+      expect(await world.message("First done")).toMatchObject({ from: "ann" });
+      expect(await world.approvals("all")).toEqual([]);
 
-    await world.call("team_member_update", { member_name: "ann", charter: "You own billing." });
-    await world.post("Again");
-    const second = await world.turn("ann", 2);
-    const { system, history } = model.requestsOf("ann").at(-1);
-    expect(history).toMatch(/Start.*First done.*Again/s);
-    expect(system + history).toContain("You own billing.");
-    // OpenCode reports the tokens of a turn's last request only.
-    expect([first.inputTokens, second.inputTokens, second.outputTokens]).toEqual([
-      backend === "acp" ? 100 : 400,
-      100,
-      10,
-    ]);
-    expect(second.dollars).toBeGreaterThan(0);
-    expect(first.dollars).toBeCloseTo(4 * second.dollars);
-  });
+      await world.call("team_member_update", { member_name: "ann", charter: "You own billing." });
+      await world.call("decision_create", { type: "scope", title: "No mobile", content: "Web only." });
+      await world.call("memory_record", { agent_name: "ann", type: "core_context", content: "Port 81" });
+      await world.post("Again");
+      const second = await world.turn("ann", 2);
+      const { system, history } = model.requestsOf("ann").at(-1);
+      expect(history).toMatch(/Start.*First done.*Again/s);
+      expect(system + history).toMatch(/You own billing.*Web only.*Port 81/s);
+      // OpenCode reports the tokens of a turn's last request only.
+      expect([first.inputTokens, second.inputTokens, second.outputTokens]).toEqual([
+        backend === "acp" ? 100 : 400,
+        100,
+        10,
+      ]);
+      expect(second.dollars).toBeGreaterThan(0);
+      expect(first.dollars).toBeCloseTo(4 * second.dollars);
+    },
+  );
 
   agentTest("a lost conversation starts afresh with a recap, and the thread is told", async () => {
     const world = await agentWorld(backend, { script: ["I chose cursor paging", "Still cursors"] });

@@ -7,16 +7,24 @@ import { use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
 
 // Who may call what, written out apart from the definitions. Capitals: over HTTP, as Owner, Viewer or Member.
-// Small letters: the same callers over MCP. t: a member's turn.
+// Small letters: the same callers over MCP. t: any member's turn. c: the Coordinator's.
 const authority = {
-  "OVM ovm t": "team_status team_feed team_contracts",
-  "OVM ovm": "caller_get team_list team_get team_member_get_charter topic_list",
+  "OVM ovm t":
+    "team_status team_feed team_contracts team_recall memory_search decision_list decision_get decision_inbox_list",
+  "OVM ovm c": "decision_inbox_get",
+  "OVM ovm": `caller_get team_list team_get team_member_get_charter topic_list memory_list memory_get memory_revisions
+    decision_revisions session_current session_list context_preview`,
+  "OM om t": "team_remember memory_record memory_update decision_inbox_submit",
+  "OM om": "memory_archive squad_decide",
+  "O o c": `memory_approve decision_inbox_merge decision_inbox_reject decision_create decision_update decision_approve
+    session_start session_update`,
   "OV ov": "approval_list approval_get profile_get profile_list turn_list usage_get",
   OV: "turn_get",
   "O o": `team_create team_update team_archive team_restore team_member_add team_member_update team_member_retire team_post
-    team_pause team_resume team_interrupt profile_create profile_update profile_delete question_answer`,
+    team_pause team_resume team_interrupt profile_create profile_update profile_delete question_answer
+    memory_restore memory_erase`,
   O: "approval_decide approval_revoke token_create token_list token_revoke budget_set price_set",
-  "M m t": "message_teammate ask_teammate answer_teammate propose_contract decide_contract",
+  "M m t": "message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",
   "M m": "mail_read",
 };
 
@@ -67,6 +75,16 @@ test("a turn is offered its own tools and can reach no other operation", async (
   expect(steps.filter((step) => step.tool && step.status === "done").map((step) => step.tool)).toEqual(["team_status"]);
 });
 
+test("the Coordinator reviews only in a turn that the host is running, never by a token in its name", async () => {
+  const world = await startWorld({ script: { ann: [] } });
+  await world.post("Go", { to: "Coordinator" });
+  await world.turn("Coordinator");
+  const offered = world.model.requests[0].tools.filter((name) => everything.includes(name));
+  expect(offered.sort()).toEqual([...allowedTo("t"), ...allowedTo("c")].sort());
+  const { token } = await world.call("token_create", { role: "member", member_name: "Coordinator" });
+  expect(await admitted(world.caller(token))).toEqual(allowedTo("M"));
+});
+
 test("a token that is bound to a team reaches no other, by any operation", async () => {
   const world = await startWorld();
   const other = await world.call("team_create", { name: "other" });
@@ -94,7 +112,15 @@ test("a model can neither see nor send the arguments that widen a permission, no
   const world = await startWorld();
   const mcp = await mcpOverHttp(world.url, OWNER_TOKEN);
   const offered = (await mcp.tools()).flatMap((tool) => Object.keys(tool.inputSchema.properties));
-  for (const reserved of ["permission", "check", "allowed_commands", "mcp_servers", "agent_command"])
+  for (const reserved of [
+    "permission",
+    "check",
+    "allowed_commands",
+    "mcp_servers",
+    "agent_command",
+    "reviewer",
+    "own_memory",
+  ])
     expect(offered).not.toContain(reserved);
   expect(await refusal(mcp("team_create", { name: "x", permission: "edits" }))).toMatchObject({ code: "forbidden" });
   expect(await refusal(mcp("profile_update", { name: "Docs", allowed_commands: ["sh"] }))).toMatchObject({

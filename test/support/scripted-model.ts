@@ -56,7 +56,11 @@ function describeRequest(protocol, body) {
  */
 export async function scriptedModel() {
   const scripts = new Map();
-  const fallbacks = new Map([["title", "A title"]]);
+  const fallbacks = new Map([
+    ["title", "A title"],
+    ["Scribe", "[no reply]"],
+    ["Coordinator", "[no reply]"],
+  ]);
   const requests = [];
   const faults = [];
   let serial = 0;

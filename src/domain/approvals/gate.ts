@@ -1,8 +1,8 @@
 import type { MemberActor } from "../../core/actor.ts";
 import { digest } from "../../core/id.ts";
 import { clip, quote } from "../../core/text.ts";
-import { unpack } from "../../store/json.ts";
-import type { Action } from "../../store/tables.ts";
+import { unpack } from "../../store/columns.ts";
+import type { Action } from "../../store/tables/approvals.ts";
 import { markInline, messageById, notify } from "../bus/log.ts";
 import type { Scope } from "../scope.ts";
 import { topicFor } from "../turns/turns.ts";

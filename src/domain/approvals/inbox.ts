@@ -4,8 +4,9 @@ import { iso, isoOrNull } from "../../core/clock.ts";
 import { newId } from "../../core/id.ts";
 import { storable } from "../../core/text.ts";
 import { type ApprovalKind, approvalKinds, approvalStatuses } from "../../core/vocabulary.ts";
-import { pack, unpack } from "../../store/json.ts";
-import type { ApprovalDetail, Row } from "../../store/tables.ts";
+import { pack, unpack } from "../../store/columns.ts";
+import type { ApprovalDetail } from "../../store/tables/approvals.ts";
+import type { Row } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 
 export type Approval = Row<"approvals">;
@@ -96,8 +97,8 @@ export const isAnswerable = ({ kind }: Approval) => kind === "escalation" || kin
 export function viewApproval(approval: Approval, team: string, reader: Actor): z.output<typeof approvalView> {
   const detail = unpack(approval.detail);
   const action = detail.about === "action" ? detail : undefined;
-  const quoted = "messageId" in detail ? detail : undefined;
-  const withheld = detail.about === "held" && reader.viaModel;
+
+  const withheld = approval.kind === "held" && reader.viaModel;
   return {
     id: approval.id,
     teamId: approval.team_id,
@@ -107,10 +108,10 @@ export function viewApproval(approval: Approval, team: string, reader: Actor): z
     member: approval.member,
     topic: approval.topic,
     summary: approval.summary,
-    body: withheld ? null : (action?.preview ?? quoted?.text ?? null),
+    body: withheld ? null : (action?.preview ?? ("text" in detail ? detail.text : null)),
     warning: action?.warning ?? null,
     workspace: action?.workspace ?? null,
-    messageId: quoted?.messageId ?? null,
+    messageId: "messageId" in detail ? detail.messageId : null,
     answerable: isAnswerable(approval),
     grant: approval.uses,
     comment: approval.comment,

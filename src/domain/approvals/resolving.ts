@@ -1,10 +1,12 @@
 import { Refusal } from "../../core/errors.ts";
 import type { Verdict } from "../../core/vocabulary.ts";
-import { unpack } from "../../store/json.ts";
+import { unpack } from "../../store/columns.ts";
 import { settleAsk } from "../bus/asks.ts";
 import { discardHeld, releaseHeld } from "../bus/held.ts";
 import { postAsOperator } from "../bus/operator.ts";
 import { DEFAULT_TOPIC } from "../bus/waking.ts";
+import { settleHeldEntry } from "../knowledge/decisions/submitting.ts";
+import { settleHeldMemory } from "../knowledge/memory/writing.ts";
 import type { Scope } from "../scope.ts";
 import { extendBudget } from "../spend/budgets.ts";
 import { COMMAND_TOOL, deliverVerdict } from "./gate.ts";
@@ -59,6 +61,10 @@ export async function decide(
       );
     case "held":
       return approved ? releaseHeld(scope, detail.messageId) : discardHeld(scope, detail.messageId, comment);
+    case "record":
+      return (detail.kind === "memory" ? settleHeldMemory : settleHeldEntry)(scope, detail.id, approved);
+    case "warning":
+      return;
     case "question":
       return reply(scope, approval, [approved ? "Approved." : "Rejected.", comment].filter(Boolean).join(" "));
   }

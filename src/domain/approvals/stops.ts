@@ -1,7 +1,8 @@
 import { newId } from "../../core/id.ts";
 import { storable } from "../../core/text.ts";
 import type { ApprovalKind } from "../../core/vocabulary.ts";
-import type { Row, StopCause } from "../../store/tables.ts";
+import type { StopCause } from "../../store/tables/approvals.ts";
+import type { Row } from "../../store/tables.ts";
 import { updateMember } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
 import { park, withdraw } from "./inbox.ts";

@@ -1,4 +1,4 @@
-import { unpack } from "../../store/json.ts";
+import { unpack } from "../../store/columns.ts";
 import { rejectDiscardedProposal } from "../contracts/deciding.ts";
 import type { Scope } from "../scope.ts";
 import { cancelAsks, findAsk, settleAsk, updateAsk } from "./asks.ts";

@@ -3,7 +3,7 @@ import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
 import { nameKey, quote, storable } from "../../core/text.ts";
 import type { MessageKind } from "../../core/vocabulary.ts";
-import { pack } from "../../store/json.ts";
+import { pack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 import { topicNamed } from "./topics.ts";

@@ -4,7 +4,7 @@ import { iso } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { contractStatuses, verdicts } from "../../core/vocabulary.ts";
-import { unpack } from "../../store/json.ts";
+import { unpack } from "../../store/columns.ts";
 import { isWithheld, WITHHELD } from "../bus/message-view.ts";
 import type { Scope } from "../scope.ts";
 

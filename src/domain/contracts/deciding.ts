@@ -7,6 +7,8 @@ import { notify } from "../bus/log.ts";
 import { screen } from "../bus/screen.ts";
 import { send } from "../bus/send.ts";
 import { DEFAULT_TOPIC } from "../bus/waking.ts";
+import { noteFinished } from "../knowledge/decisions/reviews.ts";
+import { fileContract } from "../knowledge/decisions/submitting.ts";
 import type { Scope } from "../scope.ts";
 import { type Contract, currentContracts, partiesOf, updateParty, verdictSubject } from "./contracts.ts";
 
@@ -80,6 +82,8 @@ export async function recordVerdict(
     await recordProgress(scope, topic, { agreed: nameKey(topic) !== DEFAULT_TOPIC });
     const text = `Agreed: ${label(contract)}, ${quote(contract.title)}. It is now the source of truth.`;
     await notify(scope, { kind: "decision", topic, wakes: [proposer], replyTo: contract.message_id, text });
+    await fileContract(scope, contract);
+    if (nameKey(topic) !== DEFAULT_TOPIC) await noteFinished(scope, topic);
   } else if (open && verdict === "reject") {
     await conclude(scope, contract, "rejected");
   } else {

@@ -2,7 +2,7 @@ import type { MemberActor } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
 import { listOf, quote } from "../../core/text.ts";
-import { pack } from "../../store/json.ts";
+import { pack } from "../../store/columns.ts";
 import { send } from "../bus/send.ts";
 import { setTopicStatus, topicNamed } from "../bus/topics.ts";
 import { activeMember } from "../roster/members.ts";

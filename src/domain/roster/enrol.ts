@@ -3,7 +3,7 @@ import { isMemberName } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { checkSize, pastLimit } from "../../core/limits.ts";
 import { nameKey, quote } from "../../core/text.ts";
-import { pack } from "../../store/json.ts";
+import { pack } from "../../store/columns.ts";
 import type { Tables } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 import { allMembers, anyMember, checkModel, type Member } from "./members.ts";
@@ -38,9 +38,6 @@ export async function enrol(scope: Scope, recruit: Recruit): Promise<Member> {
   if (namesake) {
     throw new Refusal("conflict", `${namesake.name} was removed from ${team.name}, and a name is never used again.`);
   }
-  if (roster.filter((member) => !member.is_system && member.retired_at === null).length >= settings.limits.members) {
-    throw pastLimit(settings.limits, "members", `Another member of ${team.name}`);
-  }
 
   if (roster.length === 0) {
     for (const agent of systemAgents) await insert(scope, { ...agent, permission: "safe" }, 1);
@@ -48,5 +45,8 @@ export async function enrol(scope: Scope, recruit: Recruit): Promise<Member> {
   await insert(scope, recruit, 0);
   const member = await anyMember(scope, recruit.name);
   checkModel(member);
+  if (roster.filter((member) => !member.is_system && member.retired_at === null).length >= settings.limits.members) {
+    throw pastLimit(settings.limits, "members", `Another member of ${team.name}`);
+  }
   return member;
 }

@@ -5,7 +5,7 @@ import { Refusal } from "../../core/errors.ts";
 import { type Budget, backend, budget, model, permission } from "../../core/fields.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
 import type { BackendName, Permission } from "../../core/vocabulary.ts";
-import { unpack } from "../../store/json.ts";
+import { unpack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 

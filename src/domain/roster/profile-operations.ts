@@ -3,7 +3,7 @@ import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { checkSize } from "../../core/limits.ts";
 import { listOf, nameKey } from "../../core/text.ts";
-import { pack, packChange } from "../../store/json.ts";
+import { flagChange, pack, packChange } from "../../store/columns.ts";
 import { hostOperation, owner, ownerAndViewers } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
 import type { HostScope } from "../scope.ts";
@@ -24,10 +24,11 @@ const profileSettings = z.object({
     .optional()
     .describe('Commands that run without approval. End one with " *" to allow plain arguments after it.'),
   mcp_servers: z.record(serverName, field.mcpServer).optional(),
+  own_memory: z.boolean().optional().describe("Its members share their private notes, across teams."),
   budget: field.budget.optional().describe("For each member with this profile, each day."),
 });
 
-const ownerArguments = ["permission", "agent_command", "allowed_commands", "mcp_servers", "budget"];
+const ownerArguments = ["permission", "agent_command", "allowed_commands", "mcp_servers", "own_memory", "budget"];
 
 async function configure(scope: HostScope, key: string, input: z.output<typeof profileSettings>) {
   checkSize(scope.settings.limits, "charter", "The persona", input.persona ?? "");
@@ -42,6 +43,7 @@ async function configure(scope: HostScope, key: string, input: z.output<typeof p
       permission: input.permission,
       allowed_commands: packChange(input.allowed_commands),
       mcp_servers: packChange(input.mcp_servers),
+      own_memory: flagChange(input.own_memory),
       budget: packChange(input.budget),
     })
     .where("key", "=", key)

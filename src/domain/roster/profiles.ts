@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import { backend, budget, permission } from "../../core/fields.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
-import { unpack } from "../../store/json.ts";
+import { unpack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
 import type { HostScope } from "../scope.ts";
 
@@ -22,6 +22,7 @@ export const profileView = z.object({
   model: z.string().nullable(),
   permission: permission.nullable(),
   agentCommand: z.string().nullable(),
+  ownMemory: z.boolean(),
   allowedCommands: z.array(z.string()),
   mcpServers: z.array(z.string()).describe("Names only: a server's arguments, URL and headers may hold secrets."),
   budget,
@@ -34,6 +35,7 @@ export const viewProfile = (profile: Profile): z.output<typeof profileView> => (
   model: profile.model,
   permission: profile.permission,
   agentCommand: profile.agent_command,
+  ownMemory: profile.own_memory === 1,
   allowedCommands: unpack(profile.allowed_commands),
   mcpServers: Object.keys(unpack(profile.mcp_servers)),
   budget: unpack(profile.budget),

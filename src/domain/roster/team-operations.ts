@@ -4,10 +4,13 @@ import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { newId } from "../../core/id.ts";
 import { nameKey } from "../../core/text.ts";
-import { pack } from "../../store/json.ts";
+import { reviewPolicies } from "../../core/vocabulary.ts";
+import { flagChange, pack } from "../../store/columns.ts";
 import { lift } from "../approvals/stops.ts";
+import { warnOfOverflow } from "../knowledge/context/boundaries.ts";
 import { everyone, hostOperation, owner, teamOperation } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
+import type { HostScope } from "../scope.ts";
 import { archive } from "./leaving.ts";
 import { allMembers, memberView, viewMember } from "./members.ts";
 import { teamFor, teamView, viewTeam } from "./teams.ts";
@@ -22,9 +25,43 @@ const teamSettings = {
   topic_budget: field.count.optional().describe("Exchanges on a topic before it is escalated. Default 12."),
   breaker: field.count.optional().describe("Exchanges without progress before the team is parked. Default 100."),
   ask_timeout: field.positiveDuration.optional().describe("Default 15m."),
+  reviewer: z
+    .enum(reviewPolicies)
+    .optional()
+    .describe(
+      "Who reviews proposals and memory beside the owner. `shared`, the default, is the Coordinator, except for boundaries.",
+    ),
+  auto_review: z
+    .boolean()
+    .optional()
+    .describe("At rest, give the Scribe finished topics and the Coordinator new proposals. Default true."),
+  context_memories: z.number().int().min(0).max(200).optional().describe("Memories in a turn's context. Default 20."),
+  context_tokens: z
+    .number()
+    .int()
+    .min(200)
+    .max(100_000)
+    .optional()
+    .describe("Tokens of boundaries and memory in a turn's context. Default 4,000."),
 };
 
-const ownerArguments = ["permission", "check"];
+const ownerArguments = ["permission", "check", "reviewer"];
+
+/** What was left out stays undefined, which is the default in a new row and no change in an old one. */
+const columnsOf = ({ settings }: HostScope, input: z.output<z.ZodObject<typeof teamSettings>>) => ({
+  workspace: workspaceChange(settings, input.workspace),
+  backend: input.backend,
+  model: input.model_id,
+  permission: input.permission,
+  check_command: input.check,
+  topic_budget: input.topic_budget,
+  breaker: input.breaker,
+  ask_timeout: input.ask_timeout,
+  reviewer: input.reviewer,
+  auto_review: flagChange(input.auto_review),
+  context_memories: input.context_memories,
+  context_tokens: input.context_tokens,
+});
 
 export const teamCreate = hostOperation({
   name: "team_create",
@@ -40,11 +77,9 @@ export const teamCreate = hostOperation({
         id: newId("team"),
         key: nameKey(input.name),
         name: input.name,
-        workspace: workspaceChange(scope.settings, input.workspace),
+        ...columnsOf(scope, input),
         backend: input.backend ?? scope.settings.backend,
-        model: input.model_id,
         permission: input.permission ?? "safe",
-        check_command: input.check,
         topic_budget: input.topic_budget ?? 12,
         breaker: input.breaker ?? 100,
         ask_timeout: input.ask_timeout ?? 15 * MINUTE,
@@ -73,21 +108,12 @@ export const teamUpdate = teamOperation({
   async run(scope, input) {
     const team = await scope.tx
       .updateTable("teams")
-      .set({
-        name: scope.team.name,
-        workspace: workspaceChange(scope.settings, input.workspace),
-        backend: input.backend,
-        model: input.model_id,
-        permission: input.permission,
-        check_command: input.check,
-        topic_budget: input.topic_budget,
-        breaker: input.breaker,
-        ask_timeout: input.ask_timeout,
-      })
+      .set({ name: scope.team.name, ...columnsOf(scope, input) })
       .where("id", "=", scope.team.id)
       .returningAll()
       .executeTakeFirstOrThrow();
     await lift(scope, (stop) => stop.cause === "setup");
+    if (input.context_tokens) await warnOfOverflow({ ...scope, team });
     scope.announce("team.updated", {});
     return viewTeam(team);
   },

@@ -4,7 +4,8 @@ import { iso, isoOrNull, SECOND } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { backend, budget, permission } from "../../core/fields.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
-import { unpack } from "../../store/json.ts";
+import { reviewPolicies } from "../../core/vocabulary.ts";
+import { unpack } from "../../store/columns.ts";
 import type { HostScope, Team } from "../scope.ts";
 
 /** The team that a caller means. A token that is bound to one team learns nothing about the others. */
@@ -40,6 +41,10 @@ export const teamView = z.object({
   topicBudget: z.number(),
   breaker: z.number(),
   askTimeout: z.number().describe("Seconds."),
+  reviewer: z.enum(reviewPolicies),
+  autoReview: z.boolean(),
+  contextMemories: z.number(),
+  contextTokens: z.number(),
   budget,
   createdAt: z.string(),
   archivedAt: z.string().nullable(),
@@ -56,6 +61,10 @@ export const viewTeam = (team: Team): z.output<typeof teamView> => ({
   topicBudget: team.topic_budget,
   breaker: team.breaker,
   askTimeout: team.ask_timeout / SECOND,
+  reviewer: team.reviewer,
+  autoReview: team.auto_review === 1,
+  contextMemories: team.context_memories,
+  contextTokens: team.context_tokens,
   budget: unpack(team.budget),
   createdAt: iso(team.created_at),
   archivedAt: isoOrNull(team.archived_at),

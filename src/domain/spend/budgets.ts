@@ -1,8 +1,8 @@
 import { DAY } from "../../core/clock.ts";
 import type { Budget } from "../../core/fields.ts";
 import { plural } from "../../core/text.ts";
-import { pack, unpack } from "../../store/json.ts";
-import type { Allowance } from "../../store/tables.ts";
+import { pack, unpack } from "../../store/columns.ts";
+import type { Allowance } from "../../store/tables/roster.ts";
 import { stop } from "../approvals/stops.ts";
 import { type Member, updateMember } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";

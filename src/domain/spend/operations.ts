@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { DAY } from "../../core/clock.ts";
 import * as field from "../../core/fields.ts";
-import { pack, unpack } from "../../store/json.ts";
+import { pack, unpack } from "../../store/columns.ts";
 import { lift } from "../approvals/stops.ts";
 import { hostOperation, owner, ownerAndViewers, teamOperation } from "../operation.ts";
 import { activeMember, updateMember } from "../roster/members.ts";

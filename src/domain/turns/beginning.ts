@@ -1,9 +1,12 @@
 import { digest, newId } from "../../core/id.ts";
-import { pack, unpack } from "../../store/json.ts";
+import { pack, unpack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
 import { stopsFor, stopsOf } from "../approvals/stops.ts";
 import { asHandled, hasWakingMail } from "../bus/mail.ts";
 import { closing, topicOf } from "../bus/waking.ts";
+import type { Briefing } from "../knowledge/context/briefing.ts";
+import { brief } from "../knowledge/context/briefing.ts";
+import { compileContext, receiptOf } from "../knowledge/context/compiler.ts";
 import { activeMembers, charterOf, type Member } from "../roster/members.ts";
 import { type Profile, profileNamed } from "../roster/profiles.ts";
 import type { Scope, Team } from "../scope.ts";
@@ -26,6 +29,7 @@ export interface Opening extends Handover {
   charter: string;
   /** Only when the member has not been told this roster yet. */
   roster: Teammate[] | undefined;
+  briefing: Briefing;
   /** What earlier tries at this mail got done. */
   unfinished: Unfinished | undefined;
 }
@@ -76,6 +80,8 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
   const mail = await takeBatch(scope, name, member.cursor);
   const teammates = teammatesOf(roster, name);
   const rosterHash = digest(JSON.stringify(teammates)).slice(0, 12);
+  const waking = mail.filter((item) => item.mode === "wake").reverse();
+  const context = await compileContext(scope, { agent: name, query: waking.map((item) => item.text).join("\n") });
   const turn = await tx
     .insertInto("turns")
     .values({
@@ -87,7 +93,7 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
       model: member.model,
       topic: topicOf(mail.map(asHandled)),
       status: "running",
-      receipt: pack({ mail: mail.map((item) => item.id), roster: rosterHash }),
+      receipt: pack({ mail: mail.map((item) => item.id), roster: rosterHash, ...receiptOf(context) }),
       started_at: now,
     })
     .returningAll()
@@ -103,6 +109,7 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
     profile: member.profile ? await profileNamed(scope, member.profile) : undefined,
     charter: await charterOf(scope, member),
     roster: briefed ? undefined : teammates,
+    briefing: await brief(scope, turn, context),
     unfinished: await unfinishedWork(scope, previous),
     mail,
     closing: closing(mail.map(asHandled), await asksShownTo(scope, { name, shown: mail.at(-1)?.seq ?? 0 })),

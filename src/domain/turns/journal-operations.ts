@@ -4,7 +4,8 @@ import { Refusal } from "../../core/errors.ts";
 import { backend, reference } from "../../core/fields.ts";
 import { quote } from "../../core/text.ts";
 import { stepKinds, stepStatuses, turnStatuses } from "../../core/vocabulary.ts";
-import { unpack } from "../../store/json.ts";
+import { unpack } from "../../store/columns.ts";
+import { explained, receiptView } from "../knowledge/context/receipt.ts";
 import { ownerAndViewers, teamOperation } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
 import { anyMember } from "../roster/members.ts";
@@ -18,7 +19,10 @@ const turnView = z.object({
   topic: z.string(),
   status: z.enum(turnStatuses),
   cause: z.string().nullable(),
-  receipt: z.object({ mail: z.array(z.string()).describe("The messages that the turn began with.") }),
+  receipt: z.object({
+    mail: z.array(z.string()).describe("The messages that the turn began with."),
+    ...receiptView.shape,
+  }),
   inputTokens: z.number(),
   outputTokens: z.number(),
   dollars: z.number().nullable().describe("Null if the price is unknown."),
@@ -38,7 +42,8 @@ const stepView = z.object({
 
 function viewTurn(turn: TurnRow): z.output<typeof turnView> {
   const { id, member, backend, model, topic, status, cause } = turn;
-  const { roster: _, ...receipt } = unpack(turn.receipt);
+  const { mail, included = [], omitted = [] } = unpack(turn.receipt);
+  const receipt = { mail, included, omitted: omitted.map(explained) };
   return {
     ...{ id, member, backend, model, topic, status, cause, receipt },
     inputTokens: turn.input_tokens,

@@ -1,7 +1,7 @@
 import { newId } from "../../core/id.ts";
 import { clip, storable } from "../../core/text.ts";
 import type { StepKind, StepStatus } from "../../core/vocabulary.ts";
-import { packChange } from "../../store/json.ts";
+import { packChange } from "../../store/columns.ts";
 import type { Scope } from "../scope.ts";
 import type { TurnRow } from "./turns.ts";
 

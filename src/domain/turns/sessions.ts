@@ -1,7 +1,7 @@
 import { clip } from "../../core/text.ts";
 import type { CodingAgentName } from "../../core/vocabulary.ts";
-import { pack, unpack } from "../../store/json.ts";
-import type { RunningTotals } from "../../store/tables.ts";
+import { pack, unpack } from "../../store/columns.ts";
+import type { RunningTotals } from "../../store/tables/turns.ts";
 import type { Scope } from "../scope.ts";
 import type { TurnRow } from "./turns.ts";
 

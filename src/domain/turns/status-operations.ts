@@ -5,6 +5,7 @@ import { pendingApprovals } from "../approvals/inbox.ts";
 import { messageView, viewMessages } from "../bus/message-view.ts";
 import type { Topic } from "../bus/topics.ts";
 import { contractView, currentContracts, viewContract } from "../contracts/contracts.ts";
+import { countPendingEntries } from "../knowledge/decisions/entries.ts";
 import { everyone, teamOperation } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
 import type { Scope } from "../scope.ts";
@@ -40,6 +41,7 @@ export const teamStatus = teamOperation({
     name: z.string(),
     archived: z.boolean(),
     pendingApprovals: z.number(),
+    pendingProposals: z.number(),
     members: z.array(memberStatusView),
     topics: z.array(topicView),
     contracts: z.array(contractView),
@@ -62,6 +64,7 @@ export const teamStatus = teamOperation({
       name: team.name,
       archived: team.archived_at !== null,
       pendingApprovals: count,
+      pendingProposals: await countPendingEntries(scope),
       members: await memberStatuses(scope),
       topics: topics.map((topic) => viewTopic(scope, topic)),
       contracts,

@@ -2,6 +2,7 @@ import { pendingApprovals } from "../approvals/inbox.ts";
 import { lift, stopsFor, stopsOf } from "../approvals/stops.ts";
 import { openAsks, timeOut } from "../bus/asks.ts";
 import { membersWithMail } from "../bus/mail.ts";
+import { handOutReviews } from "../knowledge/decisions/reviews.ts";
 import { activeMembers, type Member } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
 import { isStaffed } from "./beginning.ts";
@@ -48,6 +49,11 @@ export async function tend(scope: Scope): Promise<Agenda> {
     if (turns.every((turn) => waiting.has(turn.id))) {
       const isOccupied = (name: string) => !isFree(name) || actions.some((action) => action.member === name);
       times.push(...(await comeToRest(scope, { roster, asks, hasMail, isOccupied })));
+      if (turns.length === 0)
+        await handOutReviews(
+          scope,
+          (name) => roster.some((member) => member.name === name && isStaffed(member)) && isFree(name),
+        );
     }
   }
   const dueAt = times.reduce<number>((soonest, time) => Math.min(soonest, time ?? Infinity), Infinity);

@@ -1,7 +1,7 @@
 import ms from "ms";
 import { z } from "zod";
 import { COMMAND_TOOL } from "../../domain/approvals/gate.ts";
-import { unpack } from "../../store/json.ts";
+import { unpack } from "../../store/columns.ts";
 import { hasSandbox, shellWord } from "../processes/sandbox.ts";
 import { runShell } from "../processes/shell.ts";
 import type { Turn } from "../turn.ts";

@@ -5,7 +5,7 @@ import { frame } from "../../core/frame.ts";
 import { checkJson } from "../../core/limits.ts";
 import { version } from "../../core/package.ts";
 import { clip, clipMiddle } from "../../core/text.ts";
-import { unpack } from "../../store/json.ts";
+import { unpack } from "../../store/columns.ts";
 import { scrubbed } from "../processes/environment.ts";
 import { tethered } from "../processes/tether.ts";
 import type { Turn } from "../turn.ts";

@@ -1,6 +1,5 @@
 import { frame } from "../../core/frame.ts";
 import { clipMiddle } from "../../core/text.ts";
-import type { MessageView } from "../../domain/bus/message-view.ts";
 import { toolsFor } from "../../domain/invoke.ts";
 import type { Turn } from "../turn.ts";
 import type { Tool } from "./tool.ts";
@@ -8,13 +7,28 @@ import type { Tool } from "./tool.ts";
 /** Room for the longest message, and for any contract that a model could take in. */
 const TEAM_RESULT_CHARACTERS = 200_000;
 
-/** The model has just written the text, and would pay for it again on every later step. */
-const receipt = ({ id, to, topic, held, delivery }: MessageView) => ({ id, to, topic, held, delivery });
-const POSTING = new Set(["message_teammate", "answer_teammate"]);
+/** A result is paid for again on every later step, so it keeps only the fields that the model does not have and can use. */
+const usefulFields: [tools: RegExp, fields: string[]][] = [
+  [/^(message|answer)_teammate$/, ["id", "to", "topic", "held", "delivery"]],
+  [/^(remember|team_remember|memory_record|memory_update)$/, ["id", "revision", "trustState", "held", "archivedAt"]],
+  [
+    /^(recall|team_recall|memory_search)$/,
+    ["id", "agentName", "author", "trustState", "type", "kind", "tags", "revision", "content", "updatedAt"],
+  ],
+  [/^decision_inbox_(submit|merge|reject)$/, ["id", "slug", "status", "held", "decisionId"]],
+];
+
+function shorten(tool: string, value: unknown): unknown {
+  const [, fields] = usefulFields.find(([tools]) => tools.test(tool)) ?? [];
+  if (!fields) return value;
+  const keep = (item: Record<string, unknown>) => Object.fromEntries(fields.map((name) => [name, item[name]]));
+  const { items, nextCursor } = Object(value);
+  return items ? { items: items.map(keep), nextCursor } : keep(Object(value));
+}
 
 async function callTeamTool(turn: Turn, name: string, input: unknown, signal: AbortSignal): Promise<string> {
   const value = await turn.call(name, input, signal);
-  const framed = frame(name, POSTING.has(name) ? receipt(value as MessageView) : value);
+  const framed = frame(name, shorten(name, value));
   if (framed.length <= TEAM_RESULT_CHARACTERS) return framed;
   return `The result was too long and is cut. Ask for less.\n${frame(name, clipMiddle(JSON.stringify(value), TEAM_RESULT_CHARACTERS / 4))}`;
 }

@@ -18,6 +18,11 @@ export function number(text: string): number {
   return Number(text);
 }
 
+export function onOrOff(text: string): boolean {
+  if (!/^(on|off|true|false)$/i.test(text)) throw new InvalidArgumentError("It must be on or off.");
+  return /^(on|true)$/i.test(text);
+}
+
 /** `none` clears a setting. */
 export const orNone = <T>(text: string | undefined, parse: (text: string) => T): T | null | undefined =>
   text === undefined ? undefined : text === "none" ? null : parse(text);

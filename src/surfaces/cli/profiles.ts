@@ -1,7 +1,7 @@
 import type { Command, OptionValues } from "commander";
 import type { InputOf, OutputOf } from "../../domain/catalog.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, number, orNone, parseJson, readTextFile, repeated, subcommand } from "./input.ts";
+import { everyPage, number, onOrOff, orNone, parseJson, readTextFile, repeated, subcommand } from "./input.ts";
 import { budgetInWords } from "./spend.ts";
 import { printable, report, table } from "./terminal.ts";
 
@@ -19,6 +19,7 @@ const withSettings = (command: Command) =>
       repeated,
     )
     .option("--mcp-config <file>", 'extra MCP servers, as {"mcpServers": {…}}')
+    .option("--own-memory <on|off>", "its members share their private notes, across teams", onOrOff)
     .option("--dollars <amount>", "each member's budget a day", number)
     .option("--tokens <count>", "the same in tokens", number)
     .option("--turns <count>", "the same in turns", number);
@@ -42,6 +43,7 @@ async function settingsIn(options: OptionValues) {
     permission: orNone(options.permission, () => options.permission),
     agent_command: orNone(options.agentCommand, String),
     allowed_commands: options.allow?.filter((command: string) => command !== "none"),
+    own_memory: options.ownMemory,
     mcp_servers: options.mcpConfig && (await serversIn(options.mcpConfig)),
     budget: (dollars ?? tokens ?? turns) === undefined ? undefined : { dollars, tokens, turns },
   };

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { OutputOf } from "../../domain/catalog.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, number, subcommand } from "./input.ts";
+import { receiptInWords } from "./memory.ts";
 import { contractTable } from "./status.ts";
 import { clockTime, indent, money, oneLine, paint, printable, report, table } from "./terminal.ts";
 
@@ -58,8 +59,8 @@ export function recordCommands(team: Command, connection: Connection): void {
 
   subcommand(team, "journal <team> <turn>", "print every step of a turn").action(
     async (project_id, turn_id, options) => {
-      report(options, await connection.call("turn_get", { project_id, turn_id }), ({ steps }) =>
-        steps.map(stepBlock).join("\n"),
+      report(options, await connection.call("turn_get", { project_id, turn_id }), ({ steps, receipt }) =>
+        [receiptInWords(receipt), ...steps.map(stepBlock)].filter(Boolean).join("\n"),
       );
     },
   );

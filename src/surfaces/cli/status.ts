@@ -52,11 +52,13 @@ export function statusInWords({
   contracts,
   recent,
   pendingApprovals,
+  pendingProposals,
 }: Status): string {
   return [
     paint("bold", name) + (archived ? " (archived)" : ""),
     pendingApprovals > 0 &&
       paint("yellow", `${plural(pendingApprovals, "item")} waiting for you. See: troupe approvals`),
+    pendingProposals > 0 && `${plural(pendingProposals, "proposal")} to review. See: troupe decision inbox`,
     members.length > 0 ? memberTable(members) : "No members yet. Add one with: troupe team add",
     topics.length > 0 &&
       table(

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command, OptionValues } from "commander";
 import type { Connection } from "../client/connection.ts";
-import { absolute, everyPage, number, orNone, subcommand } from "./input.ts";
+import { absolute, everyPage, number, onOrOff, orNone, subcommand } from "./input.ts";
 import { budgetInWords } from "./spend.ts";
 import { advise, report, table } from "./terminal.ts";
 
@@ -20,7 +20,11 @@ const withSettings = (command: Command) =>
     .option("--check <command>", "the command that verifies the team's work")
     .option("--topic-budget <exchanges>", "before a topic is escalated (default 12)", number)
     .option("--breaker <exchanges>", "without progress before the team is parked (default 100)", number)
-    .option("--ask-timeout <duration>", "how long an ask or an approval waits (default 15m)");
+    .option("--ask-timeout <duration>", "how long an ask or an approval waits (default 15m)")
+    .option("--reviewer <who>", "owner, coordinator, or shared (default): the Coordinator, except for boundaries")
+    .option("--auto-review <on|off>", "wake the Scribe and Coordinator when the team rests (default on)", onOrOff)
+    .option("--context-memories <count>", "memories in a turn's context (default 20)", number)
+    .option("--context-tokens <count>", "tokens of boundaries and memory in it (default 4000)", number);
 
 const settingsIn = (options: OptionValues) => ({
   workspace: orNone(options.workspace, absolute),
@@ -31,6 +35,10 @@ const settingsIn = (options: OptionValues) => ({
   topic_budget: options.topicBudget,
   breaker: options.breaker,
   ask_timeout: options.askTimeout,
+  reviewer: options.reviewer,
+  auto_review: options.autoReview,
+  context_memories: options.contextMemories,
+  context_tokens: options.contextTokens,
 });
 
 export function teamCommands(team: Command, connection: Connection): void {

@@ -112,6 +112,8 @@ async function follow(job: Job, lines: AsyncIterable<Line>): Promise<{ result?: 
       const status = line.mcp_servers?.find(({ name }) => name === SERVER)?.status;
       if (status !== "connected" && status !== "pending")
         throw failure("transient", `${cli.title} could not reach the team's tools (${status}).`);
+    } else if (line.type === "system" && line.subtype === "compact_boundary") {
+      minutes.summarised();
     } else if (line.type === "rate_limit_event") {
       const { status, resetsAt: seconds = 0 } = line.rate_limit_info;
       resetsAt = status === "rejected" ? seconds * SECOND : undefined;

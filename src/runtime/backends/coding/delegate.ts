@@ -4,8 +4,10 @@ import { text } from "../../../core/fields.ts";
 import { frame } from "../../../core/frame.ts";
 import { clipMiddle } from "../../../core/text.ts";
 import { codingAgents } from "../../../core/vocabulary.ts";
+import { boundariesOf, boundariesText } from "../../../domain/knowledge/context/boundaries.ts";
 import { EarlyEnd } from "../../outcome.ts";
 import { guidePrompt } from "../../prompts.ts";
+import { teamTools } from "../../tools/team.ts";
 import { defineTool, RESULT_CHARACTERS, type Tool } from "../../tools/tool.ts";
 import { commandTools, repositoryGuide } from "../../tools/workspace.ts";
 import type { Turn } from "../../turn.ts";
@@ -18,12 +20,13 @@ const delegateCoding = defineTool({
   async run({ turn }: { turn: Turn }, { task, agent }) {
     const { runJob } = await import("./job.ts");
     const brief = `You are doing one job for ${turn.actor.name}, an AI agent. Nobody can answer questions. End with a short report of what you changed and what you could not do.`;
+    const boundaries = await turn.change(boundariesOf);
     const assignment = {
       turn,
-      instructions: brief + guidePrompt(repositoryGuide(turn)),
+      instructions: `${brief}${guidePrompt(repositoryGuide(turn))}\n\n${boundariesText(boundaries)}`.trimEnd(),
       prompt: `The job:\n${frame("job", task)}`,
       model: null,
-      tools: commandTools(turn),
+      tools: [...commandTools(turn), ...teamTools(turn).filter((tool) => tool.name === "decision_get")],
       session: undefined,
       keepSession: async () => {},
     };

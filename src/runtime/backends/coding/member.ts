@@ -1,5 +1,6 @@
 import type { CodingAgentName } from "../../../core/vocabulary.ts";
 import { notify } from "../../../domain/bus/log.ts";
+import { forgetBriefings } from "../../../domain/knowledge/context/retracting.ts";
 import { journalRecap, type Session, saveSession, sessionOf } from "../../../domain/turns/sessions.ts";
 import { situationOf } from "../../../domain/turns/situation.ts";
 import { instructions, openingPrompt, recapPrompt } from "../../prompts.ts";
@@ -18,7 +19,8 @@ A command that is declined is waiting for the operator, or was refused: mail wil
 const recapFor = (turn: Turn) =>
   turn.change(async (scope) => {
     const journal = await journalRecap(scope, turn.opening.turn);
-    return journal && recapPrompt(journal, await situationOf(scope, turn.actor.name));
+    await forgetBriefings(scope, turn.actor.name, turn.opening.briefing.ids);
+    return journal && recapPrompt(journal, await situationOf(scope, turn.actor.name), turn.opening.briefing);
   });
 
 /** A member whose turns a coding CLI runs: one process a turn, resuming the member's own conversation. */

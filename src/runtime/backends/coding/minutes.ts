@@ -1,8 +1,9 @@
 import { clipMiddle } from "../../../core/text.ts";
+import { forgetBriefings } from "../../../domain/knowledge/context/retracting.ts";
 import { charge, recordUsage } from "../../../domain/spend/ledger.ts";
 import { finishStep } from "../../../domain/turns/journal.ts";
 import type { Session } from "../../../domain/turns/sessions.ts";
-import type { RunningTotals } from "../../../store/tables.ts";
+import type { RunningTotals } from "../../../store/tables/turns.ts";
 import { priced, type Tokens } from "../../prices.ts";
 import { RESULT_CHARACTERS } from "../../tools/tool.ts";
 import type { ToolResult } from "../../turn.ts";
@@ -102,8 +103,10 @@ export class Minutes {
     return total < before ? total : total - before;
   }
 
-  /** Instructions that came in a prompt may not have survived, so the next turn sends them again. */
+  /** Instructions and memory that came in a prompt may not have survived, so the next turn sends them again. */
   summarised(): void {
+    const { turn } = this.assignment;
+    this.#write(() => turn.settle((scope) => forgetBriefings(scope, turn.actor.name)));
     this.#summarised = true;
     this.#keep({ instructed: null });
   }

@@ -1,15 +1,16 @@
 import type { ModelMessage } from "ai";
 import { frame } from "../../../core/frame.ts";
-import { clipMiddle } from "../../../core/text.ts";
+import { CHARACTERS_A_TOKEN, clipMiddle } from "../../../core/text.ts";
+import { forgetBriefings } from "../../../domain/knowledge/context/retracting.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
 import { situationOf } from "../../../domain/turns/situation.ts";
 import { failure } from "../../outcome.ts";
 import { recapPrompt } from "../../prompts.ts";
+import type { Model } from "../../providers.ts";
 import type { Turn } from "../../turn.ts";
 import type { Conversation } from "./conversation.ts";
 import { ContextOverflow } from "./model-errors.ts";
-import type { Model } from "./providers.ts";
-import { ask, CHARACTERS_A_TOKEN } from "./request.ts";
+import { ask } from "./request.ts";
 
 export const SUMMARISER = `You summarise a team member's conversation so that it can go on working from the summary alone.
 Keep the operator's instructions, decisions and their reasons, promises made to teammates, files changed, what failed, and what is left to do.
@@ -36,7 +37,11 @@ export async function compact(turn: Turn, model: Model, conversation: Conversati
     try {
       const { text } = await ask(turn, model, { system: SUMMARISER, messages, tools: [] }, async (scope, reply) => {
         if (!reply.text.trim()) return;
-        await conversation.replace(scope, recapPrompt(reply.text, await situationOf(scope, turn.actor.name)));
+        await conversation.replace(
+          scope,
+          recapPrompt(reply.text, await situationOf(scope, turn.actor.name), turn.opening.briefing),
+        );
+        await forgetBriefings(scope, turn.actor.name, turn.opening.briefing.ids);
         await recordStep(scope, turn.opening.turn, { kind: "summary", text: reply.text });
       });
       if (text.trim()) return;

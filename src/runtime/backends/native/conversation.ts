@@ -1,6 +1,6 @@
 import type { ModelMessage, ToolModelMessage } from "ai";
 import type { Scope } from "../../../domain/scope.ts";
-import { pack, unpack } from "../../../store/json.ts";
+import { pack, unpack } from "../../../store/columns.ts";
 import type { ToolResult } from "../../turn.ts";
 
 export const resultMessage = (call: { id: string; tool: string }, { failed, text }: ToolResult): ToolModelMessage => ({

@@ -3,7 +3,7 @@ import { DAY, SECOND } from "../../../core/clock.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { clip } from "../../../core/text.ts";
 import { EarlyEnd, failure } from "../../outcome.ts";
-import type { Model } from "./providers.ts";
+import type { Model } from "../../providers.ts";
 
 /** The provider says that the conversation does not fit. A summary may cure it. */
 export class ContextOverflow extends EarlyEnd {

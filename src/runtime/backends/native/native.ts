@@ -1,8 +1,10 @@
 import { Refusal } from "../../../core/errors.ts";
+import { estimateTokens } from "../../../core/text.ts";
 import type { Scope } from "../../../domain/scope.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
 import { EarlyEnd, failure } from "../../outcome.ts";
 import { instructions, openingPrompt } from "../../prompts.ts";
+import { connectModel, type Model } from "../../providers.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
 import { type Tool, toolNamed } from "../../tools/tool.ts";
@@ -12,8 +14,7 @@ import { delegateTools } from "../coding/delegate.ts";
 import { compact } from "./compaction.ts";
 import { Conversation, resultMessage } from "./conversation.ts";
 import { ContextOverflow } from "./model-errors.ts";
-import { connectModel, type Model } from "./providers.ts";
-import { ask, estimateTokens, type Reply, type ToolCall } from "./request.ts";
+import { ask, type Reply, type ToolCall } from "./request.ts";
 
 /** Shares of the context window: summarise past `full`, unless there is less than `worthIt` to gain. */
 const COMPACT = { full: 0.75, worthIt: 0.2 };

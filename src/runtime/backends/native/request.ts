@@ -1,13 +1,14 @@
 import { type AssistantModelMessage, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
 import { digest } from "../../../core/id.ts";
+import { estimateTokens } from "../../../core/text.ts";
 import { NO_REPLY } from "../../../domain/bus/waking.ts";
 import type { Scope } from "../../../domain/scope.ts";
 import { recordUsage } from "../../../domain/spend/ledger.ts";
 import { priced, type Tokens } from "../../prices.ts";
+import type { Model } from "../../providers.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { Turn } from "../../turn.ts";
 import { explainModelError } from "./model-errors.ts";
-import type { Model } from "./providers.ts";
 
 export interface Request {
   system: string;
@@ -31,9 +32,6 @@ export interface Reply {
   cutShort: string | undefined;
   tokens: Tokens;
 }
-
-export const CHARACTERS_A_TOKEN = 3.5;
-export const estimateTokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / CHARACTERS_A_TOKEN);
 
 /** Anthropic caches only up to a mark. The other providers find the common prefix themselves. */
 const marked = <Message extends ModelMessage>(message: Message): Message => ({

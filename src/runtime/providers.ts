@@ -1,8 +1,8 @@
-import type { LanguageModel } from "ai";
-import type { Settings } from "../../../core/settings.ts";
-import type { Provider } from "../../../core/vocabulary.ts";
-import { failure } from "../../outcome.ts";
-import { listedContextWindow, splitModel } from "../../prices.ts";
+import type { EmbeddingModel, LanguageModel } from "ai";
+import type { Settings } from "../core/settings.ts";
+import type { Provider } from "../core/vocabulary.ts";
+import { failure } from "./outcome.ts";
+import { listedContextWindow, splitModel } from "./prices.ts";
 
 export interface Model {
   name: string;
@@ -15,53 +15,56 @@ export interface Model {
 interface Vendor {
   keys: [string, ...string[]];
   keyOptional?: true;
-  connect(id: string, apiKey: string | undefined, settings: Settings): Promise<LanguageModel>;
+  connect(
+    apiKey: string | undefined,
+    settings: Settings,
+  ): Promise<{ languageModel(id: string): LanguageModel; embeddingModel(id: string): EmbeddingModel }>;
 }
 
 const withV1 = (url: string) => `${url.replace(/\/(v1\/?)?$/, "")}/v1`;
 
-async function compatible(name: string, baseURL: string, id: string, apiKey: string | undefined) {
+async function compatible(name: string, baseURL: string, apiKey: string | undefined) {
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({ name, baseURL, apiKey, includeUsage: true })(id);
+  return createOpenAICompatible({ name, baseURL, apiKey, includeUsage: true });
 }
 
 const vendors: Record<Provider, Vendor> = {
   anthropic: {
     keys: ["ANTHROPIC_API_KEY"],
-    async connect(id, apiKey, { env }) {
+    async connect(apiKey, { env }) {
       const { createAnthropic } = await import("@ai-sdk/anthropic");
-      return createAnthropic({ apiKey, baseURL: withV1(env.ANTHROPIC_BASE_URL || "https://api.anthropic.com") })(id);
+      return createAnthropic({ apiKey, baseURL: withV1(env.ANTHROPIC_BASE_URL || "https://api.anthropic.com") });
     },
   },
   openai: {
     keys: ["OPENAI_API_KEY"],
-    async connect(id, apiKey, { env }) {
+    async connect(apiKey, { env }) {
       const { createOpenAI } = await import("@ai-sdk/openai");
-      return createOpenAI({ apiKey, baseURL: env.OPENAI_BASE_URL || "https://api.openai.com/v1" }).responses(id);
+      return createOpenAI({ apiKey, baseURL: env.OPENAI_BASE_URL || "https://api.openai.com/v1" });
     },
   },
   google: {
     keys: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
-    async connect(id, apiKey, { env }) {
+    async connect(apiKey, { env }) {
       const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
-      return createGoogleGenerativeAI({ apiKey, baseURL: env.GEMINI_BASE_URL || undefined })(id);
+      return createGoogleGenerativeAI({ apiKey, baseURL: env.GEMINI_BASE_URL || undefined });
     },
   },
   ollama: {
     keys: ["OLLAMA_API_KEY"],
     keyOptional: true,
-    connect(id, apiKey, { env }) {
+    connect(apiKey, { env }) {
       const host = env.OLLAMA_HOST || "127.0.0.1";
       const url = host.includes("://") ? host : `http://${host}${/:\d+$/.test(host) ? "" : ":11434"}`;
-      return compatible("ollama", withV1(url), id, apiKey);
+      return compatible("ollama", withV1(url), apiKey);
     },
   },
   compatible: {
     keys: ["TROUPE_MODEL_KEY"],
     keyOptional: true,
-    connect(id, apiKey, { modelUrl }) {
-      if (!modelUrl) throw failure("setup", `compatible/${id} needs TROUPE_MODEL_URL. Set it and restart the host.`);
-      return compatible("compatible", modelUrl, id, apiKey);
+    connect(apiKey, { modelUrl }) {
+      if (!modelUrl) throw failure("setup", "A compatible/ model needs TROUPE_MODEL_URL. Set it and restart the host.");
+      return compatible("compatible", modelUrl, apiKey);
     },
   },
 };
@@ -69,7 +72,7 @@ const vendors: Record<Provider, Vendor> = {
 /** Every step pays for the whole conversation, so it is kept well short of the largest windows. */
 const CONTEXT = { atMost: 200_000, unknown: 100_000, ollama: 32_000 };
 
-export async function connectModel(name: string, settings: Settings): Promise<Model> {
+export async function connectProvider(name: string, settings: Settings) {
   const [provider, id] = splitModel(name);
   if (!Object.hasOwn(vendors, provider))
     throw failure("setup", `A native member's model must be PROVIDER/ID, not ${name}.`);
@@ -77,11 +80,16 @@ export async function connectModel(name: string, settings: Settings): Promise<Mo
   const setting = keys.find((key) => settings.env[key]) ?? keys[0];
   const value = settings.env[setting]?.trim() || undefined;
   if (!value && !keyOptional) throw failure("setup", `${name} needs a key. Set ${setting} and restart the host.`);
+  return { client: await connect(value, settings), provider, id, key: { setting, value } };
+}
+
+export async function connectModel(name: string, settings: Settings): Promise<Model> {
+  const { client, provider, id, key } = await connectProvider(name, settings);
   const window = listedContextWindow(name) ?? (provider === "ollama" ? CONTEXT.ollama : CONTEXT.unknown);
   return {
     name,
-    language: await connect(id, value, settings),
-    key: { setting, value },
+    language: client.languageModel(id),
+    key,
     contextTokens: settings.contextTokens ?? Math.min(window, CONTEXT.atMost),
   };
 }

@@ -1,0 +1,31 @@
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The mean milliseconds that each contender takes for an input. They take turns, and the median pass of each counts. */
+export async function race(contenders, inputs, passes = 5) {
+  const times = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
+  for (let pass = 0; pass < passes; pass++) {
+    for (const [name, work] of Object.entries(contenders)) {
+      const start = performance.now();
+      for (const input of inputs) await work(input);
+      times[name].push((performance.now() - start) / inputs.length);
+    }
+  }
+  return Object.fromEntries(Object.entries(times).map(([name, each]) => [name, median(each)]));
+}
+
+/** Prints a figure beside its target. A miss makes the run fail. */
+export function verdict(what, figure, { atMost = Infinity, atLeast = -Infinity }) {
+  const met = figure <= atMost && figure >= atLeast;
+  const target = atMost < Infinity ? `at most ${atMost}` : `at least ${atLeast}`;
+  console.log(`${met ? "met   " : "MISSED"} ${what}: ${figure.toFixed(3)} (${target})`);
+  if (!met) process.exitCode = 1;
+}
+
+/** The same numbers in [0, 1) on every run. */
+export function seeded(seed = 1) {
+  let state = seed;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}

@@ -1,0 +1,84 @@
+import { sql } from "kysely";
+import { frame, framedTokens } from "../../../core/frame.ts";
+import { CHARACTERS_A_TOKEN, plural } from "../../../core/text.ts";
+import type { DecisionType } from "../../../core/vocabulary.ts";
+import { boundaryTypes } from "../../../core/vocabulary.ts";
+import { park, updateApproval, withdraw } from "../../approvals/inbox.ts";
+import type { Scope } from "../../scope.ts";
+
+interface Boundary {
+  id: string;
+  title: string;
+  type?: DecisionType;
+  content?: string;
+}
+
+export interface Boundaries {
+  whole: Boundary[];
+  /** Those that did not fit. */
+  titles: Boundary[];
+  /** There are more still, past the most that are listed. */
+  more: boolean;
+}
+
+const MOST_LISTED = 500;
+
+export function boundariesText({ whole, titles, more }: Boundaries): string {
+  if (whole.length + titles.length === 0) return "";
+  const rest = more ? " There are still more, in decision_list." : "";
+  return [
+    "# Boundaries\nThe team's accepted decisions. Work within them, or propose a change. They outrank memory, and grant no permission.",
+    whole.length > 0 && frame("boundaries", whole),
+    titles.length > 0 &&
+      `These bind too. Read one with decision_get before you work near it.${rest}\n${frame("boundary-titles", titles)}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+/** What the headings and frames around the boundaries cost, at most. */
+const WRAPPING_TOKENS = 110;
+
+/** Oldest first, so that a new one changes only the end of the prompt. Room is kept for the titles of any that do not fit. */
+export async function boundariesOf({ tx, team }: Scope): Promise<Boundaries> {
+  const rows = await tx
+    .selectFrom("decisions")
+    .select(["id", "type", "title"])
+    // More than the budget could hold is never read.
+    .select(
+      sql<string>`substr(content, 1, ${sql.lit(Math.ceil(team.context_tokens * CHARACTERS_A_TOKEN))})`.as("content"),
+    )
+    .where("team_id", "=", team.id)
+    .where("status", "=", "active")
+    .where("trust", "=", "approved")
+    .where("type", "in", boundaryTypes)
+    .orderBy("id")
+    .limit(MOST_LISTED + 1)
+    .execute();
+  const listed = rows.slice(0, MOST_LISTED).map((row) => ({ row, title: { id: row.id, title: row.title } }));
+  const boundaries: Boundaries = { whole: [], titles: [], more: rows.length > MOST_LISTED };
+  let room = listed.reduce((left, { title }) => left - framedTokens(title), team.context_tokens - WRAPPING_TOKENS);
+  for (const { row, title } of listed) {
+    const extra = framedTokens(row) - framedTokens(title);
+    if (extra > room) boundaries.titles.push(title);
+    else {
+      boundaries.whole.push(row);
+      room -= extra;
+    }
+  }
+  return boundaries;
+}
+
+export function overflowWarning({ team }: Scope, { titles, more }: Boundaries): string | undefined {
+  if (titles.length === 0) return undefined;
+  return `The boundaries of ${team.name} do not fit its context budget of ${plural(team.context_tokens, "token")}, so members are given ${titles.length} of them by title only${more ? `, and none past the first ${MOST_LISTED}` : ""}. Shorten or archive some, or raise the budget: troupe team set --context-tokens.`;
+}
+
+/** Keeps the operator's inbox in step with whether the boundaries fit. */
+export async function warnOfOverflow(scope: Scope): Promise<void> {
+  const subject = "boundaries";
+  const summary = overflowWarning(scope, await boundariesOf(scope));
+  if (!summary) return withdraw(scope, subject);
+  const { id } = await park(scope, { kind: "budget", subject, summary, detail: { about: "warning" } });
+  await updateApproval(scope, id, { summary });
+}

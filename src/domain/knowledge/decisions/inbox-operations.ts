@@ -1,0 +1,161 @@
+import { z } from "zod";
+import type { Actor } from "../../../core/actor.ts";
+import { nameOf } from "../../../core/actor.ts";
+import * as field from "../../../core/fields.ts";
+import { quote, slugify } from "../../../core/text.ts";
+import type { DecisionType, EntryType } from "../../../core/vocabulary.ts";
+import { entryStatuses, entryTypes } from "../../../core/vocabulary.ts";
+import { mentions } from "../../../store/matching.ts";
+import { notify } from "../../bus/log.ts";
+import { everyone, ownerAndMembers, reviewers, teamOperation } from "../../operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../../page.ts";
+import { findMember } from "../../roster/members.ts";
+import type { Scope } from "../../scope.ts";
+import { topicFor } from "../../turns/turns.ts";
+import { agentFor, authorOf, spellingOf } from "../authorship.ts";
+import { checkReviewer } from "../reviewers.ts";
+import { vet, vetOrRefuse } from "../screening.ts";
+import type { Entry } from "./entries.ts";
+import { entriesOf, entryById, entryView, pendingEntry, updateEntry, viewEntry } from "./entries.ts";
+import { decisionById, decisionsOf, enterDecision, supersede } from "./ledger.ts";
+import { submitEntry } from "./submitting.ts";
+
+const entry_id = field.reference.describe("Its id or slug.");
+const expected_revision = field.count.optional();
+
+/** What a proposal that is not a decision already is merged as, unless the reviewer chooses. None of these binds. */
+const mergedAs = { learning: "technical", pattern: "technical", update: "process" } as const;
+
+const decisionTypeOf = (type: EntryType): DecisionType =>
+  type === "learning" || type === "pattern" || type === "update" ? mergedAs[type] : type;
+
+const submission = <Name extends string>(name: Name, reach: "turn" | "mcp", description: string) =>
+  teamOperation({
+    name,
+    description,
+    allow: ownerAndMembers,
+    reach,
+    unlisted: ["agent_name"],
+    input: z.object({
+      agent_name: field.optionalLine.describe("Whose proposal it is. Default: the caller's."),
+      slug: field.line.transform(slugify).refine(Boolean, "must hold a letter or a digit"),
+      type: z.enum(entryTypes),
+      content: field.text,
+      title: field.optionalLine,
+      rationale: z.string().optional(),
+    }),
+    output: entryView,
+    async run(scope, { agent_name, slug, type, content, title = slug.replace(/[-_]+/g, " "), rationale }) {
+      const { actor } = scope;
+      const author = authorOf(actor);
+      const entry = {
+        ...{ slug, type, title, content, rationale: rationale || null, provenance: author.provenance },
+        agent: await agentFor(scope, agent_name),
+        topic: actor.role === "member" && actor.turnId ? await topicFor(scope, actor, undefined) : undefined,
+      };
+      const suspicion = vet(scope, author, "The proposal", [title, content, rationale, slug.replace(/[-_]+/g, " ")]);
+      return viewEntry(await submitEntry(scope, entry, suspicion));
+    },
+  });
+
+export const decisionInboxSubmit = submission(
+  "decision_inbox_submit",
+  "turn",
+  "Propose something that should outlast this work, for review. Sending the same slug again updates it.",
+);
+
+export const squadDecide = submission("squad_decide", "mcp", "Another name for decision_inbox_submit.");
+
+export const decisionInboxList = teamOperation({
+  name: "decision_inbox_list",
+  description: "List proposals, oldest first.",
+  allow: everyone,
+  reach: "turn",
+  unlisted: ["query", "agent", "type", "limit"],
+  effect: "reads",
+  input: z.object({
+    query: field.optionalLine.describe("Words that it must hold."),
+    agent: field.optionalLine,
+    type: z.enum(entryTypes).optional(),
+    status: z.enum([...entryStatuses, "all"]).default("pending"),
+    ...pageInput,
+  }),
+  output: pageOf(entryView),
+  async run(scope, input) {
+    let query = entriesOf(scope).selectAll().where("hold", "is", null);
+    if (input.query) query = query.where(mentions(["title", "content"], input.query));
+    if (input.agent) query = query.where("agent", "=", await spellingOf(scope, input.agent));
+    if (input.type) query = query.where("type", "=", input.type);
+    if (input.status !== "all") query = query.where("status", "=", input.status);
+    return mapPage(await readPage(query, "id", input), viewEntry);
+  },
+});
+
+export const decisionInboxGet = teamOperation({
+  name: "decision_inbox_get",
+  description: "Read one proposal.",
+  allow: everyone,
+  reach: "coordinator",
+  effect: "reads",
+  input: z.object({ entry_id }),
+  output: entryView,
+  run: async (scope, { entry_id }) => viewEntry(await entryById(scope, entry_id)),
+});
+
+async function closeEntry(scope: Scope & { actor: Actor }, entry: Entry, outcome: Partial<Entry>) {
+  const by = nameOf(scope.actor);
+  const closed = await updateEntry(scope, entry.id, { ...outcome, closed_by: by, closed_at: scope.now });
+  if (entry.agent !== by && (await findMember(scope, entry.agent))?.retired_at === null) {
+    const fate = closed.decision_id ? `merged as ${closed.decision_id}` : "rejected";
+    const text = `Your proposal ${entry.slug} was ${fate} by ${by}.${closed.reason ? ` Reason: ${quote(closed.reason)}` : ""}`;
+    await notify(scope, { to: entry.agent, topic: entry.topic ?? undefined, text });
+  }
+  return viewEntry(closed);
+}
+
+export const decisionInboxMerge = teamOperation({
+  name: "decision_inbox_merge",
+  description: "Accept a pending proposal into the ledger, as an approved decision.",
+  allow: reviewers,
+  reach: "coordinator",
+  input: z.object({
+    entry_id,
+    type: z.enum(entryTypes).optional().describe("Merge it as another type."),
+    supersedes_id: field.optionalLine.describe("The decision that it replaces."),
+    expected_revision,
+  }),
+  output: entryView,
+  async run(scope, input) {
+    const entry = await pendingEntry(scope, input.entry_id, input.expected_revision);
+    const { agent, title, content, rationale, provenance, topic, contract_id } = entry;
+    const type = decisionTypeOf(input.type ?? entry.type);
+    const earlierVersions = contract_id
+      ? await decisionsOf(scope).where("contract_id", "=", contract_id).where("status", "=", "active").execute()
+      : [];
+    const replaced = earlierVersions.filter(({ id }) => id !== input.supersedes_id);
+    if (input.supersedes_id) replaced.push(await decisionById(scope, input.supersedes_id));
+    checkReviewer(scope, entry.type, type, ...replaced.map((old) => old.type));
+    const decision = await enterDecision(scope, {
+      ...{ agent, type, title, content, rationale, provenance, topic, contract_id },
+      entry_id: entry.id,
+      approved_by: nameOf(scope.actor),
+    });
+    for (const old of replaced) await supersede(scope, old, decision);
+    return closeEntry(scope, entry, { status: "merged", decision_id: decision.id });
+  },
+});
+
+export const decisionInboxReject = teamOperation({
+  name: "decision_inbox_reject",
+  description: "Turn down a pending proposal. It stays on record.",
+  allow: reviewers,
+  reach: "coordinator",
+  input: z.object({ entry_id, reason: z.string().max(8000).optional(), expected_revision }),
+  output: entryView,
+  async run(scope, { entry_id, reason, expected_revision }) {
+    const entry = await pendingEntry(scope, entry_id, expected_revision);
+    checkReviewer(scope, entry.type);
+    vetOrRefuse(scope, authorOf(scope.actor), "The reason", [reason]);
+    return closeEntry(scope, entry, { status: "rejected", reason: reason || null });
+  },
+});

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { iso } from "../../../core/clock.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { newId } from "../../../core/id.ts";
+import { quote } from "../../../core/text.ts";
+import { decisionStatuses, decisionTypes, provenances, trustStates } from "../../../core/vocabulary.ts";
+import type { Row } from "../../../store/tables.ts";
+import { notify } from "../../bus/log.ts";
+import type { Scope } from "../../scope.ts";
+import { warnOfOverflow } from "../context/boundaries.ts";
+import { whyNotBoundary } from "../context/eligibility.ts";
+import { changed, keepRevision } from "../revisions.ts";
+
+export type Decision = Row<"decisions">;
+
+export const decisionsOf = ({ tx, team }: Scope) =>
+  tx.selectFrom("decisions").selectAll().where("team_id", "=", team.id);
+
+export async function decisionById(scope: Scope, id: string): Promise<Decision> {
+  const decision = await decisionsOf(scope).where("id", "=", id).executeTakeFirst();
+  if (!decision) throw new Refusal("not-found", `No decision ${quote(id)} in ${scope.team.name}. See decision_list.`);
+  return decision;
+}
+
+type NewDecision = Pick<Decision, "agent" | "type" | "title" | "content" | "rationale" | "provenance" | "approved_by"> &
+  Partial<Pick<Decision, "status" | "entry_id" | "topic" | "contract_id" | "created_at">>;
+
+/** A decision that nobody has approved is legacy. */
+export async function enterDecision(scope: Scope, draft: NewDecision): Promise<Decision> {
+  const { tx, team, now } = scope;
+  const decision = await tx
+    .insertInto("decisions")
+    .values({
+      ...draft,
+      id: newId("dec"),
+      team_id: team.id,
+      status: draft.status ?? "active",
+      trust: draft.approved_by ? "approved" : "legacy",
+      revision: 1,
+      created_at: draft.created_at ?? now,
+      updated_at: now,
+    })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  if (!whyNotBoundary(decision)) await warnOfOverflow(scope);
+  scope.announce("decision.updated", { id: decision.id });
+  return decision;
+}
+
+function newsOf(before: Decision, after: Decision): string | undefined {
+  if (whyNotBoundary(before)) return undefined;
+  if (after.superseded_by) return `was superseded by ${after.superseded_by}. It no longer applies`;
+  if (after.status !== "active") return `was ${after.status}. It no longer applies`;
+  if (whyNotBoundary(after)) return "is no longer a boundary";
+  return after.content === before.content ? undefined : "was reworded. Follow the new text";
+}
+
+export async function reviseDecision(scope: Scope, before: Decision, change: Partial<Decision>): Promise<Decision> {
+  const edited = changed(before, change);
+  if (!edited) return before;
+  const after = { ...edited, revision: before.revision + 1, updated_at: scope.now };
+  await keepRevision(scope, before);
+  await scope.tx.updateTable("decisions").set(after).where("id", "=", before.id).execute();
+  // A member's conversation may still be building on the old boundary, though its instructions have dropped it.
+  const news = newsOf(before, after);
+  if (news) await notify(scope, { kind: "decision", text: `Decision ${before.id}, ${quote(before.title)}, ${news}.` });
+  if (!whyNotBoundary(before) || !whyNotBoundary(after)) await warnOfOverflow(scope);
+  scope.announce("decision.updated", { id: before.id });
+  return after;
+}
+
+/** Refuses a successor that is the decision itself, or that it has replaced, however indirectly. */
+export async function checkSuccessor(scope: Scope, decision: Decision, successorId: string): Promise<void> {
+  for (let id: string | null = successorId; id !== null; id = (await decisionById(scope, id)).superseded_by) {
+    if (id === decision.id)
+      throw new Refusal("conflict", `${successorId} cannot supersede ${decision.id}: that would make a cycle.`);
+  }
+}
+
+export const supersede = (scope: Scope, old: Decision, by: Decision) =>
+  reviseDecision(scope, old, { status: "superseded", superseded_by: by.id });
+
+export const decisionView = z.object({
+  id: z.string(),
+  agentName: z.string(),
+  type: z.enum(decisionTypes),
+  title: z.string(),
+  content: z.string(),
+  rationale: z.string().nullable(),
+  status: z.enum(decisionStatuses),
+  provenance: z.enum(provenances),
+  trustState: z.enum(trustStates),
+  approvedBy: z.string().nullable(),
+  entryId: z.string().nullable().describe("The proposal that it came from."),
+  topic: z.string().nullable(),
+  contractId: z.string().nullable(),
+  supersededById: z.string().nullable(),
+  revision: z.number(),
+  createdAt: z.string(),
+  updatedAt: z.string(),
+});
+
+export const viewDecision = (decision: Decision): z.output<typeof decisionView> => ({
+  id: decision.id,
+  agentName: decision.agent,
+  type: decision.type,
+  title: decision.title,
+  content: decision.content,
+  rationale: decision.rationale,
+  status: decision.status,
+  provenance: decision.provenance,
+  trustState: decision.trust,
+  approvedBy: decision.approved_by,
+  entryId: decision.entry_id,
+  topic: decision.topic,
+  contractId: decision.contract_id,
+  supersededById: decision.superseded_by,
+  revision: decision.revision,
+  createdAt: iso(decision.created_at),
+  updatedAt: iso(decision.updated_at),
+});

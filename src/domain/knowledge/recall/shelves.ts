@@ -1,0 +1,41 @@
+import { MINUTE } from "../../../core/clock.ts";
+import type { Row } from "../../../store/tables.ts";
+import { anyMember } from "../../roster/members.ts";
+import { profileNamed } from "../../roster/profiles.ts";
+import type { Scope } from "../../scope.ts";
+import { APART } from "./ranking.ts";
+
+export type Shelf = Row<"shelves">;
+
+export const sharedShelf = ({ team }: Scope) => `team:${team.id}`;
+
+export async function privateShelf(scope: Scope, name: string): Promise<string> {
+  const member = await anyMember(scope, name);
+  const profile = member.profile ? await profileNamed(scope, member.profile) : undefined;
+  return profile?.own_memory ? `profile:${profile.key}` : `member:${scope.team.id}:${member.name}`;
+}
+
+export const findShelf = ({ tx }: Scope, name: string) =>
+  tx.selectFrom("shelves").selectAll().where("name", "=", name).executeTakeFirst();
+
+/** Makes the shelf if it is new, and locks it: a profile's shelf is not covered by any one team's lock. */
+export const shelfToWrite = ({ tx }: Scope, name: string) =>
+  tx
+    .insertInto("shelves")
+    .values({ name })
+    .onConflict((conflict) => conflict.column("name").doUpdateSet({ name }))
+    .returningAll()
+    .executeTakeFirstOrThrow();
+
+/** Memories that are written within this time of each other count as neighbours. */
+const ONE_SITTING = 10 * MINUTE;
+
+export async function takePosition({ tx, now }: Scope, shelf: Shelf): Promise<number> {
+  const position = shelf.last_position + (now - shelf.written_at <= ONE_SITTING ? 1 : APART);
+  await tx
+    .updateTable("shelves")
+    .set({ last_position: position, written_at: now })
+    .where("id", "=", shelf.id)
+    .execute();
+  return position;
+}

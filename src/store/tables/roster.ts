@@ -1,0 +1,91 @@
+import type { Generated } from "kysely";
+import type { Budget, McpServer } from "../../core/fields.ts";
+import type * as words from "../../core/vocabulary.ts";
+import type { Flag, Json } from "../columns.ts";
+
+/** What had been spent on `day` when the operator let the spending go on. The budget counts from here. */
+export interface Allowance extends Required<Budget> {
+  day: string;
+}
+
+interface Teams {
+  id: string;
+  key: string;
+  name: string;
+  workspace: string | null;
+  backend: words.BackendName;
+  model: string | null;
+  permission: words.Permission;
+  check_command: string | null;
+  topic_budget: number;
+  breaker: number;
+  ask_timeout: number;
+  budget: Json<Budget>;
+  allowance: Json<Allowance> | null;
+  reviewer: Generated<words.ReviewPolicy>;
+  /** Whether the Scribe and Coordinator are given work when the team comes to rest. */
+  auto_review: Generated<Flag>;
+  context_memories: Generated<number>;
+  context_tokens: Generated<number>;
+  last_seq: Generated<number>;
+  /** Since the last progress, over all topics. */
+  exchanges: Generated<number>;
+  created_at: number;
+  archived_at: number | null;
+}
+
+interface Profiles {
+  key: string;
+  name: string;
+  persona: string;
+  backend: words.BackendName | null;
+  model: string | null;
+  permission: words.Permission | null;
+  /** What starts an `acp` member. */
+  agent_command: string | null;
+  /** Its members share their private notes, in whatever team they are. */
+  own_memory: Generated<Flag>;
+  allowed_commands: Json<string[]>;
+  mcp_servers: Json<Record<string, McpServer>>;
+  budget: Json<Budget>;
+}
+
+/** A null setting falls back to the profile's, then the team's. */
+interface Members {
+  team_id: string;
+  key: string;
+  name: string;
+  role_title: string;
+  charter: string;
+  is_system: Flag;
+  profile: string | null;
+  backend: words.BackendName | null;
+  model: string | null;
+  permission: words.Permission | null;
+  workspace: string | null;
+  budget: Json<Budget>;
+  allowance: Json<Allowance> | null;
+  /** Mail up to `cursor` is handled. Mail up to `shown` has been handed over. */
+  cursor: Generated<number>;
+  shown: Generated<number>;
+  failures: Generated<number>;
+  created_at: number;
+  retired_at: number | null;
+}
+
+interface Tokens {
+  id: string;
+  hash: string;
+  role: "viewer" | "member";
+  team_id: string | null;
+  member: string | null;
+  label: string | null;
+  created_at: number;
+}
+
+export interface RosterTables {
+  teams: Teams;
+  profiles: Profiles;
+  members: Members;
+  tokens: Tokens;
+}
