@@ -6,6 +6,7 @@ import { isMinted } from "./core/id.ts";
 import { readSettings, type Settings } from "./core/settings.ts";
 import { Slots } from "./core/slots.ts";
 import { Dispatcher } from "./runtime/dispatcher.ts";
+import { runErrand } from "./runtime/errand.ts";
 import type { Runtime } from "./runtime/turn.ts";
 import { openStore } from "./store/store.ts";
 import { createApp } from "./surfaces/http/app.ts";
@@ -45,6 +46,7 @@ export async function startHost({ env, port, hostname, clock = systemClock }: Ho
     undo.push(() => server.close());
     const slots = { turns: new Slots(settings.concurrency), clis: new Slots(settings.cliConcurrency) };
     const runtime: Runtime = { store, clock, settings, log, slots, url: server.url, lentTools: new Map() };
+    runtime.consult = (errand, signal) => runErrand(runtime, errand, signal);
     if (settings.embeddingModel) {
       const { startEmbedder } = await import("./runtime/embedder.ts");
       const embedder = await startEmbedder(runtime, settings.embeddingModel);

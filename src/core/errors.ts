@@ -38,3 +38,13 @@ export const messageOf = (error: unknown) => (error instanceof Error ? error.mes
 
 /** The `code` of a system or driver error, such as `ENOENT`. */
 export const codeOf = (error: unknown) => (error instanceof Error && "code" in error ? String(error.code) : undefined);
+
+/** Undefined in place of a refusal. */
+export function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}

@@ -17,6 +17,10 @@ export const limitTable = {
 export type Limit = keyof typeof limitTable;
 export type Limits = Record<Limit, number>;
 
+export const defaultLimits = Object.fromEntries(
+  Object.entries(limitTable).map(([limit, { value }]) => [limit, value]),
+) as Limits;
+
 export function pastLimit(limits: Limits, limit: Limit, what: string): Refusal {
   const { unit, setting } = limitTable[limit];
   const message = `${what} is past the limit of ${limits[limit].toLocaleString("en")} ${unit} (${setting}).`;

@@ -22,9 +22,9 @@ export const listOf = (names: readonly string[]) => (names.length > 0 ? names.jo
 export const plural = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Lower case, and safe as a file's name. It may be empty. */
-export const slugify = (text: string) =>
+export const slugify = (text: string, length = 60) =>
   [...nameKey(text).replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "-")]
-    .slice(0, 60)
+    .slice(0, length)
     .join("")
     .replace(/^-+|-+$/g, "");
 

@@ -93,3 +93,20 @@ export const omissionReasons = [
   "not-approved",
 ] as const;
 export type OmissionReason = (typeof omissionReasons)[number];
+
+export const castModes = ["free_text", "scenario", "analysis", "manual"] as const;
+export type CastMode = (typeof castModes)[number];
+
+export const castIntents = ["new", "augment", "recast"] as const;
+export type CastIntent = (typeof castIntents)[number];
+
+export const memberEventKinds = [
+  "added",
+  "cast",
+  "imported",
+  "re-roled",
+  "charter-edited",
+  "skills-changed",
+  "retired",
+] as const;
+export type MemberEventKind = (typeof memberEventKinds)[number];

@@ -5,7 +5,7 @@ import { parseArguments } from "../core/arguments.ts";
 import { Refusal } from "../core/errors.ts";
 import { checkJson } from "../core/limits.ts";
 import { clip, quote } from "../core/text.ts";
-import { operations } from "./catalog.ts";
+import { operations } from "./all-operations.ts";
 import type { Call, Operation } from "./operation.ts";
 import type { Services } from "./scope.ts";
 

@@ -4,6 +4,7 @@ import { Refusal } from "../core/errors.ts";
 import { reference } from "../core/fields.ts";
 import { checkStanding } from "./access/standing.ts";
 import { teamFor } from "./roster/teams.ts";
+import type { Team } from "./scope.ts";
 import { type HostScope, inHost, inTeam, reading, type Scope, type Services, withTeam } from "./scope.ts";
 import { Wait } from "./wait.ts";
 
@@ -79,58 +80,84 @@ export function hostOperation<
 
 const projectId = reference.optional().describe("The team's name or id. A member's token implies it.");
 
-/** An operation on one team. It gains `project_id`, and changes run under the team's lock. */
-export function teamOperation<
+interface TeamTerms<Name extends string, Shape extends z.ZodRawShape, Output extends z.ZodType, Caller extends Allowed>
+  extends Terms<Name, z.ZodObject<Shape>, Output, Caller> {
+  whenArchived?: true;
+  /** Finds the team from the other arguments, for a caller that left out `project_id`. */
+  teamOf?(scope: HostScope, input: z.output<z.ZodObject<Shape>>): Promise<string>;
+}
+
+/** A scope that holds no lock, for work that waits on a model, a process or the disk. */
+export interface Steps<Who = Actor> extends Scope {
+  actor: Who;
+  services: Services;
+  signal: AbortSignal | undefined;
+  /** One transaction, under the team's lock. */
+  change<T>(work: (scope: Scope & { actor: Who }) => Promise<T>): Promise<T>;
+}
+
+/** An operation on one team that has slow work to do around its changes. It gains `project_id`. */
+export function stepwiseOperation<
   Name extends string,
   Shape extends z.ZodRawShape,
   Output extends z.ZodType,
   Caller extends Allowed,
-  Prepared = undefined,
 >(
-  definition: Terms<Name, z.ZodObject<Shape>, Output, Caller> & {
-    whenArchived?: true;
-    /** Finds the team from the other arguments, for a caller that left out `project_id`. */
-    teamOf?(scope: HostScope, input: z.output<z.ZodObject<Shape>>): Promise<string>;
-    /** Slow work that must not hold the lock. It can only read. */
-    prepare?(
-      scope: Scope & Calling<Caller>,
-      input: z.output<z.ZodObject<Shape>>,
-      services: Services,
-    ): Promise<Prepared>;
-    /** Slow work that follows the commit. */
-    afterwards?(services: Services): Promise<void>;
+  definition: TeamTerms<Name, Shape, Output, Caller> & {
     run(
-      scope: Scope & Calling<Caller>,
+      steps: Steps<Calling<Caller>["actor"]>,
       input: z.output<z.ZodObject<Shape>>,
-      prepared: Prepared,
     ): Promise<z.output<Output> | Wait<z.output<Output>>>;
   },
 ): Operation<Name, z.ZodObject<{ project_id: typeof projectId } & Shape, z.core.$strict>, Output> {
   const { effect = "changes", whenArchived } = definition;
+  function checkOpen({ name, archived_at }: Team): void {
+    if (archived_at === null || effect !== "changes" || whenArchived) return;
+    throw new Refusal("conflict", `${name} is archived. Restore it with: troupe team restore.`);
+  }
   return {
     ...definition,
     input: z.strictObject({ project_id: projectId, ...definition.input.shape }),
     async execute(services, call, parsed) {
       const input = parsed as z.output<z.ZodObject<Shape>> & { project_id?: string };
       const { actor } = call as Calling<Caller>;
+      const { signal } = call;
       const host = reading(services);
       const team = await teamFor(host, actor, input.project_id ?? (await definition.teamOf?.(host, input)));
-      const unlocked = { ...withTeam(host, team), actor };
-      const prepared = (await definition.prepare?.(unlocked, input, services)) as Prepared;
-
-      const result = await (effect === "reads"
-        ? definition.run(unlocked, input, prepared)
-        : inTeam(services, team.id, async (scope) => {
-            if (scope.team.archived_at !== null && effect === "changes" && !whenArchived) {
-              throw new Refusal("conflict", `${team.name} is archived. Restore it with: troupe team restore.`);
-            }
-            await checkStanding(scope, actor);
-            return definition.run({ ...scope, actor }, input, prepared);
-          }));
-      await definition.afterwards?.(services);
+      checkOpen(team);
+      const change: Steps<typeof actor>["change"] = (work) =>
+        inTeam(services, team.id, async (scope) => {
+          checkOpen(scope.team);
+          await checkStanding(scope, actor);
+          return work({ ...scope, actor });
+        });
+      const result = await definition.run({ ...withTeam(host, team), actor, services, signal, change }, input);
       if (!(result instanceof Wait)) return result;
-      const finish = () => result.finish(services, team.id, call.signal);
+      const finish = () => result.finish(services, team.id, signal);
       return call.whileWaiting ? call.whileWaiting(finish) : finish();
     },
   };
+}
+
+/** An operation on one team that only reads, or is one transaction under the team's lock. It gains `project_id`. */
+export function teamOperation<
+  Name extends string,
+  Shape extends z.ZodRawShape,
+  Output extends z.ZodType,
+  Caller extends Allowed,
+>(
+  definition: TeamTerms<Name, Shape, Output, Caller> & {
+    run(
+      scope: Scope & Calling<Caller>,
+      input: z.output<z.ZodObject<Shape>>,
+    ): Promise<z.output<Output> | Wait<z.output<Output>>>;
+  },
+) {
+  return stepwiseOperation<Name, Shape, Output, Caller>({
+    ...definition,
+    run: (steps, input) =>
+      definition.effect === "reads"
+        ? definition.run(steps, input)
+        : steps.change((scope) => definition.run(scope, input)),
+  });
 }

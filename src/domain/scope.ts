@@ -1,7 +1,18 @@
 import type { Clock } from "../core/clock.ts";
 import type { Settings } from "../core/settings.ts";
+import type { BackendName } from "../core/vocabulary.ts";
 import type { Store } from "../store/store.ts";
 import type { Database, Row } from "../store/tables.ts";
+
+/** One question to a model, on the host's own account. */
+export interface Errand {
+  teamId: string;
+  topic: string;
+  backend: BackendName;
+  model: string | null;
+  instructions: string;
+  prompt: string;
+}
 
 export interface Services {
   store: Store;
@@ -9,6 +20,8 @@ export interface Services {
   settings: Settings;
   /** Gives nothing while no embedding model is answering. */
   embedQuery?(query: string): Promise<number[] | undefined>;
+  /** Only a running host has it. It refuses, with the cause, if no answer can be had. */
+  consult?(errand: Errand, signal?: AbortSignal): Promise<string>;
 }
 
 export type Team = Row<"teams">;
@@ -20,7 +33,7 @@ export type EventType =
   | `approval.${"opened" | "closed" | "updated"}`
   | `turn.${"started" | "step" | "ended"}`
   | `${"ask" | "mail" | "topic" | "contract" | "profile" | "token" | "spend" | "price"}.updated`
-  | `${"memory" | "proposal" | "decision" | "session"}.updated`;
+  | `${"memory" | "proposal" | "decision" | "session" | "skill"}.updated`;
 
 /** What a rule needs in order to read and change the store. */
 export interface HostScope {

@@ -7,7 +7,7 @@ import { inTeam } from "../domain/scope.ts";
 import { recover, tend } from "../domain/turns/tending.ts";
 import type { Happening } from "../store/events.ts";
 import { EarlyEnd } from "./outcome.ts";
-import { runTurn, type Seat } from "./run-turn.ts";
+import { memberTurn, runTurn, type Seat } from "./run-turn.ts";
 import type { Runtime } from "./turn.ts";
 
 /** These cannot give anybody something to do. */
@@ -108,7 +108,7 @@ export class Dispatcher {
     this.#seats.set(key, seat);
     this.#track(async () => {
       try {
-        await runTurn(this.runtime, seat, this.#stopping.signal);
+        await runTurn(this.runtime, seat, memberTurn(member), this.#stopping.signal);
       } finally {
         this.#seats.delete(key);
       }

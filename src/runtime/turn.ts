@@ -6,7 +6,7 @@ import { checkStanding } from "../domain/access/standing.ts";
 import { gate } from "../domain/approvals/gate.ts";
 import { stopsFor, stopsOf } from "../domain/approvals/stops.ts";
 import { invoke, type OfferedTool } from "../domain/invoke.ts";
-import { anyMember } from "../domain/roster/members.ts";
+import { findMember } from "../domain/roster/members.ts";
 import { inTeam, type Scope, type Services } from "../domain/scope.ts";
 import { enforceBudgets } from "../domain/spend/budgets.ts";
 import type { Opening } from "../domain/turns/beginning.ts";
@@ -131,7 +131,8 @@ export class Turn {
     const cause = await this.change(async (scope) => {
       const { name } = this.actor;
       if (stopsFor(await stopsOf(scope), name).some((stop) => stop.cause === "paused")) return "the operator paused it";
-      return (await enforceBudgets(scope, await anyMember(scope, name), "step")) ? "a budget was spent" : undefined;
+      const member = (await findMember(scope, name)) ?? this.opening.member;
+      return (await enforceBudgets(scope, member, "step")) ? "a budget was spent" : undefined;
     });
     if (cause) throw new EarlyEnd({ status: "suspended", cause });
   }

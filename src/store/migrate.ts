@@ -5,6 +5,7 @@ import { host } from "./migrations/001-host.ts";
 import { starterProfiles } from "./migrations/002-starter-profiles.ts";
 import { codingAgents } from "./migrations/003-coding-agents.ts";
 import { knowledge } from "./migrations/004-knowledge.ts";
+import { casting } from "./migrations/005-casting.ts";
 import type { Database } from "./tables.ts";
 
 const statements = (list: string[]): Migration => ({
@@ -19,6 +20,7 @@ const migrationsFor = (engine: Engine["name"]): Record<string, Migration> => ({
   "002-starter-profiles": statements(starterProfiles),
   "003-coding-agents": statements(codingAgents),
   "004-knowledge": statements(knowledge(engine)),
+  "005-casting": statements(casting),
 });
 
 async function appliedMigrations(db: Database): Promise<string[]> {

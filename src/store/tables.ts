@@ -2,6 +2,7 @@ import type { Kysely, Selectable } from "kysely";
 import type { Json } from "./columns.ts";
 import type { ApprovalTables } from "./tables/approvals.ts";
 import type { BusTables } from "./tables/bus.ts";
+import type { CastingTables } from "./tables/casting.ts";
 import type { KnowledgeTables } from "./tables/knowledge.ts";
 import type { RosterTables } from "./tables/roster.ts";
 import type { TurnTables } from "./tables/turns.ts";
@@ -17,7 +18,7 @@ interface Events {
   at: number;
 }
 
-export interface Tables extends RosterTables, BusTables, ApprovalTables, TurnTables, KnowledgeTables {
+export interface Tables extends RosterTables, BusTables, ApprovalTables, TurnTables, KnowledgeTables, CastingTables {
   events: Events;
   event_counter: { last_id: number };
 }

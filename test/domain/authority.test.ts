@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { operations } from "../../src/domain/catalog.ts";
+import { operations } from "../../src/domain/all-operations.ts";
 import { OWNER_TOKEN, refusal, TEAM } from "../support/api.ts";
 import { mcpOverHttp } from "../support/mcp.ts";
 import { test } from "../support/places.ts";
@@ -13,16 +13,18 @@ const authority = {
     "team_status team_feed team_contracts team_recall memory_search decision_list decision_get decision_inbox_list",
   "OVM ovm c": "decision_inbox_get",
   "OVM ovm": `caller_get team_list team_get team_member_get_charter topic_list memory_list memory_get memory_revisions
-    decision_revisions session_current session_list context_preview`,
+    decision_revisions session_current session_list context_preview catalog_list_roles
+    catalog_list_scenarios catalog_list_universes skill_list skill_get team_member_history`,
   "OM om t": "team_remember memory_record memory_update decision_inbox_submit",
   "OM om": "memory_archive squad_decide",
   "O o c": `memory_approve decision_inbox_merge decision_inbox_reject decision_create decision_update decision_approve
     session_start session_update`,
-  "OV ov": "approval_list approval_get profile_get profile_list turn_list usage_get",
+  "OV ov": "approval_list approval_get profile_get profile_list turn_list usage_get cast_get sync_status",
   OV: "turn_get",
   "O o": `team_create team_update team_archive team_restore team_member_add team_member_update team_member_retire team_post
     team_pause team_resume team_interrupt profile_create profile_update profile_delete question_answer
-    memory_restore memory_erase`,
+    memory_restore memory_erase team_cast cast_amend team_member_rerole skill_scan skill_add skill_assign
+    skill_remove memory_export memory_import squad_import sync_commit`,
   O: "approval_decide approval_revoke token_create token_list token_revoke budget_set price_set",
   "M m t": "message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",
   "M m": "mail_read",

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { operations } from "../../src/domain/catalog.ts";
+import { operations } from "../../src/domain/all-operations.ts";
 
 export const OWNER_TOKEN = "dummy-owner-token";
 export const TEAM = "web-app";

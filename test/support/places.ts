@@ -19,13 +19,20 @@ export function folder(files = {}) {
   return path;
 }
 
+export function git(cwd, ...args) {
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+  return execaSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.invalid", ...args], {
+    cwd,
+    env,
+    extendEnv: false,
+  }).stdout;
+}
+
 export function repository(files = {}) {
   const cwd = folder(files);
-  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
-  const git = (...args) => execaSync("git", args, { cwd, env, extendEnv: false });
-  git("init", "-q", "-b", "main");
-  git("add", ".");
-  git("-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-q", "--allow-empty", "-m", "Start");
+  git(cwd, "init", "-q", "-b", "main");
+  git(cwd, "add", ".");
+  git(cwd, "commit", "-q", "--allow-empty", "-m", "Start");
   return cwd;
 }
 

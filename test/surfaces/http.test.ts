@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
-import { operations } from "../../src/domain/catalog.ts";
+import { operations } from "../../src/domain/all-operations.ts";
 import { eventsFrom, OWNER_TOKEN, refusal, TEAM } from "../support/api.ts";
 import { startWorld } from "../support/world.ts";
 

@@ -4,7 +4,7 @@ import * as field from "../../core/fields.ts";
 import { checkSize } from "../../core/limits.ts";
 import { verdicts } from "../../core/vocabulary.ts";
 import { isWithheld } from "../bus/message-view.ts";
-import { everyone, members, teamOperation } from "../operation.ts";
+import { everyone, members, stepwiseOperation, teamOperation } from "../operation.ts";
 import { pageInput, pageOf, readPage } from "../page.ts";
 import { contractById, contractView, currentContracts, documentOf, updateParty, viewContract } from "./contracts.ts";
 import { recordVerdict } from "./deciding.ts";
@@ -13,7 +13,7 @@ import { checkAgainstSchema } from "./schema-check.ts";
 
 const jsonObject = z.record(z.string(), z.unknown());
 
-export const proposeContract = teamOperation({
+export const proposeContract = stepwiseOperation({
   name: "propose_contract",
   description:
     "Propose a binding JSON document, such as an API, before anybody builds on it. Every party must approve. With contract_id it is a revision, and the verdicts start again.",
@@ -28,24 +28,23 @@ export const proposeContract = teamOperation({
     contract_id: field.optionalLine,
   }),
   output: contractView,
-  async prepare(scope, { body, body_schema, contract_id }) {
-    const revises = contract_id ? await contractById(scope, contract_id) : undefined;
-    const schema = body_schema ?? (revises ? (await documentOf(scope, revises)).bodySchema : null);
+  async run(steps, { title, body, body_schema, parties, topic, contract_id }) {
+    const checked = contract_id ? await contractById(steps, contract_id) : undefined;
+    const schema = body_schema ?? (checked ? (await documentOf(steps, checked)).bodySchema : null);
     checkSize(
-      scope.settings.limits,
+      steps.settings.limits,
       "contract",
       "The contract",
       JSON.stringify(body) + (schema ? JSON.stringify(schema) : ""),
     );
     if (schema) await checkAgainstSchema(schema, body);
-    return { schema, checkedVersion: revises?.version };
-  },
-  async run(scope, { title, body, parties, topic, contract_id }, { schema, checkedVersion }) {
-    const revises = contract_id ? await contractById(scope, contract_id) : undefined;
-    if (revises?.version !== checkedVersion) {
-      throw new Refusal("conflict", `${contract_id} has just been revised by somebody else. Read it first.`);
-    }
-    return viewContract(scope, await propose(scope, scope.actor, { title, body, schema, parties, topic, revises }));
+    return steps.change(async (scope) => {
+      const revises = contract_id ? await contractById(scope, contract_id) : undefined;
+      if (revises?.version !== checked?.version) {
+        throw new Refusal("conflict", `${contract_id} has just been revised by somebody else. Read it first.`);
+      }
+      return viewContract(scope, await propose(scope, scope.actor, { title, body, schema, parties, topic, revises }));
+    });
   },
 });
 

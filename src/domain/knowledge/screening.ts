@@ -7,10 +7,10 @@ import type { Author } from "./authorship.ts";
 
 type Texts = (string | null | undefined)[];
 
-/** Checks the size of what somebody wrote, and says why it looks like an injection if a member wrote it and it does. */
+/** Checks the size of what somebody wrote, and says why it looks like an injection if it does and is not the operator's. */
 export function vet({ settings }: Scope, author: Author, what: string, texts: Texts): string | undefined {
   for (const text of texts) checkSize(settings.limits, "message", what, text ?? "");
-  return author.provenance === "run" ? screen(texts.join("\n")) : undefined;
+  return author.provenance !== "human" ? screen(texts.join("\n")) : undefined;
 }
 
 /** For a change to a record that others may be relying on, which cannot be held without taking the record away. */

@@ -6,12 +6,22 @@ import { nameKey, quote } from "../../core/text.ts";
 import { pack } from "../../store/columns.ts";
 import type { Tables } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
-import { allMembers, anyMember, checkModel, type Member } from "./members.ts";
+import { noteHistory } from "./history.ts";
+import { allMembers, anyMember, checkModel, isProjectMember, type Member } from "./members.ts";
 import { systemAgents } from "./system-agents.ts";
 
 type Recruit = Pick<
   Insertable<Tables["members"]>,
-  "name" | "role_title" | "charter" | "profile" | "backend" | "model" | "permission" | "workspace"
+  | "name"
+  | "role_id"
+  | "retired_at"
+  | "role_title"
+  | "charter"
+  | "profile"
+  | "backend"
+  | "model"
+  | "permission"
+  | "workspace"
 >;
 
 async function insert(scope: Scope, recruit: Recruit, is_system: 0 | 1): Promise<void> {
@@ -23,12 +33,13 @@ async function insert(scope: Scope, recruit: Recruit, is_system: 0 | 1): Promise
   scope.announce("member.added", { member: recruit.name });
 }
 
-export async function enrol(scope: Scope, recruit: Recruit): Promise<Member> {
+export const isReserved = (name: string) =>
+  !isMemberName(nameKey(name)) || systemAgents.some((agent) => nameKey(agent.name) === nameKey(name));
+
+export async function enrol(scope: Scope, recruit: Recruit, how: "added" | "cast" | "imported"): Promise<Member> {
   const { team, settings } = scope;
   const key = nameKey(recruit.name);
-  if (!isMemberName(key) || systemAgents.some((agent) => nameKey(agent.name) === key)) {
-    throw new Refusal("invalid", `The name ${quote(recruit.name)} is reserved. Choose another.`);
-  }
+  if (isReserved(key)) throw new Refusal("invalid", `The name ${quote(recruit.name)} is reserved. Choose another.`);
   checkSize(settings.limits, "charter", "The charter", recruit.charter);
 
   const roster = await allMembers(scope);
@@ -45,8 +56,9 @@ export async function enrol(scope: Scope, recruit: Recruit): Promise<Member> {
   await insert(scope, recruit, 0);
   const member = await anyMember(scope, recruit.name);
   checkModel(member);
-  if (roster.filter((member) => !member.is_system && member.retired_at === null).length >= settings.limits.members) {
+  if (!recruit.retired_at && roster.filter(isProjectMember).length >= settings.limits.members) {
     throw pastLimit(settings.limits, "members", `Another member of ${team.name}`);
   }
+  await noteHistory(scope, member.name, how, `Joined as ${member.role_title}.`);
   return member;
 }

@@ -6,6 +6,7 @@ import { rejectForRemoval } from "../contracts/deciding.ts";
 import type { Scope, Team } from "../scope.ts";
 import { endTurn } from "../turns/ending.ts";
 import { runningTurns } from "../turns/turns.ts";
+import { noteHistory } from "./history.ts";
 import { updateMember } from "./members.ts";
 
 export async function retire(scope: Scope, name: string): Promise<void> {
@@ -21,6 +22,7 @@ export async function retire(scope: Scope, name: string): Promise<void> {
   await rejectForRemoval(scope, name);
   await lift(scope, (stop) => stop.member === name);
   await withdrawAll(scope, name);
+  await noteHistory(scope, name, "retired", "Left the team.");
   scope.announce("member.retired", { member: name });
 }
 

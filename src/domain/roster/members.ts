@@ -21,7 +21,7 @@ async function readMembers({ tx, team, settings }: Scope, key?: string): Promise
   let query = tx
     .selectFrom("members as m")
     .leftJoin("profiles as p", "p.key", "m.profile")
-    .select(["m.team_id", "m.key", "m.name", "m.role_title", "m.is_system", "m.profile", "m.workspace"])
+    .select(["m.team_id", "m.key", "m.name", "m.role_id", "m.role_title", "m.is_system", "m.profile", "m.workspace"])
     .select(["m.backend", "m.model", "m.permission", "m.budget", "m.allowance"])
     .select(["m.cursor", "m.shown", "m.failures", "m.created_at", "m.retired_at"])
     .select(["p.name as profileName", "p.backend as pBackend", "p.model as pModel"])
@@ -47,6 +47,8 @@ export const allMembers = (scope: Scope) => readMembers(scope);
 
 export const activeMembers = async (scope: Scope) =>
   (await readMembers(scope)).filter((member) => member.retired_at === null);
+
+export const isProjectMember = (member: Member) => !member.is_system && member.retired_at === null;
 
 export const findMember = async (scope: Scope, name: string) => (await readMembers(scope, nameKey(name)))[0];
 
@@ -76,7 +78,7 @@ export const updateMember = ({ tx, team }: Scope, name: string) =>
   tx.updateTable("members").where("team_id", "=", team.id).where("name", "=", name);
 
 /** The profile's persona, then the member's own charter. */
-export async function charterOf({ tx, team }: Scope, member: Member): Promise<string> {
+export async function charterOf({ tx, team }: Scope, member: Member): Promise<{ content: string; own: string }> {
   const { persona, charter } = await tx
     .selectFrom("members")
     .leftJoin("profiles", "profiles.key", "members.profile")
@@ -84,11 +86,19 @@ export async function charterOf({ tx, team }: Scope, member: Member): Promise<st
     .where("team_id", "=", team.id)
     .where("members.key", "=", member.key)
     .executeTakeFirstOrThrow();
-  return [persona, charter].filter(Boolean).join("\n\n") || `Your role: ${member.role_title}.`;
+  return {
+    content: [persona, charter].filter(Boolean).join("\n\n") || `Your role: ${member.role_title}.`,
+    own: charter,
+  };
 }
+
+/** Its folder in the mirror. No name holds a plus sign, so no two members share one. */
+export const folderOf = ({ key, retired_at }: Member) =>
+  `.squad/agents/${retired_at === null ? "" : "_alumni/"}${key.replaceAll(" ", "+")}`;
 
 export const memberView = z.object({
   name: z.string(),
+  roleId: z.string().nullable(),
   roleTitle: z.string(),
   status: z.enum(["active", "retired"]),
   isSystem: z.boolean(),
@@ -105,6 +115,7 @@ export const memberView = z.object({
 
 export const viewMember = (member: Member): z.output<typeof memberView> => ({
   name: member.name,
+  roleId: member.role_id,
   roleTitle: member.role_title,
   status: member.retired_at === null ? "active" : "retired",
   isSystem: member.is_system === 1,
@@ -114,7 +125,7 @@ export const viewMember = (member: Member): z.output<typeof memberView> => ({
   profile: member.profileName,
   workspace: member.workspace,
   budget: member.budget,
-  charterPath: `.squad/agents/${member.retired_at === null ? "" : "_alumni/"}${member.key.replaceAll(" ", "-")}/charter.md`,
+  charterPath: `${folderOf(member)}/charter.md`,
   createdAt: iso(member.created_at),
   retiredAt: isoOrNull(member.retired_at),
 });

@@ -5,8 +5,9 @@ import * as field from "../../core/fields.ts";
 import { newId } from "../../core/id.ts";
 import { nameKey } from "../../core/text.ts";
 import { reviewPolicies } from "../../core/vocabulary.ts";
-import { flagChange, pack } from "../../store/columns.ts";
+import { flagChange, pack, packChange } from "../../store/columns.ts";
 import { lift } from "../approvals/stops.ts";
+import { readCatalog, universeNamed } from "../casting/catalog.ts";
 import { warnOfOverflow } from "../knowledge/context/boundaries.ts";
 import { everyone, hostOperation, owner, teamOperation } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
@@ -43,6 +44,7 @@ const teamSettings = {
     .max(100_000)
     .optional()
     .describe("Tokens of boundaries and memory in a turn's context. Default 4,000."),
+  universes: field.list.optional().describe("The universes that it may be cast from. Empty allows all."),
 };
 
 const ownerArguments = ["permission", "check", "reviewer"];
@@ -61,6 +63,7 @@ const columnsOf = ({ settings }: HostScope, input: z.output<z.ZodObject<typeof t
   auto_review: flagChange(input.auto_review),
   context_memories: input.context_memories,
   context_tokens: input.context_tokens,
+  universes: packChange(input.universes?.map((name) => universeNamed(readCatalog(settings), name).id)),
 });
 
 export const teamCreate = hostOperation({

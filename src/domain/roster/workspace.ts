@@ -1,9 +1,11 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { codeOf, Refusal } from "../../core/errors.ts";
+import { Folder } from "../../core/folder.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Settings } from "../../core/settings.ts";
 import { clip } from "../../core/text.ts";
+import type { Scope } from "../scope.ts";
 
 /** The real path of a folder that members may be given. */
 export function workspacePath({ home }: Settings, path: string): string {
@@ -23,3 +25,9 @@ export function workspacePath({ home }: Settings, path: string): string {
 /** For an argument where undefined means "no change" and null means "none". */
 export const workspaceChange = (settings: Settings, path: string | null | undefined) =>
   typeof path === "string" ? workspacePath(settings, path) : path;
+
+export function workspaceFolder({ team, settings }: Scope): Folder {
+  if (!team.workspace)
+    throw new Refusal("invalid", `${team.name} has no workspace. Give it one with: troupe team set --workspace.`);
+  return new Folder(workspacePath(settings, team.workspace), settings.limits);
+}

@@ -1,5 +1,6 @@
 import { digest, newId } from "../../core/id.ts";
 import { pack, unpack } from "../../store/columns.ts";
+import type { Receipt } from "../../store/tables/turns.ts";
 import type { Row } from "../../store/tables.ts";
 import { stopsFor, stopsOf } from "../approvals/stops.ts";
 import { asHandled, hasWakingMail } from "../bus/mail.ts";
@@ -10,6 +11,7 @@ import { compileContext, receiptOf } from "../knowledge/context/compiler.ts";
 import { activeMembers, charterOf, type Member } from "../roster/members.ts";
 import { type Profile, profileNamed } from "../roster/profiles.ts";
 import type { Scope, Team } from "../scope.ts";
+import { skillsOf } from "../skills/skills.ts";
 import { enforceBudgets } from "../spend/budgets.ts";
 import { countTurn } from "../spend/ledger.ts";
 import { asksShownTo, type Handover, takeBatch } from "./handing-over.ts";
@@ -27,6 +29,7 @@ export interface Opening extends Handover {
   member: Member;
   profile: Profile | undefined;
   charter: string;
+  skills: { name: string; description: string }[];
   /** Only when the member has not been told this roster yet. */
   roster: Teammate[] | undefined;
   briefing: Briefing;
@@ -66,9 +69,37 @@ async function unfinishedWork(scope: Scope, previous: TurnRow | undefined): Prom
   return { cause: previous.cause ?? previous.status, steps: steps.reverse() };
 }
 
+export async function openTurn(
+  scope: Scope,
+  { name, backend, model }: Member,
+  previous: TurnRow | undefined,
+  topic: string,
+  receipt: Receipt,
+): Promise<TurnRow> {
+  const turn = await scope.tx
+    .insertInto("turns")
+    .values({
+      // Ids order a member's turns, so one must follow the last even if the clock was set back across a restart.
+      id: newId("trn", previous?.id),
+      team_id: scope.team.id,
+      member: name,
+      backend,
+      model,
+      topic,
+      status: "running",
+      receipt: pack(receipt),
+      started_at: scope.now,
+    })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  await countTurn(scope, turn, 1);
+  scope.announce("turn.started", { turnId: turn.id, member: name, topic });
+  return turn;
+}
+
 /** Starts a turn if the member has waking mail and nothing stands in the way. */
 export async function beginTurn(scope: Scope, name: string): Promise<Opening | undefined> {
-  const { tx, team, now } = scope;
+  const { team } = scope;
   const roster = await activeMembers(scope);
   const member = roster.find((candidate) => candidate.name === name);
   if (!member || !isStaffed(member) || team.archived_at !== null) return undefined;
@@ -82,24 +113,8 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
   const rosterHash = digest(JSON.stringify(teammates)).slice(0, 12);
   const waking = mail.filter((item) => item.mode === "wake").reverse();
   const context = await compileContext(scope, { agent: name, query: waking.map((item) => item.text).join("\n") });
-  const turn = await tx
-    .insertInto("turns")
-    .values({
-      // Ids order a member's turns, so one must follow the last even if the clock was set back across a restart.
-      id: newId("trn", previous?.id),
-      team_id: team.id,
-      member: name,
-      backend: member.backend,
-      model: member.model,
-      topic: topicOf(mail.map(asHandled)),
-      status: "running",
-      receipt: pack({ mail: mail.map((item) => item.id), roster: rosterHash, ...receiptOf(context) }),
-      started_at: now,
-    })
-    .returningAll()
-    .executeTakeFirstOrThrow();
-  await countTurn(scope, turn, 1);
-  scope.announce("turn.started", { turnId: turn.id, member: name, topic: turn.topic });
+  const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, ...receiptOf(context) };
+  const turn = await openTurn(scope, member, previous, topicOf(mail.map(asHandled)), receipt);
 
   const briefed = previous?.status === "completed" && unpack(previous.receipt).roster === rosterHash;
   return {
@@ -107,7 +122,8 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
     team,
     member,
     profile: member.profile ? await profileNamed(scope, member.profile) : undefined,
-    charter: await charterOf(scope, member),
+    charter: (await charterOf(scope, member)).content,
+    skills: await skillsOf(scope, name),
     roster: briefed ? undefined : teammates,
     briefing: await brief(scope, turn, context),
     unfinished: await unfinishedWork(scope, previous),

@@ -1,3 +1,4 @@
+import { HOST } from "../../core/actor.ts";
 import { storable } from "../../core/text.ts";
 import { stop } from "../approvals/stops.ts";
 import { answerAsk, cancelAsks, findAsk } from "../bus/asks.ts";
@@ -29,6 +30,8 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
     .returningAll()
     .executeTakeFirst();
   if (!turn) return;
+  scope.announce("turn.ended", { turnId, member: turn.member, status, cause });
+  if (turn.member === HOST) return;
   const member = await anyMember(scope, turn.member);
 
   if (status === "completed") await postClosingText(scope, turn, member, storable(outcome.text).trim());
@@ -54,7 +57,6 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
       topic: turn.topic,
     });
   }
-  scope.announce("turn.ended", { turnId, member: member.name, status, cause });
 }
 
 async function tidyUp(scope: Scope, turn: TurnRow): Promise<void> {

@@ -3,9 +3,9 @@ import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { globby } from "globby";
+import { scrubbed } from "../../core/environment.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
-import { scrubbed } from "./environment.ts";
 import type { Argv } from "./tether.ts";
 
 export interface Confinement {

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import type { Clock } from "../../core/clock.ts";
+import { scrubbed } from "../../core/environment.ts";
 import type { Environment } from "../../core/home.ts";
 import { storable } from "../../core/text.ts";
-import { scrubbed } from "./environment.ts";
 import { type Confinement, hasSandbox, sandboxed } from "./sandbox.ts";
 import { type Argv, tethered } from "./tether.ts";
 

@@ -57,13 +57,3 @@ export function confine({ root, home }: Workspace, path: string, access: "read" 
   }
   return real;
 }
-
-/** Undefined for whatever the member may not, or cannot, read. */
-export function unlessRefused<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  }
-}

@@ -1,4 +1,5 @@
 import type { Client } from "@modelcontextprotocol/client";
+import { scrubbed } from "../../core/environment.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import type { McpServer } from "../../core/fields.ts";
 import { frame } from "../../core/frame.ts";
@@ -6,7 +7,6 @@ import { checkJson } from "../../core/limits.ts";
 import { version } from "../../core/package.ts";
 import { clip, clipMiddle } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
-import { scrubbed } from "../processes/environment.ts";
 import { tethered } from "../processes/tether.ts";
 import type { Turn } from "../turn.ts";
 import { RESULT_CHARACTERS, type Tool } from "./tool.ts";

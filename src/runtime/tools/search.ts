@@ -3,9 +3,9 @@ import { setImmediate } from "node:timers/promises";
 import { globby } from "globby";
 import { RE2JS } from "re2js";
 import { z } from "zod";
-import { messageOf, Refusal } from "../../core/errors.ts";
+import { messageOf, Refusal, unlessRefused } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
-import { confine, unlessRefused, type Workspace } from "./confine.ts";
+import { confine, type Workspace } from "./confine.ts";
 import { readText } from "./files.ts";
 import { defineTool } from "./tool.ts";
 

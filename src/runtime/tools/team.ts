@@ -34,9 +34,11 @@ async function callTeamTool(turn: Turn, name: string, input: unknown, signal: Ab
 }
 
 export const teamTools = (turn: Turn): Tool[] =>
-  toolsFor(turn.actor).map(({ name, description, inputSchema }) => ({
-    name,
-    description,
-    inputSchema,
-    run: (input, signal) => callTeamTool(turn, name, input, signal),
-  }));
+  toolsFor(turn.actor)
+    .filter(({ name }) => name !== "skill_get" || turn.opening.skills.length > 0)
+    .map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      inputSchema,
+      run: (input, signal) => callTeamTool(turn, name, input, signal),
+    }));

@@ -1,8 +1,9 @@
+import { unlessRefused } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import { COMMAND_TOOL } from "../../domain/approvals/gate.ts";
 import type { Turn } from "../turn.ts";
 import { runCommand } from "./command.ts";
-import { confine, unlessRefused, workspaceOf } from "./confine.ts";
+import { confine, workspaceOf } from "./confine.ts";
 import { editFile, readFile, readText, writeFile } from "./files.ts";
 import { findFiles, searchFiles } from "./search.ts";
 import type { Tool } from "./tool.ts";

@@ -27,6 +27,9 @@ interface Teams {
   auto_review: Generated<Flag>;
   context_memories: Generated<number>;
   context_tokens: Generated<number>;
+  universe: string | null;
+  /** Those that it may be cast from. Empty allows all. */
+  universes: Generated<Json<string[]>>;
   last_seq: Generated<number>;
   /** Since the last progress, over all topics. */
   exchanges: Generated<number>;
@@ -55,6 +58,7 @@ interface Members {
   team_id: string;
   key: string;
   name: string;
+  role_id: string | null;
   role_title: string;
   charter: string;
   is_system: Flag;

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { OutputOf } from "../../domain/catalog.ts";
+import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, JSON_FLAG, subcommand, wordsOrInput } from "./input.ts";
 import { clockTime, indent, oneLine, paint, report } from "./terminal.ts";

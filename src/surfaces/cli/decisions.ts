@@ -1,5 +1,5 @@
 import type { Command, OptionValues } from "commander";
-import type { InputOf, OutputOf } from "../../domain/catalog.ts";
+import type { InputOf, OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, subcommand, wordsOrInput } from "./input.ts";
 import { indent, oneLine, paint, report } from "./terminal.ts";

@@ -41,7 +41,9 @@ export async function readTextFile(path: string): Promise<string> {
       text += decoder.decode(chunk, { stream: true });
       if (text.length > limitTable.file.value) throw new Refusal("too-large", `${name} is past the limit of 16 MiB.`);
     }
-    return (text + decoder.decode()).replace(/\r\n?/g, "\n").trim();
+    text = (text + decoder.decode()).replace(/\r\n?/g, "\n").trim();
+    if (!text) throw new Refusal("invalid", `${name} is empty.`);
+    return text;
   } catch (error) {
     if (error instanceof Refusal) throw error;
     const notText = codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";

@@ -1,8 +1,8 @@
 import type { Command, OptionValues } from "commander";
 import type { Connection } from "../client/connection.ts";
-import { absolute, orNone, readTextFile, subcommand } from "./input.ts";
+import { absolute, everyPage, orNone, readTextFile, subcommand } from "./input.ts";
 import { memberTable } from "./status.ts";
-import { printable, report } from "./terminal.ts";
+import { oneLine, printable, report, table } from "./terminal.ts";
 
 const withSettings = (command: Command) =>
   command
@@ -11,7 +11,7 @@ const withSettings = (command: Command) =>
     .option("--model <provider/id>", "its model")
     .option("--workspace <folder>", "a workspace other than the team's")
     .option("--permission <level>", "safe or edits")
-    .option("--role <title>", "the role that teammates see")
+    .option("--title <text>", "the role that teammates see")
     .option("--charter-file <file>", "what it owns and how it works; - reads standard input");
 
 const settingsIn = async (options: OptionValues) => ({
@@ -20,7 +20,7 @@ const settingsIn = async (options: OptionValues) => ({
   model_id: orNone(options.model, String),
   workspace: orNone(options.workspace, absolute),
   permission: orNone(options.permission, () => options.permission),
-  role_title: options.role,
+  role_title: options.title,
   charter: options.charterFile && (await readTextFile(options.charterFile)),
 });
 
@@ -31,10 +31,17 @@ const controls = [
 ] as const;
 
 export function memberCommands(team: Command, connection: Connection): void {
-  withSettings(subcommand(team, "add <team> <member>", "add a member")).action(async (project_id, name, options) => {
-    const member = await connection.call("team_member_add", { project_id, name, ...(await settingsIn(options)) });
-    report(options, member, () => `Added ${member.name} (${member.backend}, ${member.permission}).`);
-  });
+  withSettings(subcommand(team, "add <team> [member]", "add a member"))
+    .option("--role <id>", "a role from: troupe catalog roles; it gives a charter, and a name if you give none")
+    .action(async (project_id, name, options) => {
+      const member = await connection.call("team_member_add", {
+        project_id,
+        name,
+        role_id: options.role,
+        ...(await settingsIn(options)),
+      });
+      report(options, member, () => `Added ${member.name} (${member.backend}, ${member.permission}).`);
+    });
 
   withSettings(subcommand(team, "edit <team> <member>", "change a member; none clears a setting")).action(
     async (project_id, member_name, options) => {
@@ -44,6 +51,32 @@ export function memberCommands(team: Command, connection: Connection): void {
         ...(await settingsIn(options)),
       });
       report(options, member, ({ name }) => `Changed ${name}.`);
+    },
+  );
+
+  subcommand(team, "rerole <team> <member> <role>", "give a member another role and its charter")
+    .option("--title <text>", "instead of the role's own")
+    .action(async (project_id, member_name, role_id, options) => {
+      const member = await connection.call("team_member_rerole", {
+        project_id,
+        member_name,
+        role_id,
+        role_title: options.title,
+      });
+      report(options, member, ({ name, roleTitle }) => `${name} is now the team's ${oneLine(roleTitle)}.`);
+    });
+
+  subcommand(team, "history <team> <member>", "show how a member's place on the team has changed").action(
+    async (project_id, member_name, options) => {
+      const history = await everyPage((page) =>
+        connection.call("team_member_history", { project_id, member_name, ...page }),
+      );
+      report(options, history, ({ items }) =>
+        table(
+          ["DATE", "CHANGE", ""],
+          items.map(({ at, kind, text }) => [at.slice(0, 10), kind, text]),
+        ),
+      );
     },
   );
 

@@ -1,6 +1,6 @@
 import type { Command, OptionValues } from "commander";
 import { plural } from "../../core/text.ts";
-import type { OutputOf } from "../../domain/catalog.ts";
+import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, number, subcommand, wordsOrInput } from "./input.ts";
 import { indent, oneLine, paint, printable, report, table } from "./terminal.ts";

@@ -5,14 +5,17 @@ import { version } from "../../core/package.ts";
 import { Connection } from "../client/connection.ts";
 import { accessCommands } from "./access.ts";
 import { approvalCommands } from "./approvals.ts";
+import { castCommand, catalogCommands } from "./casting.ts";
 import { decisionCommands } from "./decisions.ts";
 import { mcpCommands } from "./mcp.ts";
 import { memberCommands } from "./members.ts";
 import { memoryCommands } from "./memory.ts";
+import { mirrorCommands } from "./mirror.ts";
 import { profileCommands } from "./profiles.ts";
 import { recordCommands } from "./records.ts";
 import { type StartHost, serveCommand } from "./serve.ts";
 import { sessionCommands } from "./sessions.ts";
+import { skillCommands } from "./skills.ts";
 import { spendCommands } from "./spend.ts";
 import { talkCommands } from "./talk.ts";
 import { teamCommands } from "./teams.ts";
@@ -33,12 +36,15 @@ export async function run(argv: string[], env: Environment, startHost: StartHost
 
   serveCommand(program, env, startHost);
   const team = program.command("team").description("make teams, talk to them and watch them");
-  for (const add of [teamCommands, memberCommands, talkCommands, recordCommands]) add(team, connection);
+  for (const add of [teamCommands, castCommand, memberCommands, talkCommands, recordCommands]) add(team, connection);
   for (const add of [
     approvalCommands,
     memoryCommands,
     decisionCommands,
     sessionCommands,
+    catalogCommands,
+    skillCommands,
+    mirrorCommands,
     profileCommands,
     spendCommands,
     accessCommands,

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Budget } from "../../core/fields.ts";
-import type { OutputOf } from "../../domain/catalog.ts";
+import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { number, subcommand } from "./input.ts";
 import { advise, money, report, table } from "./terminal.ts";

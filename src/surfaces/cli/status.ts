@@ -1,5 +1,5 @@
 import { clip, plural } from "../../core/text.ts";
-import type { OutputOf } from "../../domain/catalog.ts";
+import type { OutputOf } from "../../domain/all-operations.ts";
 import { clockTime, indent, oneLine, paint, table } from "./terminal.ts";
 
 type Status = OutputOf<"team_status">;

@@ -6,7 +6,7 @@ import { absolute, everyPage, number, onOrOff, orNone, subcommand } from "./inpu
 import { budgetInWords } from "./spend.ts";
 import { advise, report, table } from "./terminal.ts";
 
-function repositoryAround(folder: string): string | undefined {
+export function repositoryAround(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
   return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
 }
@@ -24,7 +24,8 @@ const withSettings = (command: Command) =>
     .option("--reviewer <who>", "owner, coordinator, or shared (default): the Coordinator, except for boundaries")
     .option("--auto-review <on|off>", "wake the Scribe and Coordinator when the team rests (default on)", onOrOff)
     .option("--context-memories <count>", "memories in a turn's context (default 20)", number)
-    .option("--context-tokens <count>", "tokens of boundaries and memory in it (default 4000)", number);
+    .option("--context-tokens <count>", "tokens of boundaries and memory in it (default 4000)", number)
+    .option("--universes <list>", "the only universes that it may be cast from");
 
 const settingsIn = (options: OptionValues) => ({
   workspace: orNone(options.workspace, absolute),
@@ -39,6 +40,7 @@ const settingsIn = (options: OptionValues) => ({
   auto_review: options.autoReview,
   context_memories: options.contextMemories,
   context_tokens: options.contextTokens,
+  universes: options.universes,
 });
 
 export function teamCommands(team: Command, connection: Connection): void {

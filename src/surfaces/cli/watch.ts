@@ -1,4 +1,4 @@
-import type { OutputOf } from "../../domain/catalog.ts";
+import type { OutputOf } from "../../domain/all-operations.ts";
 import type { StreamedEvent } from "../../domain/event-stream.ts";
 import type { Connection } from "../client/connection.ts";
 import { approvalBlock } from "./approvals.ts";

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { codeOf, messageOf, Refusal } from "../../core/errors.ts";
 import { announcedHost, type Environment, homeOf, ownerToken } from "../../core/home.ts";
-import type { InputOf, OperationName, OutputOf } from "../../domain/catalog.ts";
+import type { InputOf, OperationName, OutputOf } from "../../domain/all-operations.ts";
 import type { StreamedEvent } from "../../domain/event-stream.ts";
 import { hostLink } from "./host-link.ts";
 import type { Follow, Link, SendOptions } from "./link.ts";

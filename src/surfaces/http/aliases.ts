@@ -1,4 +1,4 @@
-import type { OperationName } from "../../domain/catalog.ts";
+import type { OperationName } from "../../domain/all-operations.ts";
 
 interface Alias {
   method: "get" | "post";

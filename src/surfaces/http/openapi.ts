@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { httpStatus } from "../../core/errors.ts";
 import { version } from "../../core/package.ts";
-import { operations } from "../../domain/catalog.ts";
+import { operations } from "../../domain/all-operations.ts";
 import { aliases } from "./aliases.ts";
 
 function json(schema: z.ZodType, io: "input" | "output") {

@@ -1,4 +1,5 @@
 import { frame, framedTokens } from "../../../core/frame.ts";
+import { distinct } from "../../../core/lists.ts";
 import { clip, tokensIn } from "../../../core/text.ts";
 import { unpack } from "../../../store/columns.ts";
 import type { Receipt } from "../../../store/tables/turns.ts";
@@ -95,10 +96,6 @@ async function candidates(scope: Scope, shelf: Shelf, { agent, query = "" }: Req
   const all = distinct([...relevant, ...newest]);
   return distinct([...all.filter(isCore).slice(0, Math.ceil(budget / 2)), ...all]);
 }
-
-const distinct = <Item extends { id: string }>(items: Item[]) => [
-  ...new Map(items.map((item) => [item.id, item])).values(),
-];
 
 /** The memories that the rules keep out, of those that match the query best and those that are newest. */
 async function ineligibleMemories(scope: Scope, shelf: Shelf, { agent, query = "" }: Request): Promise<Omission[]> {

@@ -38,7 +38,7 @@ const submission = <Name extends string>(name: Name, reach: "turn" | "mcp", desc
     unlisted: ["agent_name"],
     input: z.object({
       agent_name: field.optionalLine.describe("Whose proposal it is. Default: the caller's."),
-      slug: field.line.transform(slugify).refine(Boolean, "must hold a letter or a digit"),
+      slug: field.line.refine((slug) => slugify(slug), "must hold a letter or a digit"),
       type: z.enum(entryTypes),
       content: field.text,
       title: field.optionalLine,
@@ -49,7 +49,13 @@ const submission = <Name extends string>(name: Name, reach: "turn" | "mcp", desc
       const { actor } = scope;
       const author = authorOf(actor);
       const entry = {
-        ...{ slug, type, title, content, rationale: rationale || null, provenance: author.provenance },
+        slug: slugify(slug),
+        handle: slugify(slug, 200),
+        type,
+        title,
+        content,
+        rationale: rationale || null,
+        provenance: author.provenance,
         agent: await agentFor(scope, agent_name),
         topic: actor.role === "member" && actor.turnId ? await topicFor(scope, actor, undefined) : undefined,
       };

@@ -5,7 +5,7 @@ import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { nameKey } from "../../../core/text.ts";
 import { importances, memoryTypes } from "../../../core/vocabulary.ts";
-import { everyone, owner, ownerAndMembers, reviewers, teamOperation } from "../../operation.ts";
+import { everyone, owner, ownerAndMembers, reviewers, stepwiseOperation, teamOperation } from "../../operation.ts";
 import { mapPage, pageInput, pageOf } from "../../page.ts";
 import { agentFor, authorOf } from "../authorship.ts";
 import { privateShelf, sharedShelf } from "../recall/shelves.ts";
@@ -168,7 +168,7 @@ export const memoryRestore = teamOperation({
     viewMemory(await archiveMemory(scope, await memoryById(scope, memory_id), false)),
 });
 
-export const memoryErase = teamOperation({
+export const memoryErase = stepwiseOperation({
   name: "memory_erase",
   description:
     "Erase a memory for good, with its revisions, its index entries and its copies in journals. For a pasted secret.",
@@ -176,9 +176,9 @@ export const memoryErase = teamOperation({
   whenArchived: true,
   input: z.object({ memory_id }),
   output: z.object({ id: z.string() }),
-  async run(scope, { memory_id }) {
-    await eraseMemory(scope, await memoryById(scope, memory_id));
+  async run({ change, services }, { memory_id }) {
+    await change(async (scope) => eraseMemory(scope, await memoryById(scope, memory_id)));
+    await services.store.shred();
     return { id: memory_id };
   },
-  afterwards: ({ store }) => store.shred(),
 });

@@ -1,5 +1,5 @@
 import type { MemoryScope } from "../../../core/vocabulary.ts";
-import type { Scope, Services } from "../../scope.ts";
+import type { Steps } from "../../operation.ts";
 import type { Memory, MemoryFilter, MemoryQuery } from "../memory/memories.ts";
 import { filtered } from "../memory/memories.ts";
 import { fuse } from "./ranking.ts";
@@ -28,8 +28,9 @@ export async function readRanked(admitted: MemoryQuery, ranked: number[], count:
   return found.slice(0, count);
 }
 
-/** Full text, fused with meaning while an embedding model answers. It must not be called in a transaction. */
-export async function search(scope: Scope, services: Services, wanted: Search, count: number): Promise<Memory[]> {
+/** Full text, fused with meaning while an embedding model answers. */
+export async function search(scope: Steps, wanted: Search, count: number): Promise<Memory[]> {
+  const { services } = scope;
   const shelf = await findShelf(scope, wanted.shelf);
   if (!shelf) return [];
   const admitted = (await filtered(scope, shelf, wanted)).where("scope", "in", wanted.scopes);

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { batches } from "../../../core/batches.ts";
+import { batches } from "../../../core/lists.ts";
 import type { Row } from "../../../store/tables.ts";
 import type { Scope } from "../../scope.ts";
 import type { Postings } from "./ranking.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { Refusal } from "../../../core/errors.ts";
+import { Refusal, unlessRefused } from "../../../core/errors.ts";
 import { shellWord } from "../../processes/sandbox.ts";
 import { clearCommand, commandIn } from "../../tools/command.ts";
-import { confine, unlessRefused } from "../../tools/confine.ts";
+import { confine } from "../../tools/confine.ts";
 import type { Job } from "./agent.ts";
 import { onlyReads, plainCommands } from "./shell-words.ts";
 

@@ -4,6 +4,9 @@ import * as approvals from "./approvals/operations.ts";
 import * as asks from "./bus/ask-operations.ts";
 import * as mail from "./bus/mail-operations.ts";
 import * as posts from "./bus/post-operations.ts";
+import * as catalog from "./casting/catalog-operations.ts";
+import * as members from "./casting/member-operations.ts";
+import * as casting from "./casting/operations.ts";
 import * as contracts from "./contracts/operations.ts";
 import * as context from "./knowledge/context/operations.ts";
 import * as inbox from "./knowledge/decisions/inbox-operations.ts";
@@ -11,9 +14,10 @@ import * as ledger from "./knowledge/decisions/ledger-operations.ts";
 import * as memory from "./knowledge/memory/operations.ts";
 import * as recall from "./knowledge/recall/operations.ts";
 import * as sessions from "./knowledge/sessions/operations.ts";
-import * as members from "./roster/member-operations.ts";
+import * as mirror from "./mirror/operations.ts";
 import * as profiles from "./roster/profile-operations.ts";
 import * as teams from "./roster/team-operations.ts";
+import * as skills from "./skills/operations.ts";
 import * as spend from "./spend/operations.ts";
 import * as controls from "./turns/control-operations.ts";
 import * as journal from "./turns/journal-operations.ts";
@@ -34,6 +38,10 @@ const all = {
   ...spend,
   ...access,
   ...context,
+  ...mirror,
+  ...skills,
+  ...catalog,
+  ...casting,
   ...sessions,
   ...ledger,
   ...inbox,

@@ -1,4 +1,4 @@
-import type { Environment } from "../../core/home.ts";
+import type { Environment } from "./home.ts";
 
 /** What tools need in order to find themselves. Anything not named here could be a secret, and is left out. */
 const HARMLESS =

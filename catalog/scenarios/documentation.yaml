@@ -1,0 +1,3 @@
+title: Documentation
+summary: A manual that is written, tried by an engineer, and edited.
+roles: [technical-writer, software-engineer, editor]

@@ -1,0 +1,2 @@
+title: Named after their roles
+names: []

@@ -1,0 +1,7 @@
+export const batches = <T>(items: readonly T[], size: number): T[][] =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
+
+/** One item for each id: the last one, in the place of the first. */
+export const distinct = <Item extends { id: string }>(items: Item[]) => [
+  ...new Map(items.map((item) => [item.id, item])).values(),
+];

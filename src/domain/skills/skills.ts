@@ -1,0 +1,90 @@
+import { basename, dirname } from "node:path";
+import { z } from "zod";
+import { frontMatter, shaped } from "../../core/documents.ts";
+import { Refusal } from "../../core/errors.ts";
+import * as field from "../../core/fields.ts";
+import type { Folder } from "../../core/folder.ts";
+import type { Limits } from "../../core/limits.ts";
+import { checkSize } from "../../core/limits.ts";
+import { clip, listOf, nameKey, quote } from "../../core/text.ts";
+import type { Row } from "../../store/tables.ts";
+import type { Scope } from "../scope.ts";
+
+export type Skill = Omit<Row<"skills">, "team_id" | "key">;
+
+const USUAL_FOLDERS = [
+  ".agents",
+  ".claude",
+  ".github",
+  ".squad",
+  ".copilot",
+  ".codex",
+  ".cursor",
+  ".gemini",
+  ".opencode",
+]
+  .map((folder) => `${folder}/skills`)
+  .concat("skills");
+
+/** Skills that models write often have no front matter. The folder then gives the name, and the first prose the description. */
+export function parseSkill(text: string, limits: Limits, path: string | null): Skill {
+  checkSize(limits, "message", "The skill", text);
+  const { fields, body } = frontMatter(text);
+  const prose = body.split("\n").find((line) => /^[^#\-|`<\s]/.test(line));
+  const { name, description } = shaped(z.object({ name: field.line, description: field.text }), {
+    name: fields.name || (path ? basename(dirname(path)) : undefined),
+    description: fields.description || (path ? (prose ?? body) : undefined),
+  });
+  return { name, description: clip(description.replace(/\s+/g, " ").trim(), 1024), body, path };
+}
+
+/** Of two with one name, the one in the earlier folder counts. */
+export function findSkills(workspace: Folder, folders = USUAL_FOLDERS): Skill[] {
+  const found = new Map<string, Skill>();
+  for (const parent of folders) {
+    for (const folder of workspace.list(parent)) {
+      const file = workspace.list(`${parent}/${folder}`).find((name) => name.toLowerCase() === "skill.md");
+      const path = `${parent}/${folder}/${file}`;
+      const skill = file && workspace.read(path, (text) => parseSkill(text, workspace.limits, path));
+      if (!skill) continue;
+      const first = found.get(nameKey(skill.name));
+      if (!first) found.set(nameKey(skill.name), skill);
+      else if (first.body !== skill.body) workspace.skip(path, `${first.path} has the same name.`);
+    }
+  }
+  return [...found.values()];
+}
+
+export const skillsIn = ({ tx, team }: Scope) => tx.selectFrom("skills").where("skills.team_id", "=", team.id);
+
+export const findSkill = (scope: Scope, name: string) =>
+  skillsIn(scope).selectAll().where("key", "=", nameKey(name)).executeTakeFirst();
+
+export async function skillNamed(scope: Scope, name: string): Promise<Row<"skills">> {
+  const skill = await findSkill(scope, name);
+  if (skill) return skill;
+  const known = await skillsIn(scope).select("name").orderBy("key").limit(50).execute();
+  throw new Refusal(
+    "not-found",
+    `No skill ${quote(name)}. Skills: ${listOf(known.map((row) => row.name))}. skill_scan finds those in the workspace.`,
+  );
+}
+
+export async function saveSkill({ tx, team, announce }: Scope, skill: Skill): Promise<void> {
+  await tx
+    .insertInto("skills")
+    .values({ ...skill, team_id: team.id, key: nameKey(skill.name) })
+    .onConflict((conflict) => conflict.columns(["team_id", "key"]).doUpdateSet(skill))
+    .execute();
+  announce("skill.updated", { name: skill.name });
+}
+
+export const skillsOf = (scope: Scope, member: string) =>
+  skillsIn(scope)
+    .innerJoin("member_skills as m", (join) =>
+      join.onRef("m.team_id", "=", "skills.team_id").onRef("m.skill", "=", "skills.key"),
+    )
+    .select(["name", "description"])
+    .where("m.member", "=", member)
+    .orderBy("key")
+    .execute();

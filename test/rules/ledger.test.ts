@@ -1,0 +1,36 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { dateIn } from "../../src/domain/mirror/bylines.ts";
+import { readHistory, readLedger } from "../../src/domain/mirror/reading-records.ts";
+
+const shapes = [
+  (word) => `# Decision: ${word}`,
+  (word) => `## ${word} (Vega, 2026-01-02)`,
+  (word) => `### 2026-01-02: ${word}`,
+  (word) => `#### ${word}`,
+  (word) => `## Active Decisions\n\n${word}`,
+  (word) => `### Context\n\n${word}`,
+  (word) => `## Learnings\n\n- ${word}`,
+  (word) => `- ${word}\n  - and more`,
+  (word) => `\`\`\`\n# ${word}\n\`\`\``,
+  (word) => `| Decision | Why |\n|---|---|\n| ${word} | so |`,
+  (word) => `${word}\n\n---`,
+];
+
+test("every word of a ledger or a history is kept, however its parts are put together", () => {
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...shapes), { maxLength: 14 }), (parts) => {
+      const text = parts.map((shape, index) => shape(`word${index}x`)).join("\n\n");
+      for (const found of [readLedger(text, (name) => (name === "Vega" ? name : undefined)), readHistory(text)]) {
+        for (const index of parts.keys()) expect(JSON.stringify(found)).toContain(`word${index}x`);
+      }
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test("a date is read in its usual spellings, but not where it could mean two days", () => {
+  for (const text of ["2026-03-02", "2026/03/02", "March 2, 2026", "2 Mar 2026", "2026-03-02T00-00-00Z"])
+    expect(dateIn(text)).toBe(Date.UTC(2026, 2, 2));
+  expect(dateIn("03/02/2026")).toBeUndefined();
+});
