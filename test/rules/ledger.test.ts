@@ -34,3 +34,11 @@ test("a date is read in its usual spellings, but not where it could mean two day
     expect(dateIn(text)).toBe(Date.UTC(2026, 2, 2));
   expect(dateIn("03/02/2026")).toBeUndefined();
 });
+
+test("a heading that was pasted with no-break spaces or colour codes is still a heading", () => {
+  const { decisions } = readLedger(
+    "##\u00a0Use UTC\nAlways.\n\n\u001b[1m## Use cursors\u001b[0m\nMostly.",
+    () => undefined,
+  );
+  expect(decisions.map(({ title }) => title)).toEqual(["Use UTC", "Use cursors"]);
+});

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import MarkdownIt from "markdown-it";
 
 // Only blocks are parsed. Text is always cut from the source by line, so that nothing is reworded.
@@ -44,7 +45,8 @@ export function trimmed(text: string): string {
 export function sectionsOf(text: string): Section[] {
   const lines = text.split("\n");
   const cut = (from: number, to?: number) => lines.slice(from, to).join("\n");
-  const tokens = parser.parse(text, {});
+  // Text pasted from a web page or a terminal still has its headings.
+  const tokens = parser.parse(stripVTControlCharacters(text).replaceAll("\u00a0", " "), {});
   let section: Section = { level: 0, heading: "", line: "", body: "", blocks: [] };
   let start = 0;
   let block: Block | undefined;
