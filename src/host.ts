@@ -7,6 +7,7 @@ import { readSettings, type Settings } from "./core/settings.ts";
 import { Slots } from "./core/slots.ts";
 import { Dispatcher } from "./runtime/dispatcher.ts";
 import { runErrand } from "./runtime/errand.ts";
+import { commandRunner } from "./runtime/processes/shell.ts";
 import type { Runtime } from "./runtime/turn.ts";
 import { openStore } from "./store/store.ts";
 import { createApp } from "./surfaces/http/app.ts";
@@ -45,7 +46,16 @@ export async function startHost({ env, port, hostname, clock = systemClock }: Ho
     const server = await listen(hostname, port);
     undo.push(() => server.close());
     const slots = { turns: new Slots(settings.concurrency), clis: new Slots(settings.cliConcurrency) };
-    const runtime: Runtime = { store, clock, settings, log, slots, url: server.url, lentTools: new Map() };
+    const runtime: Runtime = {
+      store,
+      clock,
+      settings,
+      log,
+      slots,
+      url: server.url,
+      lentTools: new Map(),
+      runCommand: commandRunner(settings, clock),
+    };
     runtime.consult = (errand, signal) => runErrand(runtime, errand, signal);
     if (settings.embeddingModel) {
       const { startEmbedder } = await import("./runtime/embedder.ts");

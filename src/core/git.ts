@@ -3,10 +3,11 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { devNull, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { execa } from "execa";
+import { z } from "zod";
 import { pick, scrubbed } from "./environment.ts";
 import { Refusal } from "./errors.ts";
 import type { Environment } from "./home.ts";
-import { clip } from "./text.ts";
+import { clip, clipMiddle } from "./text.ts";
 
 interface GitOptions {
   env?: Record<string, string>;
@@ -21,6 +22,19 @@ const INERT = [
   "gc.auto=0",
   "maintenance.auto=false",
 ];
+
+export const FALLBACK_IDENTITY = {
+  GIT_AUTHOR_NAME: "Troupe",
+  GIT_AUTHOR_EMAIL: "troupe@localhost",
+  GIT_COMMITTER_NAME: "Troupe",
+  GIT_COMMITTER_EMAIL: "troupe@localhost",
+};
+
+export const changesView = z.array(
+  z.object({ path: z.string(), status: z.enum(["added", "modified", "deleted"]), diff: z.string() }),
+);
+
+const DIFF_CHARACTERS = 200_000;
 
 const statuses: Record<string, "added" | "modified" | "deleted"> = { A: "added", D: "deleted" };
 
@@ -55,7 +69,15 @@ export function gitIn(cwd: string, hostEnv: Environment) {
     return failed ? undefined : stdout;
   }
 
+  /** Stages these paths, or all, and returns the tree. Unlike `git add`, it never enters a nested repository. */
+  async function stage(paths: string[], options?: GitOptions): Promise<string> {
+    const input = await run(["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...paths], options);
+    await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { ...options, input });
+    return run(["write-tree"], options);
+  }
+
   return {
+    stage,
     attempt,
     run,
     ask,
@@ -84,22 +106,23 @@ export function gitIn(cwd: string, hostEnv: Environment) {
           path,
           status: statuses[letter] ?? "modified",
           // A file that became a link is shown as a deletion and an addition.
-          diff: diffs.splice(0, letter === "T" ? 2 : 1).join("\n"),
+          diff: clipMiddle(diffs.splice(0, letter === "T" ? 2 : 1).join("\n"), DIFF_CHARACTERS),
         }),
       );
     },
     /** Commits as the user if git knows who that is. No index, branch or file changes. */
     async commit(tree: string, parents: string[], message: string, author?: string): Promise<string> {
       const known = await ask(["config", "user.email"]);
-      const names = { GIT_AUTHOR_NAME: "Troupe", GIT_COMMITTER_NAME: "Troupe" };
-      const addresses = { GIT_AUTHOR_EMAIL: "troupe@localhost", GIT_COMMITTER_EMAIL: "troupe@localhost" };
-      const env = { ...(!known && { ...names, ...addresses }), ...(author && { GIT_AUTHOR_NAME: author }) };
+      const env = { ...(!known && FALLBACK_IDENTITY), ...(author && { GIT_AUTHOR_NAME: author }) };
       return run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], { env, input: `${message}\n` });
     },
-    /** Runs work on an index of its own, so that the user's is not touched. */
-    async withIndex<T>(work: (options: GitOptions) => Promise<T>): Promise<T> {
+    /** A commit's tree with these paths as they are on disk. It uses an index of its own, so that the user's is not touched. */
+    async treeWith(base: string, paths: string[]): Promise<string> {
       const scratch = await mkdtemp(join(tmpdir(), "troupe-index-"));
-      return work({ env: { GIT_INDEX_FILE: join(scratch, "index") } }).finally(() => rm(scratch, { recursive: true }));
+      const index = { env: { GIT_INDEX_FILE: join(scratch, "index") } };
+      return run(["read-tree", base], index)
+        .then(() => stage(paths, index))
+        .finally(() => rm(scratch, { recursive: true }));
     },
   };
 }

@@ -11,6 +11,7 @@ export const limitTable = {
   file: { value: 16 * MiB, unit: "bytes", setting: "TROUPE_MAX_FILE_BYTES" },
   nesting: { value: 64, unit: "levels of nesting", setting: "TROUPE_MAX_JSON_DEPTH" },
   members: { value: 200, unit: "members", setting: "TROUPE_MAX_MEMBERS" },
+  tasks: { value: 20_000, unit: "unfinished tasks", setting: "TROUPE_MAX_TASKS" },
   inFlight: { value: 256, unit: "requests in flight", setting: "TROUPE_MAX_IN_FLIGHT" },
 } as const;
 

@@ -5,3 +5,9 @@ export const batches = <T>(items: readonly T[], size: number): T[][] =>
 export const distinct = <Item extends { id: string }>(items: Item[]) => [
   ...new Map(items.map((item) => [item.id, item])).values(),
 ];
+
+export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map(items.map((item): [Key, Item[]] => [keyOf(item), []]));
+  for (const item of items) groups.get(keyOf(item))?.push(item);
+  return groups;
+}

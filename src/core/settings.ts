@@ -27,6 +27,8 @@ export function readSettings(env: Environment) {
   return {
     env,
     home: homeOf(env),
+    // Beside the state folder, because members can read nothing inside it.
+    worktrees: resolve(env.TROUPE_WORKTREES || `${homeOf(env)}-worktrees`),
     databaseUrl: parse(env, "TROUPE_DATABASE_URL", postgresUrl.optional()),
     backend: parse(env, "TROUPE_BACKEND", backend.default("native")),
     model: parse(env, "TROUPE_MODEL", model.optional()),

@@ -110,3 +110,58 @@ export const memberEventKinds = [
   "retired",
 ] as const;
 export type MemberEventKind = (typeof memberEventKinds)[number];
+
+export const taskStatuses = ["pending", "in_progress", "completed", "deleted", "failed", "skipped"] as const;
+export type TaskStatus = (typeof taskStatuses)[number];
+
+export const taskActions = [
+  "claim",
+  "release",
+  "edit",
+  "set_dependencies",
+  "complete",
+  "reopen",
+  "reassign",
+  "delete",
+] as const;
+export type TaskAction = (typeof taskActions)[number];
+
+export const graphStatuses = ["draft", "running", "paused", "completed", "failed", "cancelled"] as const;
+export type GraphStatus = (typeof graphStatuses)[number];
+
+/** In order up to `completed`. An attempt is `waiting` until its member has no other business in hand. */
+export const attemptStages = [
+  "preparing",
+  "waiting",
+  "working",
+  "checking",
+  "reviewing",
+  "merging",
+  "completed",
+  "failed",
+  "blocked",
+  "uncertain",
+  "cancelled",
+] as const;
+export type AttemptStage = (typeof attemptStages)[number];
+
+export const evidenceKinds = [
+  "wait",
+  "start",
+  "skip",
+  "setup",
+  "submit",
+  "blocked",
+  "check",
+  "review",
+  "conflict",
+  "merge",
+  "finish",
+  "contract",
+  "uncertain",
+  "operator",
+] as const;
+export type EvidenceKind = (typeof evidenceKinds)[number];
+
+export const resolutions = ["retry", "accept", "fail", "skip"] as const;
+export type Resolution = (typeof resolutions)[number];

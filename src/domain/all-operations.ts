@@ -8,6 +8,8 @@ import * as catalog from "./casting/catalog-operations.ts";
 import * as members from "./casting/member-operations.ts";
 import * as casting from "./casting/operations.ts";
 import * as contracts from "./contracts/operations.ts";
+import * as attempts from "./graphs/attempt-operations.ts";
+import * as graphs from "./graphs/operations.ts";
 import * as context from "./knowledge/context/operations.ts";
 import * as inbox from "./knowledge/decisions/inbox-operations.ts";
 import * as ledger from "./knowledge/decisions/ledger-operations.ts";
@@ -19,6 +21,7 @@ import * as profiles from "./roster/profile-operations.ts";
 import * as teams from "./roster/team-operations.ts";
 import * as skills from "./skills/operations.ts";
 import * as spend from "./spend/operations.ts";
+import * as tasks from "./tasks/operations.ts";
 import * as controls from "./turns/control-operations.ts";
 import * as journal from "./turns/journal-operations.ts";
 import * as status from "./turns/status-operations.ts";
@@ -39,6 +42,9 @@ const all = {
   ...access,
   ...context,
   ...mirror,
+  ...tasks,
+  ...graphs,
+  ...attempts,
   ...skills,
   ...catalog,
   ...casting,

@@ -24,6 +24,12 @@ function objection({ name, allow, instead = "", reach = "mcp" }: Operation, acto
   return undefined;
 }
 
+function isGiven(input: unknown, path: string): boolean {
+  const [key = "", inner] = path.split(".");
+  const value = Object(input)[key];
+  return inner ? Array.isArray(value) && value.some((item) => isGiven(item, inner)) : value !== undefined;
+}
+
 export async function invoke(services: Services, call: Call, name: string, input: unknown): Promise<unknown> {
   const operation = byName.get(name);
   if (!operation) throw new Refusal("not-found", `No operation ${quote(clip(name, 80))}. See /api/openapi.json.`);
@@ -31,7 +37,7 @@ export async function invoke(services: Services, call: Call, name: string, input
   if (refused) throw new Refusal("forbidden", refused);
 
   checkJson(services.settings.limits, input);
-  const reserved = call.actor.viaModel && operation.ownerArguments?.find((key) => Object(input)[key] !== undefined);
+  const reserved = call.actor.viaModel && operation.ownerArguments?.find((path) => isGiven(input, path));
   if (reserved) throw new Refusal("forbidden", `${reserved} is not offered to models. The owner can set it by CLI.`);
   return operation.execute(services, call, parseArguments(operation.input, input));
 }
@@ -73,6 +79,9 @@ export function toolsFor(actor: Actor): OfferedTool[] {
         ];
         const shown = Object.entries(input.shape).filter(([key]) => !hidden.includes(key));
         const inputSchema = toolSchema(z.object(Object.fromEntries(shown)));
+        for (const [list = "", key] of ownerArguments.map((path) => path.split("."))) {
+          if (key) delete Object(inputSchema.properties)[list].items.properties[key];
+        }
         return { name, description, inputSchema, readOnly: effect !== "changes" };
       });
   offers.set(kind, tools);

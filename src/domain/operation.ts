@@ -31,7 +31,7 @@ interface Terms<Name extends string, Input extends z.ZodObject, Output extends z
   reach?: "direct" | "mcp" | "coordinator" | "turn";
   /** Arguments that a turn has little use for. They are not described to it. */
   unlisted?: readonly string[];
-  /** Arguments that widen what members may do. No model is shown them or may send them. */
+  /** Arguments that widen what members may do. No model is shown them or may send them. `a.b` is `b` in each item of `a`. */
   ownerArguments?: readonly string[];
   /** `reads` runs without a lock. `notes` only records that the caller has seen something. */
   effect?: "reads" | "notes" | "changes";
@@ -84,7 +84,7 @@ interface TeamTerms<Name extends string, Shape extends z.ZodRawShape, Output ext
   extends Terms<Name, z.ZodObject<Shape>, Output, Caller> {
   whenArchived?: true;
   /** Finds the team from the other arguments, for a caller that left out `project_id`. */
-  teamOf?(scope: HostScope, input: z.output<z.ZodObject<Shape>>): Promise<string>;
+  teamOf?(scope: HostScope, input: z.output<z.ZodObject<Shape>>): Promise<string | undefined>;
 }
 
 /** A scope that holds no lock, for work that waits on a model, a process or the disk. */

@@ -18,6 +18,12 @@ export interface Services {
   store: Store;
   clock: Clock;
   settings: Settings;
+  /** Runs a shell command in the sandbox, for as long as a command may take. */
+  runCommand(
+    command: string,
+    place: { root: string; network: boolean },
+    signal?: AbortSignal,
+  ): Promise<{ output: string; exitCode: number | undefined; timedOut: boolean }>;
   /** Gives nothing while no embedding model is answering. */
   embedQuery?(query: string): Promise<number[] | undefined>;
   /** Only a running host has it. It refuses, with the cause, if no answer can be had. */
@@ -33,7 +39,7 @@ export type EventType =
   | `approval.${"opened" | "closed" | "updated"}`
   | `turn.${"started" | "step" | "ended"}`
   | `${"ask" | "mail" | "topic" | "contract" | "profile" | "token" | "spend" | "price"}.updated`
-  | `${"memory" | "proposal" | "decision" | "session" | "skill"}.updated`;
+  | `${"memory" | "proposal" | "decision" | "session" | "skill" | "task" | "graph"}.updated`;
 
 /** What a rule needs in order to read and change the store. */
 export interface HostScope {

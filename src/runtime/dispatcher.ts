@@ -3,9 +3,11 @@ import { setImmediate } from "node:timers/promises";
 import { SECOND } from "../core/clock.ts";
 import { turnFolders } from "../core/home.ts";
 import type { BackendName } from "../core/vocabulary.ts";
+import type { Attempt } from "../domain/graphs/attempts.ts";
 import { inTeam } from "../domain/scope.ts";
 import { recover, tend } from "../domain/turns/tending.ts";
 import type { Happening } from "../store/events.ts";
+import { runChore } from "./chores.ts";
 import { EarlyEnd } from "./outcome.ts";
 import { memberTurn, runTurn, type Seat } from "./run-turn.ts";
 import type { Runtime } from "./turn.ts";
@@ -19,6 +21,8 @@ const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.|memory\.)/;
  */
 export class Dispatcher {
   readonly #seats = new Map<string, Seat>();
+  /** By attempt, or for a merge by graph, so that a graph has one merge at a time. */
+  readonly #chores = new Map<string, { attempt: Attempt; abort: AbortController }>();
   readonly #timers = new Map<string, () => void>();
   /** Teams being tended, and whether something has happened since that began. */
   readonly #tending = new Map<string, { again: boolean }>();
@@ -41,6 +45,7 @@ export class Dispatcher {
     this.#stopListening();
     for (const seat of this.#seats.values())
       seat.abort.abort(new EarlyEnd({ status: "cut-off", cause: "the host stopped" }));
+    for (const { abort } of this.#chores.values()) abort.abort();
     await Promise.all(this.#jobs);
     for (const cancel of this.#timers.values()) cancel();
   }
@@ -81,9 +86,10 @@ export class Dispatcher {
         while (pass.again && !this.#stopping.signal.aborted) {
           await setImmediate();
           pass.again = false;
-          const { ready, dueAt } = await inTeam(this.runtime, teamId, tend);
+          const { ready, chores, dueAt } = await inTeam(this.runtime, teamId, tend);
           this.#stirAt(teamId, dueAt);
           for (const { name, backend } of ready) this.#seat(teamId, name, backend);
+          this.#attendTo(teamId, chores);
         }
       } finally {
         this.#tending.delete(teamId);
@@ -114,6 +120,23 @@ export class Dispatcher {
       }
       this.#stir(teamId);
     }, teamId);
+  }
+
+  /** Starts the chores that are due, and stops those that no longer are. */
+  #attendTo(teamId: string, due: Attempt[]): void {
+    for (const { attempt, abort } of this.#chores.values()) {
+      if (attempt.team_id === teamId && !due.some(({ id }) => id === attempt.id)) abort.abort();
+    }
+    for (const attempt of due) {
+      const key = attempt.stage === "merging" ? attempt.graph_id : attempt.id;
+      if (this.#chores.has(key) || this.#stopping.signal.aborted) continue;
+      const abort = new AbortController();
+      this.#chores.set(key, { attempt, abort });
+      this.#track(async () => {
+        await runChore(this.runtime, attempt, abort.signal).finally(() => this.#chores.delete(key));
+        this.#stir(teamId);
+      }, teamId);
+    }
   }
 
   /** Runs a job that `stop` will wait for. If it fails, its team is looked at again shortly. */

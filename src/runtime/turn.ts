@@ -86,7 +86,9 @@ export class Turn {
   /** Returns once the operator allows the action, and refuses otherwise. */
   async clear(action: Omit<Action, "workspace">, doing: string, signal = this.signal): Promise<void> {
     const { workspace } = this.opening.member;
-    const asked = await this.change((scope) => gate(scope, this.actor, { ...action, workspace }, doing));
+    const asked = await this.change((scope) =>
+      gate(scope, this.actor, { ...action, workspace }, doing, this.opening.ownWorkspace),
+    );
     const clearance =
       asked instanceof Wait
         ? await this.attendance.away(() => asked.finish(this.runtime, this.actor.teamId, signal))

@@ -6,6 +6,7 @@ import { starterProfiles } from "./migrations/002-starter-profiles.ts";
 import { codingAgents } from "./migrations/003-coding-agents.ts";
 import { knowledge } from "./migrations/004-knowledge.ts";
 import { casting } from "./migrations/005-casting.ts";
+import { tasks } from "./migrations/006-tasks.ts";
 import type { Database } from "./tables.ts";
 
 const statements = (list: string[]): Migration => ({
@@ -21,6 +22,7 @@ const migrationsFor = (engine: Engine["name"]): Record<string, Migration> => ({
   "003-coding-agents": statements(codingAgents),
   "004-knowledge": statements(knowledge(engine)),
   "005-casting": statements(casting),
+  "006-tasks": statements(tasks),
 });
 
 async function appliedMigrations(db: Database): Promise<string[]> {

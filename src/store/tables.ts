@@ -5,6 +5,7 @@ import type { BusTables } from "./tables/bus.ts";
 import type { CastingTables } from "./tables/casting.ts";
 import type { KnowledgeTables } from "./tables/knowledge.ts";
 import type { RosterTables } from "./tables/roster.ts";
+import type { TaskTables } from "./tables/tasks.ts";
 import type { TurnTables } from "./tables/turns.ts";
 
 // Times are milliseconds since 1970. A member's name is permanent, so rows refer to members by name.
@@ -18,7 +19,14 @@ interface Events {
   at: number;
 }
 
-export interface Tables extends RosterTables, BusTables, ApprovalTables, TurnTables, KnowledgeTables, CastingTables {
+export interface Tables
+  extends RosterTables,
+    BusTables,
+    ApprovalTables,
+    TurnTables,
+    KnowledgeTables,
+    CastingTables,
+    TaskTables {
   events: Events;
   event_counter: { last_id: number };
 }

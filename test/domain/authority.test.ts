@@ -8,26 +8,28 @@ import { startWorld } from "../support/world.ts";
 
 // Who may call what, written out apart from the definitions. Capitals: over HTTP, as Owner, Viewer or Member.
 // Small letters: the same callers over MCP. t: any member's turn. c: the Coordinator's.
+// A turn gets skill_get only with a skill, and task_submit and task_blocked only in an attempt.
 const authority = {
   "OVM ovm t":
-    "team_status team_feed team_contracts team_recall memory_search decision_list decision_get decision_inbox_list",
-  "OVM ovm c": "decision_inbox_get",
+    "team_status team_feed team_contracts team_recall memory_search decision_list decision_get decision_inbox_list task_list task_get",
+  "OVM ovm c": "decision_inbox_get graph_get",
   "OVM ovm": `caller_get team_list team_get team_member_get_charter topic_list memory_list memory_get memory_revisions
     decision_revisions session_current session_list context_preview catalog_list_roles
-    catalog_list_scenarios catalog_list_universes skill_list skill_get team_member_history`,
-  "OM om t": "team_remember memory_record memory_update decision_inbox_submit",
+    catalog_list_scenarios catalog_list_universes skill_list skill_get team_member_history graph_list graph_evidence`,
+  "OM om t": "team_remember memory_record memory_update decision_inbox_submit task_create task_update",
   "OM om": "memory_archive squad_decide",
   "O o c": `memory_approve decision_inbox_merge decision_inbox_reject decision_create decision_update decision_approve
-    session_start session_update`,
-  "OV ov": "approval_list approval_get profile_get profile_list turn_list usage_get cast_get sync_status",
+    session_start session_update graph_create graph_update`,
+  "OV ov": "approval_list approval_get profile_get profile_list turn_list usage_get cast_get sync_status task_diff",
   OV: "turn_get",
   "O o": `team_create team_update team_archive team_restore team_member_add team_member_update team_member_retire team_post
     team_pause team_resume team_interrupt profile_create profile_update profile_delete question_answer
     memory_restore memory_erase team_cast cast_amend team_member_rerole skill_scan skill_add skill_assign
-    skill_remove memory_export memory_import squad_import sync_commit`,
+    skill_remove memory_export memory_import squad_import sync_commit graph_draft graph_start graph_pause
+    graph_resume graph_cancel graph_land task_resolve`,
   O: "approval_decide approval_revoke token_create token_list token_revoke budget_set price_set",
   "M m t": "message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",
-  "M m": "mail_read",
+  "M m": "mail_read task_submit task_blocked",
 };
 
 const allowedTo = (letter) =>

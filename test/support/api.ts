@@ -123,5 +123,5 @@ export const refusal = (call) =>
     (value) => {
       throw new Error(`Not refused: ${JSON.stringify(value)}`);
     },
-    ({ code, status, message }) => ({ code, status, message }),
+    ({ code, status, message, reason, current }) => ({ code, status, message, reason, current }),
   );

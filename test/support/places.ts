@@ -44,7 +44,7 @@ export async function query(connectionString, statement) {
 
 /** A host's whole environment: nothing of this machine's but PATH, and a fresh store on this run's engine. */
 export async function freshEnvironment() {
-  const env = { PATH: process.env.PATH, HOME: folder(), TROUPE_HOME: folder() };
+  const env = { PATH: process.env.PATH, HOME: folder(), TROUPE_HOME: folder(), TROUPE_WORKTREES: folder() };
   const server = inject("postgres");
   if (!server) return env;
   const name = `test_${randomUUID().replaceAll("-", "")}`;

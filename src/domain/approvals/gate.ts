@@ -26,8 +26,10 @@ export async function gate(
   actor: MemberActor,
   action: Action,
   doing: string,
+  /** Where a grant holds. An attempt's worktree counts as its member's workspace. */
+  place: string | null,
 ): Promise<Clearance | Wait<Clearance>> {
-  const subject = `action:${digest(JSON.stringify([actor.name, action.tool, action.workspace, action.input]))}`;
+  const subject = `action:${digest(JSON.stringify([actor.name, action.tool, place, action.input]))}`;
   const grant = await approvalsOn(scope, subject).where("uses", "is not", null).executeTakeFirst();
   if (grant) return use(scope, grant);
 

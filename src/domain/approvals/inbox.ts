@@ -85,6 +85,8 @@ export const approvalView = z.object({
   warning: z.string().nullable(),
   workspace: z.string().nullable(),
   messageId: z.string().nullable(),
+  taskId: z.string().nullable().describe("The graph node that it is about. Approving retries it."),
+  graphId: z.string().nullable(),
   answerable: z.boolean().describe("Whether question_answer takes it."),
   grant: z.enum(["one", "always"]).nullable().describe("What is left of an approved action."),
   comment: z.string().nullable(),
@@ -92,7 +94,8 @@ export const approvalView = z.object({
   decidedAt: z.string().nullable(),
 });
 
-export const isAnswerable = ({ kind }: Approval) => kind === "escalation" || kind === "stalled";
+export const isAnswerable = ({ kind, detail }: Approval) =>
+  (kind === "escalation" || kind === "stalled") && unpack(detail).about !== "warning";
 
 export function viewApproval(approval: Approval, team: string, reader: Actor): z.output<typeof approvalView> {
   const detail = unpack(approval.detail);
@@ -112,6 +115,8 @@ export function viewApproval(approval: Approval, team: string, reader: Actor): z
     warning: action?.warning ?? null,
     workspace: action?.workspace ?? null,
     messageId: "messageId" in detail ? detail.messageId : null,
+    taskId: "taskId" in detail ? detail.taskId : null,
+    graphId: "graphId" in detail ? (detail.graphId ?? null) : null,
     answerable: isAnswerable(approval),
     grant: approval.uses,
     comment: approval.comment,

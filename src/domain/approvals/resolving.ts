@@ -5,6 +5,8 @@ import { settleAsk } from "../bus/asks.ts";
 import { discardHeld, releaseHeld } from "../bus/held.ts";
 import { postAsOperator } from "../bus/operator.ts";
 import { DEFAULT_TOPIC } from "../bus/waking.ts";
+import { nodeById } from "../graphs/graphs.ts";
+import { resolveNode } from "../graphs/intervening.ts";
 import { settleHeldEntry } from "../knowledge/decisions/submitting.ts";
 import { settleHeldMemory } from "../knowledge/memory/writing.ts";
 import type { Scope } from "../scope.ts";
@@ -16,6 +18,8 @@ import { lift, stopSubject } from "./stops.ts";
 /** The operator's words go to whoever is stuck, as a decision, and what was stopped goes on. */
 async function reply(scope: Scope, approval: Approval, text: string): Promise<void> {
   const detail = unpack(approval.detail);
+  if (detail.about === "node")
+    return resolveNode(scope, await nodeById(scope, detail.taskId), "retry", { comment: text });
   await lift(scope, (stop) => stopSubject(stop) === approval.subject);
   const message = await postAsOperator(scope, {
     to: approval.member,
@@ -63,6 +67,12 @@ export async function decide(
       return approved ? releaseHeld(scope, detail.messageId) : discardHeld(scope, detail.messageId, comment);
     case "record":
       return (detail.kind === "memory" ? settleHeldMemory : settleHeldEntry)(scope, detail.id, approved);
+    case "node": {
+      const node = await nodeById(scope, detail.taskId);
+      if (approved || node.status !== "failed")
+        await resolveNode(scope, node, approved ? "retry" : "fail", { comment });
+      return;
+    }
     case "warning":
       return;
     case "question":

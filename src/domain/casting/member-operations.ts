@@ -6,7 +6,8 @@ import * as field from "../../core/fields.ts";
 import { checkSize } from "../../core/limits.ts";
 import { memberEventKinds } from "../../core/vocabulary.ts";
 import { lift } from "../approvals/stops.ts";
-import { everyone, owner, teamOperation } from "../operation.ts";
+import { withStandingWorktree } from "../graphs/standing-worktree.ts";
+import { everyone, owner, stepwiseOperation, teamOperation } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
 import { enrol } from "../roster/enrol.ts";
 import { historyOf, noteHistory } from "../roster/history.ts";
@@ -49,38 +50,44 @@ async function noteRole(scope: Scope, { name, role_title: was }: Member, title: 
   if (title !== was) await noteHistory(scope, name, "re-roled", `Became ${title}, after being ${was}.`);
 }
 
-export const teamMemberAdd = teamOperation({
+const newcomer = z.object({
+  name: field.name.optional().describe("Default: the next name from the team's universe."),
+  role_id: field.optionalLine.describe("A catalog role, which gives it a title and a charter."),
+  worktree: z.boolean().optional().describe("Give it a git worktree and a branch of its own to work in."),
+  ...memberSettings,
+});
+
+async function addMember(scope: Scope & { actor: Actor }, input: z.output<typeof newcomer>) {
+  const profile = input.profile ? await profileNamed(scope, input.profile) : undefined;
+  const role = input.role_id ? roleNamed(readCatalog(scope.settings), input.role_id) : undefined;
+  const name = input.name ?? (await nameNewcomer(scope, role));
+  const title = input.role_title ?? role?.title ?? profile?.name ?? name;
+  const recruit = {
+    name,
+    role_id: role?.id,
+    role_title: title,
+    charter: input.charter ?? (role ? compileCharter(role, name, title) : ""),
+    profile: profile?.key,
+    backend: input.backend,
+    model: input.model_id,
+    permission: input.permission ?? capFor(scope, profile),
+    workspace: workspaceChange(scope.settings, input.workspace),
+  };
+  return viewMember(await enrol(scope, recruit, "added"));
+}
+
+export const teamMemberAdd = stepwiseOperation({
   name: "team_member_add",
   description: "Add a member. It can be sent mail at once. The Coordinator and Scribe arrive with the first one.",
   allow: owner,
   ownerArguments: ["permission"],
-  input: z.object({
-    name: field.name.optional().describe("Default: the next name from the team's universe."),
-    role_id: field.optionalLine.describe("A catalog role, which gives it a title and a charter."),
-    ...memberSettings,
-  }),
+  input: newcomer,
   output: memberView,
-  async run(scope, input) {
-    const profile = input.profile ? await profileNamed(scope, input.profile) : undefined;
-    const role = input.role_id ? roleNamed(readCatalog(scope.settings), input.role_id) : undefined;
-    const name = input.name ?? (await nameNewcomer(scope, role));
-    const title = input.role_title ?? role?.title ?? profile?.name ?? name;
-    const member = await enrol(
-      scope,
-      {
-        name,
-        role_id: role?.id,
-        role_title: title,
-        charter: input.charter ?? (role ? compileCharter(role, name, title) : ""),
-        profile: profile?.key,
-        backend: input.backend,
-        model: input.model_id,
-        permission: input.permission ?? capFor(scope, profile),
-        workspace: workspaceChange(scope.settings, input.workspace),
-      },
-      "added",
-    );
-    return viewMember(member);
+  run(steps, input) {
+    const add = (workspace = input.workspace) => steps.change((scope) => addMember(scope, { ...input, workspace }));
+    return input.worktree
+      ? withStandingWorktree(steps, input.name ?? input.role_id ?? "", input.workspace, add)
+      : add();
   },
 });
 

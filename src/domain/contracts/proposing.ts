@@ -5,6 +5,7 @@ import { listOf, quote } from "../../core/text.ts";
 import { pack } from "../../store/columns.ts";
 import { send } from "../bus/send.ts";
 import { setTopicStatus, topicNamed } from "../bus/topics.ts";
+import { flagNodesBuiltOn } from "../graphs/revisions.ts";
 import { activeMember } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
 import { topicFor } from "../turns/turns.ts";
@@ -61,6 +62,7 @@ export async function propose(scope: Scope, actor: MemberActor, proposal: Propos
   if (revises) {
     await tx.updateTable("contracts").set({ version, status: "proposed" }).where("id", "=", id).execute();
     await withdrawReminders(scope, revises);
+    await flagNodesBuiltOn(scope, id, version);
   } else {
     await tx.insertInto("contracts").values({ id, team_id: team.id, version, status: "proposed" }).execute();
   }

@@ -1,16 +1,14 @@
 import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import type { Git } from "../../core/git.ts";
+import { changesView } from "../../core/git.ts";
 import { digest } from "../../core/id.ts";
-import { clipMiddle } from "../../core/text.ts";
 
 const MIRROR = [".squad", ".agentweaver/context"];
 
-const DIFF_CHARACTERS = 200_000;
-
 export const syncView = z.object({
   branch: z.string().nullable(),
-  changes: z.array(z.object({ path: z.string(), status: z.enum(["added", "modified", "deleted"]), diff: z.string() })),
+  changes: changesView,
   fingerprint: z.string().describe("Names exactly these changes. sync_commit takes it."),
 });
 
@@ -19,15 +17,7 @@ export async function mirrorChanges(git: Git) {
   await git.checkIsRepository();
   const head = await git.resolve("HEAD");
   const base = head ?? (await git.run(["mktree"]));
-  const tree = await git.withIndex(async (index) => {
-    await git.run(["read-tree", base], index);
-    const input = await git.run(
-      ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...MIRROR],
-      index,
-    );
-    await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { ...index, input });
-    return git.run(["write-tree"], index);
-  });
+  const tree = await git.treeWith(base, MIRROR);
   const changes = await git.changes(base, tree);
   const branch = (await git.ask(["symbolic-ref", "--short", "-q", "HEAD"])) ?? null;
   const fingerprint = digest(`${branch}\n${await git.run(["diff-tree", "-r", base, tree])}`).slice(0, 16);
@@ -37,7 +27,7 @@ export async function mirrorChanges(git: Git) {
     view: {
       branch,
       fingerprint,
-      changes: changes.map((change) => ({ ...change, diff: clipMiddle(change.diff, DIFF_CHARACTERS) })),
+      changes,
     },
   };
 }

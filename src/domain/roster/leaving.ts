@@ -3,7 +3,9 @@ import { lift } from "../approvals/stops.ts";
 import { cancelAsks } from "../bus/asks.ts";
 import { notify } from "../bus/log.ts";
 import { rejectForRemoval } from "../contracts/deciding.ts";
+import { releaseNodesOf } from "../graphs/intervening.ts";
 import type { Scope, Team } from "../scope.ts";
+import { releaseTasksOf } from "../tasks/board.ts";
 import { endTurn } from "../turns/ending.ts";
 import { runningTurns } from "../turns/turns.ts";
 import { noteHistory } from "./history.ts";
@@ -20,6 +22,8 @@ export async function retire(scope: Scope, name: string): Promise<void> {
     if (turn.member === name) await endTurn(scope, turn.id, { status: "suspended", cause: reason });
   }
   await rejectForRemoval(scope, name);
+  await releaseTasksOf(scope, name);
+  await releaseNodesOf(scope, name);
   await lift(scope, (stop) => stop.member === name);
   await withdrawAll(scope, name);
   await noteHistory(scope, name, "retired", "Left the team.");

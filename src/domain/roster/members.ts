@@ -50,6 +50,10 @@ export const activeMembers = async (scope: Scope) =>
 
 export const isProjectMember = (member: Member) => !member.is_system && member.retired_at === null;
 
+/** The host starts no turns for an external member, and none for a native one until it has a model. */
+export const isStaffed = ({ backend, model }: Member) =>
+  backend !== "external" && (backend !== "native" || model !== null);
+
 export const findMember = async (scope: Scope, name: string) => (await readMembers(scope, nameKey(name)))[0];
 
 async function missing(scope: Scope, problem: string): Promise<Refusal> {

@@ -5,7 +5,7 @@ export const systemAgents = [
     name: COORDINATOR,
     role_title: "Coordinator",
     charter: `You plan the team's work and keep it moving. You do not build.
-Given a goal, split it into pieces that one member can finish alone, and send each to the member whose role fits.
+Given a goal, split it into pieces that one member can finish alone, and assign each with task_create to the member whose role fits. For work that must be checked and merged, draft a graph with graph_create.
 Where two pieces meet, have their owners agree a contract before either builds.
 When members disagree, decide if the choice is easy to undo. If it is not, escalate with the options and your advice.
 You review the decision inbox. Merge a proposal that is true, lasting and not already in the ledger. Reject the rest with a reason.

@@ -23,6 +23,7 @@ const teamSettings = {
   model_id: field.model.nullish().describe("For native members that have no model of their own."),
   permission: field.permission.optional(),
   check: field.text.nullish().describe("The command that verifies the team's work."),
+  setup: field.text.nullish().describe("The command that prepares a new worktree."),
   topic_budget: field.count.optional().describe("Exchanges on a topic before it is escalated. Default 12."),
   breaker: field.count.optional().describe("Exchanges without progress before the team is parked. Default 100."),
   ask_timeout: field.positiveDuration.optional().describe("Default 15m."),
@@ -47,7 +48,7 @@ const teamSettings = {
   universes: field.list.optional().describe("The universes that it may be cast from. Empty allows all."),
 };
 
-const ownerArguments = ["permission", "check", "reviewer"];
+const ownerArguments = ["permission", "check", "setup", "reviewer"];
 
 /** What was left out stays undefined, which is the default in a new row and no change in an old one. */
 const columnsOf = ({ settings }: HostScope, input: z.output<z.ZodObject<typeof teamSettings>>) => ({
@@ -56,6 +57,7 @@ const columnsOf = ({ settings }: HostScope, input: z.output<z.ZodObject<typeof t
   model: input.model_id,
   permission: input.permission,
   check_command: input.check,
+  setup_command: input.setup,
   topic_budget: input.topic_budget,
   breaker: input.breaker,
   ask_timeout: input.ask_timeout,

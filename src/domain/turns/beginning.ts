@@ -5,10 +5,12 @@ import type { Row } from "../../store/tables.ts";
 import { stopsFor, stopsOf } from "../approvals/stops.ts";
 import { asHandled, hasWakingMail } from "../bus/mail.ts";
 import { closing, topicOf } from "../bus/waking.ts";
+import type { Desk } from "../graphs/attempts.ts";
+import { deskOf } from "../graphs/attempts.ts";
 import type { Briefing } from "../knowledge/context/briefing.ts";
 import { brief } from "../knowledge/context/briefing.ts";
 import { compileContext, receiptOf } from "../knowledge/context/compiler.ts";
-import { activeMembers, charterOf, type Member } from "../roster/members.ts";
+import { activeMembers, charterOf, isStaffed, type Member } from "../roster/members.ts";
 import { type Profile, profileNamed } from "../roster/profiles.ts";
 import type { Scope, Team } from "../scope.ts";
 import { skillsOf } from "../skills/skills.ts";
@@ -27,6 +29,9 @@ export interface Opening extends Handover {
   turn: TurnRow;
   team: Team;
   member: Member;
+  /** The graph node that it is working on. Its folder and permission are already in `member`. */
+  desk: Desk | undefined;
+  ownWorkspace: string | null;
   profile: Profile | undefined;
   charter: string;
   skills: { name: string; description: string }[];
@@ -44,10 +49,6 @@ export interface Teammate {
 
 export const teammatesOf = (roster: Member[], name: string): Teammate[] =>
   roster.filter((other) => other.name !== name).map((other) => ({ name: other.name, role: other.role_title }));
-
-/** The host starts no turns for an external member, and none for a native one until it has a model. */
-export const isStaffed = ({ backend, model }: Member) =>
-  backend !== "external" && (backend !== "native" || model !== null);
 
 const RECALLED_STEPS = 40;
 
@@ -75,6 +76,7 @@ export async function openTurn(
   previous: TurnRow | undefined,
   topic: string,
   receipt: Receipt,
+  conversation = name,
 ): Promise<TurnRow> {
   const turn = await scope.tx
     .insertInto("turns")
@@ -83,6 +85,7 @@ export async function openTurn(
       id: newId("trn", previous?.id),
       team_id: scope.team.id,
       member: name,
+      conversation,
       backend,
       model,
       topic,
@@ -114,13 +117,26 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
   const waking = mail.filter((item) => item.mode === "wake").reverse();
   const context = await compileContext(scope, { agent: name, query: waking.map((item) => item.text).join("\n") });
   const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, ...receiptOf(context) };
-  const turn = await openTurn(scope, member, previous, topicOf(mail.map(asHandled)), receipt);
+  const desk = await deskOf(scope, name);
+  const turn = await openTurn(
+    scope,
+    member,
+    previous,
+    topicOf(mail.map(asHandled)),
+    receipt,
+    desk?.attempt.conversation,
+  );
+  const earlier = previous?.conversation === turn.conversation ? previous : undefined;
 
-  const briefed = previous?.status === "completed" && unpack(previous.receipt).roster === rosterHash;
+  const briefed = earlier?.status === "completed" && unpack(earlier.receipt).roster === rosterHash;
   return {
     turn,
     team,
-    member,
+    member: desk
+      ? { ...member, workspace: desk.folder ?? member.workspace, permission: desk.mayEdit ? member.permission : "safe" }
+      : member,
+    desk,
+    ownWorkspace: member.workspace,
     profile: member.profile ? await profileNamed(scope, member.profile) : undefined,
     charter: (await charterOf(scope, member)).content,
     skills: await skillsOf(scope, name),

@@ -5,6 +5,7 @@ import { answerAsk, cancelAsks, findAsk } from "../bus/asks.ts";
 import { notify } from "../bus/log.ts";
 import { send } from "../bus/send.ts";
 import { NO_REPLY } from "../bus/waking.ts";
+import { recallBriefs } from "../graphs/attempts.ts";
 import { anyMember, type Member, updateMember } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
 import { countTurn } from "../spend/ledger.ts";
@@ -43,6 +44,7 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
   const cursor = handled ? member.shown : member.cursor;
   await updateMember(scope, member.name).set({ cursor, shown: cursor, failures }).execute();
 
+  if (!handled && turn.conversation !== member.name) await recallBriefs(scope, member.name, turn.conversation);
   if (status === "interrupted") {
     await notify(scope, { topic: turn.topic, text: `The operator interrupted ${member.name}'s turn.` });
   }

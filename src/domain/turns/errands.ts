@@ -35,6 +35,8 @@ export async function beginErrand(scope: Scope, { topic, backend, model }: Erran
     turn: await openTurn(scope, member, previous, topic, { mail: [], roster: "" }),
     team,
     member,
+    desk: undefined,
+    ownWorkspace: null,
     profile: undefined,
     charter: "",
     skills: [],

@@ -8,9 +8,8 @@ import { pendingApprovals } from "../approvals/inbox.ts";
 import { stopsFor, stopsOf } from "../approvals/stops.ts";
 import { openAsks } from "../bus/asks.ts";
 import { membersWithMail } from "../bus/mail.ts";
-import { activeMembers, type Member } from "../roster/members.ts";
+import { activeMembers, isStaffed, type Member } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
-import { isStaffed } from "./beginning.ts";
 import { runningTurns } from "./turns.ts";
 
 export const memberStatusView = z.object({

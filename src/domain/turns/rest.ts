@@ -4,9 +4,12 @@ import { type Ask, askSubject } from "../bus/asks.ts";
 import { notify } from "../bus/log.ts";
 import { topicNamed } from "../bus/topics.ts";
 import { atRest } from "../bus/waking.ts";
-import { currentContracts, partiesOf, verdictSubject } from "../contracts/contracts.ts";
+import { contractById, currentContracts, partiesOf, verdictSubject } from "../contracts/contracts.ts";
+import { liveAttempts } from "../graphs/attempts.ts";
 import type { Member } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
+import type { Task } from "../tasks/tasks.ts";
+import { queueHeads, taskById, taskSubject } from "../tasks/tasks.ts";
 
 interface Business {
   subject: string;
@@ -45,6 +48,40 @@ async function openBusiness(scope: Scope, asks: Ask[]): Promise<Business[]> {
         since: contract.created_at,
         undone: `decided contract ${contract.id} version ${contract.version}, ${quote(contract.title)}`,
         how: "Use decide_contract.",
+      });
+    }
+  }
+  return [...business, ...(await unfinishedTasks(scope))];
+}
+
+/** Each member's attempt and first board task, and the rejected contracts that graphs wait for. */
+async function unfinishedTasks(scope: Scope): Promise<Business[]> {
+  const business: Business[] = [];
+  const about = ({ id, topic, updated_at: since }: Task) => ({ subject: taskSubject(id), topic, since });
+  for (const { member, task_id } of await liveAttempts(scope).where("stage", "=", "working").execute()) {
+    const task = await taskById(scope, task_id);
+    business.push({
+      ...about(task),
+      member,
+      undone: `handed in task ${task.id}, ${quote(task.subject)}`,
+      how: "Finish it and call task_submit, or call task_blocked.",
+    });
+  }
+  for (const task of await queueHeads(scope)) {
+    const contract = task.contract_id ? await contractById(scope, task.contract_id) : undefined;
+    if (!task.graph_id && task.owner) {
+      business.push({
+        ...about(task),
+        member: task.owner,
+        undone: `finished task ${task.id}, ${quote(task.subject)}`,
+        how: "Complete or release it with task_update.",
+      });
+    } else if (contract?.status === "rejected") {
+      business.push({
+        ...about(task),
+        member: contract.sender,
+        undone: `revised the rejected contract ${contract.id}, which task ${task.id} waits for`,
+        how: "Use propose_contract.",
       });
     }
   }

@@ -47,6 +47,7 @@ export async function journalRecap({ tx, team }: Scope, turn: TurnRow): Promise<
     .select("id")
     .where("team_id", "=", team.id)
     .where("member", "=", turn.member)
+    .where("conversation", "=", turn.conversation)
     .where("id", "<", turn.id)
     .where((eb) => eb.or([eb("status", "=", "completed"), eb("output_tokens", ">", 0)]))
     .orderBy("id", "desc")

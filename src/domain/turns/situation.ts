@@ -1,8 +1,11 @@
 import { clip } from "../../core/text.ts";
 import { openAsks } from "../bus/asks.ts";
 import { currentContracts } from "../contracts/contracts.ts";
+import { deskOf } from "../graphs/attempts.ts";
+import { workBrief } from "../graphs/briefs.ts";
 import { activeMembers, anyMember } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
+import { tasksOf, UNFINISHED } from "../tasks/tasks.ts";
 import { teammatesOf } from "./beginning.ts";
 import { asksShownTo } from "./handing-over.ts";
 
@@ -15,7 +18,17 @@ export async function situationOf(scope: Scope, name: string) {
     .orderBy("c.id", "desc")
     .limit(20)
     .execute();
+  const desk = await deskOf(scope, name);
+  const tasks = await tasksOf(scope)
+    .select(["id", "subject", "status", "revision"])
+    .where("status", "in", UNFINISHED)
+    .where("owner", "=", name)
+    .orderBy("id")
+    .limit(20)
+    .execute();
   return {
+    yourTasks: tasks,
+    taskInHand: desk && (desk.attempt.kind === "work" ? await workBrief(scope, desk.node) : desk.attempt.brief),
     teammates: teammatesOf(await activeMembers(scope), name),
     questionsForYou: owed.map(({ id, asker, text }) => ({ id, from: asker, text: clip(text, 2000) })),
     yourUnansweredQuestions: asked.map(({ id, target, topic }) => ({ id, to: target, topic })),

@@ -2,10 +2,12 @@ import { pendingApprovals } from "../approvals/inbox.ts";
 import { lift, stopsFor, stopsOf } from "../approvals/stops.ts";
 import { openAsks, timeOut } from "../bus/asks.ts";
 import { membersWithMail } from "../bus/mail.ts";
+import type { Attempt } from "../graphs/attempts.ts";
+import { doubtRunningAttempts } from "../graphs/intervening.ts";
+import { schedule } from "../graphs/scheduler.ts";
 import { handOutReviews } from "../knowledge/decisions/reviews.ts";
-import { activeMembers, type Member } from "../roster/members.ts";
+import { activeMembers, isStaffed, type Member } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
-import { isStaffed } from "./beginning.ts";
 import { endTurn } from "./ending.ts";
 import { comeToRest } from "./rest.ts";
 import { runningTurns } from "./turns.ts";
@@ -13,6 +15,8 @@ import { runningTurns } from "./turns.ts";
 export interface Agenda {
   /** Members whose turn should start now. */
   ready: Member[];
+  /** Attempts that wait for the host to prepare, check or merge them. */
+  chores: Attempt[];
   /** When something falls due even if nothing else happens. */
   dueAt: number;
 }
@@ -20,7 +24,7 @@ export interface Agenda {
 /** Does what time has made due, and says what the team needs next. It reads only the store, so any process can. */
 export async function tend(scope: Scope): Promise<Agenda> {
   const { team, now } = scope;
-  if (team.archived_at !== null) return { ready: [], dueAt: Infinity };
+  if (team.archived_at !== null) return { ready: [], chores: [], dueAt: Infinity };
   const isDue = (time: number | null) => time !== null && time <= now;
 
   const asks = await openAsks(scope);
@@ -35,6 +39,7 @@ export async function tend(scope: Scope): Promise<Agenda> {
   const turns = await runningTurns(scope);
   const hasMail = await membersWithMail(scope);
   const roster = await activeMembers(scope);
+  const chores = await schedule(scope, { roster, turns, hasMail, stops });
   const busy = new Set(turns.map((turn) => turn.member));
   const isFree = (name: string) => !busy.has(name) && stopsFor(stops, name).length === 0;
   const ready = roster.filter((member) => hasMail.has(member.name) && isStaffed(member) && isFree(member.name));
@@ -57,11 +62,12 @@ export async function tend(scope: Scope): Promise<Agenda> {
     }
   }
   const dueAt = times.reduce<number>((soonest, time) => Math.min(soonest, time ?? Infinity), Infinity);
-  return { ready, dueAt };
+  return { ready, chores, dueAt };
 }
 
 /** Settles what the last host left behind. Nothing is replayed. */
 export async function recover(scope: Scope): Promise<void> {
+  await doubtRunningAttempts(scope);
   for (const turn of await runningTurns(scope))
     await endTurn(scope, turn.id, { status: "cut-off", cause: "the host stopped" });
   // External members' connections are gone too. Their questions stay open, and the answers will come as mail.

@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,7 +7,9 @@ import { execa } from "execa";
 import type { Clock } from "../../core/clock.ts";
 import { scrubbed } from "../../core/environment.ts";
 import type { Environment } from "../../core/home.ts";
+import type { Settings } from "../../core/settings.ts";
 import { storable } from "../../core/text.ts";
+import type { Services } from "../../domain/scope.ts";
 import { type Confinement, hasSandbox, sandboxed } from "./sandbox.ts";
 import { type Argv, tethered } from "./tether.ts";
 
@@ -82,3 +85,17 @@ export async function runShell(command: string, { confinement, env, signal, dead
     await rm(scratch, { recursive: true, force: true });
   }
 }
+
+/** The most that is kept of a check's output. */
+const CHECK_CHARACTERS = 16_000;
+
+export const commandRunner =
+  ({ home, env, commandTimeout }: Settings, clock: Clock): Services["runCommand"] =>
+  (command, place, signal = new AbortController().signal) =>
+    runShell(command, {
+      confinement: { ...place, home: realpathSync.native(home) },
+      env,
+      signal,
+      deadline: { clock, at: clock.now() + commandTimeout },
+      keep: CHECK_CHARACTERS,
+    });

@@ -1,6 +1,7 @@
 import { frame } from "../../core/frame.ts";
 import { clipMiddle } from "../../core/text.ts";
 import { toolsFor } from "../../domain/invoke.ts";
+import type { Opening } from "../../domain/turns/beginning.ts";
 import type { Turn } from "../turn.ts";
 import type { Tool } from "./tool.ts";
 
@@ -15,6 +16,9 @@ const usefulFields: [tools: RegExp, fields: string[]][] = [
     /^(recall|team_recall|memory_search)$/,
     ["id", "agentName", "author", "trustState", "type", "kind", "tags", "revision", "content", "updatedAt"],
   ],
+  [/^task_(create|update|submit|blocked)$/, ["id", "revision", "status", "owner", "ready", "warnings"]],
+  [/^task_list$/, ["id", "revision", "subject", "status", "owner", "ready", "blockedBy", "graphId"]],
+  [/^graph_(create|update)$/, ["id", "revision", "status", "counts"]],
   [/^decision_inbox_(submit|merge|reject)$/, ["id", "slug", "status", "held", "decisionId"]],
 ];
 
@@ -33,9 +37,14 @@ async function callTeamTool(turn: Turn, name: string, input: unknown, signal: Ab
   return `The result was too long and is cut. Ask for less.\n${frame(name, clipMiddle(JSON.stringify(value), TEAM_RESULT_CHARACTERS / 4))}`;
 }
 
+function isOfUse(tool: string, { skills, desk }: Opening): boolean {
+  if (tool === "skill_get") return skills.length > 0;
+  return desk !== undefined || (tool !== "task_submit" && tool !== "task_blocked");
+}
+
 export const teamTools = (turn: Turn): Tool[] =>
   toolsFor(turn.actor)
-    .filter(({ name }) => name !== "skill_get" || turn.opening.skills.length > 0)
+    .filter(({ name }) => isOfUse(name, turn.opening))
     .map(({ name, description, inputSchema }) => ({
       name,
       description,

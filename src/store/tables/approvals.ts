@@ -20,7 +20,8 @@ export type ApprovalDetail =
   | { about: "ask"; messageId: string; text: string }
   | { about: "topic"; messageId: string; text: string }
   | { about: "record"; kind: "memory" | "proposal"; id: string; text: string }
-  | { about: "warning" }
+  | { about: "node"; taskId: string; graphId: string; text: string }
+  | { about: "warning"; graphId?: string }
   | { about: "stall"; reminder: string }
   | { about: "stop"; cause: StopCause };
 

@@ -17,6 +17,7 @@ interface Teams {
   model: string | null;
   permission: words.Permission;
   check_command: string | null;
+  setup_command: string | null;
   topic_budget: number;
   breaker: number;
   ask_timeout: number;

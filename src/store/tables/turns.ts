@@ -13,6 +13,8 @@ interface Turns {
   id: string;
   team_id: string;
   member: string;
+  /** The member's name, unless the turn is part of an attempt. */
+  conversation: string;
   backend: words.BackendName;
   model: string | null;
   topic: string;
@@ -38,6 +40,7 @@ interface Steps {
   at: number;
 }
 
+/** Here and in `AgentSessions`, `member` is a turn's `conversation`. */
 interface ConversationEntries {
   team_id: string;
   member: string;

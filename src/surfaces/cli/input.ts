@@ -32,7 +32,7 @@ export const absolute = (path: string) => resolve(path);
 export const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 
 /** A UTF-8 file, or with `-` standard input. */
-export async function readTextFile(path: string): Promise<string> {
+export async function readTextFile(path: string, { trim = true } = {}): Promise<string> {
   const name = path === "-" ? "Standard input" : path;
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let text = "";
@@ -41,9 +41,9 @@ export async function readTextFile(path: string): Promise<string> {
       text += decoder.decode(chunk, { stream: true });
       if (text.length > limitTable.file.value) throw new Refusal("too-large", `${name} is past the limit of 16 MiB.`);
     }
-    text = (text + decoder.decode()).replace(/\r\n?/g, "\n").trim();
-    if (!text) throw new Refusal("invalid", `${name} is empty.`);
-    return text;
+    text = (text + decoder.decode()).replace(/\r\n?/g, "\n");
+    if (!text.trim()) throw new Refusal("invalid", `${name} is empty.`);
+    return trim ? text.trim() : text;
   } catch (error) {
     if (error instanceof Refusal) throw error;
     const notText = codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";

@@ -33,14 +33,21 @@ const controls = [
 export function memberCommands(team: Command, connection: Connection): void {
   withSettings(subcommand(team, "add <team> [member]", "add a member"))
     .option("--role <id>", "a role from: troupe catalog roles; it gives a charter, and a name if you give none")
+    .option("--worktree", "give it a git worktree and a branch of its own")
     .action(async (project_id, name, options) => {
       const member = await connection.call("team_member_add", {
         project_id,
         name,
         role_id: options.role,
+        worktree: options.worktree,
         ...(await settingsIn(options)),
       });
-      report(options, member, () => `Added ${member.name} (${member.backend}, ${member.permission}).`);
+      report(
+        options,
+        member,
+        () =>
+          `Added ${member.name} (${member.backend}, ${member.permission})${options.worktree ? `, working in ${member.workspace}` : ""}.`,
+      );
     });
 
   withSettings(subcommand(team, "edit <team> <member>", "change a member; none clears a setting")).action(

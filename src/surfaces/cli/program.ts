@@ -7,6 +7,7 @@ import { accessCommands } from "./access.ts";
 import { approvalCommands } from "./approvals.ts";
 import { castCommand, catalogCommands } from "./casting.ts";
 import { decisionCommands } from "./decisions.ts";
+import { graphCommands } from "./graphs.ts";
 import { mcpCommands } from "./mcp.ts";
 import { memberCommands } from "./members.ts";
 import { memoryCommands } from "./memory.ts";
@@ -18,6 +19,7 @@ import { sessionCommands } from "./sessions.ts";
 import { skillCommands } from "./skills.ts";
 import { spendCommands } from "./spend.ts";
 import { talkCommands } from "./talk.ts";
+import { taskCommands } from "./tasks.ts";
 import { teamCommands } from "./teams.ts";
 import { printable } from "./terminal.ts";
 
@@ -42,6 +44,8 @@ export async function run(argv: string[], env: Environment, startHost: StartHost
     memoryCommands,
     decisionCommands,
     sessionCommands,
+    taskCommands,
+    graphCommands,
     catalogCommands,
     skillCommands,
     mirrorCommands,

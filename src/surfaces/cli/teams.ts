@@ -18,6 +18,7 @@ const withSettings = (command: Command) =>
     .option("--model <provider/id>", "the model of native members that name none")
     .option("--permission <level>", "safe or edits, for members whose profile names neither")
     .option("--check <command>", "the command that verifies the team's work")
+    .option("--setup <command>", "the command that prepares a new worktree, such as npm ci")
     .option("--topic-budget <exchanges>", "before a topic is escalated (default 12)", number)
     .option("--breaker <exchanges>", "without progress before the team is parked (default 100)", number)
     .option("--ask-timeout <duration>", "how long an ask or an approval waits (default 15m)")
@@ -33,6 +34,7 @@ const settingsIn = (options: OptionValues) => ({
   model_id: orNone(options.model, String),
   permission: options.permission,
   check: orNone(options.check, String),
+  setup: orNone(options.setup, String),
   topic_budget: options.topicBudget,
   breaker: options.breaker,
   ask_timeout: options.askTimeout,

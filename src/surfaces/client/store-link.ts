@@ -6,6 +6,7 @@ import { followEvents } from "../../domain/event-stream.ts";
 import { invoke } from "../../domain/invoke.ts";
 import { teamFor } from "../../domain/roster/teams.ts";
 import { reading } from "../../domain/scope.ts";
+import { commandRunner } from "../../runtime/processes/shell.ts";
 import { lastEventId } from "../../store/events.ts";
 import { openStore } from "../../store/store.ts";
 import type { Link } from "./link.ts";
@@ -14,7 +15,7 @@ import type { Link } from "./link.ts";
 export async function storeLink(env: Environment): Promise<Link & { close(): Promise<void> }> {
   const settings = readSettings(env);
   const store = await openStore({ ...settings, asHost: false, onError: () => {} });
-  const services = { store, settings, clock: systemClock };
+  const services = { store, settings, clock: systemClock, runCommand: commandRunner(settings, systemClock) };
   const caller = () => authenticate(store.db, ownerToken(env), ownerToken(env));
   return {
     send: async (name, input, { signal, viaModel } = {}) =>

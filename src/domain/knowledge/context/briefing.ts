@@ -29,6 +29,7 @@ export async function brief({ tx, team }: Scope, turn: TurnRow, { boundaries, no
     .where("b.member", "=", turn.member)
     .where("b.record_id", "in", briefing.ids)
     .where("t.status", "=", "completed")
+    .where("t.conversation", "=", turn.conversation)
     .where("t.backend", "=", turn.backend)
     .execute();
   const isKnown = (note: Note) => told.some((row) => row.record_id === note.id);

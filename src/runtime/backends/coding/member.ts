@@ -28,6 +28,7 @@ export const codingMember =
   (backend: CodingAgentName): Backend =>
   async (turn) => {
     const { name, model } = turn.opening.member;
+    const { conversation } = turn.opening.turn;
     const system = instructions(turn.opening, repositoryGuide(turn)) + ON_COMMANDS;
     const servers = await connectProfileServers(turn);
 
@@ -41,14 +42,14 @@ export const codingMember =
         model,
         tools: [...teamTools(turn), ...commandTools(turn), ...servers.tools],
         session,
-        keepSession: (kept) => turn.settle((scope) => saveSession(scope, name, backend, kept)),
+        keepSession: (kept) => turn.settle((scope) => saveSession(scope, conversation, backend, kept)),
         newMail: () => turn.newMail(),
       });
     }
 
     let saved: Session | undefined;
     try {
-      saved = await turn.change((scope) => sessionOf(scope, name, backend));
+      saved = await turn.change((scope) => sessionOf(scope, conversation, backend));
       return await attempt(saved);
     } catch (error) {
       if (!(error instanceof SessionGone)) throw error;

@@ -28,7 +28,7 @@ export const native: Backend = async (turn) => {
     const prompt = [...servers.problems, openingPrompt(turn.opening)].join("\n\n");
     const conversation = await turn.change(async (scope) => {
       await recordStep(scope, turn.opening.turn, { kind: "prompt", text: prompt });
-      return Conversation.load(scope, member.name);
+      return Conversation.load(scope, turn.opening.turn.conversation);
     });
     return await converse(turn, model, conversation, [...ownTools, ...servers.tools], prompt).catch(async (error) => {
       // Interrupted mail is not offered again, and the operator's next words will assume that it was read.

@@ -1,0 +1,188 @@
+import { existsSync } from "node:fs";
+import { Refusal } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import type { AttemptStage, Resolution } from "../../core/vocabulary.ts";
+import { pack } from "../../store/columns.ts";
+import { notify } from "../bus/log.ts";
+import { anyMember } from "../roster/members.ts";
+import type { Scope } from "../scope.ts";
+import { requeue } from "../tasks/board.ts";
+import { clearReminders, countForDependents, isSettled, rejected, tasksOf, UNFINISHED } from "../tasks/tasks.ts";
+import { endTurn } from "../turns/ending.ts";
+import { runningTurns } from "../turns/turns.ts";
+import { askOperator, giveUp, reviewerGone } from "./advancing.ts";
+import type { Attempt } from "./attempts.ts";
+import { followUp, lastWorkOn, liveAttempts, recallBriefs, updateAttempt } from "./attempts.ts";
+import { outcomesFor, setbackBrief } from "./briefs.ts";
+import type { Finding, Graph, Node } from "./graphs.ts";
+import { asNode, checkStatus, graphNamed, moveNode, nodeById, nodesOf, respecified, updateGraph } from "./graphs.ts";
+import { enqueue, moveOnFrom, reassignNode } from "./queueing.ts";
+
+// What the operator, a removal or a crash does to a graph from outside.
+
+/** Stops an attempt wherever it is. Its worktree stays. */
+async function cutOff(scope: Scope, attempt: Attempt, stage: AttemptStage, cause: string): Promise<void> {
+  await updateAttempt(scope, attempt, { stage });
+  for (const turn of await runningTurns(scope)) {
+    if (turn.conversation === attempt.conversation) await endTurn(scope, turn.id, { status: "cut-off", cause });
+  }
+  await recallBriefs(scope, attempt.member, attempt.conversation);
+  if (attempt.stage === "working") {
+    const { topic } = await nodeById(scope, attempt.task_id);
+    await notify(scope, { to: attempt.member, topic, text: `Do no more on task ${attempt.task_id}: ${cause}.` });
+  }
+}
+
+async function cancelAttemptsAt(scope: Scope, node: Node, cause: string): Promise<void> {
+  for (const attempt of await liveAttempts(scope).where("task_id", "=", node.id).execute())
+    await cutOff(scope, attempt, "cancelled", cause);
+  await clearReminders(scope, node.id);
+}
+
+export async function cancelGraph(scope: Scope, graph: Graph): Promise<Graph> {
+  const text = "Skipped: the graph was cancelled.";
+  const open = await nodesOf(scope, graph.id)
+    .selectAll()
+    .where("status", "in", [...UNFINISHED, "failed"])
+    .orderBy("id")
+    .execute();
+  for (const node of open.map(asNode)) {
+    await cancelAttemptsAt(scope, node, "its graph was cancelled");
+    await moveNode(scope, node, { status: "skipped", queue: null }, { kind: "skip", text });
+  }
+  for (const { id } of open) for (const freed of await countForDependents(scope, id, -1)) await requeue(scope, freed);
+  return updateGraph(scope, graph.id, { status: "cancelled" });
+}
+
+/** Goes on in the last attempt's worktree where that is sound, and otherwise starts afresh. */
+async function retry(scope: Scope, node: Node, last: Attempt | undefined, comment: string | undefined): Promise<void> {
+  const advice = comment && `The operator says: ${comment}`;
+  const canGoOn =
+    last?.notice_id &&
+    last.ended_at !== null &&
+    last.stage !== "cancelled" &&
+    (node.assignee ?? last.member) === last.member &&
+    (!last.worktree || existsSync(last.worktree)) &&
+    (await anyMember(scope, last.member)).retired_at === null;
+  await cancelAttemptsAt(scope, node, "the operator started it again");
+  // Until a node completes, its summary holds what its next attempt should be told.
+  const moved = await moveNode(
+    scope,
+    node,
+    { status: "in_progress", summary: advice ?? null },
+    { kind: "operator", text: "The operator had it tried again.", output: comment },
+  );
+  if (!canGoOn) return void (await enqueue(scope, moved));
+  const brief = setbackBrief(node, { kind: "operator", text: [node.reason, advice].filter(Boolean).join("\n\n") });
+  await followUp(scope, last, {
+    brief,
+    setbacks: pack({ failures: 0, conflicts: 0 }),
+    preparation: last.branch ? "catch-up" : null,
+  });
+}
+
+/** Takes the worktree as it stands. It must still pass its check and its review. */
+async function accept(
+  scope: Scope,
+  node: Node,
+  last: Attempt | undefined,
+  { comment, outcome }: Remarks,
+): Promise<void> {
+  if (!last) throw rejected("wrong-status", `${node.id} has no attempt to accept.`);
+  const outcomes = await outcomesFor(scope, node);
+  if (outcomes.length > 0 && !(outcome ?? last.outcome))
+    throw new Refusal("invalid", `outcome: later tasks branch on ${outcomes.map(quote).join(" or ")}.`);
+  const attempt = last.ended_at === null ? last : await followUp(scope, last, { brief: "" });
+  await updateAttempt(scope, attempt, {
+    stage: "checking",
+    summary: comment ?? last.summary ?? "Accepted by the operator.",
+    outcome: outcome ?? last.outcome,
+    notice_id: last.notice_id,
+  });
+  const isReviewerGone = node.reviewer !== null && (await anyMember(scope, node.reviewer)).retired_at !== null;
+  const spec = respecified(node, isReviewerGone ? { reviewer: null } : {});
+  await clearReminders(scope, node.id);
+  await moveNode(
+    scope,
+    node,
+    { status: "in_progress", spec },
+    { kind: "operator", text: "The operator accepted the work, for checking.", output: comment },
+  );
+}
+
+interface Remarks {
+  comment?: string;
+  outcome?: string;
+}
+
+export async function resolveNode(scope: Scope, node: Node, resolution: Resolution, remarks: Remarks): Promise<void> {
+  const graph = await graphNamed(scope, node.graph_id);
+  checkStatus(graph, "running", "paused", "failed");
+  const last = await lastWorkOn(scope, node.id);
+  const isStuck = node.status === "failed" || last?.stage === "uncertain";
+  const isAllowed = {
+    retry: isStuck || node.status === "in_progress",
+    accept: isStuck,
+    fail: node.status === "in_progress",
+    skip: !isSettled(node),
+  }[resolution];
+  if (!isAllowed) throw rejected("wrong-status", `${node.id} is ${node.status}, so there is nothing to ${resolution}.`);
+  if (last?.stage === "merging" && graph.status === "running")
+    throw rejected("wrong-status", `${node.id} is being merged. Pause the graph first.`);
+
+  if (resolution === "retry") await retry(scope, node, last, remarks.comment);
+  else if (resolution === "accept") await accept(scope, node, last, remarks);
+  else {
+    const status = resolution === "skip" ? "skipped" : "failed";
+    await cancelAttemptsAt(scope, node, `the operator ${status} it`);
+    const finding: Finding = {
+      kind: resolution === "skip" ? "skip" : "operator",
+      text: `The operator ${status} it.`,
+      output: remarks.comment,
+    };
+    const moved = await moveNode(
+      scope,
+      node,
+      { status, queue: null, summary: null, outcome: resolution === "skip" ? (remarks.outcome ?? status) : null },
+      finding,
+    );
+    if (resolution === "skip") await moveOnFrom(scope, moved);
+  }
+  if (graph.status === "failed") await updateGraph(scope, graph.id, { status: "running" });
+}
+
+/** A member's nodes go to whoever can take them. Work that it has submitted goes on to the check. */
+export async function releaseNodesOf(scope: Scope, member: string): Promise<void> {
+  const open = tasksOf(scope)
+    .selectAll()
+    .where("status", "in", [...UNFINISHED, "failed"])
+    .where("owner", "=", member)
+    .where("graph_id", "is not", null);
+  for (const task of await open.execute()) await reassignNode(scope, asNode(task), null);
+  for (const attempt of await liveAttempts(scope)
+    .where("member", "=", member)
+    .where("stage", "in", ["preparing", "waiting", "working"])
+    .execute()) {
+    await cutOff(scope, attempt, "cancelled", `${member} left the team`);
+    if (attempt.kind === "work") await enqueue(scope, await nodeById(scope, attempt.task_id));
+    else await giveUp(scope, (await lastWorkOn(scope, attempt.task_id)) as Attempt, reviewerGone(member));
+  }
+}
+
+/** After a crash. Preparing and merging are the host's own and safe to repeat, and a review changes nothing. */
+export async function doubtRunningAttempts(scope: Scope): Promise<void> {
+  for (const attempt of await liveAttempts(scope)
+    .where("kind", "=", "work")
+    .where("stage", "in", ["working", "checking"])
+    .execute()) {
+    await cutOff(scope, attempt, "uncertain", "the host stopped");
+    const text = `The host stopped during ${attempt.member}'s attempt, so it is uncertain. Look at its diff, then retry, accept or fail it.`;
+    const finding: Finding = { kind: "uncertain", text, attemptId: attempt.id };
+    await askOperator(
+      scope,
+      await moveNode(scope, await nodeById(scope, attempt.task_id), {}, finding),
+      "stalled",
+      finding,
+    );
+  }
+}

@@ -1,0 +1,150 @@
+import { z } from "zod";
+import { iso, isoOrNull } from "../../core/clock.ts";
+import { batches, groupBy } from "../../core/lists.ts";
+import { attemptStages, taskStatuses } from "../../core/vocabulary.ts";
+import { unpack } from "../../store/columns.ts";
+import type { NodeSpec } from "../../store/tables/tasks.ts";
+import type { Row } from "../../store/tables.ts";
+import type { Scope } from "../scope.ts";
+import type { Task } from "./tasks.ts";
+import { overlapWarnings } from "./write-scopes.ts";
+
+export const attemptView = z.object({
+  id: z.string(),
+  number: z.number(),
+  kind: z.enum(["work", "review"]),
+  member: z.string(),
+  status: z.enum(attemptStages),
+  worktree: z.string().nullable().describe("It is removed once its work is merged."),
+  branch: z.string().nullable(),
+  commit: z.string().nullable(),
+  summary: z.string().nullable(),
+  outcome: z.string().nullable(),
+  startedAt: z.string(),
+  endedAt: z.string().nullable(),
+});
+
+function viewAttempt(attempt: Row<"attempts">): z.output<typeof attemptView> {
+  const { id, number, kind, member, stage: status, worktree, branch, head: commit, summary, outcome } = attempt;
+  return {
+    id,
+    number,
+    kind,
+    member,
+    status,
+    worktree,
+    branch,
+    commit,
+    summary,
+    outcome,
+    startedAt: iso(attempt.started_at),
+    endedAt: isoOrNull(attempt.ended_at),
+  };
+}
+
+const nodeView = z.object({
+  key: z.string(),
+  reason: z.string().describe("Why it stands where it does."),
+  assignee: z.string().nullable(),
+  role: z.string().nullable(),
+  when: z.object({ task: z.string(), outcome: z.string() }).nullable(),
+  mutates: z.boolean(),
+  check: z.string().nullable().describe("Its own, if it does not use the team's."),
+  unchecked: z.boolean().describe("No command verifies it."),
+  reviewer: z.string().nullable(),
+  maxAttempts: z.number(),
+  contractId: z.string().nullable(),
+  contractVersion: z.number().nullable(),
+  contractOutdated: z.boolean().describe("The contract was revised after the node was given it."),
+  outcome: z.string().nullable(),
+  summary: z.string().nullable(),
+  mergedCommit: z.string().nullable(),
+  attempts: z.array(attemptView),
+});
+
+export const taskView = z.object({
+  id: z.string(),
+  revision: z.number(),
+  subject: z.string(),
+  description: z.string(),
+  status: z.enum(taskStatuses),
+  owner: z.string().nullable(),
+  creator: z.string(),
+  topic: z.string(),
+  ready: z.boolean().describe("It is pending, and no other task is in its way."),
+  blockedBy: z.array(z.string()),
+  writeScopes: z.array(z.string()),
+  warnings: z.array(z.string()),
+  createdAt: z.string(),
+  updatedAt: z.string(),
+  graphId: z.string().nullable().describe("A graph's nodes have the fields that follow."),
+  ...nodeView.partial().shape,
+});
+export type TaskView = z.output<typeof taskView>;
+
+/** The team's check is for changes to its code. A node that makes none is checked only if it says so. */
+export const checkFor = ({ team }: Scope, { check, mutates }: NodeSpec) =>
+  check ?? (mutates ? team.check_command : null);
+
+async function viewBatch(scope: Scope, tasks: Task[]): Promise<TaskView[]> {
+  const { tx } = scope;
+  const ids = tasks.map(({ id }) => id);
+  const edges = groupBy(
+    await tx.selectFrom("task_edges").selectAll().where("task_id", "in", ids).orderBy("blocker_id").execute(),
+    (edge) => edge.task_id,
+  );
+  const attempts = groupBy(
+    await tx.selectFrom("attempts").selectAll().where("task_id", "in", ids).orderBy("id").execute(),
+    (attempt) => attempt.task_id,
+  );
+  const contracts = await tx
+    .selectFrom("contracts")
+    .select(["id", "version"])
+    .where(
+      "id",
+      "in",
+      tasks.map((task) => task.contract_id ?? ""),
+    )
+    .execute();
+
+  function asNode(task: Task, spec: NodeSpec): z.output<typeof nodeView> {
+    const { reason, outcome, summary, contract_id: contractId, contract_version: contractVersion } = task;
+    const latest = contracts.find(({ id }) => id === contractId)?.version ?? 0;
+    return {
+      ...spec,
+      ...{ key: task.key ?? "", reason, outcome, summary, contractId, contractVersion, mergedCommit: task.merged },
+      unchecked: !(task.status === "completed" ? task.checked_by : checkFor(scope, spec)),
+      contractOutdated: contractVersion !== null && contractVersion < latest,
+      attempts: (attempts.get(task.id) ?? []).map(viewAttempt),
+    };
+  }
+
+  const views = [];
+  for (const task of tasks) {
+    const { id, revision, subject, description, status, owner, creator, topic } = task;
+    const node = task.spec && asNode(task, unpack(task.spec));
+    const outdated = node?.contractOutdated
+      ? [`It was given version ${node.contractVersion} of ${node.contractId}, which has been revised.`]
+      : [];
+    views.push({
+      ...{ id, revision, subject, description, status, owner, creator, topic },
+      ready: status === "pending" && task.waiting === 0,
+      blockedBy: (edges.get(id) ?? []).map((edge) => edge.blocker_id),
+      writeScopes: unpack(task.write_scopes),
+      warnings: [...(await overlapWarnings(scope, task)), ...outdated],
+      createdAt: iso(task.created_at),
+      updatedAt: iso(task.updated_at),
+      graphId: task.graph_id,
+      ...node,
+    });
+  }
+  return views;
+}
+
+export async function viewTasks(scope: Scope, tasks: Task[]): Promise<TaskView[]> {
+  const views = [];
+  for (const some of batches(tasks, 500)) views.push(...(await viewBatch(scope, some)));
+  return views;
+}
+
+export const viewTask = async (scope: Scope, task: Task) => (await viewBatch(scope, [task]))[0] as TaskView;

@@ -1,0 +1,100 @@
+import { Refusal } from "../../core/errors.ts";
+import { pastLimit } from "../../core/limits.ts";
+import { quote } from "../../core/text.ts";
+import type { Row } from "../../store/tables.ts";
+import { withdraw } from "../approvals/inbox.ts";
+import type { Scope } from "../scope.ts";
+
+export type Task = Row<"tasks">;
+
+export const UNFINISHED = ["pending", "in_progress"] as const;
+export const isUnfinished = ({ status }: Pick<Task, "status">) => status === "pending" || status === "in_progress";
+
+/** Whether the tasks that it blocks may go on. */
+export const isSettled = ({ status }: Pick<Task, "status">) => status === "completed" || status === "skipped";
+
+export const rejected = (reason: string, message: string) => new Refusal("team-rejected", message, { reason });
+
+export const tasksOf = ({ tx, team }: Scope) => tx.selectFrom("tasks").where("tasks.team_id", "=", team.id);
+
+export const findTask = (scope: Scope, id: string) =>
+  tasksOf(scope).selectAll().where("id", "=", id).executeTakeFirst();
+
+export async function taskById(scope: Scope, id: string): Promise<Task> {
+  const task = await findTask(scope, id);
+  if (!task) throw new Refusal("not-found", `No task ${quote(id)} in ${scope.team.name}. See task_list.`);
+  return task;
+}
+
+export async function updateTask(scope: Scope, id: string, change: Partial<Task>): Promise<Task> {
+  const task = await scope.tx
+    .updateTable("tasks")
+    .set((eb) => ({ ...change, revision: eb("revision", "+", 1), updated_at: scope.now }))
+    .where("id", "=", id)
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  scope.announce("task.updated", { id, graphId: task.graph_id });
+  return task;
+}
+
+export const blockersOf = ({ tx }: Scope, id: string) =>
+  tx
+    .selectFrom("task_edges")
+    .innerJoin("tasks", "tasks.id", "blocker_id")
+    .where("task_id", "=", id)
+    .orderBy("blocker_id");
+
+export const dependentsOf = ({ tx }: Scope, id: string) =>
+  tx.selectFrom("task_edges").innerJoin("tasks", "tasks.id", "task_id").where("blocker_id", "=", id).orderBy("task_id");
+
+/** A task has settled (-1) or been reopened (1). Returns the tasks that this frees or blocks. */
+export async function countForDependents({ tx }: Scope, id: string, step: 1 | -1): Promise<Task[]> {
+  const dependents = await tx
+    .updateTable("tasks")
+    .set((eb) => ({ waiting: eb("waiting", "+", step) }))
+    .where("id", "in", tx.selectFrom("task_edges").select("task_id").where("blocker_id", "=", id))
+    .returningAll()
+    .execute();
+  return dependents
+    .filter((task) => isUnfinished(task) && task.waiting === Math.max(step, 0))
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+export async function checkRoomForTasks(scope: Scope, more: number): Promise<void> {
+  const { limits } = scope.settings;
+  const { live } = await tasksOf(scope)
+    .select((eb) => eb.fn.countAll<number>().as("live"))
+    .where("status", "in", UNFINISHED)
+    .executeTakeFirstOrThrow();
+  if (live + more > limits.tasks) throw pastLimit(limits, "tasks", `The board of ${scope.team.name}`);
+}
+
+/** The first task of each queue, at one index lookup a queue. */
+export async function queueHeads(scope: Scope): Promise<(Task & { queue: string })[]> {
+  const heads = [];
+  for (let after = ""; ; ) {
+    const head = await tasksOf(scope)
+      .selectAll()
+      .where("queue", ">", after)
+      .orderBy("queue")
+      .orderBy("reason")
+      .orderBy("id")
+      .limit(1)
+      .executeTakeFirst();
+    if (!head?.queue) return heads;
+    after = head.queue;
+    heads.push({ ...head, queue: after });
+  }
+}
+
+/** The inbox subject, and the nudge, for a task that is not getting done. */
+export const taskSubject = (id: string) => `task:${id}`;
+
+export async function clearReminders(scope: Scope, id: string): Promise<void> {
+  await withdraw(scope, taskSubject(id));
+  await scope.tx
+    .deleteFrom("nudges")
+    .where("team_id", "=", scope.team.id)
+    .where("subject", "=", taskSubject(id))
+    .execute();
+}

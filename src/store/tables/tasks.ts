@@ -1,0 +1,113 @@
+import type * as words from "../../core/vocabulary.ts";
+import type { Flag, Json } from "../columns.ts";
+
+export interface NodeSpec {
+  assignee: string | null;
+  role: string | null;
+  when: { task: string; outcome: string } | null;
+  mutates: boolean;
+  check: string | null;
+  reviewer: string | null;
+  maxAttempts: number;
+}
+
+interface Graphs {
+  id: string;
+  team_id: string;
+  name: string;
+  status: words.GraphStatus;
+  creator: string;
+  revision: number;
+  /** The team's workspace when the graph was made, and that folder's path within its repository. */
+  workspace: string | null;
+  prefix: string;
+  /** Null if no node changes files. */
+  branch: string | null;
+  /** The commit that took it into the user's branch. */
+  landed: string | null;
+  created_at: number;
+  updated_at: number;
+}
+
+interface Tasks {
+  id: string;
+  team_id: string;
+  subject: string;
+  description: string;
+  status: words.TaskStatus;
+  owner: string | null;
+  creator: string;
+  topic: string;
+  write_scopes: Json<string[]>;
+  revision: number;
+  /** How many of its blockers are unfinished. */
+  waiting: number;
+  /** Tasks that wait for the same thing share a queue, so the host looks at each queue and not at each task. */
+  queue: string | null;
+  /** Why a node stands where it does. */
+  reason: string;
+  graph_id: string | null;
+  key: string | null;
+  spec: Json<NodeSpec> | null;
+  /** A node that was skipped with none lies on a branch that was not taken. */
+  outcome: string | null;
+  summary: string | null;
+  contract_id: string | null;
+  contract_version: number | null;
+  /** The command that it passed. */
+  checked_by: string | null;
+  merged: string | null;
+  created_at: number;
+  updated_at: number;
+}
+
+/** One member's try at a node, or review of such a try. */
+interface Attempts {
+  id: string;
+  team_id: string;
+  graph_id: string;
+  task_id: string;
+  number: number;
+  kind: "work" | "review";
+  member: string;
+  stage: words.AttemptStage;
+  /** An attempt that mends the one before it goes on in its conversation and worktree. */
+  conversation: string;
+  worktree: string | null;
+  branch: string | null;
+  preparation: "cut" | "catch-up" | null;
+  /** Since the operator last stepped in. */
+  setbacks: Json<{ failures: number; conflicts: number }>;
+  /** The files that it was given with conflicts in them. */
+  conflicts: Json<string[]>;
+  brief: string;
+  notice_id: string | null;
+  /** Its work is the difference between these two commits. */
+  base: string | null;
+  head: string | null;
+  summary: string | null;
+  outcome: string | null;
+  started_at: number;
+  ended_at: number | null;
+}
+
+interface Evidence {
+  id: string;
+  graph_id: string;
+  task_id: string;
+  attempt_id: string | null;
+  kind: words.EvidenceKind;
+  text: string;
+  output: string | null;
+  at: number;
+}
+
+export interface TaskTables {
+  graphs: Graphs;
+  tasks: Tasks;
+  task_edges: { task_id: string; blocker_id: string };
+  /** The write scopes of unfinished tasks (`whole`), and every folder above them. */
+  task_scopes: { team_id: string; path: string; whole: Flag; task_id: string };
+  attempts: Attempts;
+  evidence: Evidence;
+}
