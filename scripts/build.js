@@ -1,7 +1,9 @@
 import { chmodSync, rmSync } from "node:fs";
 import { execaSync } from "execa";
+import { build } from "vite";
 
 rmSync("dist", { recursive: true, force: true });
 const { failed } = execaSync("tsc", { preferLocal: true, stdio: "inherit", reject: false });
 if (failed) process.exit(1);
+await build({ root: "web" });
 chmodSync("dist/main.js", 0o755);

@@ -5,6 +5,8 @@ import { announceHost, type Environment, ownerToken } from "./core/home.ts";
 import { isMinted } from "./core/id.ts";
 import { readSettings, type Settings } from "./core/settings.ts";
 import { Slots } from "./core/slots.ts";
+import { signInPath } from "./domain/access/browser-keys.ts";
+import { inHost } from "./domain/scope.ts";
 import { Dispatcher } from "./runtime/dispatcher.ts";
 import { runErrand } from "./runtime/errand.ts";
 import { commandRunner } from "./runtime/processes/shell.ts";
@@ -23,6 +25,8 @@ export interface HostOptions {
 export interface Host {
   url: string;
   settings: Settings;
+  /** A link that signs one browser in as the owner. */
+  signInLink(): Promise<string>;
   stop(): Promise<void>;
 }
 
@@ -68,7 +72,12 @@ export async function startHost({ env, port, hostname, clock = systemClock }: Ho
     await dispatcher.start();
     server.serve(createApp(runtime, { ownerToken: ownerToken(env), hostname }));
     undo.push(announceHost(settings.home, server.url));
-    return { url: server.url, settings, stop };
+    return {
+      url: server.url,
+      settings,
+      stop,
+      signInLink: async () => server.url + (await inHost(runtime, signInPath)),
+    };
   } catch (error) {
     await stop();
     throw error;

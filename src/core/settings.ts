@@ -26,6 +26,7 @@ export function readSettings(env: Environment) {
   const postgresUrl = z.string().regex(/^postgres(ql)?:\/\//, "must start with postgres://");
   return {
     env,
+    startedIn: process.cwd(),
     home: homeOf(env),
     // Beside the state folder, because members can read nothing inside it.
     worktrees: resolve(env.TROUPE_WORKTREES || `${homeOf(env)}-worktrees`),

@@ -165,3 +165,12 @@ export type EvidenceKind = (typeof evidenceKinds)[number];
 
 export const resolutions = ["retry", "accept", "fail", "skip"] as const;
 export type Resolution = (typeof resolutions)[number];
+
+/** The settings that may hold each provider's key. */
+export const providerKeys: Record<Provider, [string, ...string[]]> = {
+  anthropic: ["ANTHROPIC_API_KEY"],
+  openai: ["OPENAI_API_KEY"],
+  google: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
+  ollama: ["OLLAMA_API_KEY"],
+  compatible: ["TROUPE_MODEL_KEY"],
+};

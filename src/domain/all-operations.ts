@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import * as host from "./access/host-operations.ts";
 import * as access from "./access/operations.ts";
 import * as approvals from "./approvals/operations.ts";
 import * as asks from "./bus/ask-operations.ts";
@@ -42,6 +43,7 @@ const all = {
   ...access,
   ...context,
   ...mirror,
+  ...host,
   ...tasks,
   ...graphs,
   ...attempts,

@@ -1,3 +1,4 @@
+import { OPERATOR } from "../core/actor.ts";
 import { frame } from "../core/frame.ts";
 import { clip, listOf } from "../core/text.ts";
 import type { Mail } from "../domain/bus/mail.ts";
@@ -6,6 +7,7 @@ import type { Briefing } from "../domain/knowledge/context/briefing.ts";
 import type { Opening, Teammate, Unfinished } from "../domain/turns/beginning.ts";
 import type { Handover } from "../domain/turns/handing-over.ts";
 import type { Situation } from "../domain/turns/situation.ts";
+import type { Row } from "../store/tables.ts";
 
 const permissionText = {
   safe: "You may read the workspace. Commands, and any writing that your tools allow, need the operator's approval.",
@@ -65,6 +67,9 @@ function closingLine({ to, wakes, answers }: Closing): string {
 export const mailPrompt = ({ mail, closing }: Handover) =>
   `New mail:\n${frame("mail", mail.map(letter))}\n${closingLine(closing)}`;
 
+const directPrompt = ({ id, text }: Row<"prompts">) =>
+  `The operator is speaking to you alone:\n${frame("mail", [{ id, from: OPERATOR, text }])}\nYour closing text will reach only the operator, and is not posted to the thread.`;
+
 const rosterPrompt = (roster: Teammate[]) => `Your teammates:\n${frame("roster", roster)}`;
 
 function unfinishedPrompt({ cause, steps }: Unfinished): string {
@@ -82,7 +87,7 @@ export function openingPrompt(opening: Opening): string {
     roster && rosterPrompt(roster),
     briefing.news,
     unfinished && unfinishedPrompt(unfinished),
-    mailPrompt(opening),
+    opening.prompt ? directPrompt(opening.prompt) : mailPrompt(opening),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -1,6 +1,7 @@
 import type { EmbeddingModel, LanguageModel } from "ai";
 import type { Settings } from "../core/settings.ts";
 import type { Provider } from "../core/vocabulary.ts";
+import { providerKeys } from "../core/vocabulary.ts";
 import { failure } from "./outcome.ts";
 import { listedContextWindow, splitModel } from "./prices.ts";
 
@@ -13,7 +14,6 @@ export interface Model {
 }
 
 interface Vendor {
-  keys: [string, ...string[]];
   keyOptional?: true;
   connect(
     apiKey: string | undefined,
@@ -30,28 +30,24 @@ async function compatible(name: string, baseURL: string, apiKey: string | undefi
 
 const vendors: Record<Provider, Vendor> = {
   anthropic: {
-    keys: ["ANTHROPIC_API_KEY"],
     async connect(apiKey, { env }) {
       const { createAnthropic } = await import("@ai-sdk/anthropic");
       return createAnthropic({ apiKey, baseURL: withV1(env.ANTHROPIC_BASE_URL || "https://api.anthropic.com") });
     },
   },
   openai: {
-    keys: ["OPENAI_API_KEY"],
     async connect(apiKey, { env }) {
       const { createOpenAI } = await import("@ai-sdk/openai");
       return createOpenAI({ apiKey, baseURL: env.OPENAI_BASE_URL || "https://api.openai.com/v1" });
     },
   },
   google: {
-    keys: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
     async connect(apiKey, { env }) {
       const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
       return createGoogleGenerativeAI({ apiKey, baseURL: env.GEMINI_BASE_URL || undefined });
     },
   },
   ollama: {
-    keys: ["OLLAMA_API_KEY"],
     keyOptional: true,
     connect(apiKey, { env }) {
       const host = env.OLLAMA_HOST || "127.0.0.1";
@@ -60,7 +56,6 @@ const vendors: Record<Provider, Vendor> = {
     },
   },
   compatible: {
-    keys: ["TROUPE_MODEL_KEY"],
     keyOptional: true,
     connect(apiKey, { modelUrl }) {
       if (!modelUrl) throw failure("setup", "A compatible/ model needs TROUPE_MODEL_URL. Set it and restart the host.");
@@ -76,7 +71,8 @@ export async function connectProvider(name: string, settings: Settings) {
   const [provider, id] = splitModel(name);
   if (!Object.hasOwn(vendors, provider))
     throw failure("setup", `A native member's model must be PROVIDER/ID, not ${name}.`);
-  const { keys, keyOptional, connect } = vendors[provider as Provider];
+  const { keyOptional, connect } = vendors[provider as Provider];
+  const keys = providerKeys[provider as Provider];
   const setting = keys.find((key) => settings.env[key]) ?? keys[0];
   const value = settings.env[setting]?.trim() || undefined;
   if (!value && !keyOptional) throw failure("setup", `${name} needs a key. Set ${setting} and restart the host.`);

@@ -120,7 +120,8 @@ export class Turn {
   /** The prompt for mail that has arrived during the turn, if there is any. */
   newMail(): Promise<string | undefined> {
     return this.change(async (scope) => {
-      const handover = await handOver(scope, this.actor);
+      // Mail needs a closing text on the thread, and a direct turn posts none.
+      const handover = this.opening.prompt ? undefined : await handOver(scope, this.actor);
       const text = handover && mailPrompt(handover);
       if (text) await recordStep(scope, this.opening.turn, { kind: "prompt", text });
       return text;

@@ -7,6 +7,7 @@ import { codingAgents } from "./migrations/003-coding-agents.ts";
 import { knowledge } from "./migrations/004-knowledge.ts";
 import { casting } from "./migrations/005-casting.ts";
 import { tasks } from "./migrations/006-tasks.ts";
+import { web } from "./migrations/007-web.ts";
 import type { Database } from "./tables.ts";
 
 const statements = (list: string[]): Migration => ({
@@ -23,6 +24,7 @@ const migrationsFor = (engine: Engine["name"]): Record<string, Migration> => ({
   "004-knowledge": statements(knowledge(engine)),
   "005-casting": statements(casting),
   "006-tasks": statements(tasks),
+  "007-web": statements(web),
 });
 
 async function appliedMigrations(db: Database): Promise<string[]> {

@@ -7,8 +7,12 @@ import type { Database } from "../../store/tables.ts";
 /** Only hashes are stored, so a copy of the database opens nothing. */
 export async function authenticate(db: Database, ownerToken: string, token: string | undefined): Promise<Actor> {
   if (!token) throw new Refusal("unauthenticated", "Send a token as: Authorization: Bearer TOKEN.");
-  const hash = digest(token);
-  if (!isMinted(token) && timingSafeEqual(Buffer.from(hash), Buffer.from(digest(ownerToken)))) return { role: "owner" };
+  return holderOf(db, ownerToken, digest(token));
+}
+
+export async function holderOf(db: Database, ownerToken: string, hash: string): Promise<Actor> {
+  if (!isMinted(ownerToken) && timingSafeEqual(Buffer.from(hash), Buffer.from(digest(ownerToken))))
+    return { role: "owner" };
 
   const row = await db.selectFrom("tokens").selectAll().where("hash", "=", hash).executeTakeFirst();
   if (row?.role === "viewer") return { role: "viewer", teamId: row.team_id ?? undefined };

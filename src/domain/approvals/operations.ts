@@ -36,6 +36,7 @@ export const approvalList = hostOperation({
   input: z.object({
     project_id: field.reference.optional(),
     status: z.enum([...approvalStatuses, "all"]).default("pending"),
+    latest: z.boolean().optional().describe("Newest first."),
     ...pageInput,
   }),
   output: pageOf(approvalView),
@@ -51,7 +52,9 @@ export const approvalList = hostOperation({
         ? query.where("team_id", "=", (await teamFor(scope, actor, input.project_id)).id)
         : query.where("archived_at", "is", null);
     if (input.status !== "all") query = query.where("status", "=", input.status);
-    return mapPage(await readPage(query, "approvals.id", input), (row) => viewApproval(row, row.team, actor));
+    return mapPage(await readPage(query, "approvals.id", input, input.latest ? "desc" : "asc"), (row) =>
+      viewApproval(row, row.team, actor),
+    );
   },
 });
 

@@ -18,7 +18,7 @@ export const mailAfter = ({ tx, team }: Scope, member: string, seq: number) =>
     .where("d.member", "=", member)
     .where("d.seq", ">", seq);
 
-/** The active members who have waking mail that they have not handled. */
+/** The active members who have waking mail, or a direct prompt, that they have not handled. */
 export async function membersWithMail({ tx, team }: Scope): Promise<Set<string>> {
   const rows = await tx
     .selectFrom("members as m")
@@ -36,7 +36,8 @@ export async function membersWithMail({ tx, team }: Scope): Promise<Set<string>>
       ),
     )
     .execute();
-  return new Set(rows.map((row) => row.name));
+  const prompted = await tx.selectFrom("prompts").select("member as name").where("team_id", "=", team.id).execute();
+  return new Set([...rows, ...prompted].map((row) => row.name));
 }
 
 export const hasWakingMail = async (scope: Scope, member: string, cursor: number) =>

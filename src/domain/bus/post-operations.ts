@@ -4,6 +4,7 @@ import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { nameKey } from "../../core/text.ts";
 import { messageKinds } from "../../core/vocabulary.ts";
+import { mentions } from "../../store/matching.ts";
 import { everyone, members, owner, teamOperation } from "../operation.ts";
 import { numericCursor, pageInput, pageOf, readPage } from "../page.ts";
 import { activeMember, anyMember } from "../roster/members.ts";
@@ -82,17 +83,21 @@ export const teamFeed = teamOperation({
   description: "Read the team's thread, oldest first.",
   allow: everyone,
   reach: "turn",
+  unlisted: ["query"],
   effect: "reads",
   input: z.object({
     topic: field.optionalLine,
     member: field.optionalLine.describe("Only messages from or to this member."),
+    query: field.optionalLine.describe("Words that it must hold."),
     latest: z.boolean().optional().describe("Start at the end and page backwards."),
     ...pageInput,
   }),
   output: pageOf(messageView),
-  async run(scope, { topic, member, latest, cursor, limit }) {
+  async run(scope, { topic, member, query: words, latest, cursor, limit }) {
     let query = scope.tx.selectFrom("messages").selectAll().where("team_id", "=", scope.team.id);
     if (topic) query = query.where("topic", "=", (await topicNamed(scope, topic)).name);
+    // A match would give away what a held message says.
+    if (words) query = query.where("hold", "is", null).where(mentions(["text"], words));
     if (member) {
       const name = isMemberName(nameKey(member)) ? (await anyMember(scope, member)).name : nameKey(member);
       query = query.where((eb) => eb.or([eb("sender", "=", name), eb("recipient", "=", name)]));

@@ -96,14 +96,20 @@ export const teamMemberUpdate = teamOperation({
   description: "Change a member from its next turn on. Null returns a setting to the profile's or the team's.",
   allow: owner,
   ownerArguments: ["permission"],
-  input: z.object({ member_name: field.reference, ...memberSettings }),
+  input: z.object({
+    member_name: field.reference,
+    ...memberSettings,
+    expected_charter: z.string().optional().describe("Refuse unless its own charter is still this."),
+  }),
   output: memberView,
   async run(scope, input) {
     const before = await activeMember(scope, input.member_name);
     const { name } = before;
     if ([input.role_title, input.charter, input.profile].some((value) => value !== undefined)) checkEditable(before);
-    if (input.charter !== undefined && input.charter !== (await charterOf(scope, before)).own)
-      await noteHistory(scope, name, "charter-edited", "Its charter was edited.");
+    const { own } = await charterOf(scope, before);
+    if ((input.expected_charter ?? own) !== own)
+      throw new Refusal("conflict", `${name}'s charter has changed. Read it again first.`);
+    if ((input.charter ?? own) !== own) await noteHistory(scope, name, "charter-edited", "Its charter was edited.");
     if (input.role_title) await noteRole(scope, before, input.role_title);
     checkSize(scope.settings.limits, "charter", "The charter", input.charter ?? "");
     const profile = input.profile ? await profileNamed(scope, input.profile) : undefined;

@@ -4,6 +4,7 @@ import * as field from "../../core/fields.ts";
 import { pack, unpack } from "../../store/columns.ts";
 import { lift } from "../approvals/stops.ts";
 import { hostOperation, owner, ownerAndViewers, teamOperation } from "../operation.ts";
+import { pageInput, pageOf, readPage } from "../page.ts";
 import { activeMember, updateMember } from "../roster/members.ts";
 import { type Amounts, dayOf, spendSince } from "./ledger.ts";
 
@@ -28,6 +29,7 @@ const viewUsage = (sums: Amounts): z.output<typeof usageView> => ({
 });
 
 const breakdown = z.array(usageView.extend({ name: z.string() }));
+const daily = z.array(usageView.extend({ name: z.string(), day: z.string() }));
 
 export const usageGet = teamOperation({
   name: "usage_get",
@@ -35,7 +37,15 @@ export const usageGet = teamOperation({
   allow: ownerAndViewers,
   effect: "reads",
   input: z.object({ days: z.number().int().min(1).max(3660).default(30).describe("1 is today.") }),
-  output: z.object({ since: z.string(), total: usageView, members: breakdown, topics: breakdown, days: breakdown }),
+  output: z.object({
+    since: z.string(),
+    total: usageView,
+    members: breakdown,
+    topics: breakdown,
+    days: breakdown,
+    membersByDay: daily,
+    topicsByDay: daily,
+  }),
   async run(scope, { days }) {
     const since = dayOf(scope.now - (days - 1) * DAY);
     const spend = spendSince(scope, since);
@@ -43,8 +53,25 @@ export const usageGet = teamOperation({
       const rows = await spend.select(`${column} as name`).groupBy(column).orderBy(column).execute();
       return rows.map((row) => ({ name: row.name, ...viewUsage(row) }));
     };
+    const byDay = async (column: "member" | "topic") => {
+      const rows = await spend
+        .select(["day", `${column} as name`])
+        .groupBy(["day", column])
+        .orderBy("day")
+        .orderBy(column)
+        .execute();
+      return rows.map((row) => ({ name: row.name, day: row.day, ...viewUsage(row) }));
+    };
     const total = viewUsage(await spend.executeTakeFirstOrThrow());
-    return { since, total, members: await by("member"), topics: await by("topic"), days: await by("day") };
+    return {
+      since,
+      total,
+      members: await by("member"),
+      topics: await by("topic"),
+      days: await by("day"),
+      membersByDay: await byDay("member"),
+      topicsByDay: await byDay("topic"),
+    };
   },
 });
 
@@ -80,6 +107,25 @@ export const budgetSet = teamOperation({
 
 const rate = z.number().min(0).max(1e6);
 
+const priceView = z.object({ model: z.string(), input: rate, output: rate, cacheRead: rate, cacheWrite: rate });
+
+export const priceList = hostOperation({
+  name: "price_list",
+  description: "List the prices that have been set by hand.",
+  allow: ownerAndViewers,
+  effect: "reads",
+  input: z.object(pageInput),
+  output: pageOf(priceView),
+  run: ({ tx }, page) =>
+    readPage(
+      tx
+        .selectFrom("prices")
+        .select(["model", "input", "output", "cache_read as cacheRead", "cache_write as cacheWrite"]),
+      "model",
+      page,
+    ),
+});
+
 export const priceSet = hostOperation({
   name: "price_set",
   description:
@@ -93,7 +139,7 @@ export const priceSet = hostOperation({
     cache_read: rate.optional(),
     cache_write: rate.optional(),
   }),
-  output: z.object({ model: z.string(), input: rate, output: rate, cacheRead: rate, cacheWrite: rate }),
+  output: priceView,
   async run({ tx, announce }, { model_id: model, input, output, cache_read = input, cache_write = input }) {
     const rates = { input, output, cache_read, cache_write };
     await tx

@@ -16,6 +16,7 @@ import type { Scope, Team } from "../scope.ts";
 import { skillsOf } from "../skills/skills.ts";
 import { enforceBudgets } from "../spend/budgets.ts";
 import { countTurn } from "../spend/ledger.ts";
+import { promptsFor } from "./direct-prompts.ts";
 import { asksShownTo, type Handover, takeBatch } from "./handing-over.ts";
 import { type TurnRow, turnsOf } from "./turns.ts";
 
@@ -32,6 +33,8 @@ export interface Opening extends Handover {
   /** The graph node that it is working on. Its folder and permission are already in `member`. */
   desk: Desk | undefined;
   ownWorkspace: string | null;
+  /** In place of mail. */
+  prompt: Row<"prompts"> | undefined;
   profile: Profile | undefined;
   charter: string;
   skills: { name: string; description: string }[];
@@ -108,15 +111,19 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
   if (!member || !isStaffed(member) || team.archived_at !== null) return undefined;
   const previous = await turnsOf(scope, name).orderBy("id", "desc").limit(1).executeTakeFirst();
   if (previous?.ended_at === null || stopsFor(await stopsOf(scope), name).length > 0) return undefined;
-  if (!(await hasWakingMail(scope, name, member.cursor))) return undefined;
+  const prompt = await promptsFor(scope, name).limit(1).executeTakeFirst();
+  if (!prompt && !(await hasWakingMail(scope, name, member.cursor))) return undefined;
   if (await enforceBudgets(scope, member, "turn")) return undefined;
 
-  const mail = await takeBatch(scope, name, member.cursor);
+  const mail = prompt ? [] : await takeBatch(scope, name, member.cursor);
   const teammates = teammatesOf(roster, name);
   const rosterHash = digest(JSON.stringify(teammates)).slice(0, 12);
   const waking = mail.filter((item) => item.mode === "wake").reverse();
-  const context = await compileContext(scope, { agent: name, query: waking.map((item) => item.text).join("\n") });
-  const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, ...receiptOf(context) };
+  const context = await compileContext(scope, {
+    agent: name,
+    query: prompt?.text ?? waking.map((item) => item.text).join("\n"),
+  });
+  const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, prompt: prompt?.id, ...receiptOf(context) };
   const desk = await deskOf(scope, name);
   const turn = await openTurn(
     scope,
@@ -136,6 +143,7 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
       ? { ...member, workspace: desk.folder ?? member.workspace, permission: desk.mayEdit ? member.permission : "safe" }
       : member,
     desk,
+    prompt,
     ownWorkspace: member.workspace,
     profile: member.profile ? await profileNamed(scope, member.profile) : undefined,
     charter: (await charterOf(scope, member)).content,

@@ -1,10 +1,17 @@
 import { z } from "zod";
-import { reference } from "../../core/fields.ts";
+import { iso } from "../../core/clock.ts";
+import { Refusal } from "../../core/errors.ts";
+import { reference, text } from "../../core/fields.ts";
+import { newId } from "../../core/id.ts";
+import { checkSize } from "../../core/limits.ts";
+import type { Row } from "../../store/tables.ts";
 import { lift, stop } from "../approvals/stops.ts";
 import { resetBreaker } from "../bus/guards.ts";
-import { owner, teamOperation } from "../operation.ts";
-import { activeMember } from "../roster/members.ts";
+import { owner, ownerAndViewers, teamOperation } from "../operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
+import { activeMember, anyMember } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
+import { promptsFor } from "./direct-prompts.ts";
 import { endTurn } from "./ending.ts";
 import { memberStatuses, memberStatusView } from "./member-status.ts";
 import { runningTurns } from "./turns.ts";
@@ -57,3 +64,39 @@ export const teamInterrupt = control(
     }
   },
 );
+
+const promptView = z.object({ id: z.string(), text: z.string(), createdAt: z.string() });
+const viewPrompt = ({ id, text, created_at }: Row<"prompts">) => ({ id, text, createdAt: iso(created_at) });
+
+export const memberPrompt = teamOperation({
+  name: "member_prompt",
+  description:
+    "Speak to one member in its own conversation. This is not team mail: the reply is in the turn's journal.",
+  allow: owner,
+  input: z.object({ member_name: reference, text }),
+  output: promptView,
+  async run(scope, input) {
+    const { name: member, backend } = await activeMember(scope, input.member_name);
+    if (backend === "external")
+      throw new Refusal("invalid", `The host runs no turns for ${member}. Post to it instead.`);
+    checkSize(scope.settings.limits, "message", "The prompt", input.text);
+    const prompt = { id: newId("prm"), team_id: scope.team.id, member, text: input.text, created_at: scope.now };
+    await scope.tx.insertInto("prompts").values(prompt).execute();
+    scope.announce("member.updated", { member });
+    return viewPrompt(prompt);
+  },
+});
+
+export const memberPromptList = teamOperation({
+  name: "member_prompt_list",
+  description: "List the direct prompts that a member has not handled yet.",
+  allow: ownerAndViewers,
+  effect: "reads",
+  input: z.object({ member_name: reference, ...pageInput }),
+  output: pageOf(promptView),
+  run: async (scope, input) =>
+    mapPage(
+      await readPage(promptsFor(scope, (await anyMember(scope, input.member_name)).name), "id", input),
+      viewPrompt,
+    ),
+});

@@ -1,5 +1,6 @@
 import { HOST } from "../../core/actor.ts";
 import { storable } from "../../core/text.ts";
+import { unpack } from "../../store/columns.ts";
 import { stop } from "../approvals/stops.ts";
 import { answerAsk, cancelAsks, findAsk } from "../bus/asks.ts";
 import { notify } from "../bus/log.ts";
@@ -35,8 +36,9 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
   if (turn.member === HOST) return;
   const member = await anyMember(scope, turn.member);
 
-  if (status === "completed") await postClosingText(scope, turn, member, storable(outcome.text).trim());
-  else await tidyUp(scope, turn);
+  const { prompt } = unpack(turn.receipt);
+  if (status !== "completed") await tidyUp(scope, turn);
+  else if (!prompt) await postClosingText(scope, turn, member, storable(outcome.text).trim());
 
   // The operator who interrupts a turn does not want it again. After any other unfinished turn, the mail is.
   const handled = status === "completed" || status === "interrupted";
@@ -45,7 +47,8 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
   await updateMember(scope, member.name).set({ cursor, shown: cursor, failures }).execute();
 
   if (!handled && turn.conversation !== member.name) await recallBriefs(scope, member.name, turn.conversation);
-  if (status === "interrupted") {
+  if (handled && prompt) await tx.deleteFrom("prompts").where("id", "=", prompt).execute();
+  if (status === "interrupted" && !prompt) {
     await notify(scope, { topic: turn.topic, text: `The operator interrupted ${member.name}'s turn.` });
   }
   if (status === "failed") {

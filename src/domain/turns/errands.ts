@@ -36,6 +36,7 @@ export async function beginErrand(scope: Scope, { topic, backend, model }: Erran
     team,
     member,
     desk: undefined,
+    prompt: undefined,
     ownWorkspace: null,
     profile: undefined,
     charter: "",

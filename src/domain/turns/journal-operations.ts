@@ -5,6 +5,7 @@ import { backend, reference } from "../../core/fields.ts";
 import { quote } from "../../core/text.ts";
 import { stepKinds, stepStatuses, turnStatuses } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
+import { withLabels } from "../knowledge/context/labels.ts";
 import { explained, receiptView } from "../knowledge/context/receipt.ts";
 import { ownerAndViewers, teamOperation } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
@@ -19,6 +20,7 @@ const turnView = z.object({
   topic: z.string(),
   status: z.enum(turnStatuses),
   cause: z.string().nullable(),
+  direct: z.boolean().describe("It handled a direct prompt from the operator, and not mail."),
   receipt: z.object({
     mail: z.array(z.string()).describe("The messages that the turn began with."),
     ...receiptView.shape,
@@ -42,10 +44,11 @@ const stepView = z.object({
 
 function viewTurn(turn: TurnRow): z.output<typeof turnView> {
   const { id, member, backend, model, topic, status, cause } = turn;
-  const { mail, included = [], omitted = [] } = unpack(turn.receipt);
+  const { mail, prompt, included = [], omitted = [] } = unpack(turn.receipt);
   const receipt = { mail, included, omitted: omitted.map(explained) };
   return {
     ...{ id, member, backend, model, topic, status, cause, receipt },
+    direct: prompt !== undefined,
     inputTokens: turn.input_tokens,
     outputTokens: turn.output_tokens,
     dollars: turn.unpriced_tokens > 0 ? null : turn.dollars,
@@ -77,7 +80,8 @@ export const turnGet = teamOperation({
   effect: "reads",
   input: z.object({ turn_id: reference }),
   output: turnView.extend({ steps: z.array(stepView) }),
-  async run({ tx, team }, { turn_id }) {
+  async run(scope, { turn_id }) {
+    const { tx, team } = scope;
     const turn = await tx
       .selectFrom("turns")
       .selectAll()
@@ -86,8 +90,14 @@ export const turnGet = teamOperation({
       .executeTakeFirst();
     if (!turn) throw new Refusal("not-found", `No turn ${quote(turn_id)} in ${team.name}.`);
     const steps = await tx.selectFrom("steps").selectAll().where("turn_id", "=", turn.id).orderBy("id").execute();
+    const { receipt, ...view } = viewTurn(turn);
     return {
-      ...viewTurn(turn),
+      ...view,
+      receipt: {
+        ...receipt,
+        included: await withLabels(scope, receipt.included),
+        omitted: await withLabels(scope, receipt.omitted),
+      },
       steps: steps.map(({ turn_id: _, input, at, ...step }) => ({
         ...step,
         input: input && unpack(input),

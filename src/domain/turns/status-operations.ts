@@ -2,6 +2,7 @@ import { z } from "zod";
 import { clip } from "../../core/text.ts";
 import { topicStatuses } from "../../core/vocabulary.ts";
 import { pendingApprovals } from "../approvals/inbox.ts";
+import { stopsOf } from "../approvals/stops.ts";
 import { messageView, viewMessages } from "../bus/message-view.ts";
 import type { Topic } from "../bus/topics.ts";
 import { contractView, currentContracts, viewContract } from "../contracts/contracts.ts";
@@ -40,6 +41,7 @@ export const teamStatus = teamOperation({
     id: z.string(),
     name: z.string(),
     archived: z.boolean(),
+    paused: z.boolean(),
     pendingApprovals: z.number(),
     pendingProposals: z.number(),
     members: z.array(memberStatusView),
@@ -63,6 +65,7 @@ export const teamStatus = teamOperation({
       id: team.id,
       name: team.name,
       archived: team.archived_at !== null,
+      paused: (await stopsOf(scope)).some(({ member, cause }) => member === null && cause === "paused"),
       pendingApprovals: count,
       pendingProposals: await countPendingEntries(scope),
       members: await memberStatuses(scope),

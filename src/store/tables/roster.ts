@@ -93,4 +93,5 @@ export interface RosterTables {
   profiles: Profiles;
   members: Members;
   tokens: Tokens;
+  browser_keys: { hash: string; token_hash: string | null; expires_at: number };
 }

@@ -5,6 +5,8 @@ import type { Flag, Json } from "../columns.ts";
 export interface Receipt {
   mail: string[];
   roster: string;
+  /** The operator's direct prompt, for a turn that handles one instead of mail. */
+  prompt?: string;
   included?: { kind: words.RecordKind; id: string }[];
   omitted?: { kind: words.RecordKind; id: string; reason: words.OmissionReason }[];
 }
@@ -104,6 +106,7 @@ interface Prices {
 export interface TurnTables {
   turns: Turns;
   steps: Steps;
+  prompts: { id: string; team_id: string; member: string; text: string; created_at: number };
   conversation_entries: ConversationEntries;
   agent_sessions: AgentSessions;
   file_versions: FileVersions;

@@ -3,11 +3,11 @@ import type { Command, OptionValues } from "commander";
 import { Option } from "commander";
 import { Refusal } from "../../core/errors.ts";
 import type { Skipped } from "../../core/folder.ts";
+import { repositoryAround } from "../../core/paths.ts";
 import { listOf, nameKey, slugify } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, number, subcommand, wordsOrInput } from "./input.ts";
-import { repositoryAround } from "./teams.ts";
 import { advise, oneLine, paint, report, table, typed } from "./terminal.ts";
 
 type Proposal = OutputOf<"cast_get">;

@@ -34,7 +34,8 @@ export function memberCommands(team: Command, connection: Connection): void {
   withSettings(subcommand(team, "add <team> [member]", "add a member"))
     .option("--role <id>", "a role from: troupe catalog roles; it gives a charter, and a name if you give none")
     .option("--worktree", "give it a git worktree and a branch of its own")
-    .action(async (project_id, name, options) => {
+    .action(async (project_id, name, options, command) => {
+      if (!name && !options.role) command.error("error: give a name, or a --role to have one chosen");
       const member = await connection.call("team_member_add", {
         project_id,
         name,

@@ -14,7 +14,7 @@ import { memoryCommands } from "./memory.ts";
 import { mirrorCommands } from "./mirror.ts";
 import { profileCommands } from "./profiles.ts";
 import { recordCommands } from "./records.ts";
-import { type StartHost, serveCommand } from "./serve.ts";
+import { openCommand, type StartHost, serveCommand } from "./serve.ts";
 import { sessionCommands } from "./sessions.ts";
 import { skillCommands } from "./skills.ts";
 import { spendCommands } from "./spend.ts";
@@ -37,6 +37,7 @@ export async function run(argv: string[], env: Environment, startHost: StartHost
     .showHelpAfterError("Add --help to see the usage.");
 
   serveCommand(program, env, startHost);
+  openCommand(program, connection);
   const team = program.command("team").description("make teams, talk to them and watch them");
   for (const add of [teamCommands, castCommand, memberCommands, talkCommands, recordCommands]) add(team, connection);
   for (const add of [

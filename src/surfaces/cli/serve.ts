@@ -1,16 +1,40 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { Refusal } from "../../core/errors.ts";
 import { type Environment, homeOf } from "../../core/home.ts";
 import type { Settings } from "../../core/settings.ts";
+import type { Connection } from "../client/connection.ts";
 
 export type StartHost = (options: {
   env: Environment;
   port: number;
   hostname: string;
-}) => Promise<{ url: string; settings: Settings; stop(): Promise<void> }>;
+}) => Promise<{ url: string; settings: Settings; signInLink(): Promise<string>; stop(): Promise<void> }>;
 
 function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("It must be from 0 to 65535.");
   return Number(text);
+}
+
+async function browse(link: string, print: boolean): Promise<void> {
+  console.log(print ? `Sign in with this link, which works once: ${link}` : "Sign in to the web app with: troupe open");
+  await (await import("open")).default(link).then(
+    (browser) => browser.on("error", () => {}),
+    () => {},
+  );
+}
+
+export function openCommand(program: Command, connection: Connection): void {
+  program
+    .command("open")
+    .description("open the web app, signed in")
+    .option("--print", "only print the link")
+    .action(async (options) => {
+      const { path } = await connection.call("sign_in_link_create", {});
+      if (connection.offline) throw new Refusal("conflict", "No host is running. Start one with: troupe serve");
+      const link = new URL(path, connection.url()).href;
+      if (options.print) console.log(link);
+      else await browse(link, true);
+    });
 }
 
 export function serveCommand(program: Command, env: Environment, startHost: StartHost): void {
@@ -24,7 +48,7 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
       const stopped = new Promise((resolve) => {
         for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
       });
-      const { url, settings, stop } = await startHost({
+      const { url, settings, signInLink, stop } = await startHost({
         env: { ...env, TROUPE_HOME: homeOf(env) },
         port: options.port,
         hostname: options.host,
@@ -35,6 +59,9 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
       console.log(`Troupe is serving on ${url}`);
       console.log(`State: ${settings.home}${settings.databaseUrl ? ", and PostgreSQL" : ""}`);
       console.log(`Default model: ${settings.model ?? "none. Set TROUPE_MODEL, or give a team one with --model."}`);
+      // A log is no place for a link that signs its reader in.
+      if (options.open) await browse(await signInLink(), process.stdout.isTTY);
+      else console.log("Sign in to the web app with: troupe open");
       await stopped;
       await stop();
     });

@@ -1,15 +1,9 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
 import type { Command, OptionValues } from "commander";
+import { repositoryAround } from "../../core/paths.ts";
 import type { Connection } from "../client/connection.ts";
 import { absolute, everyPage, number, onOrOff, orNone, subcommand } from "./input.ts";
 import { budgetInWords } from "./spend.ts";
 import { advise, report, table } from "./terminal.ts";
-
-export function repositoryAround(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
-}
 
 const withSettings = (command: Command) =>
   command

@@ -21,7 +21,7 @@ export class Connection {
   }
 
   async send(name: string, input: unknown, options?: SendOptions): Promise<unknown> {
-    const url = this.#url();
+    const url = this.url();
     this.offline = false;
     if (url) {
       try {
@@ -42,9 +42,9 @@ export class Connection {
   async *follow(team: string, onOpen: Follow["onOpen"], signal: AbortSignal): AsyncGenerator<StreamedEvent> {
     const position = {};
     while (!signal.aborted) {
-      const url = this.#url();
+      const url = this.url();
       const moved = new AbortController();
-      const watch = setInterval(() => (signal.aborted || this.#url() !== url) && moved.abort(), RECONNECT_MS);
+      const watch = setInterval(() => (signal.aborted || this.url() !== url) && moved.abort(), RECONNECT_MS);
       try {
         const link = url ? this.#host(url) : await this.#local();
         this.offline = !url;
@@ -66,7 +66,7 @@ export class Connection {
     );
   }
 
-  #url(): string | undefined {
+  url(): string | undefined {
     return this.env.TROUPE_URL || announcedHost(homeOf(this.env));
   }
 

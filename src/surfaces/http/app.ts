@@ -4,10 +4,13 @@ import { version } from "../../core/package.ts";
 import { invoke } from "../../domain/invoke.ts";
 import type { Runtime } from "../../runtime/turn.ts";
 import { aliases, aliasInput, queryInput } from "./aliases.ts";
+import type { Authenticated } from "./authenticated.ts";
 import { jsonBody } from "./body.ts";
 import { serveEvents } from "./events.ts";
-import { type Authenticated, bearer, sameSite, tokenIn } from "./guards.ts";
+import { bearer, sameSite, tokenIn } from "./guards.ts";
 import { openApiDocument } from "./openapi.ts";
+import { serveSessions } from "./sessions.ts";
+import { serveWeb } from "./web.ts";
 
 export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerToken: string; hostname: string }) {
   const { settings, log } = runtime;
@@ -35,6 +38,7 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
     if (!lent) return next();
     return (await import("../mcp/http.ts")).serveLentTools(lent, context.req.raw, await body(context));
   });
+  serveSessions(app, runtime, ownerToken);
   const authenticated = bearer(runtime, ownerToken);
   for (const path of ["/api/*", "/mcp"]) app.use(path, authenticated);
 
@@ -54,6 +58,7 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
     (await import("../mcp/http.ts")).serveMcp(runtime, context.var.actor, context.req.raw, await body(context)),
   );
 
+  serveWeb(app);
   app.all("*", ({ req }) => {
     throw new Refusal("not-found", `Nothing answers ${req.method} here. See /api/openapi.json.`);
   });

@@ -8,7 +8,7 @@ import { teamFor } from "../../domain/roster/teams.ts";
 import { reading } from "../../domain/scope.ts";
 import type { Runtime } from "../../runtime/turn.ts";
 import { lastEventId } from "../../store/events.ts";
-import type { Authenticated } from "./guards.ts";
+import type { Authenticated } from "./authenticated.ts";
 
 const KEEP_ALIVE_MS = 15 * SECOND;
 

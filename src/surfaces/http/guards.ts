@@ -1,18 +1,15 @@
 import { isIP } from "node:net";
 import { hostname as machineName } from "node:os";
-import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
-import type { Actor } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { pastLimit } from "../../core/limits.ts";
+import { sessionActor } from "../../domain/access/browser-keys.ts";
 import { authenticate } from "../../domain/access/tokens.ts";
 import type { Services } from "../../domain/scope.ts";
+import { reading } from "../../domain/scope.ts";
+import type { Authenticated } from "./authenticated.ts";
+import { sessionKey } from "./sessions.ts";
 import { VIA_MODEL_HEADER } from "./wire.ts";
-
-export interface Authenticated {
-  Bindings: HttpBindings;
-  Variables: { actor: Actor; recheck(): Promise<Actor> };
-}
 
 /** Keeps web pages out. A page on another site sends its own Origin, and one that rebinds its DNS name sends its own Host. */
 export function sameSite(listeningOn: string, allowedHosts: string[]): MiddlewareHandler {
@@ -39,12 +36,16 @@ export function sameSite(listeningOn: string, allowedHosts: string[]): Middlewar
 export const tokenIn = (authorization = "") => /^Bearer\s+(.+)$/i.exec(authorization)?.[1];
 
 /** Finds the caller, and counts its requests until each answer, streams included, has been sent. */
-export function bearer({ store, settings }: Services, ownerToken: string): MiddlewareHandler<Authenticated> {
+export function bearer(services: Services, ownerToken: string): MiddlewareHandler<Authenticated> {
+  const { store, settings } = services;
   const inFlight = new Map<string | undefined, number>();
   return async (context, next) => {
-    const token = tokenIn(context.req.header("authorization"));
+    const given = tokenIn(context.req.header("authorization"));
+    const session = given ? undefined : sessionKey(context);
+    const token = given ?? session;
     const { outgoing } = context.env;
-    const recheck = () => authenticate(store.db, ownerToken, token);
+    const recheck = () =>
+      session ? sessionActor(reading(services), ownerToken, session) : authenticate(store.db, ownerToken, token);
     const actor = await recheck();
     if (outgoing.destroyed) throw new Refusal("invalid", "The connection was closed.");
 

@@ -6,6 +6,7 @@ import { everyone, teamOperation } from "../../operation.ts";
 import { knownAgent } from "../authorship.ts";
 import { boundariesText, overflowWarning } from "./boundaries.ts";
 import { compileContext, notesText, receiptOf } from "./compiler.ts";
+import { withLabels } from "./labels.ts";
 import { explained, receiptView } from "./receipt.ts";
 
 export const contextPreview = teamOperation({
@@ -35,8 +36,8 @@ export const contextPreview = teamOperation({
     const warning = overflowWarning(scope, context.boundaries);
     return {
       text,
-      included,
-      omitted: omitted.map(explained),
+      included: await withLabels(scope, included),
+      omitted: await withLabels(scope, omitted.map(explained)),
       tokens: tokensIn(text),
       budget: { tokens: team.context_tokens, memories: team.context_memories },
       warnings: warning ? [warning] : [],

@@ -23,7 +23,11 @@ const explanations: Record<OmissionReason, string> = {
 
 export const explained = (omission: Omission) => ({ ...omission, explanation: explanations[omission.reason] });
 
-const record = z.object({ kind: z.enum(recordKinds), id: z.string() });
+const record = z.object({
+  kind: z.enum(recordKinds),
+  id: z.string(),
+  label: z.string().optional().describe("Its title or first words. Not in lists."),
+});
 
 export const receiptView = z.object({
   included: z.array(record),

@@ -1,0 +1,76 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { chromium } from "playwright-core";
+import { afterAll, expect, onTestFinished } from "vitest";
+import which from "which";
+import { TEAM } from "./api.ts";
+import { folder, test } from "./places.ts";
+
+const executablePath = process.env.TROUPE_TEST_CHROMIUM ?? which.sync("chromium", { nothrow: true });
+if (!executablePath)
+  console.warn("The browser tests are skipped. To run them, install chromium or set TROUPE_TEST_CHROMIUM.");
+
+export const browserTest = executablePath ? test : test.skip;
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
+let launched;
+afterAll(async () => (await launched)?.close());
+
+/** A real Chromium window, signed in by a link or with `token`. A script error or a request to anywhere else fails the test. */
+export async function openApp(world, path = "", { token, signedOut, ...options } = {}) {
+  launched ??= chromium.launch({ executablePath, env: { PATH: process.env.PATH, HOME: folder() } });
+  const context = await (await launched).newContext({
+    baseURL: world.url,
+    viewport: { width: 1360, height: 860 },
+    ...options,
+  });
+  context.setDefaultTimeout(15_000);
+  const faults = [];
+  context.on("weberror", (event) => faults.push(event.error().stack));
+  context.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+  context.on("request", (request) => request.url().startsWith(world.url) || faults.push(request.url()));
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  if (!signedOut) {
+    const data = token ? { token } : { code: (await world.call("sign_in_link_create")).path.split("#")[1] };
+    await context.request.post("/api/session", { data });
+  }
+  const page = await context.newPage();
+  const go = (to) =>
+    page.goto(to.startsWith("/") ? to : `/projects/${TEAM}${to && !to.startsWith("?") ? "/" : ""}${to}`);
+  await go(path);
+  return Object.assign(page, handsIn(page), { go, within: handsIn, dialog: handsIn(page.getByRole("dialog").last()) });
+}
+
+/** What a user does, by the words on the screen. */
+function handsIn(area) {
+  const exact = true;
+  const control = (name) =>
+    ["button", "link", "tab"]
+      .map((role) => area.getByRole(role, { name, exact }))
+      .reduce((all, next) => all.or(next))
+      .first();
+  return {
+    control,
+    hit: (name) => control(name).click(),
+    field: (label) => area.getByLabel(label, { exact }),
+    write: (label, text) => area.getByLabel(label, { exact }).fill(text),
+    choose: (label, option) => area.getByLabel(label, { exact }).selectOption(option),
+    tick: (label) => area.getByLabel(label).first().click(),
+    sees: (text) => area.getByText(text).filter({ visible: true }).first().waitFor(),
+    loses: (text) => area.getByText(text).first().waitFor({ state: "detached" }),
+    item: (name) => handsIn(area.getByRole("listitem", { name, exact })),
+    region: (name) => handsIn(area.getByRole("region", { name, exact })),
+  };
+}
+
+export async function seriousFindings(page) {
+  await page.evaluate(AXE);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 160)} ${nodes[0].any[0]?.message ?? ""}`);
+}

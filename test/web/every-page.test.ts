@@ -1,0 +1,119 @@
+import { join } from "node:path";
+import { expect } from "vitest";
+import { browserTest, openApp, seriousFindings } from "../support/browser.ts";
+import { busyTeam } from "../support/busy-team.ts";
+import { repository } from "../support/places.ts";
+import { startWorld } from "../support/world.ts";
+
+const pages = {
+  teams: "/",
+  "new-team": "/new",
+  approvals: "/approvals",
+  ...Object.fromEntries(["models", "profiles", "budgets", "tokens"].map((tab) => [tab, `/settings?tab=${tab}`])),
+  thread: "",
+  tasks: "tasks",
+  graphs: "graphs",
+  "graph-editor": "graphs/new",
+  agents: "team",
+  cast: "team/cast",
+  decisions: "memories",
+  memory: "memories?tab=memory",
+  sessions: "memories?tab=sessions",
+  context: "memories/context?agent=Coordinator",
+  import: "memories/import",
+  usage: "usage",
+  "team-settings": "settings",
+};
+
+async function busyPages(world) {
+  const graph = `graphs/${world.graph.graph_id}`;
+  return {
+    ...pages,
+    context: "memories/context?agent=Vega",
+    conversation: "members/Vega",
+    contract: `?contract=${world.contractId}`,
+    task: "tasks?task=new",
+    graph,
+    node: `${graph}?task=${(await world.graph.node("api")).id}`,
+    ...Object.fromEntries(["overview", "charter", "capabilities"].map((tab) => [tab, `team?agent=Vega&tab=${tab}`])),
+    sync: "team?sync=yes",
+    decision: `memories?decision=${world.decision.id}`,
+  };
+}
+
+const wide = { width: 1360, height: 860 };
+const narrow = { width: 390, height: 800 };
+
+/** With SCREENSHOTS naming a folder, each page is saved there, in all four looks. */
+const { SCREENSHOTS } = process.env;
+const looks = [
+  ["light", wide],
+  ["dark", narrow],
+  ...(SCREENSHOTS
+    ? [
+        ["dark", wide],
+        ["light", narrow],
+      ]
+    : []),
+];
+
+async function tour(world, paths, state) {
+  const findings = [];
+  for (const [colorScheme, viewport] of looks) {
+    const page = await openApp(world, "/", { colorScheme, viewport });
+    await page.clock.setFixedTime(world.clock.now());
+    for (const [name, path] of Object.entries(paths)) {
+      await page.go(path);
+      await page.locator("h1").waitFor({ state: "attached" });
+      await page.waitForFunction(
+        () => new Promise((resolve) => setTimeout(() => resolve(!document.querySelector("[aria-label=Loading]")), 250)),
+      );
+      if (SCREENSHOTS)
+        await page.screenshot({ path: join(SCREENSHOTS, `${state}-${colorScheme}-${viewport.width}-${name}.png`) });
+      const faults = await page.evaluate(() => [
+        document.querySelector("main").scrollWidth > document.querySelector("main").clientWidth &&
+          "it scrolls sideways",
+        document.querySelector("[role=alert]")?.textContent,
+        /could not be|no such page/.exec(document.querySelector("h1").textContent)?.[0],
+      ]);
+      findings.push(
+        ...[...faults.filter(Boolean), ...(await seriousFindings(page))].map(
+          (finding) => `${name}, ${colorScheme}: ${finding}`,
+        ),
+      );
+    }
+  }
+  return findings;
+}
+
+browserTest(
+  "every page of an empty team fits the window, and axe finds nothing serious",
+  { timeout: 400_000 },
+  async () => {
+    expect(await tour(await startWorld({ team: { workspace: repository() } }), pages, "empty")).toEqual([]);
+  },
+);
+
+browserTest("so does every page of a busy one", { timeout: 400_000 }, async () => {
+  const world = await busyTeam();
+  expect(await tour(world, await busyPages(world), "busy")).toEqual([]);
+});
+
+browserTest("a viewer is shown the team's pages with no control that changes anything", async () => {
+  const world = await busyTeam();
+  const { token } = await world.call("token_create", { role: "viewer" });
+  const page = await openApp(world, "/", { token });
+  const harmless =
+    /^(Live feed|Read new|Details|Close|Latest|Show|Hide|Sync|Refresh|Revisions|Earlier|Skip to|Go to|Sign out|Menu|Task |Vega wants|Orion asks|Add the|List orders|Build the|Audit|Close the|Review$)/;
+  for (const [name, path] of Object.entries(await busyPages(world))) {
+    await page.go(path);
+    await page.locator("h1").waitFor({ state: "attached" });
+    await page.waitForFunction(
+      () => new Promise((resolve) => setTimeout(() => resolve(!document.querySelector("[aria-label=Loading]")), 150)),
+    );
+    const labels = await page
+      .locator("button:not([role=tab]), textarea")
+      .evaluateAll((all) => all.map((it) => (it.ariaLabel ?? it.textContent).trim()));
+    expect([name, labels.filter((label) => !harmless.test(label))]).toEqual([name, []]);
+  }
+});

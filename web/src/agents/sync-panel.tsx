@@ -1,0 +1,52 @@
+import { RefreshCwIcon } from "lucide-react";
+import { clip, plural } from "../../../src/core/text.ts";
+import { call } from "../api/client.ts";
+import { useTeam } from "../api/place.ts";
+import { useRead } from "../api/queries.ts";
+import { Exporter } from "../memory/exporter.tsx";
+import { Button, ForOwner } from "../ui/button.tsx";
+import { Changes } from "../ui/diff.tsx";
+import { Input } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { Section } from "../ui/page.tsx";
+
+export function SyncPanel() {
+  const { project_id } = useTeam();
+  const read = useRead("sync_status", { project_id });
+  return (
+    <Section
+      title="Sync"
+      caption="Changes to the team's files, apart from the rest of your work. Only these are committed."
+      actions={
+        <Button icon={RefreshCwIcon} onClick={() => read.refetch()}>
+          Refresh
+        </Button>
+      }
+    >
+      <div className="card grid grid-cols-1 gap-3 p-4">
+        <Exporter />
+        <Loaded read={read}>
+          {({ changes, branch, fingerprint }) =>
+            changes.length === 0 ? (
+              <p className="text-muted">The files match the last commit.</p>
+            ) : (
+              <>
+                <Changes changes={changes} />
+                <ForOwner>
+                  <Form
+                    submit={`Commit ${plural(changes.length, "file")}${branch ? ` to ${clip(branch, 24)}` : ""}`}
+                    success="Committed."
+                    onSubmit={({ text }) => call("sync_commit", { project_id, fingerprint, message: text("message") })}
+                  >
+                    <Input label="Commit message" name="message" required defaultValue="Update the team's files" />
+                  </Form>
+                </ForOwner>
+              </>
+            )
+          }
+        </Loaded>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,29 @@
+import type { InputOf, OperationName, OutputOf } from "../../../src/domain/all-operations.ts";
+
+/** A refusal from the host, or with the code `offline`, no answer at all. */
+export class Failure extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const isFailure = (error: unknown, code: string) => error instanceof Failure && error.code === code;
+
+export async function request<Value>(
+  method: string,
+  path: string,
+  input?: object,
+  signal?: AbortSignal,
+): Promise<Value> {
+  const answer = await fetch(path, { method, body: JSON.stringify(input), signal })
+    .then((response) => response.json())
+    .catch(() => ({ ok: false, error: { code: "offline", message: "The host did not answer." } }));
+  if (!answer.ok) throw new Failure(answer.error.code, answer.error.message);
+  return answer.value;
+}
+
+export const call = <Name extends OperationName>(name: Name, input: InputOf<Name>, signal?: AbortSignal) =>
+  request<OutputOf<Name>>("POST", `/api/ops/${name}`, input, signal);

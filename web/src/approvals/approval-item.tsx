@@ -1,0 +1,149 @@
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { clip } from "../../../src/core/text.ts";
+import type { ApprovalKind } from "../../../src/core/vocabulary.ts";
+import { call } from "../api/client.ts";
+import { teamPath, useKept } from "../api/place.ts";
+import { useRead } from "../api/queries.ts";
+import type { Approval } from "../api/types.ts";
+import { Person } from "../ui/avatar.tsx";
+import { State } from "../ui/badge.tsx";
+import { Action, ForOwner } from "../ui/button.tsx";
+import { Diff } from "../ui/diff.tsx";
+import { TextArea } from "../ui/fields.tsx";
+import { Time } from "../ui/format.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { Code, Markdown, visible } from "../ui/markdown.tsx";
+import { Fold, Notice } from "../ui/page.tsx";
+
+const verbs: Record<ApprovalKind, [approve: string, reject: string]> = {
+  action: ["Approve", "Reject"],
+  held: ["Release", "Discard"],
+  budget: ["Allow as much again", "Leave parked"],
+  escalation: ["Go ahead", "Reject"],
+  stalled: ["Try again", "Dismiss"],
+};
+
+function Body({ approval: { kind, body, taskId, tool, summary } }: { approval: Approval }) {
+  if (!body || (kind !== "action" && summary.endsWith(body))) return null;
+  if (tool === "write_file" || tool === "edit_file") return <Diff text={body} />;
+  return kind === "action" || kind === "held" || taskId ? (
+    <Code>{body}</Code>
+  ) : (
+    <div className="border-l-2 pl-3">
+      <Markdown>{body}</Markdown>
+    </div>
+  );
+}
+
+function Lately({ team, topic }: { team: string; topic: string }) {
+  const read = useRead("team_feed", { project_id: team, topic, latest: true, limit: 4 });
+  return (
+    <Loaded read={read}>
+      {({ items }) =>
+        items.map(({ id, from, text }) => (
+          <div key={id} className="font-medium">
+            <Person name={from} />
+            <div className="ml-6.5 font-normal">
+              <Markdown>{clip(text, 1000)}</Markdown>
+            </div>
+          </div>
+        ))
+      }
+    </Loaded>
+  );
+}
+
+function Verdict({ approval }: { approval: Approval }) {
+  const { id, kind, answerable, tool, taskId, graphId } = approval;
+  const [text, setText] = useKept(`reply ${id}`, "", sessionStorage);
+  const decide = (verdict: "approve" | "reject", always?: true) => () =>
+    call("approval_decide", { id, verdict, always, comment: text.trim() || undefined });
+  const isNews = !answerable && (kind === "stalled" || kind === "escalation");
+  const [approve, reject] = taskId ? ["Retry", kind === "stalled" ? "Fail" : "Dismiss"] : verbs[kind];
+  if (isNews)
+    return (
+      <div className="row justify-end">
+        <Action run={decide("reject")}>Dismiss</Action>
+      </div>
+    );
+  return (
+    <>
+      <TextArea
+        bare
+        rows={1}
+        label={answerable ? "Your answer" : "Comment"}
+        placeholder={answerable ? "Your answer…" : "Comment (optional)"}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
+      <div className="row justify-end">
+        <Action run={decide("reject")}>{reject}</Action>
+        {tool === "run_command" && <Action run={decide("approve", true)}>Always allow this command</Action>}
+        {answerable && text.trim() && !graphId ? (
+          <Action look="primary" run={() => call("question_answer", { id, text })}>
+            Answer
+          </Action>
+        ) : (
+          <Action look="primary" run={decide("approve")}>
+            {approve}
+          </Action>
+        )}
+      </div>
+    </>
+  );
+}
+
+export function ApprovalItem({ approval }: { approval: Approval }) {
+  const { id, team, kind, status, member, topic, summary, warning, workspace, graphId, taskId, grant, comment, tool } =
+    approval;
+  const [showsThread, setShowsThread] = useState(false);
+  return (
+    <div className="grid grid-cols-1 gap-2.5">
+      <div className="row">
+        <State is={status === "pending" ? kind : status} />
+        <Link to={teamPath(team)} search={{ topic: topic ?? "" }} className="meta hover:underline">
+          {team}
+          {topic && ` #${topic}`}
+        </Link>
+        <Time at={approval.createdAt} />
+        {graphId && (
+          <Link
+            to={teamPath(team, `/graphs/${graphId}`)}
+            search={{ task: taskId ?? "" }}
+            className="link ml-auto text-xs"
+          >
+            Open the graph
+          </Link>
+        )}
+        {member && (
+          <Link to={teamPath(team, `/members/${encodeURIComponent(member)}`)} className="link ml-auto text-xs">
+            {member}'s conversation
+          </Link>
+        )}
+      </div>
+      <p className="whitespace-pre-wrap font-medium">
+        {tool === "run_command" ? `${member} wants to run a command` : visible(summary)}
+      </p>
+      <Body approval={approval} />
+      {workspace && <p className="meta">In {workspace}</p>}
+      {warning && <Notice>{warning}</Notice>}
+      {topic && kind !== "action" && (
+        <Fold summary="What led to this" onToggle={() => setShowsThread(true)}>
+          {showsThread && <Lately team={team} topic={topic} />}
+        </Fold>
+      )}
+      {comment && <p className="text-muted">You said: {comment}</p>}
+      {status === "pending" && (
+        <ForOwner>
+          <Verdict approval={approval} />
+        </ForOwner>
+      )}
+      {grant && (
+        <Notice tone="plain" action={<Action run={() => call("approval_revoke", { id })}>Revoke</Action>}>
+          {grant === "always" ? "Always allowed." : "Allowed once, and not used yet."}
+        </Notice>
+      )}
+    </div>
+  );
+}

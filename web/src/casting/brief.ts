@@ -1,0 +1,45 @@
+import type { InputOf } from "../../../src/domain/all-operations.ts";
+import { useKept, useTeam } from "../api/place.ts";
+import type { ItemOf } from "../api/types.ts";
+
+/** What the user has chosen in the first step. It is kept for the tab's lifetime, so going back loses nothing. */
+export interface Brief {
+  mode: "free_text" | "scenario" | "analysis";
+  goal: string;
+  size: string;
+  scenario: string;
+  roles: string[];
+  universe: string;
+  /** The last proposal, and the request that made it. */
+  proposed?: { id: string; request: string };
+}
+
+const BLANK: Brief = { mode: "free_text", goal: "", size: "", scenario: "", roles: [], universe: "" };
+
+export function useBrief() {
+  const [kept, keep] = useKept(`cast ${useTeam().project_id}`, "", sessionStorage);
+  const brief: Brief = kept ? JSON.parse(kept) : BLANK;
+  return {
+    brief,
+    edit: (change: Partial<Brief>) => keep(JSON.stringify({ ...brief, ...change })),
+    clear: () => keep(""),
+  };
+}
+
+/** A template whose roles were changed is an explicit choice of roles. */
+export function requestFor(
+  { mode, goal, size, scenario, roles, universe }: Brief,
+  scenarios: ItemOf<"catalog_list_scenarios">[],
+): InputOf<"team_cast"> {
+  if (mode !== "scenario")
+    return {
+      mode,
+      universe,
+      role_ids: roles,
+      team_size: Number(size) || undefined,
+      goal: mode === "free_text" ? goal : undefined,
+    };
+  const standard = scenarios.find(({ id }) => id === scenario)?.roleIds ?? [];
+  const isStandard = standard.toSorted().join() === roles.toSorted().join();
+  return isStandard ? { mode, universe, scenario_id: scenario } : { mode: "manual", universe, role_ids: roles };
+}

@@ -1,0 +1,157 @@
+import { Link } from "@tanstack/react-router";
+import { GitMergeIcon, PauseIcon, PlayIcon } from "lucide-react";
+import { useState } from "react";
+import { nameKey } from "../../../src/core/text.ts";
+import { call } from "../api/client.ts";
+import { usePathPart, useTeam, useUrlState } from "../api/place.ts";
+import { useRead } from "../api/queries.ts";
+import type { Graph } from "../api/types.ts";
+import { Badge, State, toneOf } from "../ui/badge.tsx";
+import { Action, Button, buttonClass, ForOwner } from "../ui/button.tsx";
+import { FormButton } from "../ui/dialog.tsx";
+import { Loaded, ROWS } from "../ui/loaded.tsx";
+import { Notice, Page } from "../ui/page.tsx";
+import type { Box } from "./drawing.tsx";
+import { Drawing } from "./drawing.tsx";
+import { graphState } from "./graphs-page.tsx";
+import { NodeDrawer, nodeState } from "./node-drawer.tsx";
+
+function Controls({ graph }: { graph: Graph }) {
+  const { project_id, path } = useTeam();
+  const { id: graph_id, status, branch, landedCommit, revision } = graph;
+  const about = { project_id, graph_id };
+  return (
+    <ForOwner>
+      {status !== "completed" && status !== "cancelled" && (
+        <FormButton
+          button={{ children: "Cancel graph" }}
+          title={`Cancel ${graph.name}`}
+          description="Its attempts stop for good. Its branch and any unmerged work are kept."
+          submit="Cancel graph"
+          look="danger"
+          onSubmit={() => call("graph_cancel", about)}
+        />
+      )}
+      {status === "draft" && (
+        <Link to={path(`/graphs/${graph_id}/edit`)} className={buttonClass()}>
+          Edit
+        </Link>
+      )}
+      {status === "draft" && (
+        <Action
+          look="primary"
+          icon={PlayIcon}
+          run={() => call("graph_start", { ...about, expected_revision: revision })}
+        >
+          Start
+        </Action>
+      )}
+      {status === "running" && (
+        <Action icon={PauseIcon} run={() => call("graph_pause", about)}>
+          Pause
+        </Action>
+      )}
+      {status === "paused" && (
+        <Action look="primary" icon={PlayIcon} run={() => call("graph_resume", about)}>
+          Resume
+        </Action>
+      )}
+      {status === "completed" && branch && !landedCommit && (
+        <FormButton
+          button={{ look: "primary", icon: GitMergeIcon, children: "Land" }}
+          title={`Land ${graph.name}`}
+          description={`This merges ${branch} into the branch that is checked out in the workspace. A conflict or a failed check changes nothing.`}
+          submit="Land"
+          onSubmit={() => call("graph_land", about)}
+        />
+      )}
+    </ForOwner>
+  );
+}
+
+const LISTED = 100;
+
+function GraphBody({ graph }: { graph: Graph }) {
+  const [openId, setOpenId] = useUrlState("task");
+  const [listed, setListed] = useState(LISTED);
+  const { tasks } = graph;
+  const open = tasks.find(({ id }) => id === openId);
+  const idByKey = new Map(tasks.map(({ key = "", id }) => [nameKey(key), id]));
+  const boxes = tasks.map(
+    (task): Box => ({
+      id: task.id,
+      title: task.subject,
+      after: task.blockedBy,
+      when: task.when ? { id: idByKey.get(nameKey(task.when.task)) ?? "", outcome: task.when.outcome } : undefined,
+      tone: toneOf(nodeState(task)),
+      footer: (
+        <>
+          <span className="truncate">{task.owner ?? "Anyone"}</span>
+          <State is={nodeState(task)} />
+        </>
+      ),
+    }),
+  );
+  return (
+    <>
+      {tasks
+        .filter((task) => /^(failed|uncertain)$/.test(nodeState(task)))
+        .slice(0, 5)
+        .map(({ id, subject, reason }) => (
+          <Notice key={id} action={<Button onClick={() => setOpenId(id)}>Review</Button>}>
+            {subject}: {reason}
+          </Notice>
+        ))}
+      <div className="grid grid-cols-1 items-start gap-6 xl:grid-cols-2">
+        <Drawing boxes={boxes} onOpen={setOpenId} />
+        <ul aria-label="Tasks" className={ROWS}>
+          {tasks.slice(0, listed).map((task) => (
+            <li key={task.id}>
+              <div className="row">
+                <Link to="." search={{ task: task.id }} className="mr-auto font-medium hover:underline">
+                  {task.subject}
+                </Link>
+                {task.unchecked && task.status !== "skipped" && (
+                  <Badge tone={task.mutates ? "warn" : "plain"}>Unchecked</Badge>
+                )}
+                {task.contractOutdated && <Badge tone="warn">Old contract</Badge>}
+                <State is={nodeState(task)} />
+              </div>
+              <p className="meta mt-0.5">{task.reason}</p>
+            </li>
+          ))}
+          {tasks.length > listed && (
+            <li>
+              <Button onClick={() => setListed(listed + LISTED)}>Show more</Button>
+            </li>
+          )}
+        </ul>
+      </div>
+      {open && <NodeDrawer key={open.id} node={open} graph={graph} onClose={() => setOpenId("")} />}
+    </>
+  );
+}
+
+export function GraphPage() {
+  const { project_id, path } = useTeam();
+  const read = useRead("graph_get", { project_id, graph_id: usePathPart("graphId") });
+  const graph = read.data;
+  return (
+    <Page
+      title={graph?.name ?? "Graph"}
+      trail={[["Graphs", path("/graphs")]]}
+      width="wide"
+      subtitle={
+        graph && (
+          <>
+            <State is={graphState(graph)} />
+            <code className="text-xs">{graph.branch}</code>
+          </>
+        )
+      }
+      actions={graph && <Controls graph={graph} />}
+    >
+      <Loaded read={read}>{(loaded) => <GraphBody graph={loaded} />}</Loaded>
+    </Page>
+  );
+}

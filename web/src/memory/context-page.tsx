@@ -1,0 +1,163 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import type { InputOf, OutputOf } from "../../../src/domain/all-operations.ts";
+import { call } from "../api/client.ts";
+import { useTeam, useUrlState } from "../api/place.ts";
+import { useRead } from "../api/queries.ts";
+import type { Memory } from "../api/types.ts";
+import { inWords } from "../ui/badge.tsx";
+import { Action, buttonClass, ForOwner } from "../ui/button.tsx";
+import { SearchBox, Select } from "../ui/fields.tsx";
+import { Loaded, ROWS } from "../ui/loaded.tsx";
+import { Code } from "../ui/markdown.tsx";
+import { Fold, Meter, Notice, Page, Section } from "../ui/page.tsx";
+
+type Omission = OutputOf<"context_preview">["omitted"][number];
+
+/** What would get a record past the rule that kept it out. Another rule may then apply. */
+function Remedy({ kind, id, reason }: Omission) {
+  const { project_id, path } = useTeam();
+  const [memory, decision] = [
+    { project_id, memory_id: id },
+    { project_id, decision_id: id },
+  ];
+  const act = (label: string, run: () => Promise<unknown>) => <Action run={run}>{label}</Action>;
+  const go = (label: string, to: string) => (
+    <ForOwner>
+      <Link to={to} className={buttonClass()}>
+        {label}
+      </Link>
+    </ForOwner>
+  );
+  const edit =
+    (change: (current: Memory) => Pick<InputOf<"memory_update">, "type" | "importance" | "tags">) => async () => {
+      const current = await call("memory_get", memory);
+      await call("memory_update", { ...memory, expected_revision: current.revision, ...change(current) });
+    };
+  switch (reason) {
+    case "legacy":
+    case "not-approved":
+      return act("Approve", () =>
+        kind === "memory" ? call("memory_approve", memory) : call("decision_approve", decision),
+      );
+    case "archived":
+    case "superseded":
+      return kind === "memory"
+        ? act("Restore", () => call("memory_restore", memory))
+        : act("Reinstate", () => call("decision_update", { ...decision, status: "active" }));
+    case "not-merged":
+      return act("Merge", () => call("decision_inbox_merge", { project_id, entry_id: id }));
+    case "not-a-boundary":
+      return act("Make it architectural", () => call("decision_approve", { ...decision, type: "architectural" }));
+    case "wrong-type":
+      return act(
+        "Make it a learning",
+        edit(() => ({ type: "learning" })),
+      );
+    case "not-high-importance":
+      return act(
+        "Raise importance",
+        edit(() => ({ importance: "high" })),
+      );
+    case "not-cross-team":
+      return act(
+        "Tag cross-team",
+        edit(({ tags }) => ({ tags: [...tags, "cross-team"] })),
+      );
+    case "held":
+      return go("Review in Approvals", "/approvals");
+    case "over-budget":
+    case "title-only":
+      return go("Raise the budget", path("/settings"));
+    case "decisions-only":
+      return null;
+  }
+}
+
+function Preview({ text, tokens, budget, warnings, included, omitted }: OutputOf<"context_preview">) {
+  const memories = included.filter(({ kind }) => kind === "memory").length;
+  const use = (value: number, of: number, what: string) => {
+    const words = `${value.toLocaleString("en")} of ${of.toLocaleString("en")} ${what}`;
+    return (
+      <div className="grid gap-1.5">
+        <p className="tabular-nums">{words}</p>
+        <Meter label={words} value={value} of={of} />
+      </div>
+    );
+  };
+  const kindOf = (kind: string) => <span className="meta w-16 shrink-0">{inWords(kind)}</span>;
+  return (
+    <>
+      {warnings.map((warning) => (
+        <Notice key={warning}>{warning}</Notice>
+      ))}
+      <Section title="Budget used">
+        <div className="card grid gap-6 p-4 sm:grid-cols-2">
+          {use(tokens, budget.tokens, "tokens")}
+          {use(memories, budget.memories, "memories")}
+        </div>
+      </Section>
+      <Section title="It will be told">
+        {included.length === 0 ? (
+          <p className="text-muted">Nothing beyond its charter and its mail.</p>
+        ) : (
+          <ul className={ROWS}>
+            {included.map(({ id, kind, label }) => (
+              <li key={id} className="!py-2.5 flex items-baseline gap-2">
+                {kindOf(kind)}
+                {label}
+              </li>
+            ))}
+          </ul>
+        )}
+        {text && (
+          <Fold summary="The compiled text">
+            <Code>{text}</Code>
+          </Fold>
+        )}
+      </Section>
+      {omitted.length > 0 && (
+        <Section title="Left out" caption="In a large store, these are the newest records and the best matches.">
+          <ul className={ROWS}>
+            {omitted.map((omission) => (
+              <li key={omission.id} className="row !py-2.5">
+                {kindOf(omission.kind)}
+                <div className="min-w-48 flex-1">
+                  <p>{omission.label}</p>
+                  <p className="meta">{omission.explanation}</p>
+                </div>
+                <Remedy {...omission} />
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </>
+  );
+}
+
+export function ContextPage() {
+  const { project_id, active, path } = useTeam();
+  const [agent_name, setAgent] = useUrlState("agent", active[0]?.name ?? "Coordinator");
+  const [query, setQuery] = useUrlState("task");
+  const read = useRead("context_preview", { project_id, agent_name, query }, { placeholderData: keepPreviousData });
+  return (
+    <Page
+      title="What will this agent know?"
+      trail={[["Team Memory", path("/memories")]]}
+      subtitle="The context that a turn would get, worked out without calling a model."
+    >
+      <div className="row">
+        <Select
+          bare
+          label="Agent"
+          value={agent_name}
+          onChoose={setAgent}
+          choices={[...new Set([...active.map(({ name }) => name), agent_name])]}
+        />
+        <SearchBox label="Type a task" value={query} onSearch={setQuery} />
+      </div>
+      <Loaded read={read}>{(preview) => <Preview {...preview} />}</Loaded>
+    </Page>
+  );
+}

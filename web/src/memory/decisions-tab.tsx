@@ -1,0 +1,96 @@
+import { ScaleIcon } from "lucide-react";
+import { decisionStatuses, decisionTypes, trustStates } from "../../../src/core/vocabulary.ts";
+import { oneOf, useTeam, useUrlState } from "../api/place.ts";
+import { usePages } from "../api/queries.ts";
+import { worded } from "../ui/badge.tsx";
+import { SearchBox } from "../ui/fields.tsx";
+import { Paged } from "../ui/loaded.tsx";
+import { Empty, Section } from "../ui/page.tsx";
+import { DecisionBadges, DecisionDrawer, DecisionLink } from "./decision-drawer.tsx";
+import { NewDecision } from "./decision-forms.tsx";
+import { Proposal } from "./proposals.tsx";
+import { RECORD, Ruling, UrlFilter } from "./record.tsx";
+
+const views = [
+  ["superseded", "Superseded"],
+  ["archived", "Archived"],
+  ["rejected", "Rejected proposals"],
+  ["all", "All decisions"],
+] as const;
+
+export function DecisionsTab() {
+  const { project_id } = useTeam();
+  const [query, setQuery] = useUrlState("q");
+  const [[view], [kind], [trust]] = [useUrlState("view"), useUrlState("kind"), useUrlState("standing")];
+  const [openId, setOpenId] = useUrlState("decision");
+  const type = oneOf(decisionTypes, kind);
+  const isRejected = view === "rejected";
+  const entries = usePages("decision_inbox_list", {
+    project_id,
+    query,
+    type,
+    status: isRejected ? "rejected" : "pending",
+    limit: 20,
+  });
+  const decisions = usePages("decision_list", {
+    project_id,
+    query,
+    type,
+    status: oneOf([...decisionStatuses, "all"], view),
+    trust_state: oneOf(trustStates, trust),
+    latest: true,
+    limit: 30,
+  });
+  const isFiltered = Boolean(query || view || kind || trust);
+  const proposals = (
+    <Paged list={entries} empty={<Empty title="No proposal has been rejected" />}>
+      {(entry) => <Proposal key={entry.id} entry={entry} />}
+    </Paged>
+  );
+  const hasProposals = !view && Boolean(entries.data?.length || entries.error);
+  return (
+    <>
+      <div className="row">
+        <SearchBox label="Search decisions" value={query} onSearch={setQuery} />
+        <UrlFilter name="view" label="Status" none="Active" choices={views} />
+        <UrlFilter name="kind" label="Filter by type" none="Any type" choices={worded(decisionTypes)} />
+        <UrlFilter name="standing" label="Filter by trust" none="Any trust" choices={worded(["approved", "legacy"])} />
+        <NewDecision />
+      </div>
+      {hasProposals && (
+        <Section
+          title="Proposed — awaiting Coordinator"
+          caption="Review pending proposals and merge, promote, or reject them."
+        >
+          {proposals}
+        </Section>
+      )}
+      {isRejected ? (
+        <Section title="Rejected proposals" caption="They have no authority, and stay on record.">
+          {proposals}
+        </Section>
+      ) : decisions.data?.length === 0 ? (
+        !hasProposals && (
+          <Empty icon={ScaleIcon} title={isFiltered ? "No decision matches" : "No decisions recorded yet"}>
+            {!isFiltered && "Members propose what should outlast their work, and you accept it here."}
+          </Empty>
+        )
+      ) : (
+        <Section title="Finalized decisions">
+          <Paged list={decisions} empty={null}>
+            {(decision) => (
+              <li key={decision.id} aria-label={decision.title} className={RECORD}>
+                <Ruling
+                  record={decision}
+                  title={<DecisionLink id={decision.id}>{decision.title}</DecisionLink>}
+                  badges={<DecisionBadges decision={decision} />}
+                />
+              </li>
+            )}
+          </Paged>
+        </Section>
+      )}
+      {openId && <DecisionDrawer key={openId} id={openId} onClose={() => setOpenId("")} />}
+    </>
+  );
+}

@@ -1,0 +1,116 @@
+import { Link } from "@tanstack/react-router";
+import { EyeIcon, FolderIcon } from "lucide-react";
+import { listOf, plural } from "../../../src/core/text.ts";
+import { call } from "../api/client.ts";
+import { useTeam } from "../api/place.ts";
+import { useChange } from "../api/queries.ts";
+import { Button, buttonClass, ForOwner } from "../ui/button.tsx";
+import { Empty, Facts, Notice, Page, Section } from "../ui/page.tsx";
+import { Exporter, SkippedFiles } from "./exporter.tsx";
+import { LegacyReview } from "./legacy-review.tsx";
+
+function Adoption() {
+  const { project_id } = useTeam();
+  const change = useChange((dry_run: boolean) => call("squad_import", { project_id, dry_run }));
+  const inbox = useChange(() => call("memory_import", { project_id }));
+  const found = change.data;
+  const error = change.error ?? inbox.error;
+  const isNew =
+    found &&
+    found.members.length +
+      found.reservedNames.length +
+      found.decisions +
+      found.memories +
+      found.proposals +
+      found.skills >
+      0;
+  return (
+    <div className="card grid grid-cols-1 gap-3 p-4">
+      <div className="row">
+        <Button icon={EyeIcon} pending={change.isPending} onClick={() => change.mutate(true)}>
+          Preview
+        </Button>
+        <Button look="quiet" pending={inbox.isPending} onClick={() => inbox.mutate()}>
+          Import only the inbox
+        </Button>
+      </div>
+      {error && <Notice tone="bad">{error.message}</Notice>}
+      {inbox.data && (
+        <>
+          <Notice tone="good">Imported {plural(inbox.data.proposals, "proposal")}.</Notice>
+          <SkippedFiles skipped={inbox.data.skipped} />
+        </>
+      )}
+      {found && (
+        <>
+          <Notice tone={found.dryRun ? "plain" : "good"}>
+            {!found.dryRun
+              ? "Adopted."
+              : isNew
+                ? "Nothing has changed yet. Adopting the folder would add:"
+                : "The team already has everything in the folder."}
+          </Notice>
+          {isNew && (
+            <Facts
+              facts={{
+                Members: listOf(found.members),
+                "Reserved names": listOf(found.reservedNames),
+                Decisions: String(found.decisions),
+                Memories: String(found.memories),
+                Proposals: String(found.proposals),
+                Skills: String(found.skills),
+                "Not used": found.ignored.join(", "),
+              }}
+            />
+          )}
+          <SkippedFiles skipped={found.skipped} />
+          {found.dryRun && isNew && (
+            <div className="row justify-end">
+              <span className="meta">Charters take effect at once.</span>
+              <Button look="primary" onClick={() => change.mutate(false)}>
+                Adopt
+              </Button>
+            </div>
+          )}
+        </>
+      )}
+    </div>
+  );
+}
+
+export function ImportPage() {
+  const { team, path } = useTeam();
+  return (
+    <Page
+      title="Import and export"
+      trail={[["Team Memory", path("/memories")]]}
+      subtitle="The database is the authority. The files in .squad/ are a mirror of it."
+    >
+      <ForOwner>
+        {team.workspace ? (
+          <>
+            <Section title="Import" caption="Adopt the workspace's .squad/ folder. It only adds what the team lacks.">
+              <Adoption />
+            </Section>
+            <Section title="Export" caption="Files that somebody else wrote or edited are left alone.">
+              <div className="card grid grid-cols-1 gap-3 p-4">
+                <Exporter />
+              </div>
+            </Section>
+          </>
+        ) : (
+          <Empty
+            icon={FolderIcon}
+            title="This team has no workspace"
+            action={
+              <Link to={path("/settings")} className={buttonClass("primary")}>
+                Choose a folder
+              </Link>
+            }
+          />
+        )}
+        <LegacyReview />
+      </ForOwner>
+    </Page>
+  );
+}

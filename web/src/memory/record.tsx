@@ -1,0 +1,109 @@
+import type { UseInfiniteQueryResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useState } from "react";
+import { clip } from "../../../src/core/text.ts";
+import { decisionTypes } from "../../../src/core/vocabulary.ts";
+import { useUrlState } from "../api/place.ts";
+import type { Decision, Entry, Memory } from "../api/types.ts";
+import { Person } from "../ui/avatar.tsx";
+import { Badge, inWords, State, worded } from "../ui/badge.tsx";
+import { Comparison } from "../ui/diff.tsx";
+import type { Choice } from "../ui/fields.tsx";
+import { Select } from "../ui/fields.tsx";
+import { Time } from "../ui/format.tsx";
+import { Paged } from "../ui/loaded.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+
+const EXCERPT = 600;
+
+/** A long record is cut in a list, until the reader asks for it. */
+export function Excerpt({ children: text }: { children: string }) {
+  const [isWhole, setWhole] = useState(false);
+  const isLong = text.length > EXCERPT * 1.5;
+  return (
+    <>
+      <Markdown>{isLong && !isWhole ? clip(text, EXCERPT) : text}</Markdown>
+      {isLong && (
+        <button type="button" className="link justify-self-start text-xs" onClick={() => setWhole(!isWhole)}>
+          {isWhole ? "Show less" : "Show all"}
+        </button>
+      )}
+    </>
+  );
+}
+
+/** What a decision and a proposal have in common. */
+export function Ruling({ record, title, badges }: { record: Decision | Entry; title?: ReactNode; badges: ReactNode }) {
+  const { type, agentName, createdAt, content, rationale } = record;
+  return (
+    <>
+      {title && <h3 className="font-semibold">{title}</h3>}
+      <div className="row text-muted text-xs">
+        {badges}
+        <Badge>{inWords(type)}</Badge>
+        <Person name={agentName} />
+        <Time at={createdAt} />
+      </div>
+      <Excerpt>{content}</Excerpt>
+      {rationale && (
+        <p className="text-muted">
+          <span className="font-medium">Rationale</span> {rationale}
+        </p>
+      )}
+    </>
+  );
+}
+
+export const RECORD = "grid grid-cols-1 gap-2";
+
+export const TypeSelect = ({ value }: { value?: string }) => (
+  <Select
+    label="Type"
+    name="type"
+    defaultValue={value}
+    choices={worded(decisionTypes)}
+    hint="Architectural and scope decisions are boundaries: every member is told them on every turn."
+  />
+);
+
+export function Revisions({ list }: { list: UseInfiniteQueryResult<(Memory | Decision)[]> }) {
+  return (
+    <Paged list={list} empty={null}>
+      {(record, index) => {
+        const before = list.data?.[index - 1];
+        return (
+          <li key={record.revision} className={RECORD}>
+            <div className="row">
+              <span className="font-medium">Revision {record.revision}</span>
+              <State is={"status" in record && record.status !== "active" ? record.status : record.trustState} />
+              <Badge>{inWords(record.type)}</Badge>
+              {"author" in record && <span className="meta">by {record.author}</span>}
+              <Time at={record.updatedAt} />
+            </div>
+            {before ? (
+              <Comparison before={before.content} after={record.content} />
+            ) : (
+              <Excerpt>{record.content}</Excerpt>
+            )}
+          </li>
+        );
+      }}
+    </Paged>
+  );
+}
+
+/** A filter of a list, kept in the URL. */
+export function UrlFilter({
+  name,
+  label,
+  none,
+  choices,
+}: {
+  name: string;
+  label: string;
+  none: string;
+  choices: readonly Choice[];
+}) {
+  const [value, onChoose] = useUrlState(name);
+  return <Select bare {...{ label, none, choices, value, onChoose }} />;
+}

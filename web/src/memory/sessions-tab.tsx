@@ -1,0 +1,115 @@
+import { PlusIcon, TargetIcon } from "lucide-react";
+import { call } from "../api/client.ts";
+import { useTeam } from "../api/place.ts";
+import { usePages } from "../api/queries.ts";
+import type { ItemOf } from "../api/types.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Action } from "../ui/button.tsx";
+import { FormButton } from "../ui/dialog.tsx";
+import { Input, TextArea } from "../ui/fields.tsx";
+import type { Values } from "../ui/form.tsx";
+import { Time } from "../ui/format.tsx";
+import { Paged } from "../ui/loaded.tsx";
+import { Empty, Section } from "../ui/page.tsx";
+import { Excerpt, RECORD } from "./record.tsx";
+
+type Session = ItemOf<"session_list">;
+
+const SessionFields = ({ session }: { session?: Session }) => (
+  <>
+    <Input label="Focus" name="focus" required defaultValue={session?.focusArea} />
+    <Input
+      label="Active issues"
+      name="issues"
+      defaultValue={session?.activeIssues.join(", ")}
+      hint="With commas between."
+    />
+    <TextArea label="Summary" name="summary" defaultValue={session?.summary ?? ""} />
+  </>
+);
+
+const sessionIn = ({ text }: Values) => ({
+  focus_area: text("focus"),
+  active_issues: text("issues"),
+  summary: text("summary"),
+});
+
+export function SessionsTab() {
+  const { project_id } = useTeam();
+  const list = usePages("session_list", { project_id });
+  const start = (
+    <FormButton
+      button={{ icon: PlusIcon, children: "Start session" }}
+      title="Start a work session"
+      description="Every member is told the focus. This ends the session that is open."
+      submit="Start session"
+      onSubmit={(values) =>
+        call("session_start", {
+          project_id,
+          session_id: values.given("id") ?? new Date().toISOString().slice(0, 19),
+          ...sessionIn(values),
+        })
+      }
+    >
+      <SessionFields />
+      <Input label="Session ID" name="id" placeholder="The date and time" />
+    </FormButton>
+  );
+  return (
+    <Section title="Work sessions" caption="What the team is focused on, now and before." actions={start}>
+      <Paged
+        list={list}
+        empty={
+          <Empty icon={TargetIcon} title="No sessions yet">
+            Start one to tell every member what matters now.
+          </Empty>
+        }
+      >
+        {(session) => {
+          const { id, sessionId: session_id, focusArea, summary, activeIssues, startedAt, endedAt } = session;
+          return (
+            <li key={id} className={RECORD}>
+              <div className="row">
+                <h3 className="font-semibold">{focusArea}</h3>
+                {!endedAt && <Badge tone="good">Current</Badge>}
+              </div>
+              <p className="meta">
+                {session_id} · Started <Time at={startedAt} />
+                {endedAt && (
+                  <>
+                    {" "}
+                    · Ended <Time at={endedAt} />
+                  </>
+                )}
+              </p>
+              {summary && <Excerpt>{summary}</Excerpt>}
+              {activeIssues.length > 0 && (
+                <p className="row">
+                  <span className="meta">Active issues</span>
+                  {activeIssues.map((issue) => (
+                    <span key={issue} className="rounded bg-wash px-1.5 text-xs leading-5">
+                      {issue}
+                    </span>
+                  ))}
+                </p>
+              )}
+              {!endedAt && (
+                <div className="row empty:hidden">
+                  <FormButton
+                    button={{ children: "Update" }}
+                    title="Update the session"
+                    submit="Save"
+                    onSubmit={(values) => call("session_update", { project_id, session_id, ...sessionIn(values) })}
+                  >
+                    <SessionFields session={session} />
+                  </FormButton>
+                  <Action run={() => call("session_update", { project_id, session_id, end: true })}>End session</Action>
+                </div>
+              )}
+            </li>
+          );
+        }}
+      </Paged>
+    </Section>
+  );
+}

@@ -1,0 +1,84 @@
+import { plural } from "../../../src/core/text.ts";
+import { call } from "../api/client.ts";
+import { useTeam } from "../api/place.ts";
+import type { Team } from "../api/types.ts";
+import { FormButton } from "../ui/dialog.tsx";
+import { Input } from "../ui/fields.tsx";
+import type { Values } from "../ui/form.tsx";
+import { compact, money } from "../ui/format.tsx";
+import { ROWS } from "../ui/loaded.tsx";
+import { Section } from "../ui/page.tsx";
+
+type Budget = Team["budget"];
+
+export const BudgetFields = ({ budget }: { budget?: Budget }) => (
+  <div className="grid grid-cols-3 gap-3">
+    <Input
+      label="Dollars a day"
+      name="dollars"
+      type="number"
+      min={0}
+      step="any"
+      placeholder="No limit"
+      defaultValue={budget?.dollars}
+    />
+    <Input
+      label="Tokens a day"
+      name="tokens"
+      type="number"
+      min={0}
+      placeholder="No limit"
+      defaultValue={budget?.tokens}
+    />
+    <Input label="Turns a day" name="turns" type="number" min={0} placeholder="No limit" defaultValue={budget?.turns} />
+  </div>
+);
+
+export const budgetIn = ({ number }: Values): Budget => ({
+  dollars: number("dollars"),
+  tokens: number("tokens"),
+  turns: number("turns"),
+});
+
+const budgetInWords = ({ dollars, tokens, turns }: Budget) =>
+  [
+    dollars !== undefined && money(dollars),
+    tokens !== undefined && `${compact(tokens)} tokens`,
+    turns !== undefined && plural(turns, "turn"),
+  ]
+    .filter(Boolean)
+    .join(", ") || "No limit";
+
+export function TeamBudgets() {
+  const { team, active, project_id } = useTeam();
+  const payers = [
+    { label: "The whole team", member_name: undefined, budget: team.budget },
+    ...active.map(({ name, budget }) => ({ label: name, member_name: name, budget })),
+  ];
+  return (
+    <Section
+      title={`Daily budgets of ${team.name}`}
+      caption="Whoever has spent its budget is parked until the next UTC day, or until you allow more."
+    >
+      <ul className={ROWS}>
+        {payers.map(({ label, member_name, budget }) => (
+          <li key={label} className="row !py-2">
+            <span className="font-medium">{label}</span>
+            <span className="ml-auto text-muted">{budgetInWords(budget)}</span>
+            <FormButton
+              button={{ children: "Edit", "aria-label": `Edit the budget of ${label.replace("The", "the")}` }}
+              title={`Budget: ${label}`}
+              submit="Save"
+              onSubmit={(values) => {
+                const { dollars = null, tokens = null, turns = null } = budgetIn(values);
+                return call("budget_set", { project_id, member_name, dollars, tokens, turns });
+              }}
+            >
+              <BudgetFields budget={budget} />
+            </FormButton>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,46 @@
+import { Link } from "@tanstack/react-router";
+import { useRead } from "../api/queries.ts";
+import { WithTeam } from "../teams/with-team.tsx";
+import { buttonClass, ForOwner } from "../ui/button.tsx";
+import { Empty, Page } from "../ui/page.tsx";
+import { UrlTabs } from "../ui/tabs.tsx";
+import { TeamBudgets } from "./budgets.tsx";
+import { Models } from "./models.tsx";
+import { Profiles } from "./profiles.tsx";
+import { Tokens } from "./tokens.tsx";
+
+function AllBudgets() {
+  const teams = useRead("team_list", { limit: 500 }).data?.items;
+  if (teams?.length === 0)
+    return (
+      <Empty
+        title="Budgets belong to teams"
+        action={
+          <Link to="/new" className={buttonClass("primary")}>
+            New team
+          </Link>
+        }
+      />
+    );
+  return teams?.map(({ name }) => (
+    <WithTeam key={name} name={name}>
+      <TeamBudgets />
+    </WithTeam>
+  ));
+}
+
+export const SettingsPage = () => (
+  <Page title="Settings">
+    <ForOwner>
+      <UrlTabs
+        label="Settings"
+        tabs={{
+          models: ["Models", <Models key="models" />],
+          profiles: ["Profiles", <Profiles key="profiles" />],
+          budgets: ["Budgets", <AllBudgets key="budgets" />],
+          tokens: ["Tokens", <Tokens key="tokens" />],
+        }}
+      />
+    </ForOwner>
+  </Page>
+);

@@ -1,0 +1,120 @@
+import type { ReactNode } from "react";
+import { reviewPolicies } from "../../../src/core/vocabulary.ts";
+import { call } from "../api/client.ts";
+import { useTeam } from "../api/place.ts";
+import { ArchiveTeam } from "../teams/member-dialogs.tsx";
+import { StaffingFields, staffingIn } from "../teams/staffing-fields.tsx";
+import { ForOwner } from "../ui/button.tsx";
+import { Check, Input, Select } from "../ui/fields.tsx";
+import type { Values } from "../ui/form.tsx";
+import { Form } from "../ui/form.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { UrlTabs } from "../ui/tabs.tsx";
+import { TeamBudgets } from "./budgets.tsx";
+
+const reviewers = [
+  ["shared", "The Coordinator, except for boundaries"],
+  ["owner", "Only you"],
+  ["coordinator", "The Coordinator, for everything"],
+] as const;
+
+function General() {
+  const { team, project_id } = useTeam();
+  function save(values: Values) {
+    const { given, number, choice, isOn } = values;
+    const staffing = staffingIn(values);
+    return call("team_update", {
+      project_id,
+      ...staffing,
+      model_id: staffing.backend === "native" ? (staffing.model_id ?? null) : undefined,
+      ...{ workspace: given("workspace") ?? null, check: given("check") ?? null, setup: given("setup") ?? null },
+      ...{ topic_budget: number("topicBudget"), breaker: number("breaker"), ask_timeout: given("askTimeout") },
+      ...{
+        reviewer: choice("reviewer", reviewPolicies),
+        auto_review: isOn("autoReview"),
+        context_memories: number("contextMemories"),
+        context_tokens: number("contextTokens"),
+      },
+    });
+  }
+  const count = (name: "topicBudget" | "breaker" | "askTimeout" | "contextMemories" | "contextTokens") => ({
+    name,
+    type: "number",
+    min: 0,
+    required: true,
+    defaultValue: team[name],
+  });
+  const part = (title: string, fields: ReactNode) => (
+    <Section title={title}>
+      <div className="card grid gap-4 p-4 sm:grid-cols-2">{fields}</div>
+    </Section>
+  );
+  return (
+    <Form
+      submit="Save"
+      success="Saved."
+      onSubmit={save}
+      extra={
+        <span className="mr-auto">
+          <ArchiveTeam />
+        </span>
+      }
+    >
+      {part("Members' defaults", <StaffingFields current={team} />)}
+      {part(
+        "Workspace",
+        <>
+          <Input label="Folder" name="workspace" defaultValue={team.workspace ?? ""} className="sm:col-span-2" />
+          <Input
+            label="Check command"
+            name="check"
+            defaultValue={team.check ?? ""}
+            placeholder="npm test"
+            hint="A graph's changes must pass it."
+          />
+          <Input
+            label="Setup command"
+            name="setup"
+            defaultValue={team.setup ?? ""}
+            placeholder="npm ci"
+            hint="It prepares each worktree, with network access."
+          />
+        </>,
+      )}
+      {part(
+        "Loop guards",
+        <>
+          <Input label="Exchanges a topic" hint="Before the topic comes to you." {...count("topicBudget")} />
+          <Input label="Exchanges without progress" hint="Before the whole team is parked." {...count("breaker")} />
+          <Input label="Seconds that an ask waits" step="any" {...count("askTimeout")} />
+        </>,
+      )}
+      {part(
+        "Memory",
+        <>
+          <Input label="Memories in a turn's context" {...count("contextMemories")} />
+          <Input label="Tokens in a turn's context" {...count("contextTokens")} />
+          <Select label="Who reviews beside you" name="reviewer" defaultValue={team.reviewer} choices={reviewers} />
+          <Check
+            name="autoReview"
+            defaultChecked={team.autoReview}
+            label="Review when the team rests"
+            hint="Wakes the Scribe and the Coordinator."
+            className="self-end"
+          />
+        </>,
+      )}
+    </Form>
+  );
+}
+
+export const TeamSettingsPage = () => (
+  <Page title="Team settings">
+    <ForOwner>
+      <UrlTabs
+        label="Team settings"
+        tabs={{ general: ["General", <General key="general" />], budgets: ["Budgets", <TeamBudgets key="budgets" />] }}
+      />
+    </ForOwner>
+  </Page>
+);

@@ -1,0 +1,54 @@
+import { useNavigate } from "@tanstack/react-router";
+import { call } from "../api/client.ts";
+import { teamPath, useMayChange } from "../api/place.ts";
+import { useRead } from "../api/queries.ts";
+import { Mishap } from "../shell/frames.tsx";
+import { Input } from "../ui/fields.tsx";
+import type { Values } from "../ui/form.tsx";
+import { Form } from "../ui/form.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { Page } from "../ui/page.tsx";
+import { StaffingFields, staffingIn } from "./staffing-fields.tsx";
+
+export function NewTeamPage({ isFirst = false }) {
+  const navigate = useNavigate();
+  const host = useRead("host_get", {});
+  async function create(values: Values) {
+    const { name } = await call("team_create", {
+      name: values.text("name"),
+      workspace: values.given("workspace"),
+      ...staffingIn(values),
+    });
+    await navigate({ to: teamPath(name, "/team") });
+  }
+  if (!useMayChange()) return <Mishap title="Only the owner makes teams" />;
+  return (
+    <Page
+      title={isFirst ? "Welcome to Troupe" : "New team"}
+      subtitle="Choose what the team runs on and where it works. Nothing is spent until you give it work."
+    >
+      <Loaded read={host}>
+        {({ repository, backend, model, codingAgents: found }) => (
+          <div className="card max-w-xl p-5">
+            <Form submit="Create team" onSubmit={create}>
+              <Input label="Name" name="name" required placeholder="web-app" />
+              <Input
+                label="Workspace"
+                name="workspace"
+                defaultValue={repository ?? ""}
+                placeholder="/path/to/repository"
+                hint="A folder on the host's machine. Without one, members can talk but not build."
+              />
+              <StaffingFields
+                current={{
+                  backend:
+                    backend === "native" && !model ? found.find(({ isInstalled }) => isInstalled)?.name : backend,
+                }}
+              />
+            </Form>
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,79 @@
+import { useState } from "react";
+import { listOf } from "../../../src/core/text.ts";
+import type { BackendName, Permission } from "../../../src/core/vocabulary.ts";
+import { backends, codingAgents, permissions } from "../../../src/core/vocabulary.ts";
+import { oneOf } from "../api/place.ts";
+import { useRead } from "../api/queries.ts";
+import { Input, Select } from "../ui/fields.tsx";
+import type { Values } from "../ui/form.tsx";
+import { backendNames } from "../ui/format.tsx";
+
+const HOSTED = backends.filter((backend) => backend !== "external");
+
+export const permissionChoices = [
+  ["safe", "Safe: reads, and asks before it writes"],
+  ["edits", "Edits: changes files in the workspace"],
+] as const;
+
+interface StaffingProps {
+  current?: { backend?: BackendName | null; model?: string | null; permission?: Permission | null };
+  /** The words for leaving a setting to somebody else. Without them, each must be chosen. */
+  inherit?: string;
+  allowsExternal?: boolean;
+}
+
+/** What runs a member, and what it may do. */
+export function StaffingFields({ current = {}, inherit, allowsExternal }: StaffingProps) {
+  const host = useRead("host_get", {}).data;
+  const [backend, setBackend] = useState<string>(current.backend ?? (inherit ? "" : "native"));
+  const isMissing = (name: string) => host?.codingAgents.some((agent) => agent.name === name && !agent.isInstalled);
+  const keyed = host?.providers.filter(({ isSet }) => isSet).map(({ name }) => name) ?? [];
+  const isCli = oneOf(codingAgents, backend) !== undefined;
+  const modelHint = isCli
+    ? "Leave it empty for the CLI's own choice."
+    : `As PROVIDER/ID. ${keyed.length > 0 ? `The host is set up for: ${listOf(keyed)}.` : "The host was started with no provider's key, so only ollama/ID can work."}`;
+  return (
+    <>
+      <Select
+        label="Runs on"
+        name="backend"
+        none={inherit}
+        value={backend}
+        onChoose={setBackend}
+        choices={(allowsExternal ? backends : HOSTED).map((name) => [
+          name,
+          `${backendNames[name]}${isMissing(name) ? " (not installed)" : ""}`,
+        ])}
+        hint={
+          backend === "external"
+            ? "Any MCP client that holds its token. Mint one under Settings, Tokens."
+            : isCli && "It uses that CLI's own login on the host's machine."
+        }
+      />
+      {backend !== "external" && (inherit || !isCli) && (
+        <Input
+          label="Model"
+          name="model"
+          defaultValue={current.model ?? ""}
+          placeholder={inherit ?? host?.model ?? "anthropic/claude-sonnet-4-5"}
+          required={!inherit && host?.model === null}
+          hint={modelHint}
+        />
+      )}
+      <Select
+        label="Permission"
+        name="permission"
+        none={inherit}
+        defaultValue={current.permission ?? ""}
+        choices={permissionChoices}
+        hint="Commands wait for your approval either way."
+      />
+    </>
+  );
+}
+
+export const staffingIn = ({ choice, given }: Values) => ({
+  backend: choice("backend", backends),
+  model_id: given("model"),
+  permission: choice("permission", permissions),
+});

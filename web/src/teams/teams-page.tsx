@@ -1,0 +1,118 @@
+import { Link } from "@tanstack/react-router";
+import { ChevronDownIcon, ChevronRightIcon, PlusIcon, UsersIcon } from "lucide-react";
+import { useState } from "react";
+import { useMayChange, useTeam, useUrlState } from "../api/place.ts";
+import { usePages, useRead } from "../api/queries.ts";
+import { Contracts } from "../thread/contracts.tsx";
+import { Feed } from "../thread/feed.tsx";
+import { Escalations, Roster, Topics } from "../thread/panels.tsx";
+import { PostBox } from "../thread/post-box.tsx";
+import { State } from "../ui/badge.tsx";
+import { Button, buttonClass, ForOwner } from "../ui/button.tsx";
+import { Check } from "../ui/fields.tsx";
+import { Loaded, Paged } from "../ui/loaded.tsx";
+import { Empty, Page } from "../ui/page.tsx";
+import { AddMember, ArchiveTeam, PauseToggle } from "./member-dialogs.tsx";
+import { NewTeamPage } from "./new-team-page.tsx";
+import { WithTeam } from "./with-team.tsx";
+
+function TeamCard() {
+  const { team, project_id, path } = useTeam();
+  const read = useRead("team_status", { project_id });
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <li className="card grid grid-cols-1 gap-3 p-4">
+      <div className="row justify-between">
+        <div className="min-w-0">
+          <h2 className="row font-semibold">
+            <Link to={path("")} className="hover:underline">
+              {team.name}
+            </Link>
+            {team.archivedAt && <State is="archived" />}
+            {read.data?.paused && <State is="paused" />}
+          </h2>
+          <p className="meta">{team.workspace ?? "No workspace"}</p>
+        </div>
+        <div className="row">
+          <AddMember />
+          <PauseToggle isStopped={read.data?.paused ?? false} />
+          <ArchiveTeam />
+        </div>
+      </div>
+      <Loaded read={read}>
+        {(status) => (
+          <>
+            <Escalations isBrief />
+            <div className="grid gap-x-8 gap-y-4 sm:grid-cols-2">
+              <Roster members={status.members} />
+              <div className="grid grid-cols-1 content-start gap-4">
+                <Topics topics={status.topics.slice(0, 4)} />
+                <Contracts contracts={status.contracts.slice(0, 2)} />
+              </div>
+            </div>
+            <Button
+              look="quiet"
+              className="-ml-2.5 justify-self-start"
+              icon={isOpen ? ChevronDownIcon : ChevronRightIcon}
+              aria-expanded={isOpen}
+              onClick={() => setOpen(!isOpen)}
+            >
+              Live feed
+            </Button>
+            {isOpen && (
+              <>
+                <div className="flex h-80 flex-col rounded-md border">
+                  <Feed filter={{}} />
+                </div>
+                <PostBox topics={status.topics} />
+              </>
+            )}
+          </>
+        )}
+      </Loaded>
+    </li>
+  );
+}
+
+export function TeamsPage() {
+  const [archived, setArchived] = useUrlState("archived");
+  const teams = usePages("team_list", { archived: archived !== "", limit: 20 });
+  const all = useRead("team_list", { limit: 500, archived: true }).data?.items;
+  if (useMayChange() && all?.length === 0) return <NewTeamPage isFirst />;
+  const create = (
+    <ForOwner>
+      <Link to="/new" className={buttonClass("primary")}>
+        <PlusIcon size={15} /> New team
+      </Link>
+    </ForOwner>
+  );
+  return (
+    <Page
+      title="Teams"
+      actions={
+        <>
+          {all?.some((team) => team.archivedAt) && (
+            <Check
+              label="Show archived"
+              checked={archived !== ""}
+              onChange={({ target }) => setArchived(target.checked ? "yes" : "")}
+            />
+          )}
+          {create}
+        </>
+      }
+    >
+      <Paged
+        list={teams}
+        className="grid grid-cols-1 gap-4"
+        empty={<Empty icon={UsersIcon} title="No active teams" action={create} />}
+      >
+        {({ id, name }) => (
+          <WithTeam key={id} name={name}>
+            <TeamCard />
+          </WithTeam>
+        )}
+      </Paged>
+    </Page>
+  );
+}

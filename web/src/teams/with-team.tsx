@@ -1,0 +1,9 @@
+import type { ReactNode } from "react";
+import { TeamContext } from "../api/place.ts";
+import { useRead } from "../api/queries.ts";
+
+/** For a part of a page that is about one team of several. */
+export function WithTeam({ name, children }: { name: string; children: ReactNode }) {
+  const { data: team } = useRead("team_get", { project_id: name });
+  return team && <TeamContext value={team}>{children}</TeamContext>;
+}

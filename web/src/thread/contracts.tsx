@@ -1,0 +1,134 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { useTeam } from "../api/place.ts";
+import { useRead } from "../api/queries.ts";
+import type { Contract } from "../api/types.ts";
+import { Person } from "../ui/avatar.tsx";
+import { Badge, State, toneOf } from "../ui/badge.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Comparison } from "../ui/diff.tsx";
+import type { Choice } from "../ui/fields.tsx";
+import { Select } from "../ui/fields.tsx";
+import { Time } from "../ui/format.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { Code, Markdown } from "../ui/markdown.tsx";
+import { Fold, Section } from "../ui/page.tsx";
+import { Panel } from "./panels.tsx";
+
+const Verdicts = ({ parties, verdicts: given }: Contract) => (
+  <span className="row">
+    {parties.map((party) => {
+      const verdict = given.find(({ member }) => member === party)?.verdict;
+      return (
+        <Badge key={party} tone={toneOf(verdict ?? "")}>
+          {party} {verdict ? (verdict === "approve" ? "approved" : "rejected") : "to decide"}
+        </Badge>
+      );
+    })}
+  </span>
+);
+
+export function Contracts({ contracts }: { contracts: Contract[] }) {
+  const { path } = useTeam();
+  return (
+    contracts.length > 0 && (
+      <Panel title="Contracts">
+        {contracts.map((contract) => (
+          <Link
+            key={contract.id}
+            to={path("")}
+            search={{ contract: contract.id }}
+            className="card grid gap-1.5 p-2.5 hover:border-edge"
+          >
+            <span className="row">
+              <span className="font-medium">{contract.title}</span>
+              <span className="meta mr-auto">v{contract.version}</span>
+              <State is={contract.status} />
+            </span>
+            <Verdicts {...contract} />
+          </Link>
+        ))}
+      </Panel>
+    )
+  );
+}
+
+function useVersion(contract_id: string, version: number | undefined) {
+  const read = useRead(
+    "team_contracts",
+    { project_id: useTeam().project_id, contract_id, version },
+    { enabled: version !== 0, placeholderData: keepPreviousData },
+  );
+  const data = read.data && "body" in read.data ? read.data : undefined;
+  return { ...read, data, text: typeof data?.body === "string" ? data.body : JSON.stringify(data?.body, null, 2) };
+}
+
+export function ContractDrawer({ id, onClose }: { id: string; onClose(): void }) {
+  const [chosen, setChosen] = useState<number>();
+  const [base, setBase] = useState<number>();
+  const shown = useVersion(id, chosen);
+  const earlier = useVersion(id, base ?? (shown.data?.version ?? 1) - 1);
+  const versions = (count: number) =>
+    Array.from({ length: count }, (_, index): Choice => [String(index + 1), `Version ${index + 1}`]);
+  return (
+    <Dialog title={shown.data?.title ?? "Contract"} shape="drawer" onClose={onClose}>
+      <Loaded read={shown}>
+        {(contract) => (
+          <>
+            <div className="row">
+              <Select
+                bare
+                label="Version"
+                value={contract.version}
+                choices={versions(contract.latestVersion)}
+                onChoose={(version) => [setChosen(Number(version)), setBase(undefined)]}
+              />
+              <State is={contract.version < contract.latestVersion ? "replaced" : contract.status} />
+              <span className="text-muted">
+                Proposed by {contract.proposer} on #{contract.topic}
+              </span>
+              <Time at={contract.proposedAt} />
+            </div>
+            <Verdicts {...contract} />
+            {contract.verdicts.map(
+              ({ member, comment }) =>
+                comment && (
+                  <div key={member}>
+                    <Person name={member} />
+                    <div className="ml-6.5">
+                      <Markdown>{comment}</Markdown>
+                    </div>
+                  </div>
+                ),
+            )}
+            {contract.version > 1 && earlier.data && (
+              <Section
+                title="Changes"
+                actions={
+                  <Select
+                    bare
+                    label="Compare with"
+                    value={earlier.data.version}
+                    choices={versions(contract.version - 1)}
+                    onChoose={(version) => setBase(Number(version))}
+                  />
+                }
+              >
+                <Comparison before={earlier.text} after={shown.text} />
+              </Section>
+            )}
+            <Section title="Document">
+              <Code>{shown.text}</Code>
+            </Section>
+            {contract.bodySchema !== null && (
+              <Fold summary="Schema">
+                <Code>{JSON.stringify(contract.bodySchema, null, 2)}</Code>
+              </Fold>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,124 @@
+import { Link } from "@tanstack/react-router";
+import { UserMinusIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { useState } from "react";
+import { useTeam } from "../api/place.ts";
+import { useRead } from "../api/queries.ts";
+import type { Activity, Status } from "../api/types.ts";
+import { ApprovalItem } from "../approvals/approval-item.tsx";
+import { RemoveMember } from "../teams/member-dialogs.tsx";
+import { Avatar } from "../ui/avatar.tsx";
+import { Badge, State } from "../ui/badge.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Meter } from "../ui/page.tsx";
+
+export const Panel = ({ title, children }: { title: string; children: ReactNode }) => (
+  <div className="grid min-w-0 grid-cols-1 content-start gap-2">
+    <h3 className="meta font-medium">{title}</h3>
+    {children}
+  </div>
+);
+
+function RosterRow({ name, roleTitle, isSystem, state, waitingOn, detail }: Activity) {
+  const { path } = useTeam();
+  return (
+    <li className="group flex items-start gap-2.5">
+      <Avatar name={name} />
+      <div className="min-w-0 flex-1">
+        <Link to={path(`/members/${encodeURIComponent(name)}`)} className="block font-medium leading-4 hover:underline">
+          {name}
+        </Link>
+        <p className="meta line-clamp-3" title={detail ?? undefined}>
+          {detail ?? (isSystem ? "System agent" : roleTitle)}
+        </p>
+      </div>
+      {!isSystem && (
+        <RemoveMember
+          name={name}
+          button={{
+            look: "quiet",
+            icon: UserMinusIcon,
+            "aria-label": `Remove ${name}`,
+            className: "!h-5 !px-1 focus:opacity-100 group-hover:opacity-100 pointer-fine:opacity-0",
+          }}
+        />
+      )}
+      {state === "waiting" ? (
+        <Badge tone="warn">Waits on {waitingOn === "operator" ? "you" : waitingOn}</Badge>
+      ) : (
+        <State is={state} />
+      )}
+    </li>
+  );
+}
+
+export const Roster = ({ members }: { members: Activity[] }) => (
+  <Panel title="Members">
+    {members.length > 0 ? (
+      <ul className="grid grid-cols-1 gap-2.5">
+        {members.map((member) => (
+          <RosterRow key={member.name} {...member} />
+        ))}
+      </ul>
+    ) : (
+      <p className="text-muted">None yet.</p>
+    )}
+  </Panel>
+);
+
+export function Topics({ topics }: { topics: Status["topics"] }) {
+  const { path } = useTeam();
+  return (
+    <Panel title="Topics">
+      {topics.length === 0 && <p className="text-muted">None yet.</p>}
+      {topics.map(({ name, status, exchanges, budget }) => (
+        <div key={name} className="grid grid-cols-1 gap-1">
+          <div className="flex items-center gap-2">
+            <Link to={path("")} search={{ topic: name }} className="truncate hover:underline">
+              #{name}
+            </Link>
+            {status !== "open" && <State is={status} />}
+            <span className="meta ml-auto whitespace-nowrap tabular-nums" title="Exchanges since the last progress">
+              {exchanges} of {budget}
+            </span>
+          </div>
+          <Meter label={`${exchanges} of ${budget} exchanges used`} value={exchanges} of={budget} />
+        </div>
+      ))}
+    </Panel>
+  );
+}
+
+/** What this team has parked for the operator. `isBrief` links to the inbox instead of showing each in full. */
+export function Escalations({ isBrief = false }) {
+  const { project_id } = useTeam();
+  const items = useRead("approval_list", { project_id }).data?.items ?? [];
+  const [openId, setOpenId] = useState<string>();
+  const open = items.find(({ id }) => id === openId);
+  const shown = items.slice(0, isBrief ? 2 : 5);
+  if (items.length === 0) return null;
+  return (
+    <Panel title="Needs you">
+      {shown.map(({ id, summary }) => (
+        <button
+          key={id}
+          type="button"
+          className="rounded-md border border-warn/30 bg-warn/5 px-3 py-2 text-left hover:bg-warn/10"
+          onClick={() => setOpenId(id)}
+        >
+          <span className="line-clamp-3">{summary}</span>
+        </button>
+      ))}
+      {items.length > shown.length && (
+        <Link to="/approvals" className="link text-xs">
+          See all in Approvals
+        </Link>
+      )}
+      {open && (
+        <Dialog title="Needs you" shape="wide" onClose={() => setOpenId(undefined)}>
+          <ApprovalItem approval={open} />
+        </Dialog>
+      )}
+    </Panel>
+  );
+}
