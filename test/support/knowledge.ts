@@ -1,12 +1,13 @@
 import { readSettings } from "../../src/core/settings.ts";
 import { inTeam } from "../../src/domain/scope.ts";
 import { openStore } from "../../src/store/store.ts";
+import { TEAM } from "./api.ts";
 
 /** Runs a change straight on the world's store, for records that no operation makes, such as legacy ones. */
 export async function inStore(world, work) {
   const settings = readSettings(world.env);
   const store = await openStore({ ...settings, asHost: false, onError() {} });
-  const { id } = await world.call("team_get");
+  const { id } = await store.db.selectFrom("teams").select("id").where("name", "=", TEAM).executeTakeFirstOrThrow();
   return inTeam({ store, settings, clock: world.clock }, id, work).finally(() => store.close());
 }
 

@@ -97,7 +97,9 @@ export async function scriptedModel() {
       const reply = await replyTo(request);
       if (reply.status) return refuse(reply.status, reply.error ?? "Scripted failure", reply.headers);
       response.writeHead(200, { "content-type": "text/event-stream" });
-      for (const { event, data } of protocol.stream(reply, request.body).slice(0, reply.cutAfter)) {
+      const events = protocol.stream(reply, request.body).slice(0, reply.cutAfter);
+      for (const [index, { event, data }] of events.entries()) {
+        if (index === events.length - 1) await reply.endsWhen;
         response.write(
           `${event ? `event: ${event}\n` : ""}data: ${typeof data === "string" ? data : JSON.stringify(data)}\n\n`,
         );

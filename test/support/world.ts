@@ -14,15 +14,16 @@ export async function startWorld({ env: extra, team, script = {} } = {}) {
   const api = apiClient();
   let host;
 
-  async function restart(change) {
+  async function restart(change, { samePort } = {}) {
+    const port = samePort ? Number(new URL(host.url).port) : 0;
     await host?.stop();
-    host = await startHost({ env: Object.assign(env, change), clock, port: 0, hostname: "127.0.0.1" });
+    host = await startHost({ env: Object.assign(env, change), clock, port, hostname: "127.0.0.1" });
     await api.attach(host.url);
   }
   await restart();
   onTestFinished(() => host.stop());
 
-  await api.call("team_create", { name: TEAM, ...team });
+  if (team !== null) await api.call("team_create", { name: TEAM, ...team });
   model.script(script);
   for (const name of Object.keys(script)) await api.call("team_member_add", { name });
   return Object.assign(api, { model, clock, env, restart, stop: () => host.stop() });

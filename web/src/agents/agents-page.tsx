@@ -105,7 +105,7 @@ export function AgentsPage() {
           name="show"
           label="Roster"
           tabs={{
-            all: tab("All", members),
+            all: tab("All", [...having("active"), ...having("retired")]),
             active: tab("Active", having("active")),
             retired: tab("Retired", having("retired")),
           }}

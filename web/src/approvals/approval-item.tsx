@@ -15,6 +15,7 @@ import { Time } from "../ui/format.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Code, Markdown, visible } from "../ui/markdown.tsx";
 import { Fold, Notice } from "../ui/page.tsx";
+import { withoutIds } from "../ui/references.tsx";
 
 const verbs: Record<ApprovalKind, [approve: string, reject: string]> = {
   action: ["Approve", "Reject"],
@@ -123,7 +124,7 @@ export function ApprovalItem({ approval }: { approval: Approval }) {
         )}
       </div>
       <p className="whitespace-pre-wrap font-medium">
-        {tool === "run_command" ? `${member} wants to run a command` : visible(summary)}
+        {tool === "run_command" ? `${member} wants to run a command` : visible(withoutIds(summary))}
       </p>
       <Body approval={approval} />
       {workspace && <p className="meta">In {workspace}</p>}

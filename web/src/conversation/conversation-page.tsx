@@ -10,7 +10,8 @@ import { Composer } from "../ui/composer.tsx";
 import { backendNames } from "../ui/format.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Empty, Notice, Page } from "../ui/page.tsx";
-import { TurnView } from "./turn.tsx";
+import { withoutIds } from "../ui/references.tsx";
+import { TurnView, useStreamed } from "./turn.tsx";
 
 export function ConversationPage() {
   const { team, project_id, path } = useTeam();
@@ -23,6 +24,7 @@ export function ConversationPage() {
   const turns = usePages("turn_list", { ...about, limit: 10 });
   const prompts = useRead("member_prompt_list", about).data?.items ?? [];
   const isRunning = turns.data?.[0]?.status === "running";
+  const streamed = useStreamed(member?.name);
   const isHosted = member?.backend !== "external";
   const actions = activity && (
     <>
@@ -37,7 +39,7 @@ export function ConversationPage() {
   const subtitle = member && (
     <>
       {member.roleTitle} · {member.model ?? backendNames[member.backend]} <State is={activity?.state ?? "retired"} />{" "}
-      {activity?.detail}
+      {withoutIds(activity?.detail ?? "")}
     </>
   );
   return (
@@ -63,7 +65,11 @@ export function ConversationPage() {
           <Loaded read={turns}>
             {(items) =>
               items.length > 0 ? (
-                items.toReversed().map((turn) => <TurnView key={turn.id} {...turn} />)
+                items
+                  .toReversed()
+                  .map((turn) => (
+                    <TurnView key={turn.id} {...turn} passages={streamed.turnId === turn.id ? streamed.passages : []} />
+                  ))
               ) : (
                 <Empty icon={MessageSquareIcon} title="No turns yet">
                   {isHosted

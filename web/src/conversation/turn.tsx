@@ -40,14 +40,23 @@ function Receipt({ included, omitted }: OutputOf<"turn_get">["receipt"]) {
   );
 }
 
-/** Text as the model writes it. It gives way to the journal's copy once that has been read. */
-function Streaming({ turnId, replies }: { turnId: string; replies: string[] }) {
-  const [passages, setPassages] = useState([""]);
-  useSignals(({ type, data }) => {
-    if (data?.turnId !== turnId) return;
-    if (type === "turn.text") setPassages((before) => [...before.slice(0, -1), `${before.at(-1)}${data.text}`]);
-    if (type === "turn.step" && data.kind === "reply") setPassages((before) => [...before.slice(-1), ""]);
+/** What a member's latest turn has written so far. The page listens, since the first words come before the turn is on screen. */
+export function useStreamed(member: string | undefined) {
+  const { project_id } = useTeam();
+  const [streamed, setStreamed] = useState({ turnId: "", passages: [""] });
+  useSignals(({ type, teamId, data }) => {
+    if (teamId !== project_id || !data || data.member !== member) return;
+    const turnId = String(data.turnId);
+    const write = (change: (passages: string[]) => string[]) =>
+      setStreamed((before) => ({ turnId, passages: change(before.turnId === turnId ? before.passages : [""]) }));
+    if (type === "turn.text") write((before) => [...before.slice(0, -1), `${before.at(-1)}${data.text}`]);
+    if (type === "turn.step" && data.kind === "reply") write((before) => [...before.slice(-1), ""]);
   });
+  return streamed;
+}
+
+/** It gives way to the journal's copy once that has been read. */
+function Streaming({ passages, replies }: { passages: string[]; replies: string[] }) {
   const text = passages.filter((passage) => !replies.some((reply) => reply.includes(passage.trim()))).join("\n\n");
   return (
     <div className="grid grid-cols-1 gap-2">
@@ -68,7 +77,8 @@ export function TurnView({
   outputTokens,
   dollars,
   direct,
-}: Turn) {
+  passages,
+}: Turn & { passages: string[] }) {
   const input = { project_id: useTeam().project_id, turn_id: id };
   // A finished journal never changes, so no event makes it stale.
   const journal = useQuery({
@@ -91,7 +101,7 @@ export function TurnView({
       <Loaded read={journal}>{({ steps }) => steps.map((step) => <StepView key={step.id} {...step} />)}</Loaded>
       {status === "running" && (
         <Streaming
-          turnId={id}
+          passages={passages}
           replies={journal.data?.steps.flatMap(({ kind, text }) => (kind === "reply" ? text : [])) ?? []}
         />
       )}

@@ -47,7 +47,7 @@ export function Ruling({ record, title, badges }: { record: Decision | Entry; ti
       <Excerpt>{content}</Excerpt>
       {rationale && (
         <p className="text-muted">
-          <span className="font-medium">Rationale</span> {rationale}
+          <span className="font-medium">Rationale:</span> {rationale}
         </p>
       )}
     </>

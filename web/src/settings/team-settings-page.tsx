@@ -37,7 +37,7 @@ function General() {
       },
     });
   }
-  const count = (name: "topicBudget" | "breaker" | "askTimeout" | "contextMemories" | "contextTokens") => ({
+  const count = (name: "topicBudget" | "breaker" | "contextMemories" | "contextTokens") => ({
     name,
     type: "number",
     min: 0,
@@ -86,7 +86,13 @@ function General() {
         <>
           <Input label="Exchanges a topic" hint="Before the topic comes to you." {...count("topicBudget")} />
           <Input label="Exchanges without progress" hint="Before the whole team is parked." {...count("breaker")} />
-          <Input label="Seconds that an ask waits" step="any" {...count("askTimeout")} />
+          <Input
+            label="How long an ask waits"
+            name="askTimeout"
+            required
+            hint="Such as 90s, 15m or 2h."
+            defaultValue={team.askTimeout % 60 ? `${team.askTimeout}s` : `${team.askTimeout / 60}m`}
+          />
         </>,
       )}
       {part(

@@ -21,7 +21,7 @@ export function Shell() {
     <div className="flex h-dvh max-md:flex-col">
       <button
         type="button"
-        className="floating fixed top-2 left-2 -translate-y-16 px-3 py-2 focus:translate-y-0"
+        className="floating fixed top-2 left-2 not-focus:sr-only px-3 py-2"
         onClick={() => document.querySelector("main")?.focus()}
       >
         Skip to the page

@@ -11,13 +11,14 @@ export const isForField = ({ target, metaKey, ctrlKey, altKey }: globalThis.Keyb
   altKey ||
   (target instanceof Element && target.closest("input:not([type=checkbox]), textarea, select, [role=dialog]") !== null);
 
-export function useKeys(onKey: (event: globalThis.KeyboardEvent) => void): void {
+/** The shell captures, so that a page can tell by `defaultPrevented` that a key has been used. */
+export function useKeys(onKey: (event: globalThis.KeyboardEvent) => void, capture = false): void {
   const listener = useEffectEvent(onKey);
   useEffect(() => {
     const stop = new AbortController();
-    addEventListener("keydown", (event) => listener(event), stop);
+    addEventListener("keydown", (event) => listener(event), { signal: stop.signal, capture });
     return () => stop.abort();
-  }, []);
+  }, [capture]);
 }
 
 export function useShortcuts(places: Place[], openPalette: () => void): void {
@@ -44,5 +45,5 @@ export function useShortcuts(places: Place[], openPalette: () => void): void {
     chordUntil.current = !act && event.key === "g" && !isForField(event) ? Date.now() + CHORD_MS : 0;
     if (act) event.preventDefault();
     act?.();
-  });
+  }, true);
 }

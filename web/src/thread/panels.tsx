@@ -11,6 +11,7 @@ import { Avatar } from "../ui/avatar.tsx";
 import { Badge, State } from "../ui/badge.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Meter } from "../ui/page.tsx";
+import { withoutIds } from "../ui/references.tsx";
 
 export const Panel = ({ title, children }: { title: string; children: ReactNode }) => (
   <div className="grid min-w-0 grid-cols-1 content-start gap-2">
@@ -24,30 +25,35 @@ function RosterRow({ name, roleTitle, isSystem, state, waitingOn, detail }: Acti
   return (
     <li className="group flex items-start gap-2.5">
       <Avatar name={name} />
-      <div className="min-w-0 flex-1">
-        <Link to={path(`/members/${encodeURIComponent(name)}`)} className="block font-medium leading-4 hover:underline">
-          {name}
-        </Link>
-        <p className="meta line-clamp-3" title={detail ?? undefined}>
-          {detail ?? (isSystem ? "System agent" : roleTitle)}
+      <div className="grid min-w-0 flex-1 grid-cols-1">
+        <div className="flex items-center gap-1">
+          <Link
+            to={path(`/members/${encodeURIComponent(name)}`)}
+            className="mr-auto truncate font-medium leading-5 hover:underline"
+          >
+            {name}
+          </Link>
+          {!isSystem && (
+            <RemoveMember
+              name={name}
+              button={{
+                look: "quiet",
+                icon: UserMinusIcon,
+                "aria-label": `Remove ${name}`,
+                className: "!h-5 !px-1 focus:opacity-100 group-hover:opacity-100 pointer-fine:opacity-0",
+              }}
+            />
+          )}
+          {state === "waiting" ? (
+            <Badge tone="warn">Waits on {waitingOn === "operator" ? "you" : waitingOn}</Badge>
+          ) : (
+            <State is={state} />
+          )}
+        </div>
+        <p className="meta line-clamp-2" title={detail ?? undefined}>
+          {detail ? withoutIds(detail) : isSystem ? "System agent" : roleTitle}
         </p>
       </div>
-      {!isSystem && (
-        <RemoveMember
-          name={name}
-          button={{
-            look: "quiet",
-            icon: UserMinusIcon,
-            "aria-label": `Remove ${name}`,
-            className: "!h-5 !px-1 focus:opacity-100 group-hover:opacity-100 pointer-fine:opacity-0",
-          }}
-        />
-      )}
-      {state === "waiting" ? (
-        <Badge tone="warn">Waits on {waitingOn === "operator" ? "you" : waitingOn}</Badge>
-      ) : (
-        <State is={state} />
-      )}
     </li>
   );
 }
@@ -89,7 +95,7 @@ export function Topics({ topics }: { topics: Status["topics"] }) {
   );
 }
 
-/** What this team has parked for the operator. `isBrief` links to the inbox instead of showing each in full. */
+/** What this team has parked for the operator. Each opens in full. */
 export function Escalations({ isBrief = false }) {
   const { project_id } = useTeam();
   const items = useRead("approval_list", { project_id }).data?.items ?? [];
@@ -106,7 +112,7 @@ export function Escalations({ isBrief = false }) {
           className="rounded-md border border-warn/30 bg-warn/5 px-3 py-2 text-left hover:bg-warn/10"
           onClick={() => setOpenId(id)}
         >
-          <span className="line-clamp-3">{summary}</span>
+          <span className="line-clamp-3">{withoutIds(summary)}</span>
         </button>
       ))}
       {items.length > shown.length && (

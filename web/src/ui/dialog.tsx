@@ -31,9 +31,14 @@ export function Dialog({ title, description, shape = "dialog", onClose, children
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-50 bg-[#0007]" />
         <Radix.Content
-          className={`floating fixed flex flex-col ${shapes[shape]}`}
+          className={`floating fixed flex flex-col outline-none ${shapes[shape]}`}
           onInput={() => {
             hasTyping.current = true;
+          }}
+          onOpenAutoFocus={(event) => {
+            if (shape !== "drawer" || !(event.target instanceof HTMLElement)) return;
+            event.preventDefault();
+            event.target.focus();
           }}
           onInteractOutside={(event) => hasTyping.current && event.preventDefault()}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}

@@ -6,6 +6,7 @@ import breaks from "remark-breaks";
 import gfm from "remark-gfm";
 import { compact } from "./format.tsx";
 import { Fold } from "./page.tsx";
+import { Reference, references } from "./references.tsx";
 
 /** What the operator approves must be what the operator sees, so characters that hide or reorder text are spelled out. */
 export const visible = (text: string) =>
@@ -29,7 +30,12 @@ const Outside = ({ href, children }: { href?: string; children?: ReactNode }) =>
 
 /** HTML stays text. An image becomes a link, since loading it would tell its host that the text had been read. */
 const components: Components = {
-  a: Outside,
+  a: ({ href, children }) =>
+    href?.startsWith("#") && typeof children === "string" ? (
+      <Reference>{children}</Reference>
+    ) : (
+      <Outside href={href}>{children}</Outside>
+    ),
   img: ({ src, alt }) => <Outside href={src}>Image: {alt || src}</Outside>,
   input: ({ checked }) => (checked ? "☑" : "☐"),
   pre: ({ children }) => <pre className={CODE}>{children}</pre>,
@@ -53,7 +59,7 @@ export const Markdown = memo(({ children: text, isWrapped }: MarkdownProps) => {
   return (
     <div className="prose">
       <ReactMarkdown
-        remarkPlugins={isWrapped ? [gfm] : [gfm, breaks]}
+        remarkPlugins={isWrapped ? [gfm] : [gfm, references, breaks]}
         rehypePlugins={[highlight]}
         components={components}
       >

@@ -50,7 +50,7 @@ export function Page({ title, subtitle, trail, actions, width = "narrow", childr
           <h1 className="font-semibold text-lg">{title}</h1>
           {subtitle && <div className="row text-muted">{subtitle}</div>}
         </div>
-        <div className="row">{actions}</div>
+        <div className="row empty:hidden">{actions}</div>
       </header>
       {children}
     </div>

@@ -11,12 +11,12 @@ interface TabsProps {
 
 export const Tabs = ({ label, value, onChoose, tabs }: TabsProps) => (
   <Radix.Root value={value in tabs ? value : Object.keys(tabs)[0]} onValueChange={onChoose} className="min-w-0">
-    <Radix.List aria-label={label} className="mb-5 flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]">
+    <Radix.List aria-label={label} className="mb-5 flex gap-1 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]">
       {Object.entries(tabs).map(([key, [words]]) => (
         <Radix.Trigger
           key={key}
           value={key}
-          className="flex items-center gap-1.5 whitespace-nowrap border-transparent border-b-2 py-2 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+          className="flex items-center gap-1.5 whitespace-nowrap border-transparent border-b-2 px-2 py-2 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
         >
           {words}
         </Radix.Trigger>

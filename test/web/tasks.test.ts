@@ -1,0 +1,151 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { browserTest, openApp } from "../support/browser.ts";
+import { follow, handIn } from "../support/graphs.ts";
+import { repository } from "../support/places.ts";
+import { pause } from "../support/scripted-model.ts";
+import { startWorld } from "../support/world.ts";
+
+browserTest("a task is made, blocked, assigned, completed, reopened and deleted", async () => {
+  const world = await startWorld();
+  await world.seat("ann");
+  await world.call("task_create", { subject: "First" });
+  const page = await openApp(world, "tasks");
+  await page.hit("New task");
+  await page.write("Subject", "Second");
+  await page.hit("Create task");
+  await page.region("Ready").hit("Second");
+  await page.dialog.tick("First");
+  await page.choose("Owner", "ann");
+  await page.hit("Save");
+  await page.region("Blocked").item("Second").sees("ann");
+  await page.item("First").hit("Complete");
+  await page.region("Ready").sees("Second");
+  await page.region("Completed").hit("Reopen");
+  await page.region("Blocked").hit("Second");
+  await page.hit("Delete");
+  await page.loses("Second");
+});
+
+browserTest(
+  "of two windows, the loser keeps its text, and is asked to review only once the reload has worked",
+  async () => {
+    const world = await startWorld();
+    const { id } = await world.call("task_create", { subject: "Draft" });
+    const [one, two] = [await openApp(world, `tasks?task=${id}`), await openApp(world, `tasks?task=${id}`)];
+    await two.write("Description", "Typed in the second window");
+    await one.write("Subject", "Renamed");
+    await one.hit("Save");
+    await two.sees("Renamed");
+
+    await two.route("**/task_list", (route) => route.abort());
+    await two.hit("Save");
+    await two.dialog.sees("reloading it failed");
+    expect(await two.getByText("Review it").count()).toBe(0);
+    await two.unroute("**/task_list");
+    await two.dialog.hit("Reload");
+    await two.dialog.sees("Review it");
+    expect(await two.field("Description").inputValue()).toBe("Typed in the second window");
+    await two.hit("Save");
+    await two.loses("Edit task");
+    expect(await world.call("task_get", { task_id: id })).toMatchObject({
+      subject: "Renamed",
+      description: "Typed in the second window",
+      revision: 3,
+    });
+  },
+);
+
+browserTest("each update is pending alone, and an older answer never replaces a newer one", async () => {
+  const world = await startWorld();
+  for (const subject of ["Slow", "Quick"]) await world.call("task_create", { subject });
+  const page = await openApp(world, "tasks");
+  const update = pause();
+  await page.route("**/task_update", async (route) => route.continue(await update()), { times: 1 });
+  await page.item("Slow").hit("Complete");
+  await update.reached;
+  await page.item("Quick").hit("Complete");
+  await page.region("Completed").sees("Quick");
+  expect(await page.item("Slow").control("Complete").getAttribute("aria-disabled")).toBe("true");
+  update.release();
+  await page.region("Completed").sees("Slow");
+
+  const stale = pause();
+  await page.route("**/task_list", async (route) => {
+    if (!route.request().postData().includes('"ready":true')) return route.continue();
+    const response = await route.fetch();
+    await page.unroute("**/task_list");
+    await stale();
+    await route.fulfill({ response }).catch(() => {});
+  });
+  await world.call("task_create", { subject: "Older" });
+  await stale.reached;
+  await page.item("Quick").hit("Reopen");
+  await page.region("Ready").sees("Quick");
+  stale.release();
+  await page.region("Ready").sees("Older");
+  await page.region("Ready").sees("Quick");
+});
+
+browserTest("a graph is built, edited, started, rescued after a restart, and landed", async () => {
+  const workspace = repository();
+  const world = await startWorld({ team: { workspace, auto_review: false } });
+  const ann = await world.seat("ann");
+  const page = await openApp(world, "graphs");
+  await page.hit("New graph");
+  await page.write("Name", "Orders");
+  await page.write("Subject", "Schema");
+  await page.hit("Add task");
+  await page.write("Subject", "Api");
+  await page.choose("Task to edit", { label: "Schema" });
+  await page.region("Drawing").sees("Api");
+  await page.getByRole("checkbox", { name: "Api" }).check();
+  await page.hit("Save draft");
+  await page.sees("make a cycle");
+  await page.getByRole("checkbox", { name: "Api" }).uncheck();
+  await page.hit("Save draft");
+  await page.hit("Edit");
+  await page.choose("Assignee", "ann");
+  await page.hit("Save draft");
+  await page.hit("Start");
+
+  const graph = follow(world, (await world.call("graph_list")).items[0]);
+  await handIn(ann, await graph.attempt("schema"), { "schema.sql": "create" });
+  writeFileSync(join((await graph.attempt("api")).worktree, "api.ts"), "half done\n");
+  await page.region("Drawing").sees("Completed");
+  await world.restart({}, { samePort: true });
+  await page.hit("Review");
+  await page.sees("+half done");
+  await page.hit("Accept");
+  await page.dialog.hit("Accept");
+  await page.dialog.sees("Merged as");
+  await page.dialog.hit("Close");
+  await page.hit("Land");
+  await page.dialog.hit("Land");
+  await page.sees("Landed");
+  expect(readFileSync(join(workspace, "api.ts"), "utf8")).toBe("half done\n");
+});
+
+browserTest("settings make a profile, a price and a token", async () => {
+  const world = await startWorld();
+  const page = await openApp(world, "/settings");
+  await page.hit("Set a price");
+  for (const [label, text] of Object.entries({ Model: "ollama/small", Input: "1", Output: "2" }))
+    await page.write(label, text);
+  await page.hit("Save");
+  await page.sees("$1.00 in, $2.00 out");
+  await page.hit("Profiles");
+  await page.hit("New profile");
+  await page.write("Name", "Careful");
+  await page.write("Allowed commands", "npm test\nnpm run lint");
+  await page.hit("Save");
+  await page.control("Edit Careful").waitFor();
+  expect((await world.call("profile_get", { name: "Careful" })).allowedCommands).toEqual(["npm test", "npm run lint"]);
+  await page.hit("Tokens");
+  await page.hit("New token");
+  await page.hit("Create token");
+  expect(await world.caller(await page.field("Your new token").inputValue())("caller_get")).toMatchObject({
+    role: "viewer",
+  });
+});
