@@ -70,6 +70,18 @@ export async function startHost({ env, port, hostname, clock = systemClock }: Ho
     const dispatcher = new Dispatcher(runtime);
     undo.push(() => dispatcher.stop());
     await dispatcher.start();
+    if (settings.telegram.token) {
+      const stopping = new AbortController();
+      const running = (await import("./surfaces/telegram/bot.ts")).runBot(
+        runtime,
+        settings.telegram.token,
+        stopping.signal,
+      );
+      undo.push(
+        () => running,
+        () => stopping.abort(),
+      );
+    }
     server.serve(createApp(runtime, { ownerToken: ownerToken(env), hostname }));
     undo.push(announceHost(settings.home, server.url));
     return {

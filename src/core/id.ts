@@ -10,7 +10,7 @@ export function newId(prefix: string, after?: string): string {
   return `${prefix}_${lastTick.toString(32).padStart(11, "0")}${noise.padStart(4, "0")}`;
 }
 
-export const newSecret = (kind: "owner" | "minted" | "turn" | "browser") =>
+export const newSecret = (kind: "owner" | "minted" | "turn" | "browser" | "peer") =>
   `troupe_${kind}_${randomBytes(32).toString("base64url")}`;
 
 /** A minted token in TROUPE_TOKEN, even a revoked one, must never pass for the owner's. */

@@ -13,6 +13,8 @@ function parse<T>(env: Environment, variable: string, schema: z.ZodType<T>): T {
   return result.data;
 }
 
+const webUrl = z.url({ protocol: /^https?$/ });
+
 const words = (list: string | undefined): string[] => list?.match(/[^\s,]+/g) ?? [];
 
 /** A relative path is fixed now, so that it cannot come to mean a file in some workspace. */
@@ -24,6 +26,7 @@ export function readSettings(env: Environment) {
     parse(env, setting, whole.default(value)),
   ]);
   const postgresUrl = z.string().regex(/^postgres(ql)?:\/\//, "must start with postgres://");
+  const publicUrl = parse(env, "TROUPE_PUBLIC_URL", webUrl.optional());
   return {
     env,
     startedIn: process.cwd(),
@@ -31,14 +34,14 @@ export function readSettings(env: Environment) {
     // Beside the state folder, because members can read nothing inside it.
     worktrees: resolve(env.TROUPE_WORKTREES || `${homeOf(env)}-worktrees`),
     databaseUrl: parse(env, "TROUPE_DATABASE_URL", postgresUrl.optional()),
-    backend: parse(env, "TROUPE_BACKEND", backend.default("native")),
+    backend: parse(env, "TROUPE_BACKEND", backend.exclude(["peer"]).default("native")),
     model: parse(env, "TROUPE_MODEL", model.optional()),
     embeddingModel: parse(
       env,
       "TROUPE_EMBEDDING_MODEL",
       model.refine((name) => !name.startsWith("anthropic/"), "Anthropic has no embedding models").optional(),
     ),
-    modelUrl: parse(env, "TROUPE_MODEL_URL", z.url({ protocol: /^https?$/ }).optional()),
+    modelUrl: parse(env, "TROUPE_MODEL_URL", webUrl.optional()),
     concurrency: parse(env, "TROUPE_CONCURRENCY", whole.default(200)),
     cliConcurrency: parse(env, "TROUPE_CLI_CONCURRENCY", whole.default(4)),
     cliEnv: words(env.TROUPE_CLI_ENV),
@@ -49,7 +52,22 @@ export function readSettings(env: Environment) {
     turnTimeout: parse(env, "TROUPE_TURN_TIMEOUT", positiveDuration.prefault("30m")),
     commandTimeout: parse(env, "TROUPE_COMMAND_TIMEOUT", positiveDuration.prefault("10m")),
     contextTokens: parse(env, "TROUPE_CONTEXT_TOKENS", whole.optional()),
-    allowedHosts: words(env.TROUPE_ALLOWED_HOSTS?.toLowerCase()),
+    publicUrl,
+    allowedHosts: [
+      ...words(env.TROUPE_ALLOWED_HOSTS?.toLowerCase()),
+      ...(publicUrl ? [new URL(publicUrl).hostname] : []),
+    ],
+    telegram: {
+      token: parse(
+        env,
+        "TROUPE_TELEGRAM_TOKEN",
+        z
+          .string()
+          .regex(/^\d+:[\w-]+$/, "must be a bot's token, as @BotFather gives it")
+          .optional(),
+      ),
+      apiRoot: parse(env, "TROUPE_TELEGRAM_API", webUrl.default("https://api.telegram.org")).replace(/\/+$/, ""),
+    },
     logLevel: parse(env, "TROUPE_LOG", z.enum(["debug", "info", "warn", "error", "silent"]).default("info")),
     limits: Object.fromEntries(limits) as Limits,
   };

@@ -1,7 +1,7 @@
 export const codingAgents = ["claude-code", "codex", "acp"] as const;
 export type CodingAgentName = (typeof codingAgents)[number];
 
-export const backends = ["native", ...codingAgents, "external"] as const;
+export const backends = ["native", ...codingAgents, "external", "peer"] as const;
 export type BackendName = (typeof backends)[number];
 
 export const permissions = ["safe", "edits"] as const;

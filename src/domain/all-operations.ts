@@ -18,11 +18,14 @@ import * as memory from "./knowledge/memory/operations.ts";
 import * as recall from "./knowledge/recall/operations.ts";
 import * as sessions from "./knowledge/sessions/operations.ts";
 import * as mirror from "./mirror/operations.ts";
+import * as peers from "./peers/operations.ts";
 import * as profiles from "./roster/profile-operations.ts";
 import * as teams from "./roster/team-operations.ts";
+import * as schedules from "./schedules/operations.ts";
 import * as skills from "./skills/operations.ts";
 import * as spend from "./spend/operations.ts";
 import * as tasks from "./tasks/operations.ts";
+import * as telegram from "./telegram/operations.ts";
 import * as controls from "./turns/control-operations.ts";
 import * as journal from "./turns/journal-operations.ts";
 import * as status from "./turns/status-operations.ts";
@@ -43,6 +46,9 @@ const all = {
   ...access,
   ...context,
   ...mirror,
+  ...schedules,
+  ...telegram,
+  ...peers,
   ...host,
   ...tasks,
   ...graphs,

@@ -78,6 +78,16 @@ export function hostOperation<
   };
 }
 
+/** An operation on the host that has slow work to do, and so makes its own changes. */
+export const stepwiseHostOperation = <Name extends string, Input extends z.ZodObject, Output extends z.ZodType>(
+  definition: Terms<Name, Input, Output, Allowed> & {
+    run(services: Services, input: z.output<Input>): Promise<z.output<Output>>;
+  },
+): Operation<Name, Input, Output> => ({
+  ...definition,
+  execute: (services, _call, input) => definition.run(services, input),
+});
+
 const projectId = reference.optional().describe("The team's name or id. A member's token implies it.");
 
 interface TeamTerms<Name extends string, Shape extends z.ZodRawShape, Output extends z.ZodType, Caller extends Allowed>

@@ -39,7 +39,7 @@ export type EventType =
   | `approval.${"opened" | "closed" | "updated"}`
   | `turn.${"started" | "step" | "ended"}`
   | `${"ask" | "mail" | "topic" | "contract" | "profile" | "token" | "spend" | "price"}.updated`
-  | `${"memory" | "proposal" | "decision" | "session" | "skill" | "task" | "graph"}.updated`;
+  | `${"memory" | "proposal" | "decision" | "session" | "skill" | "task" | "graph" | "schedule" | "telegram" | "peer"}.updated`;
 
 /** What a rule needs in order to read and change the store. */
 export interface HostScope {

@@ -13,7 +13,7 @@ import { memberTurn, runTurn, type Seat } from "./run-turn.ts";
 import type { Runtime } from "./turn.ts";
 
 /** These cannot give anybody something to do. */
-const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.|memory\.)/;
+const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.|memory\.|telegram\.|peer\.)/;
 
 /**
  * Starts turns. It keeps no queue: whenever something happens in a team, or falls due, it asks the store who is ready.

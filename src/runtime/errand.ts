@@ -47,7 +47,8 @@ export async function runErrand(
   signal = new AbortController().signal,
 ): Promise<string> {
   const { teamId, backend, model } = errand;
-  if (backend === "external" || (backend === "native" && !model)) throw new Refusal("conflict", "No model is set.");
+  if (backend === "external" || backend === "peer" || (backend === "native" && !model))
+    throw new Refusal("conflict", "No model is set.");
   const abort = new AbortController();
   const giveUp = (cause: string) => () => abort.abort(new EarlyEnd({ status: "cut-off", cause }));
   const cancel = runtime.clock.at(runtime.clock.now() + PATIENCE, giveUp("The model did not answer in time."));

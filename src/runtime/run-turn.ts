@@ -2,6 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import ms from "ms";
 import { messageOf, Refusal } from "../core/errors.ts";
 import type { BackendName } from "../core/vocabulary.ts";
+import { codingAgents } from "../core/vocabulary.ts";
 import type { Scope } from "../domain/scope.ts";
 import { inTeam } from "../domain/scope.ts";
 import type { Opening } from "../domain/turns/beginning.ts";
@@ -49,7 +50,7 @@ export async function runTurn(
     `Its turn ran past ${ms(settings.turnTimeout, { long: true })} (TROUPE_TURN_TIMEOUT).`,
   );
   const { turns, clis } = runtime.slots;
-  const slots = seat.backend === "native" ? [turns] : [clis, turns];
+  const slots = codingAgents.some((name) => name === seat.backend) ? [clis, turns] : [turns];
   const attendance = new Attendance(slots, clock, settings.turnTimeout, abort.signal, () => abort.abort(overdue));
 
   try {

@@ -8,6 +8,7 @@ import { knowledge } from "./migrations/004-knowledge.ts";
 import { casting } from "./migrations/005-casting.ts";
 import { tasks } from "./migrations/006-tasks.ts";
 import { web } from "./migrations/007-web.ts";
+import { reach } from "./migrations/008-reach.ts";
 import type { Database } from "./tables.ts";
 
 const statements = (list: string[]): Migration => ({
@@ -25,6 +26,7 @@ const migrationsFor = (engine: Engine["name"]): Record<string, Migration> => ({
   "005-casting": statements(casting),
   "006-tasks": statements(tasks),
   "007-web": statements(web),
+  "008-reach": statements(reach),
 });
 
 async function appliedMigrations(db: Database): Promise<string[]> {

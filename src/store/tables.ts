@@ -4,6 +4,7 @@ import type { ApprovalTables } from "./tables/approvals.ts";
 import type { BusTables } from "./tables/bus.ts";
 import type { CastingTables } from "./tables/casting.ts";
 import type { KnowledgeTables } from "./tables/knowledge.ts";
+import type { ReachTables } from "./tables/reach.ts";
 import type { RosterTables } from "./tables/roster.ts";
 import type { TaskTables } from "./tables/tasks.ts";
 import type { TurnTables } from "./tables/turns.ts";
@@ -26,7 +27,8 @@ export interface Tables
     TurnTables,
     KnowledgeTables,
     CastingTables,
-    TaskTables {
+    TaskTables,
+    ReachTables {
   events: Events;
   event_counter: { last_id: number };
 }

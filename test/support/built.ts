@@ -39,8 +39,8 @@ export function cli(env, cwd = env.HOME) {
     return { shows, stop, output: () => output };
   }
 
-  async function serve() {
-    const host = start("serve", "--port", "0", "--no-open");
+  async function serve(port = "0") {
+    const host = start("serve", "--port", port, "--no-open");
     const [, url] = await host.shows(/serving on (\S+)\n/);
     return { ...host, url };
   }
@@ -70,13 +70,19 @@ export async function mortalHost(script, team, moreEnvironment) {
   });
   const api = apiClient();
   let host;
-  const start = async () => {
-    host = await troupe.serve();
+  const start = async ({ samePort } = {}) => {
+    host = await troupe.serve(samePort && new URL(host.url).port);
     await api.attach(host.url);
   };
   await start();
   await api.call("team_create", { name: TEAM, ...team });
   model.script(script);
   for (const name of Object.keys(script)) await api.call("team_member_add", { name });
-  return Object.assign(api, { model, troupe, start, kill: (signal = "SIGKILL") => host.stop(signal) });
+  return Object.assign(api, {
+    model,
+    troupe,
+    start,
+    output: () => host.output(),
+    kill: (signal = "SIGKILL") => host.stop(signal),
+  });
 }

@@ -42,6 +42,13 @@ export async function busyTeam() {
     await world.quiet();
     clock.advance("1d");
   }
+  await call("schedule_create", {
+    when: "cron:0 9 * * 1",
+    timezone: "Europe/Paris",
+    topic: "sprint",
+    text: "Kick off sprint planning.",
+  });
+  await call("peer_invite", { name: "officepc", lend: "web-app/Vega" });
   await call("budget_set", { tokens: 250_000, dollars: 5 });
   await call("memory_record", {
     agent_name: "Vega",

@@ -27,6 +27,7 @@ export function pause() {
 const helpers = {
   summariser: /^\s*You summarise/,
   title: /You are a title generator/,
+  relay: /You relay the operator/,
   caster: /You choose the roles/,
   delegate: /You are doing one job for/,
 };

@@ -9,7 +9,10 @@ const pages = {
   teams: "/",
   "new-team": "/new",
   approvals: "/approvals",
-  ...Object.fromEntries(["models", "profiles", "budgets", "tokens"].map((tab) => [tab, `/settings?tab=${tab}`])),
+  ...Object.fromEntries(
+    ["models", "profiles", "budgets", "tokens", "messaging", "peers"].map((tab) => [tab, `/settings?tab=${tab}`]),
+  ),
+  scheduler: "/scheduler",
   thread: "",
   tasks: "tasks",
   graphs: "graphs",

@@ -9,6 +9,7 @@ import { GraphsPage } from "./graphs/graphs-page.tsx";
 import { ContextPage } from "./memory/context-page.tsx";
 import { ImportPage } from "./memory/import-page.tsx";
 import { MemoryPage } from "./memory/memory-page.tsx";
+import { SchedulerPage } from "./scheduler/scheduler-page.tsx";
 import { SettingsPage } from "./settings/settings-page.tsx";
 import { TeamSettingsPage } from "./settings/team-settings-page.tsx";
 import { Gate, Mishap, TeamFrame } from "./shell/frames.tsx";
@@ -22,6 +23,7 @@ const hostPages: Record<string, RouteComponent> = {
   "/": TeamsPage,
   new: NewTeamPage,
   approvals: ApprovalsPage,
+  scheduler: SchedulerPage,
   settings: SettingsPage,
 };
 

@@ -8,6 +8,7 @@ import { pack, unpack } from "../../store/columns.ts";
 import type { ApprovalDetail } from "../../store/tables/approvals.ts";
 import type { Row } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
+import { pushEscalation } from "../telegram/outbox.ts";
 
 export type Approval = Row<"approvals">;
 
@@ -45,6 +46,7 @@ export async function park(scope: Scope, item: Item): Promise<Approval> {
     .executeTakeFirstOrThrow();
   const { id, kind, member, summary } = approval;
   scope.announce("approval.opened", { id, kind, member, summary });
+  if (kind === "escalation") await pushEscalation(scope, approval);
   return approval;
 }
 

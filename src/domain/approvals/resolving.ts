@@ -18,8 +18,16 @@ import { lift, stopSubject } from "./stops.ts";
 /** The operator's words go to whoever is stuck, as a decision, and what was stopped goes on. */
 async function reply(scope: Scope, approval: Approval, text: string): Promise<void> {
   const detail = unpack(approval.detail);
-  if (detail.about === "node")
+  if (detail.about === "node") {
+    await postAsOperator(scope, {
+      to: null,
+      wakes: [],
+      kind: "decision",
+      topic: approval.topic ?? DEFAULT_TOPIC,
+      text,
+    });
     return resolveNode(scope, await nodeById(scope, detail.taskId), "retry", { comment: text });
+  }
   await lift(scope, (stop) => stopSubject(stop) === approval.subject);
   const message = await postAsOperator(scope, {
     to: approval.member,

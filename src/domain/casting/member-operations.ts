@@ -9,6 +9,7 @@ import { lift } from "../approvals/stops.ts";
 import { withStandingWorktree } from "../graphs/standing-worktree.ts";
 import { everyone, owner, stepwiseOperation, teamOperation } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
+import { peerForMember } from "../peers/peers.ts";
 import { enrol } from "../roster/enrol.ts";
 import { historyOf, noteHistory } from "../roster/history.ts";
 import { retire } from "../roster/leaving.ts";
@@ -53,6 +54,7 @@ async function noteRole(scope: Scope, { name, role_title: was }: Member, title: 
 const newcomer = z.object({
   name: field.name.optional().describe("Default: the next name from the team's universe."),
   role_id: field.optionalLine.describe("A catalog role, which gives it a title and a charter."),
+  peer: field.optionalLine.describe("The paired host or A2A agent that takes its turns."),
   worktree: z.boolean().optional().describe("Give it a git worktree and a branch of its own to work in."),
   ...memberSettings,
 });
@@ -68,7 +70,8 @@ async function addMember(scope: Scope & { actor: Actor }, input: z.output<typeof
     role_title: title,
     charter: input.charter ?? (role ? compileCharter(role, name, title) : ""),
     profile: profile?.key,
-    backend: input.backend,
+    peer: input.peer && (await peerForMember(scope, input.peer)).key,
+    backend: input.peer ? "peer" : input.backend,
     model: input.model_id,
     permission: input.permission ?? capFor(scope, profile),
     workspace: workspaceChange(scope.settings, input.workspace),

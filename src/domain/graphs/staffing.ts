@@ -15,7 +15,7 @@ const isInRole = ({ role_id, role_title }: Member, role: string) =>
 
 /** The members who could take the node if they were free. */
 export function ableMembers(roster: Member[], { assignee, role, mutates, reviewer }: Need): Member[] {
-  const canWork = (member: Member) => isStaffed(member) || member.backend === "external";
+  const canWork = (member: Member) => member.backend === "external" || (member.backend !== "peer" && isStaffed(member));
   if (assignee) return roster.filter((member) => member.name === assignee && canWork(member));
   return roster.filter(
     (member) =>
@@ -28,7 +28,7 @@ export function ableMembers(roster: Member[], { assignee, role, mutates, reviewe
 }
 
 export function whyNobody({ assignee, role, mutates, reviewer }: Need): string {
-  if (assignee) return `${assignee} cannot take it, having no model.`;
+  if (assignee) return `${assignee} cannot take it: it has no model, or is on another machine.`;
   const needs = ["a model or a coding CLI", role && `the role ${role}`, mutates && "the permission edits"].filter(
     Boolean,
   );

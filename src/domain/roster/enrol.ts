@@ -14,6 +14,7 @@ type Recruit = Pick<
   Insertable<Tables["members"]>,
   | "name"
   | "role_id"
+  | "peer"
   | "retired_at"
   | "role_title"
   | "charter"

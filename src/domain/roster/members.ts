@@ -21,7 +21,17 @@ async function readMembers({ tx, team, settings }: Scope, key?: string): Promise
   let query = tx
     .selectFrom("members as m")
     .leftJoin("profiles as p", "p.key", "m.profile")
-    .select(["m.team_id", "m.key", "m.name", "m.role_id", "m.role_title", "m.is_system", "m.profile", "m.workspace"])
+    .select([
+      "m.team_id",
+      "m.key",
+      "m.name",
+      "m.role_id",
+      "m.peer",
+      "m.role_title",
+      "m.is_system",
+      "m.profile",
+      "m.workspace",
+    ])
     .select(["m.backend", "m.model", "m.permission", "m.budget", "m.allowance"])
     .select(["m.cursor", "m.shown", "m.failures", "m.created_at", "m.retired_at"])
     .select(["p.name as profileName", "p.backend as pBackend", "p.model as pModel"])
@@ -74,7 +84,13 @@ export async function activeMember(scope: Scope, name: string): Promise<Member> 
   return member;
 }
 
-export function checkModel({ backend, model: name }: Pick<Member, "backend" | "model">): void {
+export function checkModel({
+  backend,
+  model: name,
+  peer,
+}: Pick<Member, "backend" | "model"> & { peer?: string | null }): void {
+  if (backend === "peer" && !peer)
+    throw new Refusal("invalid", "peer: is required for the backend peer, which only a member can have.");
   if (backend === "native" && name !== null) parseArguments(z.object({ model_id: model }), { model_id: name });
 }
 
@@ -102,6 +118,7 @@ export const folderOf = ({ key, retired_at }: Member) =>
 
 export const memberView = z.object({
   name: z.string(),
+  peer: z.string().nullable(),
   roleId: z.string().nullable(),
   roleTitle: z.string(),
   status: z.enum(["active", "retired"]),
@@ -119,6 +136,7 @@ export const memberView = z.object({
 
 export const viewMember = (member: Member): z.output<typeof memberView> => ({
   name: member.name,
+  peer: member.peer,
   roleId: member.role_id,
   roleTitle: member.role_title,
   status: member.retired_at === null ? "active" : "retired",

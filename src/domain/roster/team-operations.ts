@@ -19,7 +19,7 @@ import { workspaceChange } from "./workspace.ts";
 
 const teamSettings = {
   workspace: field.text.nullish().describe("An absolute path on the host's machine."),
-  backend: field.backend.optional(),
+  backend: field.backend.exclude(["peer"]).optional(),
   model_id: field.model.nullish().describe("For native members that have no model of their own."),
   permission: field.permission.optional(),
   check: field.text.nullish().describe("The command that verifies the team's work."),

@@ -1,5 +1,6 @@
 import { digest, newId } from "../../core/id.ts";
 import { pack, unpack } from "../../store/columns.ts";
+import type { Guest } from "../../store/tables/reach.ts";
 import type { Receipt } from "../../store/tables/turns.ts";
 import type { Row } from "../../store/tables.ts";
 import { stopsFor, stopsOf } from "../approvals/stops.ts";
@@ -9,7 +10,7 @@ import type { Desk } from "../graphs/attempts.ts";
 import { deskOf } from "../graphs/attempts.ts";
 import type { Briefing } from "../knowledge/context/briefing.ts";
 import { brief } from "../knowledge/context/briefing.ts";
-import { compileContext, receiptOf } from "../knowledge/context/compiler.ts";
+import { compileContext, NO_CONTEXT, receiptOf } from "../knowledge/context/compiler.ts";
 import { activeMembers, charterOf, isStaffed, type Member } from "../roster/members.ts";
 import { type Profile, profileNamed } from "../roster/profiles.ts";
 import type { Scope, Team } from "../scope.ts";
@@ -33,6 +34,8 @@ export interface Opening extends Handover {
   /** The graph node that it is working on. Its folder and permission are already in `member`. */
   desk: Desk | undefined;
   ownWorkspace: string | null;
+  /** Whom it is standing in for, if the prompt is a peer's. */
+  guest: Guest | undefined;
   /** In place of mail. */
   prompt: Row<"prompts"> | undefined;
   profile: Profile | undefined;
@@ -53,10 +56,12 @@ export interface Teammate {
 export const teammatesOf = (roster: Member[], name: string): Teammate[] =>
   roster.filter((other) => other.name !== name).map((other) => ({ name: other.name, role: other.role_title }));
 
+const isHandled = ({ status }: TurnRow) => status === "completed" || status === "interrupted";
+
 const RECALLED_STEPS = 40;
 
 async function unfinishedWork(scope: Scope, previous: TurnRow | undefined): Promise<Unfinished | undefined> {
-  if (!previous || previous.status === "completed" || previous.status === "interrupted") return undefined;
+  if (!previous || isHandled(previous)) return undefined;
   const turns = turnsOf(scope, previous.member).orderBy("id", "desc").limit(1);
   const settled = await turns.where("status", "in", ["completed", "interrupted"]).executeTakeFirst();
   const steps = await scope.tx
@@ -115,23 +120,30 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
   if (!prompt && !(await hasWakingMail(scope, name, member.cursor))) return undefined;
   if (await enforceBudgets(scope, member, "turn")) return undefined;
 
-  const mail = prompt ? [] : await takeBatch(scope, name, member.cursor);
+  // A peer may have the last batch already, so another try must be that batch and no more.
+  const sent = member.backend === "peer" && previous && !isHandled(previous) ? unpack(previous.receipt).mail.length : 0;
+  const mail = prompt ? [] : await takeBatch(scope, name, member.cursor, sent || undefined);
+  const guest = prompt?.guest ? unpack(prompt.guest) : undefined;
   const teammates = teammatesOf(roster, name);
   const rosterHash = digest(JSON.stringify(teammates)).slice(0, 12);
   const waking = mail.filter((item) => item.mode === "wake").reverse();
-  const context = await compileContext(scope, {
-    agent: name,
-    query: prompt?.text ?? waking.map((item) => item.text).join("\n"),
-  });
+  // What this team knows is not a peer's to hear.
+  const context = guest
+    ? NO_CONTEXT
+    : await compileContext(scope, {
+        agent: name,
+        query: prompt?.text ?? waking.map((item) => item.text).join("\n"),
+      });
   const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, prompt: prompt?.id, ...receiptOf(context) };
-  const desk = await deskOf(scope, name);
+  const desk = guest ? undefined : await deskOf(scope, name);
+  const conversation = guest ? [name, guest.peer, guest.team, guest.member].join("/") : desk?.attempt.conversation;
   const turn = await openTurn(
     scope,
     member,
     previous,
-    topicOf(mail.map(asHandled)),
+    guest ? `peer ${guest.peer}` : topicOf(mail.map(asHandled)),
     receipt,
-    desk?.attempt.conversation,
+    conversation,
   );
   const earlier = previous?.conversation === turn.conversation ? previous : undefined;
 
@@ -144,13 +156,14 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
       : member,
     desk,
     prompt,
+    guest,
     ownWorkspace: member.workspace,
     profile: member.profile ? await profileNamed(scope, member.profile) : undefined,
     charter: (await charterOf(scope, member)).content,
     skills: await skillsOf(scope, name),
-    roster: briefed ? undefined : teammates,
+    roster: briefed || guest ? undefined : teammates,
     briefing: await brief(scope, turn, context),
-    unfinished: await unfinishedWork(scope, previous),
+    unfinished: await unfinishedWork(scope, guest ? earlier : previous),
     mail,
     closing: closing(mail.map(asHandled), await asksShownTo(scope, { name, shown: mail.at(-1)?.seq ?? 0 })),
   };

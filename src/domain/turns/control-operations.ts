@@ -80,7 +80,14 @@ export const memberPrompt = teamOperation({
     if (backend === "external")
       throw new Refusal("invalid", `The host runs no turns for ${member}. Post to it instead.`);
     checkSize(scope.settings.limits, "message", "The prompt", input.text);
-    const prompt = { id: newId("prm"), team_id: scope.team.id, member, text: input.text, created_at: scope.now };
+    const prompt = {
+      id: newId("prm"),
+      team_id: scope.team.id,
+      member,
+      text: input.text,
+      guest: null,
+      created_at: scope.now,
+    };
     await scope.tx.insertInto("prompts").values(prompt).execute();
     scope.announce("member.updated", { member });
     return viewPrompt(prompt);
@@ -96,7 +103,11 @@ export const memberPromptList = teamOperation({
   output: pageOf(promptView),
   run: async (scope, input) =>
     mapPage(
-      await readPage(promptsFor(scope, (await anyMember(scope, input.member_name)).name), "id", input),
+      await readPage(
+        promptsFor(scope, (await anyMember(scope, input.member_name)).name).where("guest", "is", null),
+        "id",
+        input,
+      ),
       viewPrompt,
     ),
 });

@@ -1,5 +1,15 @@
 import type { Scope } from "../scope.ts";
 
-/** What the operator has said to one member alone and it has not handled yet. None of it is on the bus. */
+/** What the operator, or a peer that it is lent to, has said to one member alone and it has not handled yet. None of it is on the bus. */
 export const promptsFor = ({ tx, team }: Scope, member: string) =>
   tx.selectFrom("prompts").selectAll().where("team_id", "=", team.id).where("member", "=", member).orderBy("id");
+
+/** A prompt has been handled, with this reply, or cut off for good. A peer that sent it can now collect the result. */
+export async function closePrompt({ tx }: Scope, id: string, reply: string | undefined): Promise<void> {
+  await tx.deleteFrom("prompts").where("id", "=", id).execute();
+  await tx
+    .updateTable("peer_tasks")
+    .set({ state: reply === undefined ? "canceled" : "completed", reply })
+    .where("id", "=", id)
+    .execute();
+}

@@ -10,6 +10,7 @@ import { recallBriefs } from "../graphs/attempts.ts";
 import { anyMember, type Member, updateMember } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
 import { countTurn } from "../spend/ledger.ts";
+import { closePrompt } from "./direct-prompts.ts";
 import { closingFor } from "./handing-over.ts";
 import { type Failure, nextTry } from "./retrying.ts";
 import type { TurnRow } from "./turns.ts";
@@ -47,7 +48,7 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
   await updateMember(scope, member.name).set({ cursor, shown: cursor, failures }).execute();
 
   if (!handled && turn.conversation !== member.name) await recallBriefs(scope, member.name, turn.conversation);
-  if (handled && prompt) await tx.deleteFrom("prompts").where("id", "=", prompt).execute();
+  if (handled && prompt) await closePrompt(scope, prompt, status === "completed" ? storable(outcome.text) : undefined);
   if (status === "interrupted" && !prompt) {
     await notify(scope, { topic: turn.topic, text: `The operator interrupted ${member.name}'s turn.` });
   }

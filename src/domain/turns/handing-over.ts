@@ -8,8 +8,8 @@ import type { Scope } from "../scope.ts";
 /** A backlog is handed over in order, a batch at a time, so that it cannot overflow a prompt. */
 const BATCH = { messages: 100, characters: 60_000 };
 
-export async function takeBatch(scope: Scope, member: string, after: number): Promise<Mail[]> {
-  const mail = await mailAfter(scope, member, after).orderBy("d.seq").limit(BATCH.messages).execute();
+export async function takeBatch(scope: Scope, member: string, after: number, most = BATCH.messages): Promise<Mail[]> {
+  const mail = await mailAfter(scope, member, after).orderBy("d.seq").limit(most).execute();
   let characters = 0;
   const batch = mail.filter((item, index) => {
     characters += item.text.length;

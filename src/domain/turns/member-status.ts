@@ -18,7 +18,7 @@ export const memberStatusView = z.object({
   isSystem: z.boolean(),
   backend,
   state: z.enum(memberStates),
-  waitingOn: z.string().nullable().describe('A teammate\'s name, "operator", or "model".'),
+  waitingOn: z.string().nullable().describe('A teammate\'s or a peer\'s name, "operator", or "model".'),
   detail: z.string().nullable().describe("What it is doing, or why it is not."),
   hasMail: z.boolean(),
 });
@@ -73,7 +73,7 @@ export async function memberStatuses(scope: Scope): Promise<MemberStatus[]> {
     if (stop?.cause === "retry") {
       return {
         state: "waiting",
-        waitingOn: "model",
+        waitingOn: member.peer ?? "model",
         detail: `${stop.reason} It tries again at ${iso(stop.until ?? scope.now)}.`,
       };
     }

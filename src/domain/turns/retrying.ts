@@ -11,6 +11,8 @@ const tries = {
   "rate-limit": 30,
   /** A subscription's quota comes back by itself. */
   quota: Infinity,
+  /** So does a peer. */
+  unreachable: Infinity,
 } as const;
 
 export interface Failure {
@@ -23,6 +25,6 @@ export interface Failure {
 /** When to try again after the given number of failures in a row, or undefined to park the member. */
 export function nextTry(failure: Failure, failures: number, now: number): number | undefined {
   if (failures >= tries[failure.kind]) return undefined;
-  const backoff = Math.min(SECOND * 3 ** (failures - 1), 5 * MINUTE);
+  const backoff = Math.min(SECOND * 3 ** (failures - 1), failure.kind === "unreachable" ? MINUTE : 5 * MINUTE);
   return Math.max(now + backoff, failure.notBefore ?? 0);
 }

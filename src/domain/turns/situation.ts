@@ -6,11 +6,13 @@ import { workBrief } from "../graphs/briefs.ts";
 import { activeMembers, anyMember } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
 import { tasksOf, UNFINISHED } from "../tasks/tasks.ts";
+import type { Opening } from "./beginning.ts";
 import { teammatesOf } from "./beginning.ts";
 import { asksShownTo } from "./handing-over.ts";
 
 /** What a member must not forget, however its conversation is shortened. */
-export async function situationOf(scope: Scope, name: string) {
+export async function situationOf(scope: Scope, { member: { name }, guest }: Opening) {
+  if (guest) return {};
   const owed = await asksShownTo(scope, await anyMember(scope, name));
   const asked = (await openAsks(scope)).filter((ask) => ask.asker === name);
   const contracts = await currentContracts(scope)

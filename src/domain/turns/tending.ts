@@ -7,6 +7,7 @@ import { doubtRunningAttempts } from "../graphs/intervening.ts";
 import { schedule } from "../graphs/scheduler.ts";
 import { handOutReviews } from "../knowledge/decisions/reviews.ts";
 import { activeMembers, isStaffed, type Member } from "../roster/members.ts";
+import { fireDueSchedules } from "../schedules/schedules.ts";
 import type { Scope } from "../scope.ts";
 import { endTurn } from "./ending.ts";
 import { comeToRest } from "./rest.ts";
@@ -25,6 +26,7 @@ export interface Agenda {
 export async function tend(scope: Scope): Promise<Agenda> {
   const { team, now } = scope;
   if (team.archived_at !== null) return { ready: [], chores: [], dueAt: Infinity };
+  const nextKickoff = await fireDueSchedules(scope);
   const isDue = (time: number | null) => time !== null && time <= now;
 
   const asks = await openAsks(scope);
@@ -43,7 +45,7 @@ export async function tend(scope: Scope): Promise<Agenda> {
   const busy = new Set(turns.map((turn) => turn.member));
   const isFree = (name: string) => !busy.has(name) && stopsFor(stops, name).length === 0;
   const ready = roster.filter((member) => hasMail.has(member.name) && isStaffed(member) && isFree(member.name));
-  const times = [...asks.map((ask) => ask.deadline), ...stops.map((stop) => stop.until)];
+  const times = [nextKickoff, ...asks.map((ask) => ask.deadline), ...stops.map((stop) => stop.until)];
 
   if (ready.length === 0 && !stops.some((stop) => stop.cause === "retry")) {
     const actions = await pendingApprovals(scope)

@@ -1,6 +1,7 @@
 import { frame } from "../../core/frame.ts";
 import { clipMiddle } from "../../core/text.ts";
 import { toolsFor } from "../../domain/invoke.ts";
+import { PEER_TOOLS } from "../../domain/peers/speaking.ts";
 import type { Opening } from "../../domain/turns/beginning.ts";
 import type { Turn } from "../turn.ts";
 import type { Tool } from "./tool.ts";
@@ -31,13 +32,19 @@ function shorten(tool: string, value: unknown): unknown {
 }
 
 async function callTeamTool(turn: Turn, name: string, input: unknown, signal: AbortSignal): Promise<string> {
-  const value = await turn.call(name, input, signal);
+  const { guest } = turn.opening;
+  const value = await (guest
+    ? turn.attendance.away(async () =>
+        (await import("../backends/peer/calling-home.ts")).callHome(turn, guest, name, input, signal),
+      )
+    : turn.call(name, input, signal));
   const framed = frame(name, shorten(name, value));
   if (framed.length <= TEAM_RESULT_CHARACTERS) return framed;
   return `The result was too long and is cut. Ask for less.\n${frame(name, clipMiddle(JSON.stringify(value), TEAM_RESULT_CHARACTERS / 4))}`;
 }
 
-function isOfUse(tool: string, { skills, desk }: Opening): boolean {
+function isOfUse(tool: string, { skills, desk, guest }: Opening): boolean {
+  if (guest) return PEER_TOOLS.test(tool);
   if (tool === "skill_get") return skills.length > 0;
   return desk !== undefined || (tool !== "task_submit" && tool !== "task_blocked");
 }

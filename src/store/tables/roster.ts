@@ -60,6 +60,8 @@ interface Members {
   key: string;
   name: string;
   role_id: string | null;
+  /** The key of the only peer that may speak as it. */
+  peer: string | null;
   role_title: string;
   charter: string;
   is_system: Flag;

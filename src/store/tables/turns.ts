@@ -1,6 +1,7 @@
 import type { Generated } from "kysely";
 import type * as words from "../../core/vocabulary.ts";
 import type { Flag, Json } from "../columns.ts";
+import type { Guest } from "./reach.ts";
 
 export interface Receipt {
   mail: string[];
@@ -106,7 +107,7 @@ interface Prices {
 export interface TurnTables {
   turns: Turns;
   steps: Steps;
-  prompts: { id: string; team_id: string; member: string; text: string; created_at: number };
+  prompts: { id: string; team_id: string; member: string; text: string; guest: Json<Guest> | null; created_at: number };
   conversation_entries: ConversationEntries;
   agent_sessions: AgentSessions;
   file_versions: FileVersions;

@@ -33,6 +33,7 @@ const controls = [
 export function memberCommands(team: Command, connection: Connection): void {
   withSettings(subcommand(team, "add <team> [member]", "add a member"))
     .option("--role <id>", "a role from: troupe catalog roles; it gives a charter, and a name if you give none")
+    .option("--peer <name|url>", "the paired host or A2A agent that takes its turns")
     .option("--worktree", "give it a git worktree and a branch of its own")
     .action(async (project_id, name, options, command) => {
       if (!name && !options.role) command.error("error: give a name, or a --role to have one chosen");
@@ -41,6 +42,7 @@ export function memberCommands(team: Command, connection: Connection): void {
         name,
         role_id: options.role,
         worktree: options.worktree,
+        peer: options.peer,
         ...(await settingsIn(options)),
       });
       report(

@@ -12,8 +12,10 @@ import { mcpCommands } from "./mcp.ts";
 import { memberCommands } from "./members.ts";
 import { memoryCommands } from "./memory.ts";
 import { mirrorCommands } from "./mirror.ts";
+import { peerCommands } from "./peers.ts";
 import { profileCommands } from "./profiles.ts";
 import { recordCommands } from "./records.ts";
+import { scheduleCommands } from "./schedules.ts";
 import { openCommand, type StartHost, serveCommand } from "./serve.ts";
 import { sessionCommands } from "./sessions.ts";
 import { skillCommands } from "./skills.ts";
@@ -21,6 +23,7 @@ import { spendCommands } from "./spend.ts";
 import { talkCommands } from "./talk.ts";
 import { taskCommands } from "./tasks.ts";
 import { teamCommands } from "./teams.ts";
+import { telegramCommands } from "./telegram.ts";
 import { printable } from "./terminal.ts";
 
 const EXIT = { done: 0, refused: 1, usage: 2 };
@@ -46,6 +49,9 @@ export async function run(argv: string[], env: Environment, startHost: StartHost
     decisionCommands,
     sessionCommands,
     taskCommands,
+    scheduleCommands,
+    peerCommands,
+    telegramCommands,
     graphCommands,
     catalogCommands,
     skillCommands,

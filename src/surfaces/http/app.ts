@@ -7,8 +7,9 @@ import { aliases, aliasInput, queryInput } from "./aliases.ts";
 import type { Authenticated } from "./authenticated.ts";
 import { jsonBody } from "./body.ts";
 import { serveEvents } from "./events.ts";
-import { bearer, sameSite, tokenIn } from "./guards.ts";
+import { bearer, inFlight, sameSite, tokenIn } from "./guards.ts";
 import { openApiDocument } from "./openapi.ts";
+import { servePeers } from "./peers.ts";
 import { serveSessions } from "./sessions.ts";
 import { serveWeb } from "./web.ts";
 
@@ -39,7 +40,9 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
     return (await import("../mcp/http.ts")).serveLentTools(lent, context.req.raw, await body(context));
   });
   serveSessions(app, runtime, ownerToken);
-  const authenticated = bearer(runtime, ownerToken);
+  const counted = inFlight(settings.limits);
+  servePeers(app, runtime, counted);
+  const authenticated = bearer(runtime, ownerToken, counted);
   for (const path of ["/api/*", "/mcp"]) app.use(path, authenticated);
 
   app.post("/api/ops/:name", async (context) =>

@@ -1,7 +1,9 @@
 import { isIP } from "node:net";
 import { hostname as machineName } from "node:os";
+import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
 import { Refusal } from "../../core/errors.ts";
+import type { Limits } from "../../core/limits.ts";
 import { pastLimit } from "../../core/limits.ts";
 import { sessionActor } from "../../domain/access/browser-keys.ts";
 import { authenticate } from "../../domain/access/tokens.ts";
@@ -35,29 +37,35 @@ export function sameSite(listeningOn: string, allowedHosts: string[]): Middlewar
 
 export const tokenIn = (authorization = "") => /^Bearer\s+(.+)$/i.exec(authorization)?.[1];
 
-/** Finds the caller, and counts its requests until each answer, streams included, has been sent. */
-export function bearer(services: Services, ownerToken: string): MiddlewareHandler<Authenticated> {
-  const { store, settings } = services;
-  const inFlight = new Map<string | undefined, number>();
-  return async (context, next) => {
-    const given = tokenIn(context.req.header("authorization"));
-    const session = given ? undefined : sessionKey(context);
-    const token = given ?? session;
-    const { outgoing } = context.env;
-    const recheck = () =>
-      session ? sessionActor(reading(services), ownerToken, session) : authenticate(store.db, ownerToken, token);
-    const actor = await recheck();
-    if (outgoing.destroyed) throw new Refusal("invalid", "The connection was closed.");
+export type InFlight = (token: string | undefined, response: HttpBindings["outgoing"]) => void;
 
-    const count = inFlight.get(token) ?? 0;
-    if (count >= settings.limits.inFlight) throw pastLimit(settings.limits, "inFlight", "This token");
-    inFlight.set(token, count + 1);
-    outgoing.once("close", () => {
-      const left = (inFlight.get(token) ?? 1) - 1;
-      if (left > 0) inFlight.set(token, left);
-      else inFlight.delete(token);
+/** Counts each token's requests until their answers, streams included, have been sent. */
+export function inFlight(limits: Limits): InFlight {
+  const counts = new Map<string | undefined, number>();
+  return (token, response) => {
+    if (response.destroyed) throw new Refusal("invalid", "The connection was closed.");
+    const count = counts.get(token) ?? 0;
+    if (count >= limits.inFlight) throw pastLimit(limits, "inFlight", "This token");
+    counts.set(token, count + 1);
+    response.once("close", () => {
+      const left = (counts.get(token) ?? 1) - 1;
+      if (left > 0) counts.set(token, left);
+      else counts.delete(token);
     });
+  };
+}
 
+/** Finds the caller, by its token or its browser's session. */
+export function bearer(services: Services, ownerToken: string, counted: InFlight): MiddlewareHandler<Authenticated> {
+  return async (context, next) => {
+    const token = tokenIn(context.req.header("authorization"));
+    const session = token ? undefined : sessionKey(context);
+    const recheck = () =>
+      session
+        ? sessionActor(reading(services), ownerToken, session)
+        : authenticate(services.store.db, ownerToken, token);
+    const actor = await recheck();
+    counted(token ?? session, context.env.outgoing);
     context.set("actor", { ...actor, viaModel: context.req.header(VIA_MODEL_HEADER) !== undefined });
     context.set("recheck", recheck);
     await next();

@@ -27,7 +27,7 @@ function Overview({ member }: { member: Member }) {
       <Facts
         facts={{
           Model: modelOf(member),
-          "Runs on": model && backendNames[backend],
+          "Runs on": member.peer ?? (model && backendNames[backend]),
           Permission: inWords(permission),
           Workspace: workspace,
           "Charter path": <code className="text-xs">{charterPath}</code>,
@@ -74,14 +74,16 @@ function MemberActions({ member }: { member: Member }) {
   }
   return (
     <div className="row empty:hidden">
-      <FormButton
-        button={{ children: "Change model" }}
-        title={`What ${member.name} runs on`}
-        submit="Save"
-        onSubmit={restaff}
-      >
-        <StaffingFields current={member} inherit="As the profile or team" allowsExternal />
-      </FormButton>
+      {!member.peer && (
+        <FormButton
+          button={{ children: "Change model" }}
+          title={`What ${member.name} runs on`}
+          submit="Save"
+          onSubmit={restaff}
+        >
+          <StaffingFields current={member} inherit="As the profile or team" allowsExternal />
+        </FormButton>
+      )}
       {!member.isSystem && (
         <>
           <FormButton

@@ -5,7 +5,9 @@ import { buttonClass, ForOwner } from "../ui/button.tsx";
 import { Empty, Page } from "../ui/page.tsx";
 import { UrlTabs } from "../ui/tabs.tsx";
 import { TeamBudgets } from "./budgets.tsx";
+import { Messaging } from "./messaging.tsx";
 import { Models } from "./models.tsx";
+import { Peers } from "./peers.tsx";
 import { Profiles } from "./profiles.tsx";
 import { Tokens } from "./tokens.tsx";
 
@@ -38,6 +40,8 @@ export const SettingsPage = () => (
           models: ["Models", <Models key="models" />],
           profiles: ["Profiles", <Profiles key="profiles" />],
           budgets: ["Budgets", <AllBudgets key="budgets" />],
+          messaging: ["Messaging", <Messaging key="messaging" />],
+          peers: ["Peers", <Peers key="peers" />],
           tokens: ["Tokens", <Tokens key="tokens" />],
         }}
       />

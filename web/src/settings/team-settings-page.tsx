@@ -3,7 +3,7 @@ import { reviewPolicies } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
 import { useTeam } from "../api/place.ts";
 import { ArchiveTeam } from "../teams/member-dialogs.tsx";
-import { StaffingFields, staffingIn } from "../teams/staffing-fields.tsx";
+import { StaffingFields, teamStaffingIn } from "../teams/staffing-fields.tsx";
 import { ForOwner } from "../ui/button.tsx";
 import { Check, Input, Select } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
@@ -22,7 +22,7 @@ function General() {
   const { team, project_id } = useTeam();
   function save(values: Values) {
     const { given, number, choice, isOn } = values;
-    const staffing = staffingIn(values);
+    const staffing = teamStaffingIn(values);
     return call("team_update", {
       project_id,
       ...staffing,

@@ -1,6 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import {
   BookOpenIcon,
+  CalendarClockIcon,
   ChartColumnIcon,
   InboxIcon,
   LayoutGridIcon,
@@ -49,6 +50,7 @@ export function usePlaces() {
   const ofHost: Place[] = [
     { label: "Approvals", to: "/approvals", icon: InboxIcon, key: "a" },
     { label: "Teams", to: "/", icon: LayoutGridIcon, key: "h" },
+    { label: "Scheduler", to: "/scheduler", icon: CalendarClockIcon, key: "c" },
     ...(mayChange ? [{ label: "Settings", to: "/settings", icon: SettingsIcon, key: "s" }] : []),
   ];
   const ofTeam = team

@@ -58,6 +58,7 @@ export function AddMember({ look }: Pick<ButtonProps, "look">) {
       profile: given("profile"),
       workspace: given("workspace"),
       worktree: isOn("worktree"),
+      peer: given("peer"),
       ...staffingIn(values),
     });
   }

@@ -8,7 +8,7 @@ import type { Values } from "../ui/form.tsx";
 import { Form } from "../ui/form.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Page } from "../ui/page.tsx";
-import { StaffingFields, staffingIn } from "./staffing-fields.tsx";
+import { StaffingFields, teamStaffingIn } from "./staffing-fields.tsx";
 
 export function NewTeamPage({ isFirst = false }) {
   const navigate = useNavigate();
@@ -17,7 +17,7 @@ export function NewTeamPage({ isFirst = false }) {
     const { name } = await call("team_create", {
       name: values.text("name"),
       workspace: values.given("workspace"),
-      ...staffingIn(values),
+      ...teamStaffingIn(values),
     });
     await navigate({ to: teamPath(name, "/team") });
   }

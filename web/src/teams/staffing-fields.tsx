@@ -8,7 +8,7 @@ import { Input, Select } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { backendNames } from "../ui/format.tsx";
 
-const HOSTED = backends.filter((backend) => backend !== "external");
+const HOSTED = backends.filter((backend) => backend !== "external" && backend !== "peer");
 
 export const permissionChoices = [
   ["safe", "Safe: reads, and asks before it writes"],
@@ -20,6 +20,20 @@ interface StaffingProps {
   /** The words for leaving a setting to somebody else. Without them, each must be chosen. */
   inherit?: string;
   allowsExternal?: boolean;
+}
+
+function PeerSelect() {
+  const peers = useRead("peer_list", { limit: 500 }).data?.items ?? [];
+  return (
+    <Select
+      label="Peer"
+      name="peer"
+      required
+      none="Choose a peer"
+      choices={peers.map(({ name }) => name)}
+      hint="Pair with one under Settings, Peers."
+    />
+  );
 }
 
 /** What runs a member, and what it may do. */
@@ -50,7 +64,8 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
             : isCli && "It uses that CLI's own login on the host's machine."
         }
       />
-      {backend !== "external" && (inherit || !isCli) && (
+      {backend === "peer" && <PeerSelect />}
+      {backend !== "external" && backend !== "peer" && (inherit || !isCli) && (
         <Input
           label="Model"
           name="model"
@@ -76,4 +91,9 @@ export const staffingIn = ({ choice, given }: Values) => ({
   backend: choice("backend", backends),
   model_id: given("model"),
   permission: choice("permission", permissions),
+});
+
+export const teamStaffingIn = (values: Values) => ({
+  ...staffingIn(values),
+  backend: values.choice("backend", HOSTED),
 });

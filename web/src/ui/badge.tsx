@@ -19,13 +19,13 @@ export const Badge = ({ tone = "plain", children }: { tone?: Tone; children: Rea
 
 /** Colour is kept for state, and a state has one colour wherever it shows. */
 const states: [Tone, RegExp][] = [
-  ["good", /^(agreed|approved?|completed|merged|active|landed|answered)$/],
+  ["good", /^(agreed|approved?|completed|merged|active|landed|paired|answered)$/],
   ["accent", /^(working|running|in_progress|preparing|checking|reviewing|merging|ready)$/],
   [
     "warn",
     /^(waiting|paused|proposed|escalat.*|held|uncertain|legacy|action|budget|stalled|unchecked|interrupted|suspended|cut-off)$/,
   ],
-  ["bad", /^(parked|reject(ed)?|failed)$/],
+  ["bad", /^(parked|unreachable|reject(ed)?|failed)$/],
 ];
 
 export const toneOf = (state: string) => states.find(([, pattern]) => pattern.test(state))?.[0] ?? "plain";

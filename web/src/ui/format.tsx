@@ -42,5 +42,6 @@ export const backendNames: Record<BackendName, string> = {
   "claude-code": "Claude Code",
   codex: "Codex",
   acp: "ACP agent",
+  peer: "Peer",
   external: "External client",
 };

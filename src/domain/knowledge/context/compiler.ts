@@ -38,6 +38,8 @@ export interface Context {
   omitted: Omission[];
 }
 
+export const NO_CONTEXT: Context = { boundaries: { whole: [], titles: [], more: false }, notes: [], omitted: [] };
+
 /** These bound the work, whatever the size of the store. */
 const READ = { spare: 20, depth: 64, relevantOmissions: 10, recentOmissions: 30 };
 

@@ -40,4 +40,5 @@ const delegateCoding = defineTool({
   },
 });
 
-export const delegateTools = (turn: Turn): Tool[] => (turn.opening.member.workspace ? [delegateCoding({ turn })] : []);
+export const delegateTools = (turn: Turn): Tool[] =>
+  turn.opening.member.workspace && !turn.opening.guest ? [delegateCoding({ turn })] : [];

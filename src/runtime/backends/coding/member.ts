@@ -20,7 +20,7 @@ const recapFor = (turn: Turn) =>
   turn.change(async (scope) => {
     const journal = await journalRecap(scope, turn.opening.turn);
     await forgetBriefings(scope, turn.actor.name, turn.opening.briefing.ids);
-    return journal && recapPrompt(journal, await situationOf(scope, turn.actor.name), turn.opening.briefing);
+    return journal && recapPrompt(journal, await situationOf(scope, turn.opening), turn.opening.briefing);
   });
 
 /** A member whose turns a coding CLI runs: one process a turn, resuming the member's own conversation. */

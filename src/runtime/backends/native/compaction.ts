@@ -39,7 +39,7 @@ export async function compact(turn: Turn, model: Model, conversation: Conversati
         if (!reply.text.trim()) return;
         await conversation.replace(
           scope,
-          recapPrompt(reply.text, await situationOf(scope, turn.actor.name), turn.opening.briefing),
+          recapPrompt(reply.text, await situationOf(scope, turn.opening), turn.opening.briefing),
         );
         await forgetBriefings(scope, turn.actor.name, turn.opening.briefing.ids);
         await recordStep(scope, turn.opening.turn, { kind: "summary", text: reply.text });

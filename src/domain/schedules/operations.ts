@@ -1,0 +1,155 @@
+import { z } from "zod";
+import { iso, isoOrNull } from "../../core/clock.ts";
+import { Refusal } from "../../core/errors.ts";
+import * as field from "../../core/fields.ts";
+import { newId } from "../../core/id.ts";
+import { checkSize } from "../../core/limits.ts";
+import { quote } from "../../core/text.ts";
+import { withdraw } from "../approvals/inbox.ts";
+import { DEFAULT_TOPIC } from "../bus/waking.ts";
+import { hostOperation, owner, ownerAndViewers, teamOperation } from "../operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
+import { activeMember } from "../roster/members.ts";
+import { teamFor } from "../roster/teams.ts";
+import type { HostScope, Scope } from "../scope.ts";
+import type { Schedule } from "./schedules.ts";
+import { fire, updateSchedule } from "./schedules.ts";
+import type { Timing } from "./timing.ts";
+import { localTimezone, nextFiring, timezone } from "./timing.ts";
+
+const UPCOMING = 3;
+
+const scheduleView = z.object({
+  id: z.string(),
+  team: z.string(),
+  when: z.string(),
+  timezone: z.string(),
+  text: z.string(),
+  topic: z.string(),
+  to: z.string().nullable(),
+  status: z.enum(["active", "paused", "finished"]),
+  nextRunAt: z.string().nullable(),
+  upcoming: z.array(z.string()).describe("The next few firings."),
+  lastRunAt: z.string().nullable(),
+});
+
+function viewSchedule(schedule: Schedule, team: string): z.output<typeof scheduleView> {
+  const { id, timing: when, timezone, text, topic, recipient: to, paused, next_run_at } = schedule;
+  const upcoming = [];
+  for (let time = next_run_at; time !== null && upcoming.length < UPCOMING; time = nextFiring(schedule, time))
+    upcoming.push(iso(time));
+  const status = paused ? "paused" : next_run_at === null ? "finished" : "active";
+  return {
+    id,
+    team,
+    when,
+    timezone,
+    text,
+    topic,
+    to,
+    status,
+    upcoming,
+    nextRunAt: isoOrNull(next_run_at),
+    lastRunAt: isoOrNull(schedule.last_run_at),
+  };
+}
+
+function firstFiring(timing: Timing, now: number): number {
+  const time = nextFiring(timing, now);
+  if (time === null) throw new Refusal("invalid", `when: ${quote(timing.timing)} has no time left to fire.`);
+  return time;
+}
+
+export const scheduleCreate = teamOperation({
+  name: "schedule_create",
+  description: "Post a text to the team as the operator, at set times.",
+  allow: owner,
+  input: z.object({
+    when: field.line.describe("cron:EXPRESSION, every:DURATION, or at:ISO_TIME."),
+    text: field.text,
+    topic: field.optionalLine,
+    to: field.optionalLine,
+    timezone: timezone.optional().describe("Default: the host's."),
+  }),
+  output: scheduleView,
+  async run(scope, { when, text, topic = DEFAULT_TOPIC, to, timezone = localTimezone() }) {
+    const { tx, team, now } = scope;
+    checkSize(scope.settings.limits, "message", "The message", text);
+    const timing = { timing: when, timezone, created_at: now };
+    const schedule: Schedule = {
+      ...timing,
+      ...{ id: newId("sch"), team_id: team.id, text, topic, paused: 0, last_run_at: null },
+      recipient: to ? (await activeMember(scope, to)).name : null,
+      next_run_at: firstFiring(timing, now),
+    };
+    await tx.insertInto("schedules").values(schedule).execute();
+    scope.announce("schedule.updated", { id: schedule.id });
+    return viewSchedule(schedule, team.name);
+  },
+});
+
+export const scheduleList = hostOperation({
+  name: "schedule_list",
+  description: "List the schedules with their next firings, across teams unless project_id is given.",
+  allow: ownerAndViewers,
+  effect: "reads",
+  input: z.object({ project_id: field.reference.optional(), ...pageInput }),
+  output: pageOf(scheduleView),
+  async run(scope, input) {
+    const { tx, actor } = scope;
+    const all = tx
+      .selectFrom("schedules")
+      .innerJoin("teams", "teams.id", "team_id")
+      .selectAll("schedules")
+      .select("teams.name as team");
+    const query =
+      input.project_id || actor.teamId
+        ? all.where("team_id", "=", (await teamFor(scope, actor, input.project_id)).id)
+        : all.where("archived_at", "is", null);
+    return mapPage(await readPage(query, "schedules.id", input), (row) => viewSchedule(row, row.team));
+  },
+});
+
+async function scheduleById({ tx, team }: HostScope & Partial<Scope>, id: string): Promise<Schedule> {
+  const schedule = await tx.selectFrom("schedules").selectAll().where("id", "=", id).executeTakeFirst();
+  if (schedule && (!team || team.id === schedule.team_id)) return schedule;
+  throw new Refusal("not-found", `No schedule ${quote(id)}. See: troupe schedule list.`);
+}
+
+const control = <Name extends string>(
+  name: Name,
+  description: string,
+  act: (scope: Scope, schedule: Schedule) => Promise<Schedule>,
+) =>
+  teamOperation({
+    name,
+    description,
+    allow: owner,
+    teamOf: async (scope, { id }) => (await scheduleById(scope, id)).team_id,
+    input: z.object({ id: field.reference }),
+    output: scheduleView,
+    run: async (scope, { id }) => viewSchedule(await act(scope, await scheduleById(scope, id)), scope.team.name),
+  });
+
+export const schedulePause = control("schedule_pause", "Stop a schedule from firing.", (scope, { id }) =>
+  updateSchedule(scope, id, { paused: 1, next_run_at: null }),
+);
+
+export const scheduleResume = control(
+  "schedule_resume",
+  "Let a schedule fire again, from its next time.",
+  (scope, schedule) =>
+    updateSchedule(scope, schedule.id, {
+      paused: 0,
+      next_run_at: schedule.next_run_at ?? firstFiring(schedule, scope.now),
+    }),
+);
+
+export const scheduleRun = control("schedule_run", "Post a schedule's text now. Its times stay as they are.", fire);
+
+export const scheduleDelete = control("schedule_delete", "Delete a schedule.", async (scope, { id }) => {
+  const last = await updateSchedule(scope, id, { next_run_at: null });
+  await scope.tx.deleteFrom("schedules").where("id", "=", id).execute();
+  await withdraw(scope, `schedule:${id}`);
+  return last;
+});

@@ -1,0 +1,47 @@
+import type { Row } from "../../store/tables.ts";
+import { park } from "../approvals/inbox.ts";
+import { postAsOperator } from "../bus/operator.ts";
+import { activeMember, anyMember } from "../roster/members.ts";
+import type { Scope } from "../scope.ts";
+import { nextFiring } from "./timing.ts";
+
+export type Schedule = Row<"schedules">;
+
+export const schedulesOf = ({ tx, team }: Scope) =>
+  tx.selectFrom("schedules").selectAll().where("team_id", "=", team.id);
+
+export function updateSchedule(scope: Scope, id: string, change: Partial<Schedule>): Promise<Schedule> {
+  scope.announce("schedule.updated", { id });
+  return scope.tx.updateTable("schedules").set(change).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
+}
+
+export async function fire(scope: Scope, { id, text, topic, recipient }: Schedule): Promise<Schedule> {
+  const to = recipient && (await activeMember(scope, recipient)).name;
+  await postAsOperator(scope, { to, wakes: null, kind: "note", topic, text });
+  return updateSchedule(scope, id, { last_run_at: scope.now });
+}
+
+/**
+ * A firing and the move to its next time are one change under the team's lock, so neither a crash nor a second host can
+ * repeat it. Returns when to look again.
+ */
+export async function fireDueSchedules(scope: Scope): Promise<number | null> {
+  while (true) {
+    const schedule = await schedulesOf(scope)
+      .where("next_run_at", "is not", null)
+      .orderBy("next_run_at")
+      .orderBy("id")
+      .limit(1)
+      .executeTakeFirst();
+    if (!schedule?.next_run_at || schedule.next_run_at > scope.now) return schedule?.next_run_at ?? null;
+    const { id, recipient, topic } = schedule;
+    if (recipient && (await anyMember(scope, recipient)).retired_at !== null) {
+      await updateSchedule(scope, id, { paused: 1, next_run_at: null });
+      const summary = `A schedule (${id}) was paused, because it posts to ${recipient}, who has left the team.`;
+      await park(scope, { kind: "stalled", subject: `schedule:${id}`, topic, summary, detail: { about: "warning" } });
+    } else {
+      await fire(scope, schedule);
+      await updateSchedule(scope, id, { next_run_at: nextFiring(schedule, scope.now) });
+    }
+  }
+}

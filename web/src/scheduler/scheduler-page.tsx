@@ -1,0 +1,163 @@
+import { Link } from "@tanstack/react-router";
+import { CalendarClockIcon, PlusIcon } from "lucide-react";
+import { useState } from "react";
+import { call } from "../api/client.ts";
+import { oneOf, teamPath } from "../api/place.ts";
+import { usePages, useRead } from "../api/queries.ts";
+import type { ItemOf } from "../api/types.ts";
+import { Excerpt } from "../memory/record.tsx";
+import { State } from "../ui/badge.tsx";
+import { Action } from "../ui/button.tsx";
+import { FormButton } from "../ui/dialog.tsx";
+import { Input, Select, TextArea } from "../ui/fields.tsx";
+import type { Values } from "../ui/form.tsx";
+import { Time } from "../ui/format.tsx";
+import { Paged } from "../ui/loaded.tsx";
+import { Empty, Page } from "../ui/page.tsx";
+
+const forms = {
+  cron: { label: "Cron expression", defaultValue: "0 9 * * 1", hint: "Minute, hour, day, month, weekday." },
+  every: { label: "Interval", defaultValue: "4h", hint: "Such as 15m, 4h or 1d." },
+  at: { label: "Time", type: "datetime-local" },
+};
+
+function JobFields({ teams }: { teams: string[] }) {
+  const [team, setTeam] = useState(teams[0] ?? "");
+  const [form, setForm] = useState<keyof typeof forms>("cron");
+  const members =
+    useRead("team_get", { project_id: team }).data?.members.filter(({ status }) => status === "active") ?? [];
+  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  return (
+    <>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Select label="Job type" choices={["Post to a team"]} />
+        <Select label="Team" name="team" value={team} onChoose={setTeam} choices={teams} />
+        <Select label="To" name="to" none="Everyone" choices={members.map(({ name }) => name)} />
+        <Input label="Topic" name="topic" placeholder="general" />
+      </div>
+      <TextArea label="Text" name="text" required hint="It is posted as you." />
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Select
+          label="Repeats"
+          name="form"
+          value={form}
+          onChoose={(chosen) => setForm(oneOf(["every", "at"], chosen) ?? "cron")}
+          choices={[
+            ["cron", "By the calendar"],
+            ["every", "At an interval"],
+            ["at", "Never"],
+          ]}
+        />
+        <Input key={form} name="value" required {...forms[form]} />
+      </div>
+      <Select
+        label="Time zone"
+        name="timezone"
+        defaultValue={timeZone}
+        choices={[...new Set([timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")])]}
+      />
+    </>
+  );
+}
+
+function Job({
+  id,
+  team,
+  topic,
+  to,
+  text,
+  when,
+  timezone: timeZone,
+  status,
+  upcoming,
+  lastRunAt,
+}: ItemOf<"schedule_list">) {
+  const inZone = (time: string) =>
+    new Date(time).toLocaleString(undefined, {
+      timeZone,
+      weekday: "short",
+      month: "short",
+      day: "numeric",
+      hour: "numeric",
+      minute: "2-digit",
+    });
+  return (
+    <li className="grid grid-cols-1 gap-2">
+      <div className="row">
+        <Link to={teamPath(team)} search={{ topic }} className="font-medium hover:underline">
+          {team} #{topic}
+        </Link>
+        {to && <span className="text-muted">to {to}</span>}
+        <State is={status} />
+        <code className="meta">{when}</code>
+      </div>
+      <Excerpt>{text}</Excerpt>
+      <p className="meta">
+        {upcoming.length > 0 && `Next: ${upcoming.map(inZone).join(" · ")} (${timeZone}). `}
+        {lastRunAt && (
+          <>
+            Last ran <Time at={lastRunAt} />.
+          </>
+        )}
+      </p>
+      <div className="row empty:hidden">
+        <Action run={() => call("schedule_run", { id })}>Run now</Action>
+        {status !== "finished" && (
+          <Action run={() => call(status === "paused" ? "schedule_resume" : "schedule_pause", { id })}>
+            {status === "paused" ? "Resume" : "Pause"}
+          </Action>
+        )}
+        <FormButton
+          button={{ look: "danger", children: "Delete" }}
+          title="Delete this schedule"
+          submit="Delete"
+          look="danger"
+          onSubmit={() => call("schedule_delete", { id })}
+        />
+      </div>
+    </li>
+  );
+}
+
+export function SchedulerPage() {
+  const list = usePages("schedule_list", {});
+  const teams = useRead("team_list", { limit: 500 }).data?.items.map(({ name }) => name) ?? [];
+  const save = ({ text, given }: Values) =>
+    call("schedule_create", {
+      project_id: text("team"),
+      when: `${text("form")}:${text("value")}`,
+      text: text("text"),
+      topic: given("topic"),
+      to: given("to"),
+      timezone: text("timezone"),
+    });
+  const create = (
+    <FormButton
+      button={{
+        look: "primary",
+        icon: PlusIcon,
+        children: "New schedule",
+        missing: teams.length === 0 && "Make a team first",
+      }}
+      title="New schedule"
+      submit="Create schedule"
+      onSubmit={save}
+    >
+      <JobFields teams={teams} />
+    </FormButton>
+  );
+  return (
+    <Page title="Scheduler" subtitle="Kickoffs that are posted for you." actions={list.data?.length !== 0 && create}>
+      <Paged
+        list={list}
+        empty={
+          <Empty icon={CalendarClockIcon} title="No schedules yet" action={create}>
+            Start sprint planning every Monday, or triage every morning.
+          </Empty>
+        }
+      >
+        {(job) => <Job key={job.id} {...job} />}
+      </Paged>
+    </Page>
+  );
+}
