@@ -1,16 +1,23 @@
-import { pino } from "pino";
-import { type Clock, systemClock } from "./core/clock.ts";
+import { type Clock, HOUR, systemClock } from "./core/clock.ts";
 import { Refusal } from "./core/errors.ts";
 import { announceHost, type Environment, ownerToken } from "./core/home.ts";
 import { isMinted } from "./core/id.ts";
-import { readSettings, type Settings } from "./core/settings.ts";
+import { createLog } from "./core/log.ts";
+import type { Settings } from "./core/settings.ts";
+import { readSettings } from "./core/settings.ts";
 import { Slots } from "./core/slots.ts";
 import { signInPath } from "./domain/access/browser-keys.ts";
 import { inHost } from "./domain/scope.ts";
 import { Dispatcher } from "./runtime/dispatcher.ts";
 import { runErrand } from "./runtime/errand.ts";
+import type { Tasks } from "./runtime/job-runner.ts";
+import { JobRunner } from "./runtime/job-runner.ts";
+import { Membership } from "./runtime/membership.ts";
+import { createMetrics } from "./runtime/metrics.ts";
 import { commandRunner } from "./runtime/processes/shell.ts";
+import { startTracing } from "./runtime/tracing.ts";
 import type { Runtime } from "./runtime/turn.ts";
+import { prune } from "./store/retention.ts";
 import { openStore } from "./store/store.ts";
 import { createApp } from "./surfaces/http/app.ts";
 import { listen } from "./surfaces/http/server.ts";
@@ -27,63 +34,98 @@ export interface Host {
   settings: Settings;
   /** A link that signs one browser in as the owner. */
   signInLink(): Promise<string>;
+  /** Takes no more work, lets running turns finish for a while, and hands the rest over. */
   stop(): Promise<void>;
 }
 
+/** What takes each part down again. The last part to start is the first to stop. */
+type Undo = (() => unknown)[];
+
+async function makeRuntime(settings: Settings, clock: Clock, { hostname, port }: HostOptions, undo: Undo) {
+  const log = createLog(settings);
+  const store = await openStore({
+    ...settings,
+    asHost: true,
+    onError: (err) => log.error({ err }, "could not read new events"),
+  });
+  undo.push(() => store.close());
+  // The port comes first, so that a host which cannot have it changes nothing.
+  const server = await listen(hostname, port);
+  undo.push(() => server.close());
+  const tracing = settings.tracesUrl ? await startTracing(settings.tracesUrl) : undefined;
+  undo.push(() => tracing?.stop());
+
+  const runtime: Runtime = {
+    ...{ store, clock, settings, log, url: server.url },
+    slots: { turns: new Slots(settings.concurrency), clis: new Slots(settings.cliConcurrency) },
+    lentTools: new Map(),
+    metrics: createMetrics(store),
+    tracer: tracing?.tracer,
+    isDraining: false,
+    runCommand: commandRunner(settings, clock),
+    consult: (errand, signal) => runErrand(runtime, errand, signal),
+  };
+  return { runtime, server };
+}
+
+async function startWork(runtime: Runtime, undo: Undo): Promise<void> {
+  const { store, settings, clock } = runtime;
+  const jobs = new JobRunner(runtime);
+  const dispatcher = new Dispatcher(runtime, (job) => jobs.wake(job));
+  const membership = new Membership(runtime, jobs);
+  const tasks: Tasks = {
+    tend: ({ teamId }) => dispatcher.tend(teamId),
+    offer: (offer) => dispatcher.tend(offer.teamId, offer),
+    async prune() {
+      if (settings.retention !== "off") await prune(store.db, clock.now() - settings.retention);
+      return (Math.floor(clock.now() / HOUR) + 1) * HOUR;
+    },
+  };
+
+  if (settings.embeddingModel) {
+    const embedder = await (await import("./runtime/embedder.ts")).startEmbedder(runtime, settings.embeddingModel);
+    undo.push(embedder.stop);
+    runtime.embedQuery = embedder.embedQuery;
+    membership.volunteer("embedding", embedder.setOnDuty);
+  }
+
+  undo.push(
+    () => dispatcher.stop(),
+    () => membership.leave(),
+    () => Promise.all([jobs.stop(), dispatcher.drain(settings.drainTimeout)]),
+  );
+  await membership.join();
+
+  if (settings.telegram.token) {
+    const bot = (await import("./surfaces/telegram/bot.ts")).telegramBot(runtime, settings.telegram.token);
+    undo.push(bot.stop);
+    tasks.telegram = bot.sendNext;
+    membership.volunteer("telegram", bot.setOnDuty);
+  }
+  await jobs.start(tasks);
+  await membership.report();
+}
+
 /** Makes the parts and joins them. If one cannot start, those before it are taken down again. */
-export async function startHost({ env, port, hostname, clock = systemClock }: HostOptions): Promise<Host> {
+export async function startHost(options: HostOptions): Promise<Host> {
+  const { env, hostname, clock = systemClock } = options;
   const settings = readSettings(env);
   if (isMinted(ownerToken(env)))
     throw new Refusal("invalid", "TROUPE_TOKEN holds a member's or viewer's token, not the owner's.");
-  const log = pino({ level: settings.logLevel, base: undefined }, process.stderr);
-  const undo: (() => unknown)[] = [];
+
+  const undo: Undo = [];
   async function stop() {
     for (const step of undo.splice(0).reverse()) await step();
   }
 
   try {
-    const onError = (err: unknown) => log.error({ err }, "the store reported an error");
-    const store = await openStore({ ...settings, asHost: true, onError });
-    undo.push(() => store.close());
-
-    // The port comes first, so that a host which cannot have it changes nothing.
-    const server = await listen(hostname, port);
-    undo.push(() => server.close());
-    const slots = { turns: new Slots(settings.concurrency), clis: new Slots(settings.cliConcurrency) };
-    const runtime: Runtime = {
-      store,
-      clock,
-      settings,
-      log,
-      slots,
-      url: server.url,
-      lentTools: new Map(),
-      runCommand: commandRunner(settings, clock),
-    };
-    runtime.consult = (errand, signal) => runErrand(runtime, errand, signal);
-    if (settings.embeddingModel) {
-      const { startEmbedder } = await import("./runtime/embedder.ts");
-      const embedder = await startEmbedder(runtime, settings.embeddingModel);
-      undo.push(embedder.stop);
-      runtime.embedQuery = embedder.embedQuery;
-    }
-    const dispatcher = new Dispatcher(runtime);
-    undo.push(() => dispatcher.stop());
-    await dispatcher.start();
-    if (settings.telegram.token) {
-      const stopping = new AbortController();
-      const running = (await import("./surfaces/telegram/bot.ts")).runBot(
-        runtime,
-        settings.telegram.token,
-        stopping.signal,
-      );
-      undo.push(
-        () => running,
-        () => stopping.abort(),
-      );
-    }
+    const { runtime, server } = await makeRuntime(settings, clock, options, undo);
+    let retract = () => {};
+    undo.push(() => retract());
+    await startWork(runtime, undo);
+    undo.push(() => Object.assign(runtime, { isDraining: true }));
     server.serve(createApp(runtime, { ownerToken: ownerToken(env), hostname }));
-    undo.push(announceHost(settings.home, server.url));
+    retract = announceHost(settings.home, server.url);
     return {
       url: server.url,
       settings,

@@ -9,6 +9,7 @@ export const httpStatus = {
   "too-large": 413,
   busy: 429,
   internal: 500,
+  unavailable: 503,
 } as const;
 
 export type ErrorCode = keyof typeof httpStatus;
@@ -28,7 +29,15 @@ export class Refusal extends Error {
   }
 }
 
+/** The database is down, full or damaged. That is nobody's mistake, and may pass. */
+export class StoreFailure extends Refusal {
+  constructor(message: string) {
+    super("unavailable", message);
+  }
+}
+
 export function asRefusal(error: unknown, log: { error(fields: object, message: string): void }): Refusal {
+  if (error instanceof StoreFailure) log.error({ err: error }, "the database failed");
   if (error instanceof Refusal) return error;
   log.error({ err: error }, "unexpected error");
   return new Refusal("internal", "Something went wrong in the host. Its log has the details.");

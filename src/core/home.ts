@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { codeOf, Refusal } from "./errors.ts";
@@ -30,16 +30,25 @@ export function ownerToken(env: Environment): string {
 
 const addressFile = (home: string) => join(home, "host.json");
 
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) !== "ESRCH";
+  }
+}
+
 /** Tells the CLI where this folder's host listens. Returns the function that takes it back. */
 export function announceHost(home: string, url: string): () => void {
   const file = addressFile(home);
-  writeFileSync(`${file}.new`, JSON.stringify({ url, pid: process.pid }));
-  renameSync(`${file}.new`, file);
-  return () => rmSync(file, { force: true });
+  writeFileSync(`${file}.${process.pid}`, JSON.stringify({ url, pid: process.pid }));
+  renameSync(`${file}.${process.pid}`, file);
+  return () => {
+    if (announcedHost(home) === url) rmSync(file, { force: true });
+  };
 }
 
 export function announcedHost(home: string): string | undefined {
-  if (!existsSync(addressFile(home))) return undefined;
   try {
     const { url, pid }: { url: string; pid: number } = JSON.parse(readFileSync(addressFile(home), "utf8"));
     // A killed host leaves its file behind, and whatever has its port now must not be sent the owner's token.
@@ -49,6 +58,8 @@ export function announcedHost(home: string): string | undefined {
     return undefined;
   }
 }
+
+export const sqliteFile = (home: string) => join(home, "troupe.sqlite3");
 
 /** Files that a running turn's CLI needs and its member must not read. */
 export const turnFolders = (home: string) => join(home, "turns");

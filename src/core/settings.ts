@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { DAY, HOUR, SECOND } from "./clock.ts";
 import { Refusal } from "./errors.ts";
-import { backend, describeIssues, model, positiveDuration } from "./fields.ts";
+import { backend, describeIssues, duration, model, positiveDuration } from "./fields.ts";
 import { type Environment, homeOf } from "./home.ts";
 import { type Limits, limitTable } from "./limits.ts";
 
@@ -68,6 +69,23 @@ export function readSettings(env: Environment) {
       ),
       apiRoot: parse(env, "TROUPE_TELEGRAM_API", webUrl.default("https://api.telegram.org")).replace(/\/+$/, ""),
     },
+    lease: parse(
+      env,
+      "TROUPE_LEASE",
+      duration.refine((time) => time >= SECOND && time <= HOUR, "must be from 1s to 1h").prefault("20s"),
+    ),
+    drainTimeout: parse(
+      env,
+      "TROUPE_DRAIN_TIMEOUT",
+      duration.refine((time) => time <= DAY, "must be a day at most").prefault("8s"),
+    ),
+    retention:
+      env.TROUPE_RETENTION?.trim().toLowerCase() === "off"
+        ? ("off" as const)
+        : parse(env, "TROUPE_RETENTION", positiveDuration.prefault("90d")),
+    tracesUrl:
+      parse(env, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", webUrl.optional()) ??
+      parse(env, "OTEL_EXPORTER_OTLP_ENDPOINT", webUrl.optional())?.replace(/\/*$/, "/v1/traces"),
     logLevel: parse(env, "TROUPE_LOG", z.enum(["debug", "info", "warn", "error", "silent"]).default("info")),
     limits: Object.fromEntries(limits) as Limits,
   };

@@ -45,6 +45,7 @@ export type EventType =
 export interface HostScope {
   tx: Database;
   now: number;
+  hostId: string | null;
   settings: Settings;
   announce(type: EventType, data: Record<string, unknown>, teamId?: string): void;
 }
@@ -58,7 +59,7 @@ export function inHost<T>({ store, clock, settings }: Services, work: (scope: Ho
     const now = clock.now();
     const announce: HostScope["announce"] = (type, data, teamId) =>
       log({ teamId: teamId ?? null, type, data, at: now });
-    return work({ tx, now, settings, announce });
+    return work({ tx, now, hostId: store.hostId, settings, announce });
   });
 }
 
@@ -82,5 +83,5 @@ export function reading({ store, clock, settings }: Services): HostScope {
   const announce = (type: string) => {
     throw new Error(`${type} was announced outside a transaction`);
   };
-  return { tx: store.db, now: clock.now(), settings, announce };
+  return { tx: store.db, now: clock.now(), hostId: store.hostId, settings, announce };
 }

@@ -1,3 +1,5 @@
+import { SECOND } from "../core/clock.ts";
+import { StoreFailure } from "../core/errors.ts";
 import type { Happening } from "../store/events.ts";
 import { inTeam, type Scope, type Services } from "./scope.ts";
 
@@ -12,7 +14,7 @@ interface Waiting<T> {
   abandon?(scope: Scope): Promise<unknown>;
 }
 
-/** What a rule returns when its result is not there yet. No transaction stays open while it waits. */
+/** What a rule returns when its result is not there yet. No transaction stays open while it waits, and it outlasts a restart of the database. */
 export class Wait<T> {
   constructor(private readonly waiting: Waiting<T>) {}
 
@@ -32,7 +34,11 @@ export class Wait<T> {
           stir = resolve;
         });
         if (signal?.aborted) break;
-        const result = await inTeam(services, teamId, check);
+        const result = await inTeam(services, teamId, check).catch((error) => {
+          if (!(error instanceof StoreFailure)) throw error;
+          setTimeout(onStir, SECOND).unref();
+          return undefined;
+        });
         if (result !== undefined) return result;
         await stirred;
       }

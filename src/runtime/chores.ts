@@ -1,14 +1,15 @@
 import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
-import { asRefusal } from "../core/errors.ts";
+import { asRefusal, StoreFailure } from "../core/errors.ts";
 import type { Git } from "../core/git.ts";
 import { gitIn } from "../core/git.ts";
 import { listOf } from "../core/text.ts";
 import type { AttemptStage } from "../core/vocabulary.ts";
 import { complete, giveUp, passCheck, sendBack } from "../domain/graphs/advancing.ts";
 import type { Attempt } from "../domain/graphs/attempts.ts";
-import { folderFor, liveAttempts, updateAttempt } from "../domain/graphs/attempts.ts";
+import { folderFor, updateAttempt } from "../domain/graphs/attempts.ts";
 import { caughtUp } from "../domain/graphs/briefs.ts";
+import { heldAttempt, isStillWanted, releaseChore, takeChore } from "../domain/graphs/chore-leases.ts";
 import type { Graph, Node } from "../domain/graphs/graphs.ts";
 import { graphNamed, nodeById, recordEvidence } from "../domain/graphs/graphs.ts";
 import { runOwnerCommand, verifyMerge } from "../domain/graphs/verifying.ts";
@@ -28,6 +29,7 @@ import type { Scope, Team } from "../domain/scope.ts";
 import { inTeam } from "../domain/scope.ts";
 import { checkFor } from "../domain/tasks/task-view.ts";
 import { pack, unpack } from "../store/columns.ts";
+import { insist } from "./insisting.ts";
 import type { Runtime } from "./turn.ts";
 
 // The host's own work on an attempt: its worktree, its commit and check, and its merge.
@@ -41,7 +43,7 @@ interface Chore {
   check: string | null;
   signal: AbortSignal;
   gitAt(folder: string | null): Git;
-  /** Does nothing if the attempt has been cancelled or moved on meanwhile. */
+  /** Does nothing if the attempt has been cancelled, moved on or taken over meanwhile. */
   change(work: (scope: Scope, attempt: Attempt) => Promise<unknown>): Promise<void>;
 }
 
@@ -134,7 +136,7 @@ async function merge({ runtime, team, graph, node, attempt, check, signal, gitAt
           attemptId: attempt.id,
         }),
       );
-    signal.throwIfAborted();
+    if (!(await inTeam(runtime, team.id, (scope) => isStillWanted(scope, attempt)))) return;
     await moveBranch(repository, branch, tip, merged);
     tip = merged;
   }
@@ -148,39 +150,57 @@ const steps: Partial<Record<AttemptStage, (chore: Chore) => Promise<void>>> = {
   merging: merge,
 };
 
-/** Whatever goes wrong ends with the operator, so that no chore is tried for ever. */
-export async function runChore(runtime: Runtime, { id, team_id, stage }: Attempt, signal: AbortSignal): Promise<void> {
-  const standing = (scope: Scope) =>
-    liveAttempts(scope).where("id", "=", id).where("stage", "=", stage).executeTakeFirst();
+/** Whatever goes wrong ends with the operator, so that no chore is tried for ever. Only a store that is down is waited out. */
+async function perform(chore: Chore): Promise<void> {
+  const { runtime, attempt, signal, change } = chore;
+  try {
+    await steps[attempt.stage]?.(chore);
+  } catch (error) {
+    if (signal.aborted || error instanceof StoreFailure) return;
+    const text = `The host failed while ${attempt.stage}: ${asRefusal(error, runtime.log).message}`;
+    await change((scope, latest) => giveUp(scope, latest, { kind: "setup", text }));
+  }
+}
+
+/** Does a chore under its lease, unless another host has that. */
+export async function runChore(runtime: Runtime, due: Attempt, stopping: AbortSignal): Promise<void> {
+  const { team_id: teamId } = due;
   const change: Chore["change"] = (work) =>
-    inTeam(runtime, team_id, async (scope) => {
-      const attempt = await standing(scope);
+    inTeam(runtime, teamId, async (scope) => {
+      const attempt = await heldAttempt(scope, due);
       if (attempt) await work(scope, attempt);
     });
-  const facts = await inTeam(runtime, team_id, async (scope) => {
-    const attempt = await standing(scope);
-    if (!attempt) return undefined;
-    const node = await nodeById(scope, attempt.task_id);
-    return {
-      team: scope.team,
-      attempt,
-      node,
-      graph: await graphNamed(scope, attempt.graph_id),
-      check: checkFor(scope, node),
-    };
-  });
+  const abort = new AbortController();
+  const stop = () => abort.abort();
+  let stopListening = () => {};
+  stopping.addEventListener("abort", stop);
+
   try {
-    if (facts)
-      await steps[stage]?.({
-        ...facts,
-        runtime,
-        signal,
-        change,
-        gitAt: (folder) => gitIn(folder ?? "", runtime.settings.env),
-      });
-  } catch (error) {
-    if (signal.aborted) return;
-    const text = `The host failed while ${stage}: ${asRefusal(error, runtime.log).message}`;
-    await change((scope, attempt) => giveUp(scope, attempt, { kind: "setup", text }));
+    const facts = await inTeam(runtime, teamId, async (scope) => {
+      const attempt = await takeChore(scope, due);
+      if (!attempt) return undefined;
+      const node = await nodeById(scope, attempt.task_id);
+      return {
+        team: scope.team,
+        attempt,
+        node,
+        graph: await graphNamed(scope, attempt.graph_id),
+        check: checkFor(scope, node),
+      };
+    });
+    if (!facts) return;
+    stopListening = runtime.store.events.listen((event) => {
+      if (event.teamId !== teamId || !/^(task|graph|team)\./.test(event.type)) return;
+      inTeam(runtime, teamId, (scope) => isStillWanted(scope, due)).then(
+        (isWanted) => isWanted || stop(),
+        () => {},
+      );
+    });
+    const gitAt = (folder: string | null) => gitIn(folder ?? "", runtime.settings.env);
+    await perform({ ...facts, runtime, signal: abort.signal, change, gitAt });
+  } finally {
+    stopListening();
+    stopping.removeEventListener("abort", stop);
+    await insist(runtime, teamId, stopping, (scope) => releaseChore(scope, due));
   }
 }

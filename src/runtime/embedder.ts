@@ -34,6 +34,8 @@ export async function startEmbedder({ store, clock, settings, log }: Runtime, na
   /** The size of the model's vectors. It is unknown until the model has answered, and again once it has failed. */
   let dimensions: number | undefined;
   let stir = () => {};
+  /** Every host embeds its own queries, and one of them the memories. */
+  let isOnDuty = false;
 
   async function embed(texts: string[], timeout: number): Promise<number[][]> {
     const abortSignal = AbortSignal.any([stopping.signal, AbortSignal.timeout(timeout)]);
@@ -63,11 +65,9 @@ export async function startEmbedder({ store, clock, settings, log }: Runtime, na
       await adoptModel(store, name, probe.length);
       dimensions = probe.length;
     }
-    for (
-      let batch = await awaitingVectors(store.db, BATCH);
-      batch.length > 0;
-      batch = await awaitingVectors(store.db, BATCH)
-    ) {
+    while (isOnDuty) {
+      const batch = await awaitingVectors(store.db, BATCH);
+      if (batch.length === 0) return;
       const vectors = await embedEach(batch.map((memory) => memory.content));
       await saveVectors(
         store,
@@ -112,6 +112,10 @@ export async function startEmbedder({ store, clock, settings, log }: Runtime, na
         stir();
         return undefined;
       }
+    },
+    setOnDuty(isNow: boolean): void {
+      if (isNow && !isOnDuty) stir();
+      isOnDuty = isNow;
     },
     async stop(): Promise<void> {
       stopListening();

@@ -1,4 +1,3 @@
-import { setTimeout } from "node:timers/promises";
 import ms from "ms";
 import { messageOf, Refusal } from "../core/errors.ts";
 import type { BackendName } from "../core/vocabulary.ts";
@@ -8,8 +7,11 @@ import { inTeam } from "../domain/scope.ts";
 import type { Opening } from "../domain/turns/beginning.ts";
 import { beginTurn } from "../domain/turns/beginning.ts";
 import { endTurn, type Outcome } from "../domain/turns/ending.ts";
+import { turnsOf } from "../domain/turns/turns.ts";
 import { Attendance } from "./attendance.ts";
 import { backendFor } from "./backends/index.ts";
+import { insist } from "./insisting.ts";
+import { observeTurn } from "./observing.ts";
 import { EarlyEnd, failure } from "./outcome.ts";
 import type { Backend } from "./turn.ts";
 import { type Runtime, Turn } from "./turn.ts";
@@ -34,7 +36,16 @@ export const memberTurn = (member: string): Script => ({
   perform: async (turn) => (await backendFor(turn.opening.member.backend))(turn),
 });
 
-const STORE_RETRY_MS = 1000;
+async function outcomeOf(turn: Turn, perform: Backend): Promise<Outcome> {
+  try {
+    return { status: "completed", text: await perform(turn) };
+  } catch (thrown) {
+    const error = turn.signal.aborted ? turn.signal.reason : thrown;
+    if (error instanceof EarlyEnd) return error.outcome;
+    if (!(error instanceof Refusal)) turn.runtime.log.error({ err: error, member: turn.actor.name }, "a turn failed");
+    return failure("transient", `Its turn failed: ${messageOf(error)}`).outcome;
+  }
+}
 
 /** One turn from start to finish: wait for a slot, take the mail, run the backend, record the outcome. */
 export async function runTurn(
@@ -44,7 +55,7 @@ export async function runTurn(
   stopping: AbortSignal,
 ): Promise<Outcome | undefined> {
   const { teamId, member, abort } = seat;
-  const { clock, settings, log } = runtime;
+  const { clock, settings } = runtime;
   const overdue = failure(
     "deadline",
     `Its turn ran past ${ms(settings.turnTimeout, { long: true })} (TROUPE_TURN_TIMEOUT).`,
@@ -59,32 +70,30 @@ export async function runTurn(
       const begun = await script.begin(scope);
       seat.turnId = begun?.turn.id;
       return begun;
+    }).catch(async (error) => {
+      // The commit may have gone through though its answer was lost.
+      const { turnId } = seat;
+      const lost: Outcome = { status: "cut-off", cause: "the database failed" };
+      if (turnId) await insist(runtime, teamId, stopping, (scope) => endTurn(scope, turnId, lost));
+      throw error;
     });
     if (!opening) return undefined;
 
-    let outcome: Outcome;
-    try {
-      outcome = {
-        status: "completed",
-        text: await script.perform(new Turn(runtime, opening, abort.signal, attendance)),
-      };
-    } catch (thrown) {
-      const error = abort.signal.aborted ? abort.signal.reason : thrown;
-      if (!(error instanceof EarlyEnd || error instanceof Refusal)) log.error({ err: error, member }, "a turn failed");
-      outcome = (error instanceof EarlyEnd ? error : failure("transient", `Its turn failed: ${messageOf(error)}`))
-        .outcome;
-    }
-
-    // Until its outcome is stored the member can start no other turn, so a store that is down is waited for.
-    while (true) {
-      try {
-        await inTeam(runtime, teamId, (scope) => endTurn(scope, opening.turn.id, outcome));
-        return outcome;
-      } catch (error) {
-        log.error({ err: error, member }, "could not record the end of a turn");
-        await setTimeout(STORE_RETRY_MS, undefined, { signal: stopping });
-      }
-    }
+    const observed = observeTurn(runtime, opening);
+    const outcome = await outcomeOf(
+      new Turn(runtime, opening, abort.signal, attendance, observed.span),
+      script.perform,
+    );
+    const { id } = opening.turn;
+    const ended = await insist(
+      runtime,
+      teamId,
+      stopping,
+      async (scope) =>
+        (await endTurn(scope, id, outcome)) ?? turnsOf(scope, member).where("id", "=", id).executeTakeFirstOrThrow(),
+    );
+    observed.end(outcome, ended);
+    return outcome;
   } finally {
     abort.abort(new EarlyEnd({ status: "cut-off", cause: "the turn has ended" }));
     attendance.leave();

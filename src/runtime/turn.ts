@@ -1,6 +1,7 @@
+import type { Span, Tracer } from "@opentelemetry/api";
 import type { Logger } from "pino";
 import type { MemberActor } from "../core/actor.ts";
-import { asRefusal, Refusal } from "../core/errors.ts";
+import { asRefusal, codeOf, Refusal, StoreFailure } from "../core/errors.ts";
 import type { Slots } from "../core/slots.ts";
 import { checkStanding } from "../domain/access/standing.ts";
 import { gate } from "../domain/approvals/gate.ts";
@@ -12,14 +13,21 @@ import { enforceBudgets } from "../domain/spend/budgets.ts";
 import type { Opening } from "../domain/turns/beginning.ts";
 import { handOver } from "../domain/turns/handing-over.ts";
 import { finishStep, recordStep, type Step } from "../domain/turns/journal.ts";
+import { turnsOf } from "../domain/turns/turns.ts";
 import { Wait } from "../domain/wait.ts";
 import type { Action } from "../store/tables/approvals.ts";
 import type { Attendance } from "./attendance.ts";
+import type { Metrics } from "./metrics.ts";
 import { EarlyEnd } from "./outcome.ts";
 import { mailPrompt } from "./prompts.ts";
+import { endSpan, startSpan } from "./tracing.ts";
 
 export interface Runtime extends Services {
   log: Logger;
+  metrics: Metrics;
+  tracer: Tracer | undefined;
+  /** It is stopping, and takes no more work. */
+  isDraining: boolean;
   /** Where this host listens, for the coding CLIs that it starts. */
   url: string;
   slots: { turns: Slots; clis: Slots };
@@ -49,6 +57,7 @@ export class Turn {
     readonly opening: Opening,
     readonly signal: AbortSignal,
     readonly attendance: Attendance,
+    readonly span: Span | undefined,
   ) {
     const { team, member, turn } = opening;
     this.actor = { role: "member", teamId: team.id, name: member.name, turnId: turn.id, viaModel: true };
@@ -62,7 +71,15 @@ export class Turn {
     });
   }
 
-  /** A change that must be made even if the turn has ended, such as recording what it spent. */
+  /** A change to the member's conversation. A turn that has just ended may make one, until the next has begun. */
+  wrapUp(work: (scope: Scope) => Promise<unknown>): Promise<void> {
+    const { id, member } = this.opening.turn;
+    return this.settle(async (scope) => {
+      if (!(await turnsOf(scope, member).where("id", ">", id).limit(1).executeTakeFirst())) await work(scope);
+    });
+  }
+
+  /** A change that is made even if the turn has ended. It is for what the turn has spent. */
   settle<T>(work: (scope: Scope) => Promise<T>): Promise<T> {
     return inTeam(this.runtime, this.actor.teamId, work);
   }
@@ -75,7 +92,7 @@ export class Turn {
   stream(text: string): void {
     const { teamId, name: member, turnId } = this.actor;
     const { store, clock } = this.runtime;
-    store.events.flash({ teamId, type: "turn.text", data: { turnId, member, text }, at: clock.now() });
+    store.flash({ teamId, type: "turn.text", data: { turnId, member, text }, at: clock.now() });
   }
 
   call(operation: string, input: unknown, signal = this.signal): Promise<unknown> {
@@ -103,10 +120,22 @@ export class Turn {
     alongside?: (scope: Scope, result: ToolResult) => Promise<void>,
   ): Promise<ToolResult> {
     const id = await this.record({ kind: "tool", status: "started", ...call });
+    const span = startSpan(this.runtime.tracer, {
+      operation: "execute_tool",
+      of: call.tool,
+      attributes: { "gen_ai.tool.name": call.tool, "gen_ai.tool.call.id": id },
+      parent: this.span,
+    });
     const result = await run().then(
-      (text) => ({ failed: false, text }),
+      (text) => {
+        endSpan(span, {});
+        return { failed: false, text };
+      },
       (error) => {
+        endSpan(span, { error: codeOf(error) ?? "_OTHER" });
         this.signal.throwIfAborted();
+        // It may have taken effect, which is what the turn's next try will be told.
+        if (error instanceof StoreFailure) throw error;
         return { failed: true, text: asRefusal(error, this.runtime.log).message };
       },
     );

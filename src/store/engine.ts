@@ -1,9 +1,12 @@
 import type { Dialect, RawBuilder } from "kysely";
+import type { Cluster } from "./postgres/cluster.ts";
+import type { Database } from "./tables.ts";
 
 export interface Vectors {
   /** Loads the extension that `distance` needs, or throws. */
   enable(): Promise<void>;
   encode(vector: number[]): unknown;
+  decode(stored: unknown): number[];
   /** The cosine distance from the column `vector`. */
   distance(to: number[]): RawBuilder<number>;
 }
@@ -16,6 +19,14 @@ export interface Engine {
   dialect: Dialect;
   vectors: Vectors;
   shredding: string[];
-  /** Claims the store for one host until released, or until the process dies. Undefined if another host has it. */
-  claim(): Promise<(() => Promise<void>) | undefined>;
+  /** Only a store that several hosts can share has one. */
+  cluster?: Cluster;
+  hasTable(db: Database, table: string): Promise<boolean>;
+  /** Reads a table of any size within a transaction. */
+  rowsOf(tx: Database, table: string): AsyncIterable<Record<string, unknown>>;
+  /** Keeps other processes from changing the schema until the transaction ends. */
+  lockSchema(tx: Database): Promise<void>;
+  /** Refuses if the store can have only one host and has it. The claim lasts until `close`, or the process dies. */
+  claim(): void;
+  close(): Promise<void>;
 }

@@ -48,11 +48,13 @@ export async function lastEventId(db: Database): Promise<number> {
   return (await db.selectFrom("event_counter").select("last_id").executeTakeFirstOrThrow()).last_id;
 }
 
-/** Gives listeners every committed event once and in order: this process's at once, another's within a second. */
+/** Gives listeners every committed event once and in order: this process's at once, another's when it is heard of, or within a second. */
 export class EventFeed {
   readonly #listeners = new Set<Listener>();
-  readonly #poll = setInterval(() => this.#catchUp(), POLL_MS).unref();
+  readonly #poll = setInterval(() => this.catchUp(), POLL_MS).unref();
   #closed = false;
+  #isBehind = false;
+  #reading: Promise<void> | undefined;
 
   constructor(
     private readonly db: Database,
@@ -73,11 +75,10 @@ export class EventFeed {
     for (const event of events) {
       if (event.id <= this.seen) continue;
       if (event.id > this.seen + 1) {
-        this.#catchUp();
+        this.catchUp();
         return;
       }
-      this.seen = event.id;
-      this.flash(event);
+      this.#deliver(event);
     }
   }
 
@@ -90,12 +91,27 @@ export class EventFeed {
     clearInterval(this.#poll);
   }
 
-  #catchUp(): void {
-    eventsAfter(this.db, this.seen)
-      .then((events) => {
-        this.publish(events);
-        if (events.length === PAGE) this.#catchUp();
-      })
-      .catch((error) => this.#closed || this.onError(error));
+  /** Reads what other processes have logged. Calls that come during a read share the next one. */
+  catchUp(): void {
+    this.#isBehind = true;
+    this.#reading ??= this.#read()
+      .catch((error) => void (this.#closed || this.onError(error)))
+      .finally(() => {
+        this.#reading = undefined;
+      });
+  }
+
+  async #read(): Promise<void> {
+    while (this.#isBehind && !this.#closed) {
+      this.#isBehind = false;
+      const events = await eventsAfter(this.db, this.seen);
+      for (const event of events) if (event.id > this.seen) this.#deliver(event);
+      this.#isBehind ||= events.length === PAGE;
+    }
+  }
+
+  #deliver(event: LoggedEvent): void {
+    this.seen = event.id;
+    this.flash(event);
   }
 }

@@ -1,4 +1,4 @@
-import { type Migration, Migrator, sql } from "kysely";
+import { sql } from "kysely";
 import { Refusal } from "../core/errors.ts";
 import type { Engine } from "./engine.ts";
 import { host } from "./migrations/001-host.ts";
@@ -9,44 +9,49 @@ import { casting } from "./migrations/005-casting.ts";
 import { tasks } from "./migrations/006-tasks.ts";
 import { web } from "./migrations/007-web.ts";
 import { reach } from "./migrations/008-reach.ts";
+import { hosts } from "./migrations/009-hosts.ts";
 import type { Database } from "./tables.ts";
 
-const statements = (list: string[]): Migration => ({
-  async up(db) {
-    for (const statement of list) await sql.raw(statement).execute(db);
-  },
-});
+/** Append only: a released migration never changes. A store's format version is how many of them it has had. */
+const migrations = ({ name }: Engine) => [
+  host,
+  starterProfiles,
+  codingAgents,
+  knowledge(name),
+  casting,
+  tasks,
+  web,
+  reach,
+  hosts,
+];
 
-/** Append only: a released migration never changes. */
-const migrationsFor = (engine: Engine["name"]): Record<string, Migration> => ({
-  "001-host": statements(host),
-  "002-starter-profiles": statements(starterProfiles),
-  "003-coding-agents": statements(codingAgents),
-  "004-knowledge": statements(knowledge(engine)),
-  "005-casting": statements(casting),
-  "006-tasks": statements(tasks),
-  "007-web": statements(web),
-  "008-reach": statements(reach),
-});
+export const latestVersion = (engine: Engine) => migrations(engine).length;
 
-async function appliedMigrations(db: Database): Promise<string[]> {
-  const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
-  if (!tables.some((table) => table.name === "kysely_migration")) return [];
-  const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);
-  return rows.map((row) => row.name);
+/** In the order they were made, which puts each after those that it refers to. */
+export const tablesAt = (engine: Engine, version: number) =>
+  migrations(engine)
+    .slice(0, version)
+    .flat()
+    .flatMap((statement) => /^create table (\w+)/.exec(statement)?.[1] ?? []);
+
+export function checkVersion(engine: Engine, version: number, what: string): number {
+  if (version <= latestVersion(engine)) return version;
+  throw new Refusal(
+    "conflict",
+    `${what} was written by a newer version of Troupe (format ${version}; this one knows ${latestVersion(engine)}). Upgrade Troupe. Nothing was changed.`,
+  );
 }
 
-export async function migrate(db: Database, engine: Engine["name"]): Promise<void> {
-  const migrations = migrationsFor(engine);
-  const applied = await appliedMigrations(db);
-  const unknown = applied.find((name) => !(name in migrations));
-  if (unknown) {
-    throw new Refusal(
-      "conflict",
-      `This database was written by a newer version of Troupe (it has migration ${unknown}). Upgrade Troupe. Nothing was changed.`,
-    );
-  }
-  if (applied.length === Object.keys(migrations).length) return;
-  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
-  if (error) throw error;
+export async function versionOf(db: Database, engine: Engine): Promise<number> {
+  if (!(await engine.hasTable(db, "format"))) return 0;
+  const { version } = await db.selectFrom("format").select("version").executeTakeFirstOrThrow();
+  return checkVersion(engine, version, "This database");
+}
+
+/** Both engines can roll a change of schema back, so inside a transaction this is all or nothing. */
+export async function migrate(tx: Database, engine: Engine, from: number, to = latestVersion(engine)): Promise<void> {
+  await sql`create table if not exists format (version bigint not null)`.execute(tx);
+  for (const statement of migrations(engine).slice(from, to).flat()) await sql.raw(statement).execute(tx);
+  await tx.deleteFrom("format").execute();
+  await tx.insertInto("format").values({ version: to }).execute();
 }

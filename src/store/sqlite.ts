@@ -1,78 +1,52 @@
-import { closeSync, existsSync, openSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { CompiledQuery, type DatabaseConnection, SqliteAdapter, SqliteDialect, SqliteDriver, sql } from "kysely";
-import { codeOf } from "../core/errors.ts";
+import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
+import { codeOf, Refusal } from "../core/errors.ts";
+import { sqliteFile } from "../core/home.ts";
 import type { Engine } from "./engine.ts";
+import { SqliteDriver } from "./sqlite-driver.ts";
 
-const KEPT_STATEMENTS = 500;
-
-/** Takes the write lock first, so that a transaction waits for another process instead of failing halfway. */
-class ImmediateDriver extends SqliteDriver {
-  override async beginTransaction(connection: DatabaseConnection) {
-    await connection.executeQuery(CompiledQuery.raw("begin immediate"));
-  }
-}
-
-/** SQLite can roll back DDL, though Kysely assumes not. With this, a crash cannot leave half a migration. */
-class TransactionalAdapter extends SqliteAdapter {
-  override get supportsTransactionalDdl() {
-    return true;
-  }
-}
-
-function open(file: string) {
-  if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
-  const database = new Sqlite(file);
-  database.pragma("journal_mode = WAL");
-  database.pragma("synchronous = FULL");
-  database.pragma("foreign_keys = ON");
-
-  const prepare = database.prepare.bind(database);
-  const statements = new Map<string, Sqlite.Statement>();
-  return Object.assign(database, {
-    prepare(source: string) {
-      if (statements.size > KEPT_STATEMENTS) statements.clear();
-      const statement = statements.get(source) ?? prepare(source);
-      statements.set(source, statement);
-      return statement;
-    },
-  });
-}
+const encode = (vector: number[]) => Buffer.from(new Float32Array(vector).buffer);
 
 export function sqliteEngine(home: string): Engine {
-  const location = join(home, "troupe.sqlite3");
-  let opened: ReturnType<typeof open> | undefined;
-  const database = () => {
-    opened ??= open(location);
-    return opened;
-  };
-  const config = { database: async () => database() };
-  const encode = (vector: number[]) => Buffer.from(new Float32Array(vector).buffer);
+  const location = sqliteFile(home);
+  const driver = new SqliteDriver(location);
+  let lock: Sqlite.Database | undefined;
+
   return {
     name: "sqlite",
     location,
-    dialect: Object.assign(new SqliteDialect(config), {
-      createDriver: () => new ImmediateDriver(config),
-      createAdapter: () => new TransactionalAdapter(),
-    }),
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => new SqliteAdapter(),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+    },
     vectors: {
-      enable: async () => (await import("sqlite-vec")).load(database()),
+      enable: async () => (await import("sqlite-vec")).load(driver.database),
       encode,
+      decode: (stored) => [...new Float32Array(new Uint8Array(stored as Buffer).buffer)],
       distance: (to) => sql`vec_distance_cosine(vector, ${encode(to)})`,
     },
     shredding: ["vacuum", "pragma wal_checkpoint(truncate)"],
-    async claim() {
+    hasTable: async (db, table) =>
+      (await sql`select 1 from sqlite_master where name = ${table}`.execute(db)).rows.length > 0,
+    rowsOf: (tx, table) => tx.selectFrom(sql.table(table).as("t")).selectAll().stream(),
+    // Every transaction that writes has the whole file to itself.
+    async lockSchema() {},
+    claim() {
       // SQLite's file lock is portable, and the system drops it when the process dies, however it dies.
-      const lock = new Sqlite(join(home, "host.lock"), { timeout: 0 });
+      lock = new Sqlite(join(home, "host.lock"), { timeout: 0 });
       try {
         lock.exec("begin exclusive");
-        return async () => void lock.close();
       } catch (error) {
-        lock.close();
-        if (codeOf(error) === "SQLITE_BUSY") return undefined;
-        throw error;
+        if (codeOf(error) !== "SQLITE_BUSY") throw error;
+        throw new Refusal(
+          "conflict",
+          `Another host is already serving ${location}. Stop it first. Several hosts need PostgreSQL (TROUPE_DATABASE_URL).`,
+        );
       }
     },
+    close: async () => void lock?.close(),
   };
 }

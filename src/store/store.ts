@@ -1,66 +1,91 @@
+import { join } from "node:path";
 import { Kysely, sql } from "kysely";
+import { iso } from "../core/clock.ts";
 import { codeOf, messageOf, Refusal } from "../core/errors.ts";
 import { makeHome } from "../core/home.ts";
+import { newId } from "../core/id.ts";
+import type { Settings } from "../core/settings.ts";
+import { writeBackup } from "./backup.ts";
 import type { Engine, Vectors } from "./engine.ts";
 import { EventFeed, type Happening, lastEventId, logEvents } from "./events.ts";
-import { migrate } from "./migrate.ts";
+import { latestVersion, migrate, versionOf } from "./migrate.ts";
+import type { Cluster } from "./postgres/cluster.ts";
 import type { Database, Tables } from "./tables.ts";
 
 export interface Store {
   engine: Engine["name"];
+  location: string;
+  /** What this process's turns and leases are recorded under. A process that is no host has none. */
+  hostId: string | null;
   db: Database;
   events: EventFeed;
   vectors: Vectors;
+  cluster: Cluster | undefined;
   /** Clears deleted rows out of the files. It takes as long as copying the database. */
   shred(): Promise<void>;
-  /** One change: its rows and the events that announce them commit together or not at all. */
+  /** One change: its rows, the events that announce them and the jobs that they cause commit together or not at all. */
   change<T>(work: (tx: Database, announce: (happening: Happening) => void) => Promise<T>): Promise<T>;
+  /** Shows streamed text to whoever is watching, on any host. It is stored nowhere. */
+  flash(happening: Happening): void;
   close(): Promise<void>;
 }
 
-interface StoreOptions {
-  home: string;
-  databaseUrl: string | undefined;
-  /** Refuse to open if another host is serving this store. */
-  asHost: boolean;
-  onError(error: unknown): void;
-}
+type Whereabouts = Pick<Settings, "home" | "databaseUrl" | "lease">;
 
-export async function openStore({ home, databaseUrl, asHost, onError }: StoreOptions): Promise<Store> {
+/** The database as it is, of whatever format. With `asHost`, a store that can have only one host is claimed. */
+export async function connect({ home, databaseUrl, lease }: Whereabouts, asHost: boolean) {
   makeHome(home);
+  const id = newId(asHost ? "host" : "cli");
   const engine = databaseUrl
-    ? (await import("./postgres.ts")).postgresEngine(databaseUrl, onError)
+    ? (await import("./postgres/engine.ts")).postgresEngine(databaseUrl, id, lease)
     : (await import("./sqlite.ts")).sqliteEngine(home);
   const db = new Kysely<Tables>({ dialect: engine.dialect });
-  let release: (() => Promise<void>) | undefined;
-  const disconnect = async () => {
-    await db.destroy();
-    await release?.();
-  };
-
+  const close = () => db.destroy().finally(engine.close);
   try {
-    if (asHost) {
-      release = await engine.claim();
-      if (!release) {
-        throw new Refusal(
-          "conflict",
-          `Another host is already serving ${engine.location}. Stop it, or give this one its own TROUPE_HOME and database.`,
-        );
-      }
-    }
-    await migrate(db, engine.name);
+    if (asHost) engine.claim();
+    return { id, engine, db, close, version: await versionOf(db, engine) };
   } catch (error) {
-    await disconnect().catch(() => {});
-    if (error instanceof Refusal) throw error;
-    throw new Refusal("invalid", `Cannot open ${engine.location}: ${messageOf(error) || codeOf(error)}.`);
+    await close().catch(() => {});
+    if (error instanceof Refusal && error.code === "conflict") throw error;
+    const cause = (messageOf(error) || String(codeOf(error))).replace(/\.?$/, ".");
+    throw new Refusal("invalid", `Cannot open ${engine.location}: ${cause}`);
   }
+}
 
-  const events = new EventFeed(db, await lastEventId(db), onError);
+/** Processes that start together take turns here, and only the first finds anything to do. */
+const upgrade = (db: Database, engine: Engine, home: string) =>
+  db.transaction().execute(async (tx) => {
+    await engine.lockSchema(tx);
+    const version = await versionOf(tx, engine);
+    if (version === latestVersion(engine)) return;
+    const name = `format-${version}-${iso(Date.now()).replaceAll(":", "")}.troupe.gz`;
+    if (version > 0) await writeBackup(tx, engine, join(home, "backups", name));
+    await migrate(tx, engine, version);
+  });
+
+export async function openStore(
+  options: Whereabouts & { asHost: boolean; onError(error: unknown): void },
+): Promise<Store> {
+  const { id, engine, db, close, version } = await connect(options, options.asHost);
+  const { cluster } = engine;
+  let events: EventFeed;
+  try {
+    if (version < latestVersion(engine)) await upgrade(db, engine, options.home);
+    events = new EventFeed(db, await lastEventId(db), options.onError);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  if (options.asHost) cluster?.notifications.listen(events);
+
   return {
     engine: engine.name,
+    location: engine.location,
+    hostId: options.asHost ? id : null,
     db,
     events,
     vectors: engine.vectors,
+    cluster,
     async shred() {
       for (const statement of engine.shredding) await sql.raw(statement).execute(db);
     },
@@ -68,14 +93,19 @@ export async function openStore({ home, databaseUrl, asHost, onError }: StoreOpt
       const { result, logged } = await db.transaction().execute(async (tx) => {
         const happenings: Happening[] = [];
         const result = await work(tx, (happening) => void happenings.push(happening));
+        if (happenings.length > 0) await cluster?.spread(tx, happenings);
         return { result, logged: await logEvents(tx, happenings) };
       });
       events.publish(logged);
       return result;
     },
+    flash(happening) {
+      events.flash(happening);
+      cluster?.notifications.stream(db, happening);
+    },
     close() {
       events.close();
-      return disconnect();
+      return close();
     },
   };
 }

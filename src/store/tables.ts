@@ -3,6 +3,7 @@ import type { Json } from "./columns.ts";
 import type { ApprovalTables } from "./tables/approvals.ts";
 import type { BusTables } from "./tables/bus.ts";
 import type { CastingTables } from "./tables/casting.ts";
+import type { HostTables } from "./tables/hosts.ts";
 import type { KnowledgeTables } from "./tables/knowledge.ts";
 import type { ReachTables } from "./tables/reach.ts";
 import type { RosterTables } from "./tables/roster.ts";
@@ -28,7 +29,9 @@ export interface Tables
     KnowledgeTables,
     CastingTables,
     TaskTables,
-    ReachTables {
+    ReachTables,
+    HostTables {
+  format: { version: number };
   events: Events;
   event_counter: { last_id: number };
 }

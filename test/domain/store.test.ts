@@ -1,18 +1,13 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect } from "vitest";
+import { readSettings } from "../../src/core/settings.ts";
 import { startHost } from "../../src/host.ts";
 import { openStore } from "../../src/store/store.ts";
 import { freshEnvironment, query, test } from "../support/places.ts";
 import { startWorld } from "../support/world.ts";
 
 const start = (env, port = 0) => startHost({ env, port, hostname: "127.0.0.1" });
-
-test("a second host on one store is refused, and the first goes on", async () => {
-  const world = await startWorld();
-  await expect(start(world.env)).rejects.toThrow("Another host is already serving");
-  expect(await world.post("Still here")).toMatchObject({ seq: 1 });
-});
 
 test("a port in use is refused, and the store is left free", async () => {
   const world = await startWorld();
@@ -25,7 +20,7 @@ test("a port in use is refused, and the store is left free", async () => {
 test("a database from a newer version is refused", async () => {
   const { env, stop } = await startWorld();
   await stop();
-  const statement = "insert into kysely_migration values ('999-future', '2099-01-01T00:00:00.000Z')";
+  const statement = "update format set version = 999";
   if (env.TROUPE_DATABASE_URL) await query(env.TROUPE_DATABASE_URL, statement);
   else new Sqlite(join(env.TROUPE_HOME, "troupe.sqlite3")).exec(statement).close();
   await expect(start(env)).rejects.toThrow("newer version of Troupe");
@@ -33,8 +28,7 @@ test("a database from a newer version is refused", async () => {
 
 test("a change that fails leaves neither rows nor events, and another process's events arrive in order", async () => {
   const env = await freshEnvironment();
-  const open = () =>
-    openStore({ home: env.TROUPE_HOME, databaseUrl: env.TROUPE_DATABASE_URL, asHost: false, onError: console.error });
+  const open = () => openStore({ ...readSettings(env), asHost: false, onError: console.error });
   const [mine, theirs] = [await open(), await open()];
   const heard = [];
   const three = new Promise((resolve) =>

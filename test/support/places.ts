@@ -44,7 +44,13 @@ export async function query(connectionString, statement) {
 
 /** A host's whole environment: nothing of this machine's but PATH, and a fresh store on this run's engine. */
 export async function freshEnvironment() {
-  const env = { PATH: process.env.PATH, HOME: folder(), TROUPE_HOME: folder(), TROUPE_WORKTREES: folder() };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: folder(),
+    TROUPE_HOME: folder(),
+    TROUPE_WORKTREES: folder(),
+    TROUPE_DRAIN_TIMEOUT: "0",
+  };
   const server = inject("postgres");
   if (!server) return env;
   const name = `test_${randomUUID().replaceAll("-", "")}`;

@@ -1,19 +1,13 @@
-import { parseCommandString } from "execa";
-import which from "which";
+import { hostname } from "node:os";
 import { z } from "zod";
+import { executableOf, isInstalled } from "../../core/executables.ts";
 import * as field from "../../core/fields.ts";
 import { version } from "../../core/package.ts";
 import { repositoryAround } from "../../core/paths.ts";
-import type { Settings } from "../../core/settings.ts";
 import { codingAgents, providerKeys, providers } from "../../core/vocabulary.ts";
 import { hostOperation, owner } from "../operation.ts";
+import { onePage, pageOf } from "../page.ts";
 import { signInPath } from "./browser-keys.ts";
-
-const executables = ({ claudeBin, codexBin, acpCommand }: Settings) => ({
-  "claude-code": claudeBin,
-  codex: codexBin,
-  acp: parseCommandString(acpCommand)[0] ?? "",
-});
 
 export const hostGet = hostOperation({
   name: "host_get",
@@ -40,7 +34,7 @@ export const hostGet = hostOperation({
       }),
       codingAgents: codingAgents.map((name) => ({
         name,
-        isInstalled: which.sync(executables(settings)[name], { path: env.PATH ?? "", nothrow: true }) !== null,
+        isInstalled: isInstalled(settings, executableOf(settings, name)),
       })),
     };
   },
@@ -54,4 +48,35 @@ export const signInLinkCreate = hostOperation({
   input: z.object({}),
   output: z.object({ path: z.string().describe("It follows the host's URL.") }),
   run: async (scope) => ({ path: await signInPath(scope) }),
+});
+
+export const hostList = hostOperation({
+  name: "host_list",
+  description: "List the hosts that share this PostgreSQL store, or the one that serves a SQLite store.",
+  allow: owner,
+  effect: "reads",
+  input: z.object({}),
+  output: pageOf(
+    z.object({
+      id: z.string(),
+      machine: z.string(),
+      pid: z.number(),
+      isAnswering: z.boolean().describe("It is the one that answered this call."),
+      duties: z.array(z.string()).describe("What it does for all of them, such as polling Telegram."),
+    }),
+  ),
+  async run({ tx, hostId, settings }) {
+    const alone = hostId ? [{ id: hostId, machine: hostname(), pid: process.pid }] : [];
+    const hosts = settings.databaseUrl
+      ? await tx.selectFrom("hosts").select(["id", "machine", "pid"]).orderBy("id").execute()
+      : alone;
+    const duties = await tx.selectFrom("leases").selectAll().where("team_id", "is", null).orderBy("name").execute();
+    return onePage(
+      hosts.map((host) => ({
+        ...host,
+        isAnswering: host.id === hostId,
+        duties: duties.filter((duty) => duty.host_id === host.id).map((duty) => duty.name),
+      })),
+    );
+  },
 });

@@ -74,7 +74,14 @@ export const askTeammate = teamOperation({
     }
     await tx
       .insertInto("asks")
-      .values({ ...ask, status: "open", waiting: 1, turn_id: actor.turnId, deadline: now + team.ask_timeout })
+      .values({
+        ...ask,
+        status: "open",
+        waiting: 1,
+        turn_id: actor.turnId,
+        host_id: scope.hostId,
+        deadline: now + team.ask_timeout,
+      })
       .execute();
     return new Wait({
       on: ({ type, data }) => type === "ask.updated" && data.id === id,

@@ -169,20 +169,15 @@ export async function releaseNodesOf(scope: Scope, member: string): Promise<void
   }
 }
 
-/** After a crash. Preparing and merging are the host's own and safe to repeat, and a review changes nothing. */
-export async function doubtRunningAttempts(scope: Scope): Promise<void> {
-  for (const attempt of await liveAttempts(scope)
-    .where("kind", "=", "work")
-    .where("stage", "in", ["working", "checking"])
-    .execute()) {
-    await cutOff(scope, attempt, "uncertain", "the host stopped");
-    const text = `The host stopped during ${attempt.member}'s attempt, so it is uncertain. Look at its diff, then retry, accept or fail it.`;
-    const finding: Finding = { kind: "uncertain", text, attemptId: attempt.id };
-    await askOperator(
-      scope,
-      await moveNode(scope, await nodeById(scope, attempt.task_id), {}, finding),
-      "stalled",
-      finding,
-    );
-  }
+/** Its host has gone. Nobody knows how far it got, so it waits for the operator. */
+export async function doubtAttempt(scope: Scope, attempt: Attempt): Promise<void> {
+  await cutOff(scope, attempt, "uncertain", "the host stopped");
+  const text = `The host stopped during ${attempt.member}'s attempt, so it is uncertain. Look at its diff, then retry, accept or fail it.`;
+  const finding: Finding = { kind: "uncertain", text, attemptId: attempt.id };
+  await askOperator(
+    scope,
+    await moveNode(scope, await nodeById(scope, attempt.task_id), {}, finding),
+    "stalled",
+    finding,
+  );
 }

@@ -6,6 +6,7 @@ import { backend, budget, permission } from "../../core/fields.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
 import { reviewPolicies } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
+import type { Database } from "../../store/tables.ts";
 import type { HostScope, Team } from "../scope.ts";
 
 /** The team that a caller means. A token that is bound to one team learns nothing about the others. */
@@ -28,6 +29,11 @@ export async function teamFor({ tx }: HostScope, actor: Actor, reference: string
   throw reference === undefined
     ? new Refusal("invalid", `project_id: is required. ${choices}`)
     : new Refusal("not-found", `No team ${quote(reference)}. ${choices}`);
+}
+
+export async function openTeamIds(db: Database): Promise<string[]> {
+  const teams = await db.selectFrom("teams").select("id").where("archived_at", "is", null).execute();
+  return teams.map((team) => team.id);
 }
 
 export const teamView = z.object({

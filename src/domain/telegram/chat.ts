@@ -95,6 +95,8 @@ export async function postFromChat(
 /** A reply answers the escalation if that is still open, and is an ordinary post to its topic if not. */
 export async function replyFromChat(scope: Scope, message: ChatMessage): Promise<void> {
   checkOpen(scope);
+  // A host that was frozen may wake to a message that another has dealt with.
+  if (await wasHandled(scope, message)) return;
   const approval = await escalationBehind(scope, message);
   if (approval?.status !== "pending")
     return postFromChat(scope, message, { text: message.text, topic: approval?.topic });

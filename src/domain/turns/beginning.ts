@@ -94,6 +94,7 @@ export async function openTurn(
       team_id: scope.team.id,
       member: name,
       conversation,
+      host_id: scope.hostId,
       backend,
       model,
       topic,

@@ -21,7 +21,7 @@ export type Outcome =
   | ({ status: "failed" } & Failure);
 
 /** Records how a turn ended, and moves the member's cursor in the same transaction. Only the first call counts. */
-export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): Promise<void> {
+export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): Promise<TurnRow | undefined> {
   const { tx, now } = scope;
   const { status } = outcome;
   const cause = status === "completed" ? null : storable(outcome.cause);
@@ -32,9 +32,9 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
     .where("ended_at", "is", null)
     .returningAll()
     .executeTakeFirst();
-  if (!turn) return;
+  if (!turn) return undefined;
   scope.announce("turn.ended", { turnId, member: turn.member, status, cause });
-  if (turn.member === HOST) return;
+  if (turn.member === HOST) return turn;
   const member = await anyMember(scope, turn.member);
 
   const { prompt } = unpack(turn.receipt);
@@ -63,6 +63,7 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
       topic: turn.topic,
     });
   }
+  return turn;
 }
 
 async function tidyUp(scope: Scope, turn: TurnRow): Promise<void> {

@@ -3,13 +3,11 @@ import { lift, stopsFor, stopsOf } from "../approvals/stops.ts";
 import { openAsks, timeOut } from "../bus/asks.ts";
 import { membersWithMail } from "../bus/mail.ts";
 import type { Attempt } from "../graphs/attempts.ts";
-import { doubtRunningAttempts } from "../graphs/intervening.ts";
 import { schedule } from "../graphs/scheduler.ts";
 import { handOutReviews } from "../knowledge/decisions/reviews.ts";
 import { activeMembers, isStaffed, type Member } from "../roster/members.ts";
 import { fireDueSchedules } from "../schedules/schedules.ts";
 import type { Scope } from "../scope.ts";
-import { endTurn } from "./ending.ts";
 import { comeToRest } from "./rest.ts";
 import { runningTurns } from "./turns.ts";
 
@@ -65,20 +63,4 @@ export async function tend(scope: Scope): Promise<Agenda> {
   }
   const dueAt = times.reduce<number>((soonest, time) => Math.min(soonest, time ?? Infinity), Infinity);
   return { ready, chores, dueAt };
-}
-
-/** Settles what the last host left behind. Nothing is replayed. */
-export async function recover(scope: Scope): Promise<void> {
-  await doubtRunningAttempts(scope);
-  for (const turn of await runningTurns(scope))
-    await endTurn(scope, turn.id, { status: "cut-off", cause: "the host stopped" });
-  // External members' connections are gone too. Their questions stay open, and the answers will come as mail.
-  await scope.tx
-    .updateTable("asks")
-    .set({ waiting: 0 })
-    .where("team_id", "=", scope.team.id)
-    .where("status", "=", "open")
-    .execute();
-  // A restart is how a corrected key or setting arrives.
-  await lift(scope, (stop) => stop.cause === "setup");
 }

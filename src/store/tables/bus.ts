@@ -48,6 +48,8 @@ interface Asks {
   /** The asker is blocked on it: an edge of the wait graph. */
   waiting: Flag;
   turn_id: string | null;
+  /** The host on which the asker waits. */
+  host_id: string | null;
   /** Null once it has timed out. It can still be answered. */
   deadline: number | null;
   answer_id: string | null;

@@ -18,6 +18,8 @@ interface Turns {
   member: string;
   /** The member's name, unless the turn is part of an attempt. */
   conversation: string;
+  /** The host that runs it. Its lease is the turn's. */
+  host_id: string | null;
   backend: words.BackendName;
   model: string | null;
   topic: string;

@@ -5,6 +5,7 @@ import { version } from "../../core/package.ts";
 import { Connection } from "../client/connection.ts";
 import { accessCommands } from "./access.ts";
 import { approvalCommands } from "./approvals.ts";
+import { backupCommands } from "./backups.ts";
 import { castCommand, catalogCommands } from "./casting.ts";
 import { decisionCommands } from "./decisions.ts";
 import { graphCommands } from "./graphs.ts";
@@ -61,6 +62,7 @@ export async function run(argv: string[], env: Environment, startHost: StartHost
     accessCommands,
   ])
     add(program, connection);
+  backupCommands(program, env);
   mcpCommands(program, connection, env);
 
   try {

@@ -63,6 +63,7 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
       if (options.open) await browse(await signInLink(), process.stdout.isTTY);
       else console.log("Sign in to the web app with: troupe open");
       await stopped;
+      console.log("Stopping. Running turns get a moment to finish.");
       await stop();
     });
 }

@@ -50,7 +50,8 @@ export class Connection {
         this.offline = !url;
         yield* link.follow({ team, position, onOpen, signal: moved.signal });
       } catch (error) {
-        if (error instanceof Refusal ? error.code !== "invalid" : !codeOf(error)) throw error;
+        if (error instanceof Refusal ? error.code !== "invalid" && error.code !== "unavailable" : !codeOf(error))
+          throw error;
         await setTimeout(RECONNECT_MS);
       } finally {
         clearInterval(watch);

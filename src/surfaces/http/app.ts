@@ -3,6 +3,7 @@ import { asRefusal, httpStatus, Refusal } from "../../core/errors.ts";
 import { version } from "../../core/package.ts";
 import { invoke } from "../../domain/invoke.ts";
 import type { Runtime } from "../../runtime/turn.ts";
+import { lastEventId } from "../../store/events.ts";
 import { aliases, aliasInput, queryInput } from "./aliases.ts";
 import type { Authenticated } from "./authenticated.ts";
 import { jsonBody } from "./body.ts";
@@ -14,18 +15,23 @@ import { serveSessions } from "./sessions.ts";
 import { serveWeb } from "./web.ts";
 
 export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerToken: string; hostname: string }) {
-  const { settings, log } = runtime;
+  const { settings, log, metrics } = runtime;
   const call = (context: Context<Authenticated>, name: string, input: unknown) =>
     invoke(runtime, { actor: context.var.actor, signal: context.req.raw.signal }, name, input);
 
   const app = new Hono<Authenticated>();
   app.onError((error, context) => {
     const refusal = asRefusal(context.req.raw.signal.aborted ? new Refusal("invalid", "The caller left.") : error, log);
+    metrics.errors.inc({ source: "http", code: refusal.code });
     if (refusal.code === "unauthenticated") context.header("WWW-Authenticate", "Bearer");
     return context.json({ ok: false, error: refusal.toJSON() }, httpStatus[refusal.code]);
   });
   app.use(sameSite(hostname, settings.allowedHosts));
-  app.get("/healthz", (context) => context.json({ ok: true, version }));
+  app.get("/healthz", async (context) => {
+    if (runtime.isDraining) throw new Refusal("unavailable", "This host is stopping.");
+    await lastEventId(runtime.store.db);
+    return context.json({ ok: true, version });
+  });
   let document: object | undefined;
   app.get("/api/openapi.json", (context) => {
     document ??= openApiDocument();
@@ -43,7 +49,7 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
   const counted = inFlight(settings.limits);
   servePeers(app, runtime, counted);
   const authenticated = bearer(runtime, ownerToken, counted);
-  for (const path of ["/api/*", "/mcp"]) app.use(path, authenticated);
+  for (const path of ["/api/*", "/mcp", "/metrics"]) app.use(path, authenticated);
 
   app.post("/api/ops/:name", async (context) =>
     context.json({ ok: true, value: await call(context, context.req.param("name"), await body(context)) }),
@@ -56,6 +62,11 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
       return context.json({ ok: true, value: Object.assign({}, value, more) });
     });
   }
+  app.get("/metrics", async (context) => {
+    if (context.var.actor.teamId)
+      throw new Refusal("forbidden", "The metrics cover every team, and this token reaches one.");
+    return context.text(await metrics.registry.metrics(), 200, { "Content-Type": metrics.registry.contentType });
+  });
   app.get("/api/events", (context) => serveEvents(runtime, context));
   app.all("/mcp", async (context) =>
     (await import("../mcp/http.ts")).serveMcp(runtime, context.var.actor, context.req.raw, await body(context)),

@@ -54,7 +54,12 @@ export function openApiDocument() {
     security: [{ token: [] }],
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
-      responses: { Refusal: { description: "Refused. Nothing was changed.", content: json(refusal, "output") } },
+      responses: {
+        Refusal: {
+          description: "Refused. Unless the code is unavailable, nothing was changed.",
+          content: json(refusal, "output"),
+        },
+      },
     },
     paths: {
       ...Object.fromEntries([...operationPaths, ...aliasPaths]),
@@ -69,6 +74,7 @@ export function openApiDocument() {
           responses: { 200: { description: "The stream.", content: { "text/event-stream": { schema: text } } } },
         },
       },
+      "/metrics": { get: { responses: { 200: { description: "In Prometheus's text format." } } } },
       "/healthz": { get: { security: [], responses: { 200: { description: "The host is ready." } } } },
     },
   };

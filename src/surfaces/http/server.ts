@@ -1,10 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { codeOf, Refusal } from "../../core/errors.ts";
 
 type Handler = { fetch(request: Request, connection: object): Response | Promise<Response> };
+
+const LAST_ANSWERS_MS = 500;
 
 const WILDCARDS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
@@ -34,6 +37,9 @@ export async function listen(hostname: string, port: number) {
     },
     async close() {
       const closed = once(server.close(), "close");
+      // A write that is under way gets to give its answer. Streams and waits are cut.
+      await Promise.race([Promise.allSettled(answering), setTimeout(LAST_ANSWERS_MS, undefined, { ref: false })]);
+      await setImmediate();
       server.closeAllConnections();
       await Promise.allSettled([closed, ...answering]);
     },

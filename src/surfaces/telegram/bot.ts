@@ -1,7 +1,7 @@
 import { Api, GrammyError } from "grammy";
 import type { Update } from "grammy/types";
 import { MINUTE, SECOND, sleepUntil } from "../../core/clock.ts";
-import { messageOf, Refusal } from "../../core/errors.ts";
+import { messageOf, Refusal, StoreFailure } from "../../core/errors.ts";
 import { clip, storable } from "../../core/text.ts";
 import { inHost, inTeam, reading } from "../../domain/scope.ts";
 import type { ChatMessage } from "../../domain/telegram/chat.ts";
@@ -12,6 +12,9 @@ import type { Row } from "../../store/tables.ts";
 
 const POLL_SECONDS = 30;
 const backoff = (failures: number) => Math.min(SECOND * 2 ** failures, 5 * MINUTE);
+
+/** grammY declares its own copy of this type. */
+const forGrammy = (signal: AbortSignal) => signal as Parameters<Api["getMe"]>[0];
 
 function messageIn({ message }: Update): ChatMessage | undefined {
   // A forwarded message is somebody else's words, and an anonymous one is nobody's.
@@ -37,7 +40,7 @@ async function handle(runtime: Runtime, message: ChatMessage, stopping: AbortSig
     else if (message.text.startsWith("/")) answer = "Reply to an escalation, or say what to tell which team.";
     else answer = await (await import("./chat-agent.ts")).relay(runtime, message, stopping);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Refusal) || error instanceof StoreFailure) throw error;
     answer = error.message;
   }
   await inHost(runtime, async (scope) => {
@@ -46,12 +49,12 @@ async function handle(runtime: Runtime, message: ChatMessage, stopping: AbortSig
   });
 }
 
-/** Polls for the operator's messages and sends the outbox, until it is stopped. */
-export async function runBot(runtime: Runtime, token: string, stopping: AbortSignal): Promise<void> {
+/** Receives the operator's messages while this host is on duty, and sends the outbox. */
+export function telegramBot(runtime: Runtime, token: string) {
   const { store, clock, settings, log } = runtime;
   const api = new Api(token, { apiRoot: settings.telegram.apiRoot, timeoutSeconds: POLL_SECONDS * 2 });
-  // grammY declares its own copy of this type.
-  const signal = stopping as Parameters<Api["getMe"]>[0];
+  const stop = new AbortController();
+  const stopping = stop.signal;
   const problems = new Map<string, string>();
 
   /** The token is part of every URL, so only an error's message is kept, and that is cleaned. */
@@ -67,56 +70,46 @@ export async function runBot(runtime: Runtime, token: string, stopping: AbortSig
   const delayAfter = (error: unknown, failures: number) =>
     ((error instanceof GrammyError && error.parameters.retry_after) || 0) * SECOND || backoff(failures);
 
-  /** Repeats work until the bot is stopped, pausing after a failure. */
-  async function persist(task: string, work: () => Promise<void>): Promise<void> {
-    for (let failures = 0; !stopping.aborted; ) {
+  async function poll(onDuty: AbortSignal): Promise<void> {
+    const signal = forGrammy(onDuty);
+    let offset: number | undefined;
+    let isIntroduced = false;
+    for (let failures = 0; !onDuty.aborted; ) {
       try {
-        await work();
+        if (!isIntroduced) {
+          const { username: bot_name } = await api.getMe(signal);
+          await inHost(runtime, (scope) => updateTelegram(scope, { bot_name, problem: null }));
+          isIntroduced = true;
+        }
+        const updates = await api.getUpdates({ offset, timeout: POLL_SECONDS, allowed_updates: ["message"] }, signal);
+        await report("receiving");
+        for (const message of updates.flatMap((update) => messageIn(update) ?? []))
+          await handle(runtime, message, onDuty);
+        // The next call confirms these. The offset is not kept beyond that, as ids start afresh after a silent week.
+        const last = updates.at(-1);
+        offset = last && last.update_id + 1;
         failures = 0;
       } catch (error) {
-        await report(task, error).catch(() => {});
-        await sleepUntil(clock, clock.now() + delayAfter(error, failures++), stopping);
+        if (!onDuty.aborted) await report("receiving", error).catch(() => {});
+        await sleepUntil(clock, clock.now() + delayAfter(error, failures++), onDuty);
       }
     }
   }
 
-  let offset: number | undefined;
-  let isIntroduced = false;
-  async function receive(): Promise<void> {
-    if (!isIntroduced) {
-      const { username: bot_name } = await api.getMe(signal);
-      await inHost(runtime, (scope) => updateTelegram(scope, { bot_name, problem: null }));
-      isIntroduced = true;
-    }
-    const updates = await api.getUpdates({ offset, timeout: POLL_SECONDS, allowed_updates: ["message"] }, signal);
-    await report("receiving");
-    for (const message of updates.flatMap((update) => messageIn(update) ?? []))
-      await handle(runtime, message, stopping);
-    // The next call confirms these. The offset is not kept beyond that, as ids start afresh after a silent week.
-    const last = updates.at(-1);
-    offset = last && last.update_id + 1;
-  }
+  /** Sends the oldest unsent message if it is due. Returns when to look again. */
+  async function sendNext(): Promise<number | undefined> {
+    const unsent = store.db.selectFrom("telegram_outbox").selectAll().where("due_at", "is not", null);
+    const next = await unsent.orderBy("id").limit(1).executeTakeFirst();
+    if (!next || (next.due_at ?? 0) > clock.now()) return next?.due_at ?? undefined;
 
-  let stirred = new AbortController();
-  async function send(): Promise<void> {
-    stirred = new AbortController();
-    const next = await store.db
-      .selectFrom("telegram_outbox")
-      .selectAll()
-      .where("due_at", "is not", null)
-      .orderBy("id")
-      .limit(1)
-      .executeTakeFirst();
-    if (!next || (next.due_at ?? 0) > clock.now()) return sleepUntil(clock, next?.due_at ?? Infinity, stirred.signal);
     const record = (change: Partial<Row<"telegram_outbox">>) =>
-      store.db.updateTable("telegram_outbox").set(change).where("id", "=", next.id).execute();
+      inHost(runtime, async ({ tx, announce }) => {
+        await tx.updateTable("telegram_outbox").set(change).where("id", "=", next.id).execute();
+        announce("telegram.updated", {});
+      });
     try {
-      const { message_id } = await api.sendMessage(
-        next.chat_id,
-        next.text,
-        { link_preview_options: { is_disabled: true } },
-        signal,
-      );
+      const plain = { link_preview_options: { is_disabled: true } };
+      const { message_id } = await api.sendMessage(next.chat_id, next.text, plain, forGrammy(stopping));
       await record({ message_id, due_at: null, text: "" });
       await report("sending");
     } catch (error) {
@@ -124,9 +117,29 @@ export async function runBot(runtime: Runtime, token: string, stopping: AbortSig
         await record({ due_at: clock.now() + delayAfter(error, next.tries), tries: next.tries + 1 });
       await report("sending", error);
     }
+    return undefined;
   }
 
-  const stopListening = store.events.listen(({ type }) => type === "telegram.updated" && stirred.abort());
-  stopping.addEventListener("abort", () => stirred.abort());
-  await Promise.all([persist("receiving", receive), persist("sending", send)]).finally(stopListening);
+  let shift: AbortController | undefined;
+  let polling = Promise.resolve();
+  function setOnDuty(isOnDuty: boolean): void {
+    if (!isOnDuty || stopping.aborted) {
+      shift?.abort();
+      shift = undefined;
+    } else if (!shift) {
+      shift = new AbortController();
+      const { signal } = shift;
+      polling = polling.then(() => poll(signal));
+    }
+  }
+
+  return {
+    sendNext,
+    setOnDuty,
+    stop(): Promise<void> {
+      stop.abort();
+      setOnDuty(false);
+      return polling;
+    },
+  };
 }

@@ -8,7 +8,7 @@ import { clip } from "../../core/text.ts";
 import { teamFor } from "../../domain/roster/teams.ts";
 import { inTeam, reading } from "../../domain/scope.ts";
 import type { ChatMessage } from "../../domain/telegram/chat.ts";
-import { postFromChat } from "../../domain/telegram/chat.ts";
+import { postFromChat, wasHandled } from "../../domain/telegram/chat.ts";
 import { explainModelError } from "../../runtime/backends/native/model-errors.ts";
 import { connectModel } from "../../runtime/providers.ts";
 import type { Runtime } from "../../runtime/turn.ts";
@@ -74,7 +74,9 @@ export async function relay(
       try {
         if (++tries > MOST_POSTS) throw new Refusal("busy", "That is enough posts for one message.");
         const { id } = await teamFor(reading(runtime), { role: "owner" }, post.team);
-        await inTeam(runtime, id, (scope) => postFromChat(scope, message, post));
+        await inTeam(runtime, id, async (scope) => {
+          if (posts > 0 || !(await wasHandled(scope, message))) await postFromChat(scope, message, post);
+        });
         posts++;
         return POSTED;
       } catch (error) {

@@ -42,7 +42,7 @@ export const codingMember =
         model,
         tools: [...teamTools(turn), ...commandTools(turn), ...servers.tools],
         session,
-        keepSession: (kept) => turn.settle((scope) => saveSession(scope, conversation, backend, kept)),
+        keepSession: (kept) => turn.wrapUp((scope) => saveSession(scope, conversation, backend, kept)),
         newMail: () => turn.newMail(),
       });
     }

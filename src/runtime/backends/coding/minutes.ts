@@ -106,7 +106,7 @@ export class Minutes {
   /** Instructions and memory that came in a prompt may not have survived, so the next turn sends them again. */
   summarised(): void {
     const { turn } = this.assignment;
-    this.#write(() => turn.settle((scope) => forgetBriefings(scope, turn.actor.name)));
+    this.#write(() => turn.wrapUp((scope) => forgetBriefings(scope, turn.actor.name)));
     this.#summarised = true;
     this.#keep({ instructed: null });
   }

@@ -34,7 +34,7 @@ export const native: Backend = async (turn) => {
       // Interrupted mail is not offered again, and the operator's next words will assume that it was read.
       const { reason } = turn.signal;
       if (reason instanceof EarlyEnd && reason.outcome.status === "interrupted")
-        await turn.settle((scope) => conversation.save(scope));
+        await turn.wrapUp((scope) => conversation.save(scope));
       throw error;
     });
   } finally {

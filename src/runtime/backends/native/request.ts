@@ -1,12 +1,13 @@
-import { type AssistantModelMessage, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
+import { APICallError, type AssistantModelMessage, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
 import { digest } from "../../../core/id.ts";
 import { estimateTokens } from "../../../core/text.ts";
 import { NO_REPLY } from "../../../domain/bus/waking.ts";
 import type { Scope } from "../../../domain/scope.ts";
 import { recordUsage } from "../../../domain/spend/ledger.ts";
-import { priced, type Tokens } from "../../prices.ts";
+import { priced, splitModel, type Tokens } from "../../prices.ts";
 import type { Model } from "../../providers.ts";
 import type { Tool } from "../../tools/tool.ts";
+import { endSpan, providerName, startSpan } from "../../tracing.ts";
 import type { Turn } from "../../turn.ts";
 import { explainModelError } from "./model-errors.ts";
 
@@ -100,10 +101,19 @@ export async function ask(
   request: Request,
   keep: (scope: Scope, reply: Reply) => Promise<void>,
 ) {
+  const [provider, id] = splitModel(model.name);
+  const span = startSpan(turn.runtime.tracer, {
+    operation: "chat",
+    of: id,
+    attributes: { "gen_ai.provider.name": providerName(provider), "gen_ai.request.model": id },
+    parent: turn.span,
+  });
   const reply = await stream(turn, model, request).catch((error) => {
+    endSpan(span, { error: APICallError.isInstance(error) && error.statusCode ? String(error.statusCode) : "_OTHER" });
     turn.signal.throwIfAborted();
     throw explainModelError(error, model, turn.runtime.clock.now());
   });
+  endSpan(span, reply);
   const spend = async (scope: Scope) =>
     recordUsage(scope, turn.opening.turn, await priced(scope.tx, model.name, reply.tokens));
   try {

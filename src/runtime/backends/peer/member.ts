@@ -32,7 +32,7 @@ const POLL_MS = { first: 50, longest: 3 * SECOND };
 type Thread = Row<"peer_threads">;
 
 const saveThread = (turn: Turn, thread: Thread) =>
-  turn.settle(({ tx }) =>
+  turn.wrapUp(({ tx }) =>
     tx
       .insertInto("peer_threads")
       .values(thread)

@@ -1,0 +1,24 @@
+import type { Happening } from "./events.ts";
+
+/** A turn or chore that the hosts in `declinedBy` have no folder or CLI for. */
+export interface Offer {
+  task: "offer";
+  host: string;
+  teamId: string;
+  work: string;
+  declinedBy: string[];
+}
+
+/** A job carries no work, only the news that there may be some. So running one twice, or late, does no harm. */
+export type Job = { task: "tend"; teamId: string | null } | Offer | { task: "telegram" } | { task: "prune" };
+
+/** Jobs with the same key are one job. */
+export const keyOf = (job: Job) => Object.values(job).join("/");
+
+/** These cannot give anybody something to do. */
+const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.|memory\.|peer\.)/;
+
+export function jobCausedBy({ teamId, type }: Happening): Job | undefined {
+  if (type === "telegram.updated") return { task: "telegram" };
+  return INERT.test(type) ? undefined : { task: "tend", teamId };
+}

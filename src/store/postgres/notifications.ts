@@ -1,0 +1,91 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "kysely";
+import pg from "pg";
+import type { EventFeed, Happening } from "../events.ts";
+import type { Database } from "../tables.ts";
+
+const CHANNEL = "troupe";
+const RECONNECT_MS = 500;
+const GATHER_MS = 100;
+
+/** A notification holds 8,000 bytes, and JSON can spend six on a character. */
+const PIECE = /.{1,1000}/gsu;
+
+interface Notice {
+  from: string;
+  flash?: Happening;
+}
+
+/** Tells the other hosts that there are new events, and passes streamed text between them. The log stays the truth. */
+export class Notifications {
+  readonly #closing = new AbortController();
+  /** Streamed text that is yet to be sent, by turn. */
+  readonly #unsent = new Map<unknown, Happening>();
+  #listening: Promise<void> | undefined;
+
+  constructor(
+    private readonly config: pg.ClientConfig,
+    private readonly from: string,
+  ) {}
+
+  /** Heard when the transaction commits, and not otherwise. */
+  async announce(tx: Database, happenings: Happening[]): Promise<void> {
+    // The step that holds the whole text is here, and pieces of it must not arrive after it.
+    for (const { data } of happenings) this.#unsent.delete(data.turnId);
+    await this.#send(tx, {});
+  }
+
+  stream(db: Database, flash: Happening): void {
+    const { turnId, text } = flash.data;
+    const earlier = this.#unsent.get(turnId);
+    this.#unsent.set(turnId, { ...flash, data: { ...flash.data, text: `${earlier?.data.text ?? ""}${text}` } });
+    if (!earlier) setTimeout(() => this.#flush(db, turnId).catch(() => {}), GATHER_MS).unref();
+  }
+
+  listen(feed: EventFeed): void {
+    const { signal } = this.#closing;
+    const persist = async () => {
+      while (!signal.aborted) {
+        await this.#listenOnce(feed, signal).catch(() => {});
+        await sleep(RECONNECT_MS, undefined, { signal }).catch(() => {});
+      }
+    };
+    this.#listening = persist();
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#listening;
+  }
+
+  async #listenOnce(feed: EventFeed, signal: AbortSignal): Promise<void> {
+    const client = new pg.Client(this.config).on("error", () => {});
+    client.on("notification", ({ payload = "{}" }) => {
+      const { from, flash }: Notice = JSON.parse(payload);
+      if (from === this.from) return;
+      if (flash) feed.flash(flash);
+      else feed.catchUp();
+    });
+    try {
+      await client.connect();
+      await client.query(`listen ${CHANNEL}`);
+      feed.catchUp();
+      await once(client, "end", { signal });
+    } finally {
+      await client.end();
+    }
+  }
+
+  async #flush(db: Database, turnId: unknown): Promise<void> {
+    const flash = this.#unsent.get(turnId);
+    if (!flash) return;
+    this.#unsent.delete(turnId);
+    for (const text of String(flash.data.text).match(PIECE) ?? [])
+      await this.#send(db, { flash: { ...flash, data: { ...flash.data, text } } });
+  }
+
+  #send(db: Database, notice: Omit<Notice, "from">) {
+    return sql`select pg_notify(${CHANNEL}, ${JSON.stringify({ ...notice, from: this.from })})`.execute(db);
+  }
+}

@@ -1,0 +1,91 @@
+import { EventEmitter } from "node:events";
+import type { RunnerOptions, WorkerEvents } from "graphile-worker";
+import { sql } from "kysely";
+import type pg from "pg";
+import { type Job, keyOf } from "../jobs.ts";
+import type { Database } from "../tables.ts";
+import { poolOf } from "./pool.ts";
+
+/** A job only looks for work and starts it, so a few workers keep up with any number of turns. */
+const WORKERS = 4;
+
+const offersTo = (host: string) => `offer:${host}`;
+
+/** With `at`, the job is a timer. */
+export async function enqueue(db: Database, job: Job, at?: number): Promise<void> {
+  const add = sql<{ id: string | null }>`
+    select id from graphile_worker.add_job(
+      ${job.task === "offer" ? offersTo(job.host) : job.task},
+      ${JSON.stringify(job)}::json,
+      queue_name => ${job.task === "telegram" ? job.task : null},
+      run_at => ${at === undefined ? null : new Date(at)},
+      job_key => ${`${keyOf(job)}@${at ?? "now"}`})`;
+  // Nothing is added if a worker takes the job with this key at that very moment.
+  while (!(await add.execute(db)).rows[0]?.id);
+}
+
+/** Frees the jobs that a pool of workers had taken when it died. */
+export const unlockJobs = (db: Database, workerId: string | null) =>
+  sql`select graphile_worker.force_unlock_workers(array[${workerId}]::text[])`.execute(db);
+
+export const dropOffers = (db: Database, host: string) =>
+  sql`select graphile_worker.complete_jobs(array(
+    select id from graphile_worker.jobs where task_identifier = ${offersTo(host)}))`.execute(db);
+
+export interface Workers {
+  id: string;
+  /** They give up when they cannot record that a job is done. */
+  isAlive: boolean;
+  stop(): Promise<void>;
+}
+
+/** The side of graphile-worker that runs jobs. Adding one is plain SQL, and needs none of this. */
+export class Queue {
+  readonly #pool: pg.Pool;
+
+  constructor(
+    config: pg.PoolConfig,
+    private readonly host: string,
+  ) {
+    this.#pool = poolOf({ ...config, max: WORKERS + 2 });
+  }
+
+  async install(): Promise<void> {
+    const { runMigrations, options } = await this.#load();
+    await runMigrations(options);
+  }
+
+  async work(tasks: Job["task"][], perform: (job: Job) => Promise<void>): Promise<Workers> {
+    const { run, options } = await this.#load();
+    const events: WorkerEvents = new EventEmitter();
+    let id = "";
+    events.on("pool:create", ({ workerPool }) => {
+      id = workerPool.id;
+    });
+    const names = tasks.map((task) => (task === "offer" ? offersTo(this.host) : task));
+    const runner = await run({
+      ...options,
+      events,
+      taskList: Object.fromEntries(names.map((name) => [name, (payload: unknown) => perform(payload as Job)])),
+      parsedCronItems: [],
+      noHandleSignals: true,
+      concurrency: WORKERS,
+      // Unless completions are batched, one that fails is an unhandled rejection, which ends the process.
+      preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
+    });
+    const ended = runner.promise.catch(() => {}).then(() => void Object.assign(workers, { isAlive: false }));
+    const workers: Workers = { id, isAlive: true, stop: () => runner.stop().catch(() => ended) };
+    return workers;
+  }
+
+  close(): Promise<void> {
+    return this.#pool.end();
+  }
+
+  async #load() {
+    const { run, runMigrations, Logger } = await import("graphile-worker");
+    // It would log every job. A job's own failure is logged by the host.
+    const options: RunnerOptions = { pgPool: this.#pool, logger: new Logger(() => () => {}) };
+    return { run, runMigrations, options };
+  }
+}
