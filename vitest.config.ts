@@ -12,7 +12,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: "sqlite",
-          include: [...onBothEngines, "test/{rules,surfaces,built,coding,web}/**/*.test.ts"],
+          include: [...onBothEngines, "test/{rules,surfaces,built,coding,web,chaos}/**/*.test.ts"],
           setupFiles: "test/support/seed.ts",
         },
       },
@@ -20,7 +20,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: "postgres",
-          include: [...onBothEngines, "test/built/crash.test.ts"],
+          include: [...onBothEngines, "test/cluster/*.test.ts", "test/built/{crash,backup}.test.ts"],
           setupFiles: "test/support/seed.ts",
           globalSetup: "test/support/postgres-server.ts",
         },

@@ -1,15 +1,13 @@
-// What recall and the context compiler cost in a large store. The text is generated: words drawn by Zipf's law from a
-// vocabulary of 30,000, without the 100 commonest, which would be stop words. Usage: node bench/memory.js
+// What recall and the context compiler cost in a large store. Usage: node bench/memory.js
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { approveMemory, recordMemory } from "#built/domain/knowledge/memory/writing.js";
 import { inTeam } from "#built/domain/scope.js";
 import { freshStore } from "./support/host.js";
-import { race, seeded, verdict } from "./support/measure.js";
+import { race, seeded, verdict, zipfWords } from "./support/measure.js";
 
 const random = seeded();
-const word = () => `w${Math.floor(100 * 300 ** random()).toString(36)}x`;
-const words = (count) => Array.from({ length: count }, word).join(" ");
+const words = zipfWords(random);
 const texts = Array.from({ length: 100_000 }, () => words(8 + Math.floor(random() * 24)));
 const owner = { name: "operator", provenance: "human" };
 

@@ -29,3 +29,16 @@ export function seeded(seed = 1) {
     return state / 2147483647;
   };
 }
+
+/** Prints the figures that a verdict is made of. */
+export function note(groups) {
+  const spell = (figures) =>
+    Object.entries(figures).map(([name, figure]) => `${name} ${Number(figure.toPrecision(4))}`);
+  for (const [group, figures] of Object.entries(groups)) console.log(`       ${group}: ${spell(figures).join(", ")}`);
+}
+
+/** Generated text: words drawn by Zipf's law from a vocabulary of 30,000, without the 100 commonest, which would be stop words. */
+export function zipfWords(random = seeded()) {
+  const word = () => `w${Math.floor(100 * 300 ** random()).toString(36)}x`;
+  return (count) => Array.from({ length: count }, word).join(" ");
+}

@@ -16,9 +16,12 @@ export function parseArguments<Schema extends z.ZodObject>(schema: Schema, input
   const given = Object.entries(input).filter(
     ([key, value]) => value !== null || schema.shape[key].safeParse(null).success,
   );
-  const result = schema.safeParse(Object.fromEntries(given), {
+  const present = Object.fromEntries(given);
+  const result = schema.safeParse(present);
+  if (result.success) return result.data;
+  // Wording of our own slows zod down, so it is asked for only once there is something to say.
+  const reworded = schema.safeParse(present, {
     error: (issue) => (issue.input === undefined ? "is required" : undefined),
   });
-  if (!result.success) throw new Refusal("invalid", describeIssues(result.error));
-  return result.data;
+  throw new Refusal("invalid", describeIssues(reworded.error ?? result.error));
 }

@@ -139,9 +139,12 @@ export function stepwiseOperation<
         inTeam(services, team.id, async (scope) => {
           checkOpen(scope.team);
           await checkStanding(scope, actor);
-          return work({ ...scope, actor });
+          return work(Object.assign(scope, { actor }));
         });
-      const result = await definition.run({ ...withTeam(host, team), actor, services, signal, change }, input);
+      const result = await definition.run(
+        Object.assign(withTeam(host, team), { actor, services, signal, change }),
+        input,
+      );
       if (!(result instanceof Wait)) return result;
       const finish = () => result.finish(services, team.id, signal);
       return call.whileWaiting ? call.whileWaiting(finish) : finish();

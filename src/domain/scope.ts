@@ -1,6 +1,7 @@
 import type { Clock } from "../core/clock.ts";
 import type { Settings } from "../core/settings.ts";
 import type { BackendName } from "../core/vocabulary.ts";
+import { prepared, theOne } from "../store/prepared.ts";
 import type { Store } from "../store/store.ts";
 import type { Database, Row } from "../store/tables.ts";
 
@@ -63,19 +64,25 @@ export function inHost<T>({ store, clock, settings }: Services, work: (scope: Ho
   });
 }
 
+const teamWith = (db: Database, id: string) => db.selectFrom("teams").selectAll().where("id", "=", id);
+export const teamRow = prepared(teamWith);
+const lockedTeam = prepared((db, id: string) => teamWith(db, id).forNoKeyUpdate());
+
 /** Changes to one team run one at a time, under a lock on its row, so no rule has to think about races. */
 export function inTeam<T>(services: Services, teamId: string, work: (scope: Scope) => Promise<T>): Promise<T> {
   return inHost(services, async (scope) => {
-    const query = scope.tx.selectFrom("teams").selectAll().where("id", "=", teamId);
-    const locked = services.store.engine === "postgres" ? query.forNoKeyUpdate() : query;
-    return work(withTeam(scope, await locked.executeTakeFirstOrThrow()));
+    const lock = services.store.engine === "postgres" ? lockedTeam : teamRow;
+    return work(withTeam(scope, await theOne(lock(scope.tx, teamId))));
   });
 }
 
-export const withTeam = (scope: HostScope, team: Team): Scope => ({
-  ...scope,
+export const withTeam = ({ tx, now, hostId, settings, announce }: HostScope, team: Team): Scope => ({
+  tx,
+  now,
+  hostId,
+  settings,
   team,
-  announce: (type, data) => scope.announce(type, data, team.id),
+  announce: (type, data) => announce(type, data, team.id),
 });
 
 /** Takes no lock and can announce nothing. */

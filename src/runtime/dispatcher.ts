@@ -83,7 +83,7 @@ export class Dispatcher {
   /** Any host can end a turn in the store. Whatever is still running for it here must then stop. */
   #onEvent({ teamId, type, data }: Happening): void {
     const seat = type === "turn.ended" ? this.#seats.get(`${teamId}/${data.member}`) : undefined;
-    if (!seat || seat.turnId !== data.turnId) return;
+    if (!seat || seat.turnId !== data.turnId || data.status === "completed") return;
     const status = data.status === "interrupted" ? "interrupted" : "suspended";
     seat.abort.abort(new EarlyEnd({ status, cause: String(data.cause) }));
   }

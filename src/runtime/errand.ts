@@ -5,6 +5,7 @@ import { codingAgents } from "../core/vocabulary.ts";
 import type { Errand, Scope } from "../domain/scope.ts";
 import { beginErrand } from "../domain/turns/errands.ts";
 import { recordStep } from "../domain/turns/journal.ts";
+import { userMessage } from "./backends/native/conversation.ts";
 import { EarlyEnd } from "./outcome.ts";
 import { runTurn } from "./run-turn.ts";
 import type { Runtime, Turn } from "./turn.ts";
@@ -29,7 +30,7 @@ async function perform(turn: Turn, { backend, model, instructions, prompt }: Err
   }
   const { ask } = await import("./backends/native/request.ts");
   const { connectModel } = await import("./providers.ts");
-  const request = { system: instructions, messages: [{ role: "user" as const, content: prompt }], tools: [] };
+  const request = { system: instructions, messages: [userMessage(prompt)], tools: [] };
   const reply = await ask(
     turn,
     await connectModel(model ?? "", turn.runtime.settings),

@@ -1,5 +1,6 @@
 import { calcPrice } from "@pydantic/genai-prices";
 import type { Usage } from "../domain/spend/ledger.ts";
+import { prepared } from "../store/prepared.ts";
 import type { Database } from "../store/tables.ts";
 
 export type Tokens = Omit<Usage, "dollars">;
@@ -25,8 +26,10 @@ function listed(model: string, { input, output, cacheRead, cacheWrite }: Tokens)
 export const listedContextWindow = (model: string) =>
   listed(model, { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 })?.model.context_window;
 
+const priceOf = prepared((db, model: string) => db.selectFrom("prices").selectAll().where("model", "=", model));
+
 export async function priced(db: Database, model: string, tokens: Tokens): Promise<Usage> {
-  const own = await db.selectFrom("prices").selectAll().where("model", "=", model).executeTakeFirst();
+  const [own] = await priceOf(db, model);
   if (!own) return { ...tokens, dollars: listed(model, tokens)?.total_price ?? null };
   const { input, output, cacheRead, cacheWrite } = tokens;
   const fresh = Math.max(input - cacheRead - cacheWrite, 0);

@@ -1,4 +1,4 @@
-import type { EmbeddingModel, LanguageModel } from "ai";
+import type { EmbeddingModelV3, LanguageModelV3 } from "@ai-sdk/provider";
 import type { Settings } from "../core/settings.ts";
 import type { Provider } from "../core/vocabulary.ts";
 import { providerKeys } from "../core/vocabulary.ts";
@@ -7,7 +7,7 @@ import { listedContextWindow, splitModel } from "./prices.ts";
 
 export interface Model {
   name: string;
-  language: LanguageModel;
+  language: LanguageModelV3;
   /** The setting that holds its key, and the key, which must never be repeated in a message. */
   key: { setting: string; value: string | undefined };
   contextTokens: number;
@@ -18,7 +18,7 @@ interface Vendor {
   connect(
     apiKey: string | undefined,
     settings: Settings,
-  ): Promise<{ languageModel(id: string): LanguageModel; embeddingModel(id: string): EmbeddingModel }>;
+  ): Promise<{ languageModel(id: string): LanguageModelV3; embeddingModel(id: string): EmbeddingModelV3 }>;
 }
 
 const withV1 = (url: string) => `${url.replace(/\/(v1\/?)?$/, "")}/v1`;
@@ -79,7 +79,17 @@ export async function connectProvider(name: string, settings: Settings) {
   return { client: await connect(value, settings), provider, id, key: { setting, value } };
 }
 
+const connected = new WeakMap<Settings, Map<string, Model>>();
+
+/** Making a provider's client builds its schemas, so it is made once for each model. */
 export async function connectModel(name: string, settings: Settings): Promise<Model> {
+  const models = connected.get(settings) ?? new Map<string, Model>();
+  const model = models.get(name) ?? (await newModel(name, settings));
+  connected.set(settings, models.set(name, model));
+  return model;
+}
+
+async function newModel(name: string, settings: Settings): Promise<Model> {
   const { client, provider, id, key } = await connectProvider(name, settings);
   const window = listedContextWindow(name) ?? (provider === "ollama" ? CONTEXT.ollama : CONTEXT.unknown);
   return {

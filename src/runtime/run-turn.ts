@@ -7,12 +7,14 @@ import { inTeam } from "../domain/scope.ts";
 import type { Opening } from "../domain/turns/beginning.ts";
 import { beginTurn } from "../domain/turns/beginning.ts";
 import { endTurn, type Outcome } from "../domain/turns/ending.ts";
-import { turnsOf } from "../domain/turns/turns.ts";
+import { recordStep } from "../domain/turns/journal.ts";
+import { turnById } from "../domain/turns/turns.ts";
 import { Attendance } from "./attendance.ts";
 import { backendFor } from "./backends/index.ts";
 import { insist } from "./insisting.ts";
 import { observeTurn } from "./observing.ts";
 import { EarlyEnd, failure } from "./outcome.ts";
+import { openingPrompt } from "./prompts.ts";
 import type { Backend } from "./turn.ts";
 import { type Runtime, Turn } from "./turn.ts";
 
@@ -32,9 +34,17 @@ interface Script {
 }
 
 export const memberTurn = (member: string): Script => ({
-  begin: (scope) => beginTurn(scope, member),
+  async begin(scope) {
+    const opening = await beginTurn(scope, member);
+    // A peer is sent its mail in another form.
+    if (opening && opening.member.backend !== "peer")
+      await recordStep(scope, opening.turn, { kind: "prompt", text: openingPrompt(opening) });
+    return opening;
+  },
   perform: async (turn) => (await backendFor(turn.opening.member.backend))(turn),
 });
+
+const OVER = new EarlyEnd({ status: "cut-off", cause: "the turn has ended" });
 
 async function outcomeOf(turn: Turn, perform: Backend): Promise<Outcome> {
   try {
@@ -54,15 +64,13 @@ export async function runTurn(
   script: Script,
   stopping: AbortSignal,
 ): Promise<Outcome | undefined> {
-  const { teamId, member, abort } = seat;
+  const { teamId, abort } = seat;
   const { clock, settings } = runtime;
-  const overdue = failure(
-    "deadline",
-    `Its turn ran past ${ms(settings.turnTimeout, { long: true })} (TROUPE_TURN_TIMEOUT).`,
-  );
+  const overdue = () =>
+    failure("deadline", `Its turn ran past ${ms(settings.turnTimeout, { long: true })} (TROUPE_TURN_TIMEOUT).`);
   const { turns, clis } = runtime.slots;
   const slots = codingAgents.some((name) => name === seat.backend) ? [clis, turns] : [turns];
-  const attendance = new Attendance(slots, clock, settings.turnTimeout, abort.signal, () => abort.abort(overdue));
+  const attendance = new Attendance(slots, clock, settings.turnTimeout, abort.signal, () => abort.abort(overdue()));
 
   try {
     await attendance.arrive();
@@ -89,13 +97,12 @@ export async function runTurn(
       runtime,
       teamId,
       stopping,
-      async (scope) =>
-        (await endTurn(scope, id, outcome)) ?? turnsOf(scope, member).where("id", "=", id).executeTakeFirstOrThrow(),
+      async (scope) => (await endTurn(scope, id, outcome)) ?? turnById(scope, id),
     );
     observed.end(outcome, ended);
     return outcome;
   } finally {
-    abort.abort(new EarlyEnd({ status: "cut-off", cause: "the turn has ended" }));
+    abort.abort(OVER);
     attendance.leave();
   }
 }

@@ -13,7 +13,7 @@ import { enforceBudgets } from "../domain/spend/budgets.ts";
 import type { Opening } from "../domain/turns/beginning.ts";
 import { handOver } from "../domain/turns/handing-over.ts";
 import { finishStep, recordStep, type Step } from "../domain/turns/journal.ts";
-import { turnsOf } from "../domain/turns/turns.ts";
+import { latestTurn } from "../domain/turns/turns.ts";
 import { Wait } from "../domain/wait.ts";
 import type { Action } from "../store/tables/approvals.ts";
 import type { Attendance } from "./attendance.ts";
@@ -75,7 +75,7 @@ export class Turn {
   wrapUp(work: (scope: Scope) => Promise<unknown>): Promise<void> {
     const { id, member } = this.opening.turn;
     return this.settle(async (scope) => {
-      if (!(await turnsOf(scope, member).where("id", ">", id).limit(1).executeTakeFirst())) await work(scope);
+      if ((await latestTurn(scope, member))?.id === id) await work(scope);
     });
   }
 
@@ -115,11 +115,12 @@ export class Turn {
 
   /** Journals a tool call before and after it runs. A refusal is a result for the model to read, not a failed turn. */
   async useTool(
-    call: { tool: string; input: unknown },
+    call: { tool: string; input: unknown /** If it is in the journal already. */; stepId?: string },
     run: () => Promise<string>,
     alongside?: (scope: Scope, result: ToolResult) => Promise<void>,
   ): Promise<ToolResult> {
-    const id = await this.record({ kind: "tool", status: "started", ...call });
+    const id =
+      call.stepId ?? (await this.record({ kind: "tool", status: "started", tool: call.tool, input: call.input }));
     const span = startSpan(this.runtime.tracer, {
       operation: "execute_tool",
       of: call.tool,
@@ -147,25 +148,26 @@ export class Turn {
   }
 
   /** The prompt for mail that has arrived during the turn, if there is any. */
-  newMail(): Promise<string | undefined> {
-    return this.change(async (scope) => {
-      // Mail needs a closing text on the thread, and a direct turn posts none.
-      const handover = this.opening.prompt ? undefined : await handOver(scope, this.actor);
-      const text = handover && mailPrompt(handover);
-      if (text) await recordStep(scope, this.opening.turn, { kind: "prompt", text });
-      return text;
-    });
+  async newMail(scope: Scope): Promise<string | undefined> {
+    // Mail needs a closing text on the thread, and a direct turn posts none.
+    const handover = this.opening.prompt ? undefined : await handOver(scope, this.actor);
+    const text = handover && mailPrompt(handover);
+    if (text) await recordStep(scope, this.opening.turn, { kind: "prompt", text });
+    return text;
   }
 
-  /** Ends the turn, keeping its mail, if it was paused or a budget has run out. */
+  /** What to end the turn with, keeping its mail, if it was paused or a budget has run out. */
+  async suspension(scope: Scope): Promise<EarlyEnd | undefined> {
+    const { name } = this.actor;
+    if (stopsFor(await stopsOf(scope), name).some((stop) => stop.cause === "paused"))
+      return new EarlyEnd({ status: "suspended", cause: "the operator paused it" });
+    const isSpent = await enforceBudgets(scope, (await findMember(scope, name)) ?? this.opening.member, "step");
+    return isSpent ? new EarlyEnd({ status: "suspended", cause: "a budget was spent" }) : undefined;
+  }
+
   async checkpoint(): Promise<void> {
     this.signal.throwIfAborted();
-    const cause = await this.change(async (scope) => {
-      const { name } = this.actor;
-      if (stopsFor(await stopsOf(scope), name).some((stop) => stop.cause === "paused")) return "the operator paused it";
-      const member = (await findMember(scope, name)) ?? this.opening.member;
-      return (await enforceBudgets(scope, member, "step")) ? "a budget was spent" : undefined;
-    });
-    if (cause) throw new EarlyEnd({ status: "suspended", cause });
+    const suspension = await this.change((scope) => this.suspension(scope));
+    if (suspension) throw suspension;
   }
 }

@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import { pack, unpack } from "./columns.ts";
+import { insertRows, prepared, theOne } from "./prepared.ts";
 import type { Database } from "./tables.ts";
 
 export interface Happening {
@@ -18,29 +20,32 @@ export type Listener = (event: Happening & { id?: number }) => void;
 const PAGE = 200;
 const POLL_MS = 1000;
 
+const takeIds = prepared((db, count: number) =>
+  db
+    .updateTable("event_counter")
+    .set((eb) => ({ last_id: eb("last_id", "+", count) }))
+    .returning("last_id"),
+);
+
+const pageAfter = prepared((db, id: number) =>
+  db.selectFrom("events").selectAll().where("id", ">", id).orderBy("id").limit(sql.lit(PAGE)),
+);
+
 /**
  * Must be a transaction's last write. The counter's row stays locked until the commit, so ids are in commit order
  * with no gaps, and a reader's cursor can skip nothing.
  */
 export async function logEvents(tx: Database, happenings: Happening[]): Promise<LoggedEvent[]> {
   if (happenings.length === 0) return [];
-  const { last_id } = await tx
-    .updateTable("event_counter")
-    .set((eb) => ({ last_id: eb("last_id", "+", happenings.length) }))
-    .returning("last_id")
-    .executeTakeFirstOrThrow();
+  const { last_id } = await theOne(takeIds(tx, happenings.length));
   const events = happenings.map((happening, index) => ({ ...happening, id: last_id - happenings.length + index + 1 }));
-  for (let start = 0; start < events.length; start += PAGE) {
-    const rows = events
-      .slice(start, start + PAGE)
-      .map(({ id, teamId, type, data, at }) => ({ id, team_id: teamId, type, data: pack(data), at }));
-    await tx.insertInto("events").values(rows).execute();
-  }
+  const rows = events.map(({ id, teamId, type, data, at }) => ({ id, team_id: teamId, type, data: pack(data), at }));
+  await insertRows(tx, "events", rows);
   return events;
 }
 
 export async function eventsAfter(db: Database, id: number): Promise<LoggedEvent[]> {
-  const rows = await db.selectFrom("events").selectAll().where("id", ">", id).orderBy("id").limit(PAGE).execute();
+  const rows = await pageAfter(db, id);
   return rows.map(({ team_id, data, ...row }) => ({ ...row, teamId: team_id, data: unpack(data) }));
 }
 

@@ -13,13 +13,32 @@ const troubles: [codes: RegExp, advice: string][] = [
   [/^SQLITE_BUSY/, "Another program has the database locked."],
 ];
 
+type Runner = (parameters: readonly unknown[]) => QueryResult<unknown>;
+
+/** Rows are made here from arrays, which is several times faster than having the addon make them. */
+function runnerOf(statement: Sqlite.Statement): Runner {
+  if (!statement.reader)
+    return (parameters) => ({ rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) });
+  const names = statement
+    .raw()
+    .columns()
+    .map(({ name }) => name);
+  const blank: Record<string, unknown> = Object.fromEntries(names.map((name) => [name, null]));
+  const rowOf = (values: unknown) => {
+    const row = { ...blank };
+    for (const [index, name] of names.entries()) row[name] = (values as unknown[])[index];
+    return row;
+  };
+  return (parameters) => ({ rows: statement.all(parameters).map(rowOf) });
+}
+
 /**
  * One connection, lent to one caller at a time. Kysely's own driver prepares every statement afresh, takes the write lock
  * halfway through a transaction, and hides a full disk behind the rollback that follows it.
  */
 export class SqliteDriver implements Driver, DatabaseConnection {
   readonly #turn = new Slots(1);
-  readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #statements = new Map<string, Runner>();
   #release = () => {};
   #database: Sqlite.Database | undefined;
 
@@ -76,19 +95,17 @@ export class SqliteDriver implements Driver, DatabaseConnection {
 
   #run<Row>(sql: string, parameters: readonly unknown[] = []): QueryResult<Row> {
     try {
-      const statement = this.#statements.get(sql) ?? this.#prepare(sql);
-      if (statement.reader) return { rows: statement.all(parameters) as Row[] };
-      return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
+      return (this.#statements.get(sql) ?? this.#prepare(sql))(parameters) as QueryResult<Row>;
     } catch (error) {
       throw this.#explained(error);
     }
   }
 
-  #prepare(sql: string): Sqlite.Statement {
+  #prepare(sql: string): Runner {
     if (this.#statements.size > KEPT_STATEMENTS) this.#statements.clear();
-    const statement = this.database.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+    const runner = runnerOf(this.database.prepare(sql));
+    this.#statements.set(sql, runner);
+    return runner;
   }
 
   #explained(error: unknown): unknown {

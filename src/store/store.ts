@@ -6,8 +6,10 @@ import { makeHome } from "../core/home.ts";
 import { newId } from "../core/id.ts";
 import type { Settings } from "../core/settings.ts";
 import { writeBackup } from "./backup.ts";
+import type { Change } from "./changes.ts";
+import { inGroups, sideBySide } from "./changes.ts";
 import type { Engine, Vectors } from "./engine.ts";
-import { EventFeed, type Happening, lastEventId, logEvents } from "./events.ts";
+import { EventFeed, type Happening, lastEventId } from "./events.ts";
 import { latestVersion, migrate, versionOf } from "./migrate.ts";
 import type { Cluster } from "./postgres/cluster.ts";
 import type { Database, Tables } from "./tables.ts";
@@ -23,8 +25,7 @@ export interface Store {
   cluster: Cluster | undefined;
   /** Clears deleted rows out of the files. It takes as long as copying the database. */
   shred(): Promise<void>;
-  /** One change: its rows, the events that announce them and the jobs that they cause commit together or not at all. */
-  change<T>(work: (tx: Database, announce: (happening: Happening) => void) => Promise<T>): Promise<T>;
+  change: Change;
   /** Shows streamed text to whoever is watching, on any host. It is stored nowhere. */
   flash(happening: Happening): void;
   close(): Promise<void>;
@@ -89,16 +90,7 @@ export async function openStore(
     async shred() {
       for (const statement of engine.shredding) await sql.raw(statement).execute(db);
     },
-    async change(work) {
-      const { result, logged } = await db.transaction().execute(async (tx) => {
-        const happenings: Happening[] = [];
-        const result = await work(tx, (happening) => void happenings.push(happening));
-        if (happenings.length > 0) await cluster?.spread(tx, happenings);
-        return { result, logged: await logEvents(tx, happenings) };
-      });
-      events.publish(logged);
-      return result;
-    },
+    change: cluster ? sideBySide(db, events, cluster) : inGroups(db, events),
     flash(happening) {
       events.flash(happening);
       cluster?.notifications.stream(db, happening);

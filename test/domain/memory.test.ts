@@ -5,7 +5,8 @@ import { recordMemory } from "../../src/domain/knowledge/memory/writing.ts";
 import { OWNER_TOKEN, refusal, TEAM } from "../support/api.ts";
 import { contentsOf, INJECTION, inStore } from "../support/knowledge.ts";
 import { mcpOverHttp } from "../support/mcp.ts";
-import { query as runSql, test } from "../support/places.ts";
+import { test } from "../support/places.ts";
+import { query as runSql } from "../support/postgres.js";
 import { use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
 

@@ -4,7 +4,8 @@ import { expect } from "vitest";
 import { readSettings } from "../../src/core/settings.ts";
 import { startHost } from "../../src/host.ts";
 import { openStore } from "../../src/store/store.ts";
-import { freshEnvironment, query, test } from "../support/places.ts";
+import { freshEnvironment, test } from "../support/places.ts";
+import { query } from "../support/postgres.js";
 import { startWorld } from "../support/world.ts";
 
 const start = (env, port = 0) => startHost({ env, port, hostname: "127.0.0.1" });

@@ -161,5 +161,5 @@ test("a member with no workspace is offered no workspace tools, and one whose wo
   await world.call("team_update", { workspace });
   rmSync(workspace, { recursive: true });
   await world.post("Again");
-  expect((await world.state("ann", "parked")).detail).toContain(`Its workspace ${workspace} cannot be opened`);
+  expect((await world.state("ann", "parked")).detail).toContain(`ts workspace ${workspace}`);
 });

@@ -18,6 +18,7 @@ export async function botApi() {
     getMe: () => ({ ok: true, result: { id: 1234, is_bot: true, first_name: "Troupe", username: "scripted_bot" } }),
     async getUpdates({ offset = 0, timeout }, closed) {
       pending = pending.filter(({ update_id }) => update_id >= offset);
+      bot.mostPollers = Math.max(bot.mostPollers, arrivals.listenerCount("update") + 1);
       if (pending.length === 0 && timeout) await once(arrivals, "update", { signal: closed }).catch(() => {});
       return { ok: true, result: pending };
     },
@@ -44,6 +45,7 @@ export async function botApi() {
   const deliver = (message) => arrivals.emit("update", pending.push({ update_id: ++serial, message }));
   const bot = {
     env: { TROUPE_TELEGRAM_TOKEN: BOT_TOKEN, TROUPE_TELEGRAM_API: `http://127.0.0.1:${server.address().port}` },
+    mostPollers: 0,
     sent,
     failures,
     say(text, { user = 7, chat = 70, ...more } = {}) {

@@ -36,7 +36,7 @@ export function cli(env, cwd = env.HOME) {
         child.all.on("data", look).on("end", () => reject(new Error(`It ended without ${pattern}:\n${output}`)));
         look();
       });
-    return { shows, stop, output: () => output };
+    return { shows, stop, pid: child.pid, output: () => output };
   }
 
   async function serve(port = "0") {
@@ -62,12 +62,8 @@ export function isRunning(pattern) {
 /** A host in a process of its own, which can be killed. */
 export async function mortalHost(script, team, moreEnvironment) {
   const model = await scriptedModel();
-  const troupe = cli({
-    ...(await freshEnvironment()),
-    ...model.env,
-    ...moreEnvironment?.(model),
-    TROUPE_TOKEN: OWNER_TOKEN,
-  });
+  const env = { ...(await freshEnvironment()), ...model.env, ...moreEnvironment?.(model), TROUPE_TOKEN: OWNER_TOKEN };
+  const troupe = cli(env);
   const api = apiClient();
   let host;
   const start = async ({ samePort } = {}) => {
@@ -80,8 +76,10 @@ export async function mortalHost(script, team, moreEnvironment) {
   for (const name of Object.keys(script)) await api.call("team_member_add", { name });
   return Object.assign(api, {
     model,
+    env,
     troupe,
     start,
+    pid: () => host.pid,
     output: () => host.output(),
     kill: (signal = "SIGKILL") => host.stop(signal),
   });

@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { execaSync } from "execa";
-import pg from "pg";
 import { test as base, inject, onTestFinished } from "vitest";
+import { query } from "./postgres.js";
 
 /** `test`, skipped where this run's database engine is not installed. */
 export const test = base.skipIf(inject("postgres") === "missing");
@@ -34,12 +34,6 @@ export function repository(files = {}) {
   git(cwd, "add", ".");
   git(cwd, "commit", "-q", "--allow-empty", "-m", "Start");
   return cwd;
-}
-
-export async function query(connectionString, statement) {
-  const client = new pg.Client({ connectionString });
-  await client.connect();
-  return client.query(statement).finally(() => client.end());
 }
 
 /** A host's whole environment: nothing of this machine's but PATH, and a fresh store on this run's engine. */

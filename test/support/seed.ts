@@ -1,3 +1,4 @@
 import fc from "fast-check";
+import { SEED } from "./random.ts";
 
-fc.configureGlobal({ seed: Number(process.env.SEED ?? 20261225) });
+fc.configureGlobal({ seed: SEED });

@@ -1,6 +1,7 @@
 import { newId } from "../../core/id.ts";
 import { storable } from "../../core/text.ts";
 import type { ApprovalKind } from "../../core/vocabulary.ts";
+import { prepared } from "../../store/prepared.ts";
 import type { StopCause } from "../../store/tables/approvals.ts";
 import type { Row } from "../../store/tables.ts";
 import { updateMember } from "../roster/members.ts";
@@ -21,8 +22,11 @@ const inboxKind: Record<StopCause, ApprovalKind | undefined> = {
 
 export const stopSubject = ({ id }: Pick<Stop, "id">) => `stop:${id}`;
 
-export const stopsOf = ({ tx, team }: Scope) =>
-  tx.selectFrom("stops").selectAll().where("team_id", "=", team.id).orderBy("id").execute();
+const teamStops = prepared((db, teamId: string) =>
+  db.selectFrom("stops").selectAll().where("team_id", "=", teamId).orderBy("id"),
+);
+
+export const stopsOf = ({ tx, team }: Scope) => teamStops(tx, team.id);
 
 export const stopsFor = (stops: Stop[], member: string) =>
   stops.filter((stop) => stop.member === null || stop.member === member);

@@ -1,5 +1,6 @@
 import ms from "ms";
 import { clip, quote } from "../../core/text.ts";
+import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import { park, withdraw } from "../approvals/inbox.ts";
 import type { Scope } from "../scope.ts";
@@ -10,8 +11,11 @@ export type Ask = Row<"asks">;
 
 export const askSubject = (id: string) => `ask:${id}`;
 
-export const openAsks = ({ tx, team }: Scope) =>
-  tx.selectFrom("asks").selectAll().where("team_id", "=", team.id).where("status", "=", "open").orderBy("id").execute();
+const teamAsks = prepared((db, teamId: string) =>
+  db.selectFrom("asks").selectAll().where("team_id", "=", teamId).where("status", "=", "open").orderBy("id"),
+);
+
+export const openAsks = ({ tx, team }: Scope) => teamAsks(tx, team.id);
 
 export const findAsk = ({ tx }: Scope, id: string) =>
   tx.selectFrom("asks").selectAll().where("id", "=", id).executeTakeFirst();

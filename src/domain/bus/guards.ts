@@ -1,4 +1,6 @@
-import { plural, quote } from "../../core/text.ts";
+import { sql } from "kysely";
+import { nameKey, plural, quote } from "../../core/text.ts";
+import { prepared } from "../../store/prepared.ts";
 import { park, withdraw } from "../approvals/inbox.ts";
 import { lift, stop } from "../approvals/stops.ts";
 import type { Scope } from "../scope.ts";
@@ -7,15 +9,21 @@ import { setTopicStatus, type Topic, topicNamed, updateTopic } from "./topics.ts
 
 const subjectOf = (topic: Topic) => `topic:${topic.key}`;
 
-export async function countExchange(scope: Scope, topic: string): Promise<void> {
-  await updateTopic(scope, topic)
-    .set((eb) => ({ exchanges: eb("exchanges", "+", 1) }))
-    .execute();
-  await scope.tx
-    .updateTable("teams")
-    .set((eb) => ({ exchanges: eb("exchanges", "+", 1) }))
-    .where("id", "=", scope.team.id)
-    .execute();
+const countOnTopic = prepared((db, teamId: string, key: string) =>
+  db.updateTable("topics").set({ exchanges: sql`exchanges + 1` }).where("team_id", "=", teamId).where("key", "=", key),
+);
+
+const countOnTeam = prepared((db, id: string) =>
+  db.updateTable("teams").set({ exchanges: sql`exchanges + 1` }).where("id", "=", id),
+);
+
+const clearCount = prepared((db, id: string) =>
+  db.updateTable("teams").set({ exchanges: 0 }).where("id", "=", id).where("exchanges", ">", 0),
+);
+
+export async function countExchange({ tx, team }: Scope, topic: string): Promise<void> {
+  await countOnTopic(tx, team.id, nameKey(topic));
+  await countOnTeam(tx, team.id);
 }
 
 export async function escalateTopic(scope: Scope, topic: Topic, last: Message): Promise<void> {
@@ -42,7 +50,7 @@ export async function tripBreaker(scope: Scope, topic: string): Promise<void> {
 }
 
 export async function resetBreaker(scope: Scope): Promise<void> {
-  await scope.tx.updateTable("teams").set({ exchanges: 0 }).where("id", "=", scope.team.id).execute();
+  await clearCount(scope.tx, scope.team.id);
   await lift(scope, ({ cause }) => cause === "breaker");
 }
 

@@ -9,7 +9,7 @@ import { parkIfForOperator } from "./send.ts";
 export async function releaseHeld(scope: Scope, id: string): Promise<void> {
   const held = await messageById(scope, id);
   const address = { from: held.sender, to: held.recipient, wakes: held.wakes && unpack(held.wakes) };
-  const seq = await place(scope, held.topic, await route(scope, address));
+  const { seq } = await place(scope, held.topic, await route(scope, address));
   await scope.tx.updateTable("messages").set({ seq, hold: null }).where("id", "=", id).execute();
   scope.announce("message.released", { id });
 

@@ -1,10 +1,12 @@
+import { sql } from "kysely";
 import { HOST } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
-import { nameKey, quote, storable } from "../../core/text.ts";
+import { quote, storable } from "../../core/text.ts";
 import type { MessageKind } from "../../core/vocabulary.ts";
 import { pack } from "../../store/columns.ts";
-import type { Row } from "../../store/tables.ts";
+import { insertRows, prepared, theOne } from "../../store/prepared.ts";
+import type { Database, Row } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 import { topicNamed } from "./topics.ts";
 import { type Address, audience, DEFAULT_TOPIC, type Delivery } from "./waking.ts";
@@ -20,46 +22,52 @@ export interface Draft extends Address {
   idempotencyKey?: string;
 }
 
+const reachable = (db: Database, teamId: string) =>
+  db.selectFrom("members").select(["name", "is_system"]).where("team_id", "=", teamId).where("retired_at", "is", null);
+const everyReachable = prepared(reachable);
+const oneReachable = prepared((db, teamId: string, name: string) => reachable(db, teamId).where("name", "=", name));
+
 export async function route({ tx, team }: Scope, address: Address): Promise<Delivery[]> {
-  let query = tx
-    .selectFrom("members")
-    .select(["name", "is_system"])
-    .where("team_id", "=", team.id)
-    .where("retired_at", "is", null);
-  if (address.to !== null) query = query.where("name", "in", [address.to, ...(address.wakes ?? [])]);
-  const roster = (await query.execute()).map(({ name, is_system }) => ({ name, isSystem: is_system === 1 }));
-  return audience(roster, address);
+  const { to, wakes } = address;
+  const isForOne = to !== null && !wakes?.some((name) => name !== to);
+  const rows = await (isForOne ? oneReachable(tx, team.id, to) : everyReachable(tx, team.id));
+  return audience(
+    rows.map(({ name, is_system }) => ({ name, isSystem: is_system === 1 })),
+    address,
+  );
 }
 
-/** Takes the next place in the team's log, and puts it in these members' mail. */
-export async function place({ tx, team }: Scope, topic: string, deliveries: Delivery[]): Promise<number> {
-  const { last_seq: seq } = await tx
-    .updateTable("teams")
-    .set((eb) => ({ last_seq: eb("last_seq", "+", 1) }))
-    .where("id", "=", team.id)
-    .returning("last_seq")
-    .executeTakeFirstOrThrow();
-  await tx
+const takeSeq = prepared((db, teamId: string) =>
+  db.updateTable("teams").set({ last_seq: sql`last_seq + 1` }).where("id", "=", teamId).returning("last_seq"),
+);
+
+const touchTopic = prepared((db, team_id: string, key: string, name: string, last_seq: number) =>
+  db
     .insertInto("topics")
-    .values({ team_id: team.id, key: nameKey(topic), name: topic, status: "open", exchanges: 0, last_seq: seq })
-    .onConflict((conflict) => conflict.columns(["team_id", "key"]).doUpdateSet({ last_seq: seq }))
-    .execute();
-  if (deliveries.length > 0) {
-    const rows = deliveries.map(
-      ({ member, wakes }) => ({ team_id: team.id, member, seq, mode: wakes ? "wake" : "quiet" }) as const,
-    );
-    await tx.insertInto("deliveries").values(rows).execute();
-  }
-  return seq;
+    .values({ team_id, key, name, status: "open", exchanges: 0, last_seq })
+    .onConflict((conflict) => conflict.columns(["team_id", "key"]).doUpdateSet({ last_seq })),
+);
+
+/** Takes the next place in the team's log, and puts it in these members' mail. The topic keeps its first spelling. */
+export async function place(scope: Scope, topic: string, deliveries: Delivery[]) {
+  const { tx, team } = scope;
+  const { last_seq: seq } = await theOne(takeSeq(tx, team.id));
+  const { key, name } = await topicNamed(scope, topic);
+  await touchTopic(tx, team.id, key, name, seq);
+  const rows = deliveries.map(
+    ({ member, wakes }) => ({ team_id: team.id, member, seq, mode: wakes ? "wake" : "quiet" }) as const,
+  );
+  await insertRows(tx, "deliveries", rows);
+  return { seq, topic: name };
 }
 
 /** Stores a message with no questions asked. Members' messages go through `send`. */
 export async function append(scope: Scope, draft: Draft, deliveries: Delivery[] | "held"): Promise<Message> {
-  const { name: topic } = await topicNamed(scope, draft.topic);
+  const { seq, topic } = await place(scope, draft.topic, deliveries === "held" ? [] : deliveries);
   const message: Message = {
     id: newId("msg"),
     team_id: scope.team.id,
-    seq: await place(scope, topic, deliveries === "held" ? [] : deliveries),
+    seq,
     kind: draft.kind,
     topic,
     sender: draft.from,
@@ -72,7 +80,7 @@ export async function append(scope: Scope, draft: Draft, deliveries: Delivery[] 
     idempotency_key: draft.idempotencyKey ?? null,
     created_at: scope.now,
   };
-  await scope.tx.insertInto("messages").values(message).execute();
+  await insertRows(scope.tx, "messages", [message]);
   scope.announce("message.posted", { id: message.id });
   return message;
 }
@@ -97,16 +105,19 @@ export async function messageById({ tx, team }: Scope, id: string): Promise<Mess
   return message;
 }
 
+const messageByKey = prepared((db, teamId: string, sender: string, key: string) =>
+  db
+    .selectFrom("messages")
+    .selectAll()
+    .where("team_id", "=", teamId)
+    .where("sender", "=", sender)
+    .where("idempotency_key", "=", key),
+);
+
 /** The message that an earlier try with the same idempotency key made. */
 export async function earlierTry({ tx, team }: Scope, from: string, key: string | undefined, text: string) {
   if (key === undefined) return undefined;
-  const message = await tx
-    .selectFrom("messages")
-    .selectAll()
-    .where("team_id", "=", team.id)
-    .where("sender", "=", from)
-    .where("idempotency_key", "=", key)
-    .executeTakeFirst();
+  const [message] = await messageByKey(tx, team.id, from, key);
   if (message && message.text !== storable(text)) {
     throw new Refusal(
       "conflict",

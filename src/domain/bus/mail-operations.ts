@@ -33,7 +33,9 @@ async function collect(scope: Scope, actor: MemberActor, page: { cursor?: number
   if (scope.now < until && (paused || !(await hasWakingMail(scope, name, after)))) return undefined;
   if (paused) return { items: [], nextCursor: null };
 
-  const { items, nextCursor } = await readPage(mailAfter(scope, name, after), "d.seq", { limit: page.limit });
+  const { items, nextCursor } = await readPage(mailAfter(scope.tx, scope.team.id, name, after), "d.seq", {
+    limit: page.limit,
+  });
   await markShown(scope, name, items);
   if (items.some((item) => item.seq > shown)) scope.announce("mail.updated", { member: name });
   return { items: await viewMessages(scope, actor, items), nextCursor };

@@ -2,6 +2,8 @@ import { z } from "zod";
 import type { Actor } from "../../core/actor.ts";
 import { iso } from "../../core/clock.ts";
 import { messageKinds } from "../../core/vocabulary.ts";
+import { prepared } from "../../store/prepared.ts";
+import type { Database } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 import type { Message } from "./log.ts";
 
@@ -36,18 +38,28 @@ export function isWithheld(message: Pick<Message, "hold" | "sender">, reader: Ac
   return reader.role === "member" ? reader.name !== message.sender : reader.viaModel === true;
 }
 
-export async function viewMessages({ tx, team }: Scope, reader: Actor, messages: Message[]): Promise<MessageView[]> {
-  if (messages.length === 0) return [];
-  const bySeq = new Map<number, MessageView["delivery"]>(messages.map(({ seq }) => [seq, []]));
-  const rows = await tx
+const deliveriesIn = (db: Database, teamId: string) =>
+  db
     .selectFrom("deliveries as d")
     .innerJoin("members as m", (join) => join.onRef("m.team_id", "=", "d.team_id").onRef("m.name", "=", "d.member"))
     .select(["d.seq", "d.member", "d.mode", "m.cursor", "m.shown", "m.retired_at"])
-    .where("d.team_id", "=", team.id)
-    .where("d.seq", "in", [...bySeq.keys()])
+    .where("d.team_id", "=", teamId)
     .orderBy("d.seq")
-    .orderBy("d.member")
-    .execute();
+    .orderBy("d.member");
+
+const deliveriesOfOne = prepared((db, teamId: string, seq: number) =>
+  deliveriesIn(db, teamId).where("d.seq", "=", seq),
+);
+
+export async function viewMessages({ tx, team }: Scope, reader: Actor, messages: Message[]): Promise<MessageView[]> {
+  if (messages.length === 0) return [];
+  const bySeq = new Map<number, MessageView["delivery"]>(messages.map(({ seq }) => [seq, []]));
+  const [only] = messages;
+  const rows = await (only && messages.length === 1
+    ? deliveriesOfOne(tx, team.id, only.seq)
+    : deliveriesIn(tx, team.id)
+        .where("d.seq", "in", [...bySeq.keys()])
+        .execute());
   for (const { seq, member, mode, cursor, shown, retired_at } of rows) {
     const unhandled = seq <= shown || mode === "inline" ? "shown" : "queued";
     const state = seq <= cursor ? "handled" : retired_at === null ? unhandled : "undeliverable";

@@ -98,11 +98,24 @@ export const teamFeed = teamOperation({
     if (topic) query = query.where("topic", "=", (await topicNamed(scope, topic)).name);
     // A match would give away what a held message says.
     if (words) query = query.where("hold", "is", null).where(mentions(["text"], words));
+    const request = { cursor: numericCursor(cursor), limit };
+    const direction = latest ? "desc" : "asc";
     if (member) {
       const name = isMemberName(nameKey(member)) ? (await anyMember(scope, member)).name : nameKey(member);
-      query = query.where((eb) => eb.or([eb("sender", "=", name), eb("recipient", "=", name)]));
+      // A page from each index holds the page of both. With "or", the whole log might be read to find a quiet member.
+      const ids = [];
+      for (const role of ["sender", "recipient"] as const) {
+        const side = query.clearSelect().select(["id", "seq"]).where(role, "=", name);
+        ids.push(
+          ...(await readPage(side, "seq", { ...request, limit: limit + 1 }, direction)).items.map(({ id }) => id),
+        );
+      }
+      query = scope.tx
+        .selectFrom("messages")
+        .selectAll()
+        .where("id", "in", ["", ...ids]);
     }
-    const page = await readPage(query, "seq", { cursor: numericCursor(cursor), limit }, latest ? "desc" : "asc");
+    const page = await readPage(query, "seq", request, direction);
     return { ...page, items: await viewMessages(scope, scope.actor, latest ? page.items.reverse() : page.items) };
   },
 });

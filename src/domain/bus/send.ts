@@ -2,9 +2,11 @@ import { OPERATOR } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { checkSize } from "../../core/limits.ts";
 import { clip, quote } from "../../core/text.ts";
+import { theOne } from "../../store/prepared.ts";
 import { park } from "../approvals/inbox.ts";
 import { stopsOf } from "../approvals/stops.ts";
 import type { Scope } from "../scope.ts";
+import { teamRow } from "../scope.ts";
 import { countExchange, escalateTopic, tripBreaker } from "./guards.ts";
 import { append, type Draft, type Message, notify, route } from "./log.ts";
 import { screen } from "./screen.ts";
@@ -32,7 +34,7 @@ export async function send(
   checkSize(scope.settings.limits, "message", "The message", draft.text);
   const topic = await topicNamed(scope, draft.topic);
   const deliveries = await route(scope, draft);
-  const counts = await tx.selectFrom("teams").select("exchanges").where("id", "=", team.id).executeTakeFirstOrThrow();
+  const counts = await theOne(teamRow(tx, team.id));
   const ruling = rule(
     {
       escalated: topic.status === "escalated",

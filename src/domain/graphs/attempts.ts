@@ -4,6 +4,7 @@ import { newId } from "../../core/id.ts";
 import { slugify } from "../../core/text.ts";
 import type { AttemptStage } from "../../core/vocabulary.ts";
 import { pack } from "../../store/columns.ts";
+import { prepared } from "../../store/prepared.ts";
 import type { Row, Tables } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 import type { Graph, Node } from "./graphs.ts";
@@ -16,9 +17,21 @@ export type Attempt = Row<"attempts">;
 export const liveAttempts = ({ tx, team }: Scope) =>
   tx.selectFrom("attempts").selectAll().where("team_id", "=", team.id).where("ended_at", "is", null).orderBy("id");
 
-/** The attempt that all of a member's turns belong to now. */
-export const currentAttempt = (scope: Scope, member: string) =>
-  liveAttempts(scope).where("member", "=", member).where("stage", "=", "working").executeTakeFirst();
+const working = prepared((db, teamId: string) =>
+  db
+    .selectFrom("attempts")
+    .selectAll()
+    .where("team_id", "=", teamId)
+    .where("ended_at", "is", null)
+    .where("stage", "=", "working")
+    .orderBy("id"),
+);
+
+/** A member has at most one, and all of its turns belong to that. */
+export const currentAttempts = ({ tx, team }: Scope) => working(tx, team.id);
+
+export const currentAttempt = async (scope: Scope, member: string) =>
+  (await currentAttempts(scope)).find((attempt) => attempt.member === member);
 
 export const lastWorkOn = ({ tx }: Scope, taskId: string) =>
   tx

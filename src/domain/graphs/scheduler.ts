@@ -1,3 +1,4 @@
+import { prepared } from "../../store/prepared.ts";
 import { park } from "../approvals/inbox.ts";
 import type { Stop } from "../approvals/stops.ts";
 import { stopsFor } from "../approvals/stops.ts";
@@ -12,7 +13,7 @@ import type { Attempt } from "./attempts.ts";
 import { folderFor, liveAttempts, openAttempt, updateAttempt } from "./attempts.ts";
 import { workBrief } from "./briefs.ts";
 import type { Graph, Node } from "./graphs.ts";
-import { asNode, graphsOf, moveNode, recordEvidence } from "./graphs.ts";
+import { asNode, moveNode, recordEvidence } from "./graphs.ts";
 import { concludeIfOver } from "./queueing.ts";
 import { ableMembers, bestFit, whyNobody } from "./staffing.ts";
 
@@ -130,10 +131,14 @@ async function handOutBriefs(
   }
 }
 
+const graphsUnderway = prepared((db, teamId: string) =>
+  db.selectFrom("graphs").selectAll().where("team_id", "=", teamId).where("status", "in", ["running", "paused"]),
+);
+
 /** Moves the team's graphs on, and returns the attempts that wait for the host's own work. */
 export async function schedule(scope: Scope, availability: Availability): Promise<Attempt[]> {
   const { roster, turns, stops } = availability;
-  const graphs = await graphsOf(scope).where("status", "in", ["running", "paused"]).execute();
+  const graphs = await graphsUnderway(scope.tx, scope.team.id);
   if (graphs.length === 0) return [];
   const running = new Map(graphs.filter(({ status }) => status === "running").map((graph) => [graph.id, graph]));
   const busy = new Set(

@@ -6,7 +6,8 @@ import { type Budget, backend, budget, model, permission } from "../../core/fiel
 import { listOf, nameKey, quote } from "../../core/text.ts";
 import type { BackendName, Permission } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
-import type { Row } from "../../store/tables.ts";
+import { prepared, theOne } from "../../store/prepared.ts";
+import type { Database, Row } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 
 /** A member with the settings that apply to it now: its own, else its profile's, else the team's. */
@@ -17,8 +18,8 @@ export interface Member extends Omit<Row<"members">, "backend" | "permission" | 
   profileName: string | null;
 }
 
-async function readMembers({ tx, team, settings }: Scope, key?: string): Promise<Member[]> {
-  let query = tx
+const membersOf = (db: Database, teamId: string) =>
+  db
     .selectFrom("members as m")
     .leftJoin("profiles as p", "p.key", "m.profile")
     .select([
@@ -36,20 +37,23 @@ async function readMembers({ tx, team, settings }: Scope, key?: string): Promise
     .select(["m.cursor", "m.shown", "m.failures", "m.created_at", "m.retired_at"])
     .select(["p.name as profileName", "p.backend as pBackend", "p.model as pModel"])
     .select(["p.permission as pPermission", "p.budget as pBudget"])
-    .where("m.team_id", "=", team.id);
-  query = key === undefined ? query.orderBy("m.is_system").orderBy("m.key") : query.where("m.key", "=", key);
+    .where("m.team_id", "=", teamId);
 
-  return (await query.execute()).map(({ pBackend, pModel, pPermission, pBudget, ...row }) => {
-    const backend = row.backend ?? pBackend ?? team.backend;
+const everyMember = prepared((db, teamId: string) => membersOf(db, teamId).orderBy("m.is_system").orderBy("m.key"));
+const memberByKey = prepared((db, teamId: string, key: string) => membersOf(db, teamId).where("m.key", "=", key));
+
+async function readMembers({ tx, team, settings }: Scope, key?: string): Promise<Member[]> {
+  const rows = await (key === undefined ? everyMember(tx, team.id) : memberByKey(tx, team.id, key));
+  return rows.map((row) => {
+    const backend = row.backend ?? row.pBackend ?? team.backend;
     const inherited = backend === "native" ? (team.model ?? settings.model ?? null) : null;
-    return {
-      ...row,
+    return Object.assign(row, {
       backend,
-      model: row.model ?? pModel ?? inherited,
-      permission: row.permission ?? pPermission ?? team.permission,
+      model: row.model ?? row.pModel ?? inherited,
+      permission: row.permission ?? row.pPermission ?? team.permission,
       workspace: row.workspace ?? team.workspace,
-      budget: { ...(pBudget && unpack(pBudget)), ...unpack(row.budget) },
-    };
+      budget: { ...(row.pBudget && unpack(row.pBudget)), ...unpack(row.budget) },
+    });
   });
 }
 
@@ -97,15 +101,18 @@ export function checkModel({
 export const updateMember = ({ tx, team }: Scope, name: string) =>
   tx.updateTable("members").where("team_id", "=", team.id).where("name", "=", name);
 
-/** The profile's persona, then the member's own charter. */
-export async function charterOf({ tx, team }: Scope, member: Member): Promise<{ content: string; own: string }> {
-  const { persona, charter } = await tx
+const charterRow = prepared((db, teamId: string, key: string) =>
+  db
     .selectFrom("members")
     .leftJoin("profiles", "profiles.key", "members.profile")
     .select(["persona", "charter"])
-    .where("team_id", "=", team.id)
-    .where("members.key", "=", member.key)
-    .executeTakeFirstOrThrow();
+    .where("team_id", "=", teamId)
+    .where("members.key", "=", key),
+);
+
+/** The profile's persona, then the member's own charter. */
+export async function charterOf({ tx, team }: Scope, member: Member): Promise<{ content: string; own: string }> {
+  const { persona, charter } = await theOne(charterRow(tx, team.id, member.key));
   return {
     content: [persona, charter].filter(Boolean).join("\n\n") || `Your role: ${member.role_title}.`,
     own: charter,

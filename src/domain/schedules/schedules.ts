@@ -1,3 +1,5 @@
+import { sql } from "kysely";
+import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import { park } from "../approvals/inbox.ts";
 import { postAsOperator } from "../bus/operator.ts";
@@ -21,18 +23,24 @@ export async function fire(scope: Scope, { id, text, topic, recipient }: Schedul
   return updateSchedule(scope, id, { last_run_at: scope.now });
 }
 
+const soonest = prepared((db, teamId: string) =>
+  db
+    .selectFrom("schedules")
+    .selectAll()
+    .where("team_id", "=", teamId)
+    .where("next_run_at", "is not", null)
+    .orderBy("next_run_at")
+    .orderBy("id")
+    .limit(sql.lit(1)),
+);
+
 /**
  * A firing and the move to its next time are one change under the team's lock, so neither a crash nor a second host can
  * repeat it. Returns when to look again.
  */
 export async function fireDueSchedules(scope: Scope): Promise<number | null> {
   while (true) {
-    const schedule = await schedulesOf(scope)
-      .where("next_run_at", "is not", null)
-      .orderBy("next_run_at")
-      .orderBy("id")
-      .limit(1)
-      .executeTakeFirst();
+    const [schedule] = await soonest(scope.tx, scope.team.id);
     if (!schedule?.next_run_at || schedule.next_run_at > scope.now) return schedule?.next_run_at ?? null;
     const { id, recipient, topic } = schedule;
     if (recipient && (await anyMember(scope, recipient)).retired_at !== null) {

@@ -7,6 +7,7 @@ import type { Folder } from "../../core/folder.ts";
 import type { Limits } from "../../core/limits.ts";
 import { checkSize } from "../../core/limits.ts";
 import { clip, listOf, nameKey, quote } from "../../core/text.ts";
+import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 
@@ -79,12 +80,16 @@ export async function saveSkill({ tx, team, announce }: Scope, skill: Skill): Pr
   announce("skill.updated", { name: skill.name });
 }
 
-export const skillsOf = (scope: Scope, member: string) =>
-  skillsIn(scope)
+const assigned = prepared((db, teamId: string, member: string) =>
+  db
+    .selectFrom("skills")
     .innerJoin("member_skills as m", (join) =>
       join.onRef("m.team_id", "=", "skills.team_id").onRef("m.skill", "=", "skills.key"),
     )
     .select(["name", "description"])
+    .where("skills.team_id", "=", teamId)
     .where("m.member", "=", member)
-    .orderBy("key")
-    .execute();
+    .orderBy("key"),
+);
+
+export const skillsOf = ({ tx, team }: Scope, member: string) => assigned(tx, team.id, member);

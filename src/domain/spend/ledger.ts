@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { iso } from "../../core/clock.ts";
+import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 import type { TurnRow } from "../turns/turns.ts";
@@ -21,16 +22,40 @@ const nothing = { turns: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0,
 const columns = Object.keys(nothing) as (keyof typeof nothing)[];
 export type Amounts = Pick<Row<"spend">, keyof typeof nothing>;
 
-async function add({ tx, team }: Scope, turn: TurnRow, time: number, spent: Partial<Amounts>): Promise<void> {
-  const sums = columns.map((column) => [column, sql`${sql.ref(`spend.${column}`)} + ${sql.ref(`excluded.${column}`)}`]);
-  await tx
-    .insertInto("spend")
-    .values({ team_id: team.id, day: dayOf(time), member: turn.member, topic: turn.topic, ...nothing, ...spent })
-    .onConflict((conflict) =>
-      conflict.columns(["team_id", "day", "member", "topic"]).doUpdateSet(Object.fromEntries(sums)),
-    )
-    .execute();
-}
+const sums = Object.fromEntries(
+  columns.map((column) => [column, sql`${sql.ref(`spend.${column}`)} + ${sql.ref(`excluded.${column}`)}`]),
+);
+
+const addToDay = prepared(
+  (db, team_id: string, day: string, member: string, topic: string, ...amounts: number[]) =>
+    db
+      .insertInto("spend")
+      .values({
+        team_id,
+        day,
+        member,
+        topic,
+        ...nothing,
+        ...Object.fromEntries(columns.map((column, at) => [column, amounts[at]])),
+      })
+      .onConflict((conflict) => conflict.columns(["team_id", "day", "member", "topic"]).doUpdateSet(sums)),
+  4 + columns.length,
+);
+
+const addToTurn = prepared((db, id: string, input: number, output: number, unpriced: number, dollars: number) =>
+  db
+    .updateTable("turns")
+    .set((eb) => ({
+      input_tokens: eb("input_tokens", "+", input),
+      output_tokens: eb("output_tokens", "+", output),
+      unpriced_tokens: eb("unpriced_tokens", "+", unpriced),
+      dollars: eb("dollars", "+", dollars),
+    }))
+    .where("id", "=", id),
+);
+
+const add = ({ tx, team }: Scope, turn: TurnRow, time: number, spent: Partial<Amounts>) =>
+  addToDay(tx, team.id, dayOf(time), turn.member, turn.topic, ...columns.map((column) => spent[column] ?? 0));
 
 /** A turn counts when it starts, so that turns that start together cannot overrun a budget. One that cost nothing is taken back. */
 export const countTurn = (scope: Scope, turn: TurnRow, turns: 1 | -1) => add(scope, turn, turn.started_at, { turns });
@@ -48,16 +73,7 @@ export const recordUsage = (scope: Scope, turn: TurnRow, usage: Usage) =>
 export async function charge(scope: Scope, turn: TurnRow, amounts: Partial<Amounts>): Promise<void> {
   const spent = { ...nothing, ...amounts };
   await add(scope, turn, scope.now, spent);
-  await scope.tx
-    .updateTable("turns")
-    .set((eb) => ({
-      input_tokens: eb("input_tokens", "+", spent.input_tokens),
-      output_tokens: eb("output_tokens", "+", spent.output_tokens),
-      unpriced_tokens: eb("unpriced_tokens", "+", spent.unpriced_tokens),
-      dollars: eb("dollars", "+", spent.dollars),
-    }))
-    .where("id", "=", turn.id)
-    .execute();
+  await addToTurn(scope.tx, turn.id, spent.input_tokens, spent.output_tokens, spent.unpriced_tokens, spent.dollars);
   scope.announce("spend.updated", { turnId: turn.id, member: turn.member });
 }
 

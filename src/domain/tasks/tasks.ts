@@ -1,6 +1,8 @@
+import { sql } from "kysely";
 import { Refusal } from "../../core/errors.ts";
 import { pastLimit } from "../../core/limits.ts";
 import { quote } from "../../core/text.ts";
+import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import { withdraw } from "../approvals/inbox.ts";
 import type { Scope } from "../scope.ts";
@@ -69,18 +71,23 @@ export async function checkRoomForTasks(scope: Scope, more: number): Promise<voi
   if (live + more > limits.tasks) throw pastLimit(limits, "tasks", `The board of ${scope.team.name}`);
 }
 
+const headAfter = prepared((db, teamId: string, queue: string) =>
+  db
+    .selectFrom("tasks")
+    .selectAll()
+    .where("team_id", "=", teamId)
+    .where("queue", ">", queue)
+    .orderBy("queue")
+    .orderBy("reason")
+    .orderBy("id")
+    .limit(sql.lit(1)),
+);
+
 /** The first task of each queue, at one index lookup a queue. */
 export async function queueHeads(scope: Scope): Promise<(Task & { queue: string })[]> {
   const heads = [];
   for (let after = ""; ; ) {
-    const head = await tasksOf(scope)
-      .selectAll()
-      .where("queue", ">", after)
-      .orderBy("queue")
-      .orderBy("reason")
-      .orderBy("id")
-      .limit(1)
-      .executeTakeFirst();
+    const [head] = await headAfter(scope.tx, scope.team.id, after);
     if (!head?.queue) return heads;
     after = head.queue;
     heads.push({ ...head, queue: after });

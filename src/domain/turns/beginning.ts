@@ -1,5 +1,6 @@
 import { digest, newId } from "../../core/id.ts";
 import { pack, unpack } from "../../store/columns.ts";
+import { insertRows } from "../../store/prepared.ts";
 import type { Guest } from "../../store/tables/reach.ts";
 import type { Receipt } from "../../store/tables/turns.ts";
 import type { Row } from "../../store/tables.ts";
@@ -17,9 +18,9 @@ import type { Scope, Team } from "../scope.ts";
 import { skillsOf } from "../skills/skills.ts";
 import { enforceBudgets } from "../spend/budgets.ts";
 import { countTurn } from "../spend/ledger.ts";
-import { promptsFor } from "./direct-prompts.ts";
+import { nextPrompt } from "./direct-prompts.ts";
 import { asksShownTo, type Handover, takeBatch } from "./handing-over.ts";
-import { type TurnRow, turnsOf } from "./turns.ts";
+import { latestTurn, type TurnRow, turnsOf } from "./turns.ts";
 
 export interface Unfinished {
   cause: string;
@@ -29,6 +30,8 @@ export interface Unfinished {
 /** Everything that a backend needs to start a turn. */
 export interface Opening extends Handover {
   turn: TurnRow;
+  /** The member's turn before this one. */
+  previous: TurnRow | undefined;
   team: Team;
   member: Member;
   /** The graph node that it is working on. Its folder and permission are already in `member`. */
@@ -86,24 +89,22 @@ export async function openTurn(
   receipt: Receipt,
   conversation = name,
 ): Promise<TurnRow> {
-  const turn = await scope.tx
-    .insertInto("turns")
-    .values({
-      // Ids order a member's turns, so one must follow the last even if the clock was set back across a restart.
-      id: newId("trn", previous?.id),
-      team_id: scope.team.id,
-      member: name,
-      conversation,
-      host_id: scope.hostId,
-      backend,
-      model,
-      topic,
-      status: "running",
-      receipt: pack(receipt),
-      started_at: scope.now,
-    })
-    .returningAll()
-    .executeTakeFirstOrThrow();
+  const turn: TurnRow = {
+    // Ids order a member's turns, so one must follow the last even if the clock was set back across a restart.
+    id: newId("trn", previous?.id),
+    team_id: scope.team.id,
+    member: name,
+    conversation,
+    host_id: scope.hostId,
+    backend,
+    model,
+    topic,
+    status: "running",
+    receipt: pack(receipt),
+    started_at: scope.now,
+    ...{ cause: null, ended_at: null, input_tokens: 0, output_tokens: 0, unpriced_tokens: 0, dollars: 0 },
+  };
+  await insertRows(scope.tx, "turns", [turn]);
   await countTurn(scope, turn, 1);
   scope.announce("turn.started", { turnId: turn.id, member: name, topic });
   return turn;
@@ -115,9 +116,9 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
   const roster = await activeMembers(scope);
   const member = roster.find((candidate) => candidate.name === name);
   if (!member || !isStaffed(member) || team.archived_at !== null) return undefined;
-  const previous = await turnsOf(scope, name).orderBy("id", "desc").limit(1).executeTakeFirst();
+  const previous = await latestTurn(scope, name);
   if (previous?.ended_at === null || stopsFor(await stopsOf(scope), name).length > 0) return undefined;
-  const prompt = await promptsFor(scope, name).limit(1).executeTakeFirst();
+  const prompt = await nextPrompt(scope, name);
   if (!prompt && !(await hasWakingMail(scope, name, member.cursor))) return undefined;
   if (await enforceBudgets(scope, member, "turn")) return undefined;
 
@@ -151,6 +152,7 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
   const briefed = earlier?.status === "completed" && unpack(earlier.receipt).roster === rosterHash;
   return {
     turn,
+    previous,
     team,
     member: desk
       ? { ...member, workspace: desk.folder ?? member.workspace, permission: desk.mayEdit ? member.permission : "safe" }

@@ -104,7 +104,11 @@ export const memberPromptList = teamOperation({
   run: async (scope, input) =>
     mapPage(
       await readPage(
-        promptsFor(scope, (await anyMember(scope, input.member_name)).name).where("guest", "is", null),
+        promptsFor(scope.tx, scope.team.id, (await anyMember(scope, input.member_name)).name).where(
+          "guest",
+          "is",
+          null,
+        ),
         "id",
         input,
       ),

@@ -1,8 +1,15 @@
+import { sql } from "kysely";
+import { prepared } from "../../store/prepared.ts";
+import type { Database } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 
 /** What the operator, or a peer that it is lent to, has said to one member alone and it has not handled yet. None of it is on the bus. */
-export const promptsFor = ({ tx, team }: Scope, member: string) =>
-  tx.selectFrom("prompts").selectAll().where("team_id", "=", team.id).where("member", "=", member).orderBy("id");
+export const promptsFor = (db: Database, teamId: string, member: string) =>
+  db.selectFrom("prompts").selectAll().where("team_id", "=", teamId).where("member", "=", member).orderBy("id");
+
+const firstPrompt = prepared((db, teamId: string, member: string) => promptsFor(db, teamId, member).limit(sql.lit(1)));
+
+export const nextPrompt = async ({ tx, team }: Scope, member: string) => (await firstPrompt(tx, team.id, member))[0];
 
 /** A prompt has been handled, with this reply, or cut off for good. A peer that sent it can now collect the result. */
 export async function closePrompt({ tx }: Scope, id: string, reply: string | undefined): Promise<void> {

@@ -1,13 +1,15 @@
 import { HOST } from "../../core/actor.ts";
 import { storable } from "../../core/text.ts";
+import type { TurnStatus } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
+import { prepared } from "../../store/prepared.ts";
 import { stop } from "../approvals/stops.ts";
 import { answerAsk, cancelAsks, findAsk } from "../bus/asks.ts";
 import { notify } from "../bus/log.ts";
 import { send } from "../bus/send.ts";
 import { NO_REPLY } from "../bus/waking.ts";
 import { recallBriefs } from "../graphs/attempts.ts";
-import { anyMember, type Member, updateMember } from "../roster/members.ts";
+import { anyMember, type Member } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
 import { countTurn } from "../spend/ledger.ts";
 import { closePrompt } from "./direct-prompts.ts";
@@ -20,18 +22,29 @@ export type Outcome =
   | { status: "interrupted" | "suspended" | "cut-off"; cause: string }
   | ({ status: "failed" } & Failure);
 
+const closeTurn = prepared((db, id: string, status: TurnStatus, cause: string | null, ended_at: number) =>
+  db
+    .updateTable("turns")
+    .set({ status, cause, ended_at })
+    .where("id", "=", id)
+    .where("ended_at", "is", null)
+    .returningAll(),
+);
+
+const moveCursor = prepared((db, teamId: string, name: string, cursor: number, failures: number) =>
+  db
+    .updateTable("members")
+    .set({ cursor, shown: cursor, failures })
+    .where("team_id", "=", teamId)
+    .where("name", "=", name),
+);
+
 /** Records how a turn ended, and moves the member's cursor in the same transaction. Only the first call counts. */
 export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): Promise<TurnRow | undefined> {
   const { tx, now } = scope;
   const { status } = outcome;
   const cause = status === "completed" ? null : storable(outcome.cause);
-  const turn = await tx
-    .updateTable("turns")
-    .set({ status, cause, ended_at: now })
-    .where("id", "=", turnId)
-    .where("ended_at", "is", null)
-    .returningAll()
-    .executeTakeFirst();
+  const [turn] = await closeTurn(tx, turnId, status, cause, now);
   if (!turn) return undefined;
   scope.announce("turn.ended", { turnId, member: turn.member, status, cause });
   if (turn.member === HOST) return turn;
@@ -45,7 +58,7 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
   const handled = status === "completed" || status === "interrupted";
   const failures = handled ? 0 : member.failures + Number(status === "failed");
   const cursor = handled ? member.shown : member.cursor;
-  await updateMember(scope, member.name).set({ cursor, shown: cursor, failures }).execute();
+  await moveCursor(tx, scope.team.id, member.name, cursor, failures);
 
   if (!handled && turn.conversation !== member.name) await recallBriefs(scope, member.name, turn.conversation);
   if (handled && prompt) await closePrompt(scope, prompt, status === "completed" ? storable(outcome.text) : undefined);

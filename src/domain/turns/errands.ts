@@ -6,7 +6,7 @@ import type { Errand, Scope } from "../scope.ts";
 import { enforceBudgets } from "../spend/budgets.ts";
 import type { Opening } from "./beginning.ts";
 import { openTurn } from "./beginning.ts";
-import { turnsOf } from "./turns.ts";
+import { latestTurn } from "./turns.ts";
 
 /**
  * An errand is one question to a model on the host's own account, with no mail, tools or workspace. It is a turn, so that
@@ -29,11 +29,12 @@ export async function beginErrand(scope: Scope, { topic, backend, model }: Erran
     ...{ backend, model, permission: "safe", workspace: null, profile: null, profileName: null },
     ...{ budget: {}, allowance: null, cursor: 0, shown: 0, failures: 0 },
   };
-  const previous = await turnsOf(scope, HOST).orderBy("id", "desc").limit(1).executeTakeFirst();
+  const previous = await latestTurn(scope, HOST);
   if (previous?.ended_at === null) throw new Refusal("busy", "The model is busy with another question for this team.");
   if (await enforceBudgets(scope, member, "turn")) return undefined;
   return {
     turn: await openTurn(scope, member, previous, topic, { mail: [], roster: "" }),
+    previous,
     team,
     member,
     desk: undefined,

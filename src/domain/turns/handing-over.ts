@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import type { MemberActor } from "../../core/actor.ts";
+import { prepared } from "../../store/prepared.ts";
 import { openAsks } from "../bus/asks.ts";
 import { asHandled, type Mail, mailAfter, markShown } from "../bus/mail.ts";
 import { type Closing, closing } from "../bus/waking.ts";
@@ -8,8 +10,16 @@ import type { Scope } from "../scope.ts";
 /** A backlog is handed over in order, a batch at a time, so that it cannot overflow a prompt. */
 const BATCH = { messages: 100, characters: 60_000 };
 
+const nextMail = prepared((db, teamId: string, member: string, after: number) =>
+  mailAfter(db, teamId, member, after).orderBy("d.seq").limit(sql.lit(BATCH.messages)),
+);
+
+const mailInHand = prepared((db, teamId: string, member: string, cursor: number, shown: number) =>
+  mailAfter(db, teamId, member, cursor).where("d.seq", "<=", shown).orderBy("d.seq"),
+);
+
 export async function takeBatch(scope: Scope, member: string, after: number, most = BATCH.messages): Promise<Mail[]> {
-  const mail = await mailAfter(scope, member, after).orderBy("d.seq").limit(most).execute();
+  const mail = (await nextMail(scope.tx, scope.team.id, member, after)).slice(0, most);
   let characters = 0;
   const batch = mail.filter((item, index) => {
     characters += item.text.length;
@@ -34,10 +44,7 @@ export async function asksShownTo(scope: Scope, member: Pick<Member, "name" | "s
 
 /** Where the closing text of the member's running turn would go if the turn ended now. */
 export async function closingFor(scope: Scope, member: Member): Promise<Closing> {
-  const mail = await mailAfter(scope, member.name, member.cursor)
-    .where("d.seq", "<=", member.shown)
-    .orderBy("d.seq")
-    .execute();
+  const mail = await mailInHand(scope.tx, scope.team.id, member.name, member.cursor, member.shown);
   return closing(mail.map(asHandled), await asksShownTo(scope, member));
 }
 

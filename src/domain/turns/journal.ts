@@ -2,6 +2,7 @@ import { newId } from "../../core/id.ts";
 import { clip, storable } from "../../core/text.ts";
 import type { StepKind, StepStatus } from "../../core/vocabulary.ts";
 import { packChange } from "../../store/columns.ts";
+import { insertRows, prepared } from "../../store/prepared.ts";
 import type { Scope } from "../scope.ts";
 import type { TurnRow } from "./turns.ts";
 
@@ -26,10 +27,9 @@ export async function recordStep(scope: Scope, turn: Turn, step: Step): Promise<
   const { kind, status = "done", text = "", input } = step;
   const id = newId("stp");
   const tool = step.tool && storable(step.tool);
-  await scope.tx
-    .insertInto("steps")
-    .values({ id, turn_id: turn.id, kind, status, tool, input: packChange(input), text: storable(text), at: scope.now })
-    .execute();
+  await insertRows(scope.tx, "steps", [
+    { id, turn_id: turn.id, kind, status, tool, input: packChange(input), text: storable(text), at: scope.now },
+  ]);
   scope.announce("turn.step", {
     turnId: turn.id,
     member: turn.member,
@@ -42,12 +42,12 @@ export async function recordStep(scope: Scope, turn: Turn, step: Step): Promise<
   return id;
 }
 
+const closeStep = prepared((db, id: string, status: StepStatus, text: string) =>
+  db.updateTable("steps").set({ status, text }).where("id", "=", id),
+);
+
 export async function finishStep(scope: Scope, turn: Turn, id: string, result: { failed: boolean; text: string }) {
   const status = result.failed ? "failed" : "done";
-  await scope.tx
-    .updateTable("steps")
-    .set({ status, text: storable(result.text) })
-    .where("id", "=", id)
-    .execute();
+  await closeStep(scope.tx, id, status, storable(result.text));
   scope.announce("turn.step", { turnId: turn.id, member: turn.member, id, kind: "tool", status });
 }

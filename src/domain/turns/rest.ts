@@ -5,7 +5,7 @@ import { notify } from "../bus/log.ts";
 import { topicNamed } from "../bus/topics.ts";
 import { atRest } from "../bus/waking.ts";
 import { contractById, currentContracts, partiesOf, verdictSubject } from "../contracts/contracts.ts";
-import { liveAttempts } from "../graphs/attempts.ts";
+import { currentAttempts } from "../graphs/attempts.ts";
 import type { Member } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
 import type { Task } from "../tasks/tasks.ts";
@@ -58,7 +58,7 @@ async function openBusiness(scope: Scope, asks: Ask[]): Promise<Business[]> {
 async function unfinishedTasks(scope: Scope): Promise<Business[]> {
   const business: Business[] = [];
   const about = ({ id, topic, updated_at: since }: Task) => ({ subject: taskSubject(id), topic, since });
-  for (const { member, task_id } of await liveAttempts(scope).where("stage", "=", "working").execute()) {
+  for (const { member, task_id } of await currentAttempts(scope)) {
     const task = await taskById(scope, task_id);
     business.push({
       ...about(task),

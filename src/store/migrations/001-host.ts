@@ -40,6 +40,8 @@ export const host = [
     wakes text, chain bigint not null, reply_to text, hold text, idempotency_key text,
     created_at bigint not null, unique (team_id, seq))`,
   "create index messages_by_topic on messages (team_id, topic, seq)",
+  "create index messages_by_sender on messages (team_id, sender, seq)",
+  "create index messages_by_recipient on messages (team_id, recipient, seq) where recipient is not null",
   `create unique index messages_by_key on messages (team_id, sender, idempotency_key)
     where idempotency_key is not null`,
 

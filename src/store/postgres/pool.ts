@@ -1,6 +1,7 @@
 import { PostgresDialect, type PostgresPoolClient } from "kysely";
 import pg from "pg";
 import { codeOf, messageOf, StoreFailure } from "../../core/errors.ts";
+import { preparedSql } from "../prepared.ts";
 
 // Counts and times stay far below 2^53, so they are read as numbers, as on SQLite.
 const types = new pg.TypeOverrides();
@@ -37,7 +38,7 @@ export function dialectOver(pool: pg.Pool): PostgresDialect {
       .catch((error) => Promise.reject(explained(error, "Check TROUPE_DATABASE_URL, and that the server is up.")));
     let failure: StoreFailure | undefined;
     const query = (text: string, values?: unknown[]): Promise<unknown> =>
-      client.query(text, values).catch((error) => {
+      client.query({ name: preparedSql.get(text), text, values }).catch((error) => {
         // The rollback that follows a failure fails too, and the first cause is the one to give.
         const known = failure ?? explained(error);
         if (known instanceof StoreFailure) failure = known;

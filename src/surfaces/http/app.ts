@@ -6,7 +6,7 @@ import type { Runtime } from "../../runtime/turn.ts";
 import { lastEventId } from "../../store/events.ts";
 import { aliases, aliasInput, queryInput } from "./aliases.ts";
 import type { Authenticated } from "./authenticated.ts";
-import { jsonBody } from "./body.ts";
+import { answerWith, jsonBody, untilGone } from "./body.ts";
 import { serveEvents } from "./events.ts";
 import { bearer, inFlight, sameSite, tokenIn } from "./guards.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -17,11 +17,11 @@ import { serveWeb } from "./web.ts";
 export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerToken: string; hostname: string }) {
   const { settings, log, metrics } = runtime;
   const call = (context: Context<Authenticated>, name: string, input: unknown) =>
-    invoke(runtime, { actor: context.var.actor, signal: context.req.raw.signal }, name, input);
+    invoke(runtime, { actor: context.get("actor"), signal: untilGone(context.env.outgoing) }, name, input);
 
   const app = new Hono<Authenticated>();
   app.onError((error, context) => {
-    const refusal = asRefusal(context.req.raw.signal.aborted ? new Refusal("invalid", "The caller left.") : error, log);
+    const refusal = asRefusal(context.env.outgoing.destroyed ? new Refusal("invalid", "The caller left.") : error, log);
     metrics.errors.inc({ source: "http", code: refusal.code });
     if (refusal.code === "unauthenticated") context.header("WWW-Authenticate", "Bearer");
     return context.json({ ok: false, error: refusal.toJSON() }, httpStatus[refusal.code]);
@@ -52,7 +52,7 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
   for (const path of ["/api/*", "/mcp", "/metrics"]) app.use(path, authenticated);
 
   app.post("/api/ops/:name", async (context) =>
-    context.json({ ok: true, value: await call(context, context.req.param("name"), await body(context)) }),
+    answerWith(context.env.outgoing, await call(context, context.req.param("name"), await body(context))),
   );
   for (const { method, path, operation, adds } of aliases) {
     app[method](path, async (context) => {
@@ -63,13 +63,13 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
     });
   }
   app.get("/metrics", async (context) => {
-    if (context.var.actor.teamId)
+    if (context.get("actor").teamId)
       throw new Refusal("forbidden", "The metrics cover every team, and this token reaches one.");
     return context.text(await metrics.registry.metrics(), 200, { "Content-Type": metrics.registry.contentType });
   });
   app.get("/api/events", (context) => serveEvents(runtime, context));
   app.all("/mcp", async (context) =>
-    (await import("../mcp/http.ts")).serveMcp(runtime, context.var.actor, context.req.raw, await body(context)),
+    (await import("../mcp/http.ts")).serveMcp(runtime, context.get("actor"), context.req.raw, await body(context)),
   );
 
   serveWeb(app);

@@ -1,4 +1,5 @@
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { type Limits, pastLimit } from "../../core/limits.ts";
 
@@ -18,4 +19,18 @@ export async function jsonBody(incoming: IncomingMessage, limits: Limits): Promi
   } catch (error) {
     throw new Refusal("invalid", `The body is not valid JSON: ${messageOf(error)}.`);
   }
+}
+
+/** Straight to the socket. On Node, making a Response costs more than most operations do. */
+export function answerWith(outgoing: ServerResponse, value: unknown): Response {
+  outgoing.setHeader("Content-Type", "application/json").end(JSON.stringify({ ok: true, value }));
+  return RESPONSE_ALREADY_SENT;
+}
+
+/** Aborted if the caller leaves before it has its answer. */
+export function untilGone(outgoing: ServerResponse): AbortSignal {
+  const gone = new AbortController();
+  if (outgoing.destroyed) gone.abort();
+  outgoing.once("close", () => outgoing.writableEnded || gone.abort());
+  return gone.signal;
 }

@@ -66,7 +66,7 @@ export function bearer(services: Services, ownerToken: string, counted: InFlight
         : authenticate(services.store.db, ownerToken, token);
     const actor = await recheck();
     counted(token ?? session, context.env.outgoing);
-    context.set("actor", { ...actor, viaModel: context.req.header(VIA_MODEL_HEADER) !== undefined });
+    context.set("actor", Object.assign(actor, { viaModel: context.req.header(VIA_MODEL_HEADER) !== undefined }));
     context.set("recheck", recheck);
     await next();
   };

@@ -3,6 +3,7 @@ import { frame, framedTokens } from "../../../core/frame.ts";
 import { CHARACTERS_A_TOKEN, plural } from "../../../core/text.ts";
 import type { DecisionType } from "../../../core/vocabulary.ts";
 import { boundaryTypes } from "../../../core/vocabulary.ts";
+import { prepared } from "../../../store/prepared.ts";
 import { park, updateApproval, withdraw } from "../../approvals/inbox.ts";
 import type { Scope } from "../../scope.ts";
 
@@ -39,22 +40,22 @@ export function boundariesText({ whole, titles, more }: Boundaries): string {
 /** What the headings and frames around the boundaries cost, at most. */
 const WRAPPING_TOKENS = 110;
 
-/** Oldest first, so that a new one changes only the end of the prompt. Room is kept for the titles of any that do not fit. */
-export async function boundariesOf({ tx, team }: Scope): Promise<Boundaries> {
-  const rows = await tx
+/** No more of each is read than the budget could hold. */
+const inForce = prepared((db, teamId: string, characters: number) =>
+  db
     .selectFrom("decisions")
-    .select(["id", "type", "title"])
-    // More than the budget could hold is never read.
-    .select(
-      sql<string>`substr(content, 1, ${sql.lit(Math.ceil(team.context_tokens * CHARACTERS_A_TOKEN))})`.as("content"),
-    )
-    .where("team_id", "=", team.id)
+    .select(["id", "type", "title", sql<string>`substr(content, 1, cast(${characters} as integer))`.as("content")])
+    .where("team_id", "=", teamId)
     .where("status", "=", "active")
     .where("trust", "=", "approved")
     .where("type", "in", boundaryTypes)
     .orderBy("id")
-    .limit(MOST_LISTED + 1)
-    .execute();
+    .limit(sql.lit(MOST_LISTED + 1)),
+);
+
+/** Oldest first, so that a new one changes only the end of the prompt. Room is kept for the titles of any that do not fit. */
+export async function boundariesOf({ tx, team }: Scope): Promise<Boundaries> {
+  const rows = await inForce(tx, team.id, Math.min(Math.ceil(team.context_tokens * CHARACTERS_A_TOKEN), 1e9));
   const listed = rows.slice(0, MOST_LISTED).map((row) => ({ row, title: { id: row.id, title: row.title } }));
   const boundaries: Boundaries = { whole: [], titles: [], more: rows.length > MOST_LISTED };
   let room = listed.reduce((left, { title }) => left - framedTokens(title), team.context_tokens - WRAPPING_TOKENS);

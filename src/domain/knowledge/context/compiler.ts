@@ -1,10 +1,11 @@
+import { sql } from "kysely";
 import { frame, framedTokens } from "../../../core/frame.ts";
 import { distinct } from "../../../core/lists.ts";
 import { clip, tokensIn } from "../../../core/text.ts";
 import { unpack } from "../../../store/columns.ts";
+import { prepared } from "../../../store/prepared.ts";
 import type { Receipt } from "../../../store/tables/turns.ts";
 import type { Scope } from "../../scope.ts";
-import { pendingEntries } from "../decisions/entries.ts";
 import type { Memory } from "../memory/memories.ts";
 import { readRanked } from "../recall/searching.ts";
 import type { Shelf } from "../recall/shelves.ts";
@@ -114,16 +115,29 @@ async function ineligibleMemories(scope: Scope, shelf: Shelf, { agent, query = "
   });
 }
 
-async function ineligibleDecisions(scope: Scope): Promise<Omission[]> {
-  const { tx, team } = scope;
-  const decisions = await tx
+const latestDecisions = prepared((db, teamId: string) =>
+  db
     .selectFrom("decisions")
     .select(["id", "status", "trust", "type"])
-    .where("team_id", "=", team.id)
+    .where("team_id", "=", teamId)
     .orderBy("id", "desc")
-    .limit(READ.recentOmissions)
-    .execute();
-  const pending = await pendingEntries(scope).select("id").orderBy("id", "desc").limit(READ.recentOmissions).execute();
+    .limit(sql.lit(READ.recentOmissions)),
+);
+
+const latestPending = prepared((db, teamId: string) =>
+  db
+    .selectFrom("proposals")
+    .select("id")
+    .where("team_id", "=", teamId)
+    .where("status", "=", "pending")
+    .where("hold", "is", null)
+    .orderBy("id", "desc")
+    .limit(sql.lit(READ.recentOmissions)),
+);
+
+async function ineligibleDecisions({ tx, team }: Scope): Promise<Omission[]> {
+  const decisions = await latestDecisions(tx, team.id);
+  const pending = await latestPending(tx, team.id);
   return [
     ...decisions.flatMap((decision): Omission[] => {
       const reason = whyNotBoundary(decision);

@@ -67,5 +67,5 @@ export async function eraseMemory(scope: Scope, memory: Memory): Promise<void> {
   for (const text of [...texts].sort((a, b) => b.length - a.length))
     if (text.length >= SHORTEST_TRACED) await blotOut(scope, text);
   await retract(scope, id, `Memory ${id} was erased. Do not rely on what it said, or repeat it.`);
-  scope.announce("memory.updated", { id });
+  scope.announce("memory.updated", { id, erased: true });
 }

@@ -3,6 +3,7 @@ import { digest, newId } from "../../../core/id.ts";
 import { storable } from "../../../core/text.ts";
 import type { Importance, MemoryScope, MemoryType } from "../../../core/vocabulary.ts";
 import { flag } from "../../../store/columns.ts";
+import { insertRows } from "../../../store/prepared.ts";
 import { notify } from "../../bus/log.ts";
 import type { Scope } from "../../scope.ts";
 import type { Author } from "../authorship.ts";
@@ -84,7 +85,7 @@ export async function recordMemory(scope: Scope, author: Author, draft: NewMemor
     archived_at: null,
   };
   memory.lane = laneOf(memory);
-  await tx.insertInto("memories").values(memory).execute();
+  await insertRows(tx, "memories", [memory]);
   await addToIndex(scope, memory);
   if (suspicion) await parkHeldRecord(scope, { kind: "memory", id: memory.id, agent: draft.agent, texts }, suspicion);
   scope.announce("memory.updated", { id: memory.id });

@@ -1,4 +1,5 @@
 import { MINUTE } from "../../../core/clock.ts";
+import { prepared, theOne } from "../../../store/prepared.ts";
 import type { Row } from "../../../store/tables.ts";
 import { anyMember } from "../../roster/members.ts";
 import { profileNamed } from "../../roster/profiles.ts";
@@ -15,17 +16,20 @@ export async function privateShelf(scope: Scope, name: string): Promise<string> 
   return profile?.own_memory ? `profile:${profile.key}` : `member:${scope.team.id}:${member.name}`;
 }
 
-export const findShelf = ({ tx }: Scope, name: string) =>
-  tx.selectFrom("shelves").selectAll().where("name", "=", name).executeTakeFirst();
+const shelfNamed = prepared((db, name: string) => db.selectFrom("shelves").selectAll().where("name", "=", name));
 
-/** Makes the shelf if it is new, and locks it: a profile's shelf is not covered by any one team's lock. */
-export const shelfToWrite = ({ tx }: Scope, name: string) =>
-  tx
+export const findShelf = async ({ tx }: Scope, name: string) => (await shelfNamed(tx, name))[0];
+
+const claimShelf = prepared((db, name: string) =>
+  db
     .insertInto("shelves")
     .values({ name })
     .onConflict((conflict) => conflict.column("name").doUpdateSet({ name }))
-    .returningAll()
-    .executeTakeFirstOrThrow();
+    .returningAll(),
+);
+
+/** Makes the shelf if it is new, and locks it: a profile's shelf is not covered by any one team's lock. */
+export const shelfToWrite = ({ tx }: Scope, name: string) => theOne(claimShelf(tx, name));
 
 /** Memories that are written within this time of each other count as neighbours. */
 const ONE_SITTING = 10 * MINUTE;

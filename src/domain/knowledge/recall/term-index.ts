@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { batches } from "../../../core/lists.ts";
+import { insertRows } from "../../../store/prepared.ts";
 import type { Row } from "../../../store/tables.ts";
 import type { Scope } from "../../scope.ts";
 import type { Postings } from "./ranking.ts";
@@ -44,8 +45,7 @@ const resize = ({ tx }: Scope, shelf: number, size: number, length: number) =>
 export async function addToIndex(scope: Scope, memory: Indexed): Promise<void> {
   if (!isSearchable(memory)) return;
   const { rows, length } = entriesOf(memory);
-  for (const batch of batches(rows, ROWS_A_STATEMENT))
-    await scope.tx.insertInto("memory_terms").values(batch).execute();
+  await insertRows(scope.tx, "memory_terms", rows);
   await resize(scope, memory.shelf, 1, length);
 }
 

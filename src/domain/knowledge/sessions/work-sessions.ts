@@ -4,6 +4,7 @@ import { Refusal } from "../../../core/errors.ts";
 import { newId } from "../../../core/id.ts";
 import { quote } from "../../../core/text.ts";
 import { pack, packChange, unpack } from "../../../store/columns.ts";
+import { prepared } from "../../../store/prepared.ts";
 import type { Row } from "../../../store/tables.ts";
 import type { Scope } from "../../scope.ts";
 import { outdate } from "../context/retracting.ts";
@@ -13,7 +14,11 @@ export type WorkSession = Row<"work_sessions">;
 export const workSessionsOf = ({ tx, team }: Scope) =>
   tx.selectFrom("work_sessions").selectAll().where("team_id", "=", team.id);
 
-export const openWorkSession = (scope: Scope) => workSessionsOf(scope).where("ended_at", "is", null).executeTakeFirst();
+const stillOpen = prepared((db, teamId: string) =>
+  db.selectFrom("work_sessions").selectAll().where("team_id", "=", teamId).where("ended_at", "is", null),
+);
+
+export const openWorkSession = async ({ tx, team }: Scope) => (await stillOpen(tx, team.id))[0];
 
 export interface SessionFields {
   focus_area?: string;

@@ -34,7 +34,6 @@ export const codingMember =
 
     async function attempt(session: Session | undefined) {
       const mail = [...servers.problems, openingPrompt(turn.opening)].join("\n\n");
-      if (session === saved) await turn.record({ kind: "prompt", text: mail });
       return runJob(backend, {
         turn,
         instructions: system,
@@ -43,14 +42,13 @@ export const codingMember =
         tools: [...teamTools(turn), ...commandTools(turn), ...servers.tools],
         session,
         keepSession: (kept) => turn.wrapUp((scope) => saveSession(scope, conversation, backend, kept)),
-        newMail: () => turn.newMail(),
+        newMail: () => turn.change((scope) => turn.newMail(scope)),
       });
     }
 
-    let saved: Session | undefined;
     try {
-      saved = await turn.change((scope) => sessionOf(scope, conversation, backend));
-      return await attempt(saved);
+      for (const text of servers.problems) await turn.record({ kind: "prompt", text });
+      return await attempt(await turn.change((scope) => sessionOf(scope, conversation, backend)));
     } catch (error) {
       if (!(error instanceof SessionGone)) throw error;
       const text = `${name}'s earlier conversation could not be resumed. It starts afresh, with a recap from its journal.`;

@@ -1,9 +1,13 @@
-import type { ModelMessage, ToolModelMessage } from "ai";
+import { tokensIn } from "../../../core/text.ts";
 import type { Scope } from "../../../domain/scope.ts";
 import { pack, unpack } from "../../../store/columns.ts";
+import { insertRows, prepared } from "../../../store/prepared.ts";
 import type { ToolResult } from "../../turn.ts";
+import type { Message } from "./reading-reply.ts";
 
-export const resultMessage = (call: { id: string; tool: string }, { failed, text }: ToolResult): ToolModelMessage => ({
+export const userMessage = (text: string): Message => ({ role: "user", content: [{ type: "text", text }] });
+
+export const resultMessage = (call: { id: string; tool: string }, { failed, text }: ToolResult): Message => ({
   role: "tool",
   content: [
     {
@@ -16,10 +20,10 @@ export const resultMessage = (call: { id: string; tool: string }, { failed, text
 });
 
 /** Providers refuse a call that has no result. Calls run in order, so only the first one left can have started. */
-function missingResults(messages: ModelMessage[]): ToolModelMessage[] {
+function missingResults(messages: Message[]): Message[] {
   const at = messages.findLastIndex((message) => message.role !== "tool");
   const last = messages[at];
-  if (last?.role !== "assistant" || typeof last.content === "string") return [];
+  if (last?.role !== "assistant") return [];
   const unanswered = last.content.filter((part) => part.type === "tool-call").slice(messages.length - at - 1);
   return unanswered.map(({ toolCallId: id, toolName: tool }, index) => {
     const text =
@@ -30,41 +34,48 @@ function missingResults(messages: ModelMessage[]): ToolModelMessage[] {
   });
 }
 
+const entriesOf = prepared((db, teamId: string, member: string) =>
+  db
+    .selectFrom("conversation_entries")
+    .select("message")
+    .where("team_id", "=", teamId)
+    .where("member", "=", member)
+    .orderBy("position"),
+);
+
 /** A native member's conversation. It only grows at its end, until a summary replaces it. */
 export class Conversation {
-  private constructor(
-    private readonly member: string,
-    public messages: ModelMessage[],
-    private saved: number,
-  ) {}
+  messages: Message[] = [];
+  /** An estimate, kept up as it grows. */
+  tokens = 0;
+  #saved = 0;
+
+  private constructor(private readonly member: string) {}
 
   static async load({ tx, team }: Scope, member: string): Promise<Conversation> {
-    const rows = await tx
-      .selectFrom("conversation_entries")
-      .select("message")
-      .where("team_id", "=", team.id)
-      .where("member", "=", member)
-      .orderBy("position")
-      .execute();
-    const messages = rows.map((row) => unpack(row.message) as ModelMessage);
-    return new Conversation(member, [...messages, ...missingResults(messages)], messages.length);
+    const conversation = new Conversation(member);
+    for (const { message } of await entriesOf(tx, team.id, member))
+      conversation.#add(unpack(message) as Message, message);
+    conversation.#saved = conversation.messages.length;
+    for (const message of missingResults(conversation.messages)) conversation.#add(message);
+    return conversation;
   }
 
   /** Not saved until the model has replied, so that mail which is offered again after a failed call is not there twice. */
   tell(text: string): void {
-    this.messages.push({ role: "user", content: text });
+    this.#add(userMessage(text));
   }
 
-  async save({ tx, team }: Scope, message?: ModelMessage): Promise<void> {
-    if (message) this.messages.push(message);
-    const rows = this.messages.slice(this.saved).map((unsaved, index) => ({
+  async save({ tx, team }: Scope, message?: Message): Promise<void> {
+    if (message) this.#add(message);
+    const rows = this.messages.slice(this.#saved).map((unsaved, index) => ({
       team_id: team.id,
       member: this.member,
-      position: this.saved + index,
+      position: this.#saved + index,
       message: pack<unknown>(unsaved),
     }));
-    if (rows.length > 0) await tx.insertInto("conversation_entries").values(rows).execute();
-    this.saved = this.messages.length;
+    await insertRows(tx, "conversation_entries", rows);
+    this.#saved = this.messages.length;
   }
 
   async replace(scope: Scope, recap: string): Promise<void> {
@@ -73,8 +84,12 @@ export class Conversation {
       .where("team_id", "=", scope.team.id)
       .where("member", "=", this.member)
       .execute();
-    this.messages = [];
-    this.saved = 0;
-    await this.save(scope, { role: "user", content: recap });
+    [this.messages, this.tokens, this.#saved] = [[], 0, 0];
+    await this.save(scope, userMessage(recap));
+  }
+
+  #add(message: Message, json = JSON.stringify(message)): void {
+    this.messages.push(message);
+    this.tokens += tokensIn(json);
   }
 }

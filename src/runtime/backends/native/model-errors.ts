@@ -1,4 +1,4 @@
-import { APICallError } from "ai";
+import { APICallError } from "@ai-sdk/provider";
 import { DAY, SECOND } from "../../../core/clock.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { clip } from "../../../core/text.ts";

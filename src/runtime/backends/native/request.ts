@@ -1,4 +1,4 @@
-import { APICallError, type AssistantModelMessage, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
+import { APICallError } from "@ai-sdk/provider";
 import { digest } from "../../../core/id.ts";
 import { estimateTokens } from "../../../core/text.ts";
 import { NO_REPLY } from "../../../domain/bus/waking.ts";
@@ -10,23 +10,17 @@ import type { Tool } from "../../tools/tool.ts";
 import { endSpan, providerName, startSpan } from "../../tracing.ts";
 import type { Turn } from "../../turn.ts";
 import { explainModelError } from "./model-errors.ts";
+import { type Message, readReply, type ToolCall } from "./reading-reply.ts";
 
 export interface Request {
   system: string;
-  messages: ModelMessage[];
+  messages: Message[];
   tools: Tool[];
   onText?(text: string): void;
 }
 
-export interface ToolCall {
-  id: string;
-  tool: string;
-  input: unknown;
-  malformed: boolean;
-}
-
 export interface Reply {
-  message: AssistantModelMessage;
+  message: Message;
   text: string;
   calls: ToolCall[];
   /** The provider stopped it early: at the output limit, or by a content filter. */
@@ -35,61 +29,64 @@ export interface Reply {
 }
 
 /** Anthropic caches only up to a mark. The other providers find the common prefix themselves. */
-const marked = <Message extends ModelMessage>(message: Message): Message => ({
+const marked = (message: Message): Message => ({
   ...message,
   providerOptions: { ...message.providerOptions, anthropic: { cacheControl: { type: "ephemeral" } } },
 });
 
+/** Results are stored one by one as they come, and Gemini wants those of one reply in one message. */
+function promptOf(system: string, messages: Message[]): Message[] {
+  const prompt: Message[] = [marked({ role: "system", content: system })];
+  for (const message of messages) {
+    const last = prompt.at(-1);
+    if (message.role !== "tool" || last?.role !== "tool") prompt.push(message);
+    else prompt[prompt.length - 1] = { ...last, content: [...last.content, ...message.content] };
+  }
+  return prompt.concat(prompt.splice(-1).map(marked));
+}
+
+/**
+ * Calls the provider itself. The SDK's `streamText` checks and copies the whole conversation at every step, and retries,
+ * where a retry should be the turn's, so that its wait is stored, shown in status, and holds no slot.
+ */
 async function stream(turn: Turn, model: Model, { system, messages, tools, onText }: Request): Promise<Reply> {
-  globalThis.AI_SDK_LOG_WARNINGS = (warnings) => turn.runtime.log.debug(warnings, "the model SDK warns");
-  const toolSet: ToolSet = Object.fromEntries(
-    tools.map(({ name, description, inputSchema }) => [
-      name,
-      { description, inputSchema: jsonSchema(inputSchema), strict: false },
-    ]),
-  );
-  const result = streamText({
-    model: model.language,
-    system: marked({ role: "system", content: system }),
-    messages: messages.map((message, index) => (index === messages.length - 1 ? marked(message) : message)),
-    tools: toolSet,
+  const response = await model.language.doStream({
+    prompt: promptOf(system, messages),
+    ...(tools.length > 0 && {
+      tools: tools.map(({ name, description, inputSchema }) => ({
+        type: "function",
+        name,
+        description,
+        inputSchema,
+        strict: false,
+      })),
+      toolChoice: { type: "auto" },
+    }),
     abortSignal: turn.signal,
-    // A retry is the turn's, so that its wait is stored, shown in status, and holds no slot.
-    maxRetries: 0,
     providerOptions: {
       openai: { store: false, promptCacheKey: digest(turn.actor.teamId + turn.actor.name).slice(0, 32) },
     },
-    onError() {},
   });
-  for await (const part of result.fullStream) {
-    if (part.type === "text-delta") onText?.(part.text);
-    if (part.type === "error") throw part.error;
-  }
+  const { content, text, calls, finish } = await readReply(response.stream, onText);
   turn.signal.throwIfAborted();
 
-  const [step] = await result.steps;
-  if (!step || step.finishReason === "error" || (step.finishReason === "other" && !step.rawFinishReason)) {
-    throw new Error("its stream ended before the reply did");
-  }
-  const { usage, text, toolCalls, finishReason } = step;
-  const message = step.response.messages.find((candidate) => candidate.role === "assistant");
+  const { inputTokens, outputTokens } = finish.usage;
+  const reason = finish.finishReason.unified;
   return {
     // Providers refuse an empty message, and with none the mail before it would look unhandled.
-    message: message && (text.trim() || toolCalls.length > 0) ? message : { role: "assistant", content: NO_REPLY },
+    message: {
+      role: "assistant",
+      content: text.trim() || calls.length > 0 ? content : [{ type: "text", text: NO_REPLY }],
+    },
     text,
-    calls: toolCalls.map((call) => ({
-      id: call.toolCallId,
-      tool: call.toolName,
-      input: call.input,
-      malformed: call.invalid === true,
-    })),
-    cutShort: finishReason === "length" || finishReason === "content-filter" ? finishReason : undefined,
+    calls,
+    cutShort: reason === "length" || reason === "content-filter" ? reason : undefined,
     // A server that reports no usage must still be stopped by a budget.
     tokens: {
-      input: usage.inputTokens || estimateTokens([system, messages, tools]),
-      output: usage.outputTokens ?? estimateTokens(message ?? ""),
-      cacheRead: usage.inputTokenDetails.cacheReadTokens ?? 0,
-      cacheWrite: usage.inputTokenDetails.cacheWriteTokens ?? 0,
+      input: inputTokens.total || estimateTokens([system, messages, tools]),
+      output: outputTokens.total ?? estimateTokens(content),
+      cacheRead: inputTokens.cacheRead ?? 0,
+      cacheWrite: inputTokens.cacheWrite ?? 0,
     },
   };
 }

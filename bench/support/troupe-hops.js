@@ -1,0 +1,37 @@
+// Two native members pass a message back and forth with message_teammate. Usage: node troupe-hops.js HOPS
+
+import { OpenAICompatibleChatLanguageModel } from "@ai-sdk/openai-compatible";
+import { startHost } from "#built/host.js";
+import { instantModel, MESSAGE } from "./instant-model.js";
+import { bytesIn, freshEnvironment } from "./places.js";
+import { clientOf } from "./serving.js";
+
+const hops = Number(process.argv[2]);
+let [made, finish] = [0];
+const finished = new Promise((resolve) => {
+  finish = resolve;
+});
+
+// The provider's class is changed from outside, so Troupe runs as it does with any model.
+OpenAICompatibleChatLanguageModel.prototype.doStream = instantModel(({ prompt, tools }) => {
+  if (!tools?.length) return { text: "We passed a message back and forth." };
+  if (prompt.at(-1).role === "tool") return { text: "" };
+  if (made++ === hops) finish();
+  const to = prompt[0].content.startsWith("You are ann") ? "bob" : "ann";
+  return made > hops ? { text: "" } : { tool: "message_teammate", input: { to, text: MESSAGE } };
+});
+
+const env = freshEnvironment({ TROUPE_MODEL: "compatible/instant", TROUPE_MODEL_URL: "http://127.0.0.1:1/v1" });
+const host = await startHost({ env, port: 0, hostname: "127.0.0.1" });
+const call = clientOf(host.url);
+const { id: project_id } = await call("team_create", { name: "bench", topic_budget: 1e6, breaker: 1e6 });
+for (const name of ["ann", "bob"]) await call("team_member_add", { project_id, name });
+
+const start = performance.now();
+await call("team_post", { project_id, to: "ann", text: MESSAGE });
+await finished;
+const ms = (performance.now() - start) / hops;
+const [last] = (await call("team_feed", { project_id, latest: true, limit: 1 })).items;
+await host.stop();
+if (last.seq !== hops + 1) throw new Error(`${last.seq - 1} hops were made`);
+console.log(JSON.stringify({ ms, bytes: bytesIn(env.TROUPE_HOME) }));

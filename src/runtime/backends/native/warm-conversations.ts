@@ -1,0 +1,47 @@
+import { LRUCache } from "lru-cache";
+import { MINUTE } from "../../../core/clock.ts";
+import type { Runtime, Turn } from "../../turn.ts";
+import type { Conversation } from "./conversation.ts";
+
+/** A short conversation is read again in less time than it is worth keeping. */
+const TOKENS = { least: 8000, inAll: 2_000_000 };
+
+/** Long conversations stay in memory for a while, so that a turn does not cost more for all the turns before it. */
+class WarmConversations {
+  /** By the turn that left each one. Only the turn that comes right after can use it, so none is ever stale. */
+  readonly #kept = new LRUCache<string, Conversation>({
+    maxSize: TOKENS.inAll,
+    sizeCalculation: (conversation) => conversation.tokens,
+    ttl: 5 * MINUTE,
+    ttlAutopurge: true,
+  });
+  /** An erasure rewrites stored conversations, so none that was read before it may be used after it. */
+  #erasures = 0;
+
+  constructor({ store }: Runtime) {
+    store.events.listen(({ type, data }) => {
+      if (type !== "memory.updated" || !data.erased) return;
+      this.#erasures++;
+      this.#kept.clear();
+    });
+  }
+
+  /** `keep` is for when the turn has saved all that it added. */
+  lend({ opening: { previous, turn } }: Turn) {
+    const erasures = this.#erasures;
+    const warm = previous?.conversation === turn.conversation ? this.#kept.get(previous.id) : undefined;
+    if (previous) this.#kept.delete(previous.id);
+    const keep = (conversation: Conversation) => {
+      if (erasures === this.#erasures && conversation.tokens >= TOKENS.least) this.#kept.set(turn.id, conversation);
+    };
+    return { warm, keep };
+  }
+}
+
+const ofHost = new WeakMap<Runtime, WarmConversations>();
+
+export function lendConversation(turn: Turn) {
+  const conversations = ofHost.get(turn.runtime) ?? new WarmConversations(turn.runtime);
+  ofHost.set(turn.runtime, conversations);
+  return conversations.lend(turn);
+}

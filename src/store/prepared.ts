@@ -1,0 +1,79 @@
+import type { Compilable, CompiledQuery, Insertable } from "kysely";
+import { batches } from "../core/lists.ts";
+import type { Database, Tables } from "./tables.ts";
+
+type Value = string | number | null;
+
+/** The SQL of every prepared query, so that PostgreSQL can be asked to keep its plan too. */
+export const preparedSql = new Map<string, string>();
+
+/** No text that reaches the store holds a NUL, so no constant can be mistaken for this. */
+const placeholder = (index: number) => `\0${index}`;
+
+function compile<Row>(db: Database, arity: number, build: (db: Database, ...values: never) => Compilable<Row>) {
+  const placeholders = Array.from({ length: arity }, (_, index) => placeholder(index));
+  const query = build(db, ...(placeholders as never)).compile();
+  if (!preparedSql.has(query.sql)) preparedSql.set(query.sql, `troupe_${preparedSql.size}`);
+  return { query, places: query.parameters.map((parameter) => placeholders.indexOf(parameter as string)) };
+}
+
+/**
+ * A query that every post or turn makes. Building it costs several times what running it does, so it is built once, with
+ * placeholders for its arguments. `build` must therefore only pass them on, and never look at them.
+ */
+export function prepared<Values extends Value[], Row>(
+  build: (db: Database, ...values: Values) => Compilable<Row>,
+  arity = build.length - 1,
+): (db: Database, ...values: Values) => Promise<Row[]> {
+  const byEngine = new Map<unknown, { query: CompiledQuery<Row>; places: number[] }>();
+  return async (db, ...values) => {
+    const executor = db.getExecutor();
+    const engine = executor.adapter.constructor;
+    const compiled = byEngine.get(engine) ?? compile(db, arity, build);
+    byEngine.set(engine, compiled);
+    const { sql, query, queryId, parameters: constants } = compiled.query;
+    const parameters = compiled.places.map((place, index) => (place < 0 ? constants[index] : values[place]));
+    return (await executor.executeQuery<Row>({ sql, query, queryId, parameters })).rows;
+  };
+}
+
+/** The row of a query that always finds one. */
+export async function theOne<Row>(rows: Promise<Row[]>): Promise<Row> {
+  const [row] = await rows;
+  if (!row) throw new Error("A row that must exist is missing.");
+  return row;
+}
+
+const ROWS_A_STATEMENT = 16;
+
+const inserts = new Map<string, (db: Database, ...values: Value[]) => Promise<unknown>>();
+
+function insertOf(table: string, columns: string[], count: number) {
+  const shape = `${table} ${count} ${columns.join()}`;
+  const known = inserts.get(shape);
+  if (known) return known;
+  const rowOf = (values: Value[]) => Object.fromEntries(columns.map((column, at) => [column, values[at]]));
+  const build = (db: Database, ...values: Value[]) =>
+    db
+      .withTables<Record<string, Record<string, Value>>>()
+      .insertInto(table)
+      .values(batches(values, columns.length).map(rowOf));
+  const insert = prepared(build, count * columns.length);
+  inserts.set(shape, insert);
+  return insert;
+}
+
+/** Inserts rows that all have the same columns, by prepared statements. */
+export async function insertRows<Table extends keyof Tables>(
+  db: Database,
+  table: Table,
+  rows: Insertable<Tables[Table]>[],
+): Promise<void> {
+  const columns = Object.keys(rows[0] ?? {});
+  for (let start = 0; start < rows.length; start += ROWS_A_STATEMENT) {
+    const batch = rows.slice(start, start + ROWS_A_STATEMENT) as Record<string, Value | undefined>[];
+    const values: Value[] = [];
+    for (const row of batch) for (const column of columns) values.push(row[column] ?? null);
+    await insertOf(table, columns, batch.length)(db, ...values);
+  }
+}

@@ -1,0 +1,85 @@
+import { once } from "node:events";
+import { closeSync, openSync, writeSync } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { execa } from "execa";
+import { expect, onTestFinished } from "vitest";
+import which from "which";
+import { refusal } from "../support/api.ts";
+import { mortalHost } from "../support/built.ts";
+import { test } from "../support/places.ts";
+
+// The system refuses a write past this limit as it would one to a full disk, and a test can lift it again.
+test.skipIf(!which.sync("prlimit", { nothrow: true }))(
+  "when the disk takes no more, a write is refused by cause and never acknowledged",
+  async () => {
+    const host = await mortalHost({});
+    const limitFiles = (size) => execa("prlimit", ["--pid", String(host.pid()), `--fsize=${size}:`]);
+    await limitFiles(3_000_000);
+
+    const acknowledged = [];
+    const fill = async () => {
+      for (let count = 0; count < 200; count++) acknowledged.push((await host.post("x".repeat(50_000))).id);
+    };
+    expect(await refusal(fill())).toMatchObject({ status: 503, message: expect.stringMatching(/disk .*full/) });
+    expect((await host.feed()).map(({ id }) => id)).toEqual(acknowledged);
+
+    await limitFiles("unlimited");
+    acknowledged.push((await host.post("Room again")).id);
+    await host.kill();
+    await host.start();
+    expect((await host.feed()).map(({ id }) => id)).toEqual(acknowledged);
+  },
+);
+
+test("a damaged page gives a clear error, for reads and writes", async () => {
+  const host = await mortalHost({});
+  await host.post("Before");
+  await host.kill("SIGTERM");
+  const file = join(host.env.TROUPE_HOME, "troupe.sqlite3");
+  const database = new Sqlite(file);
+  const { rootpage } = database.prepare("select rootpage from sqlite_master where name = 'messages'").get();
+  database.close();
+  const descriptor = openSync(file, "r+");
+  writeSync(descriptor, Buffer.alloc(4096, 0xff), 0, 4096, (rootpage - 1) * 4096);
+  closeSync(descriptor);
+
+  await host.start();
+
+  const damaged = { status: 503, message: expect.stringMatching(/damaged.*troupe restore/) };
+  expect([await refusal(host.feed()), await refusal(host.post("After"))]).toMatchObject([damaged, damaged]);
+});
+
+test("with 128 MiB of heap, a host outlasts huge bodies, deep JSON, a reader that never reads and a flood", async () => {
+  const host = await mortalHost({}, {}, () => ({ NODE_OPTIONS: "--max-old-space-size=128" }));
+  const rogue = await host.seat("rogue");
+  const headers = { authorization: `Bearer ${rogue.token}` };
+  const statusOf = async (body) => {
+    const outgoing = request(`${host.url}/api/ops/message_teammate`, { method: "POST", headers, agent: false }).on(
+      "error",
+      () => {},
+    );
+    const [response] = await once(outgoing.end(body), "response");
+    outgoing.destroy();
+    return response.statusCode;
+  };
+  const stream = request(`${host.url}/api/events`, { headers }).on("error", () => {});
+  onTestFinished(() => void stream.destroy());
+  (await once(stream.end(), "response"))[0].pause();
+
+  const [huge, deep] = [Buffer.alloc(40 * 1024 * 1024, " "), "[".repeat(900_000) + "]".repeat(900_000)];
+  const oversized = [...Array(20).fill(huge), ...Array(20).fill(deep)].map(statusOf);
+  await host.call("team_status");
+  expect(new Set(await Promise.all(oversized))).toEqual(new Set([413]));
+
+  // 200 MiB of events for the reader that is not reading.
+  for (let count = 0; count < 1700; count++) await host.post("x".repeat(120_000), { quiet: true, to: "Scribe" });
+
+  const leave = new AbortController();
+  const flood = Array.from({ length: 600 }, () => rogue("mail_read", { wait: "1h" }, leave.signal));
+  expect(await refusal(Promise.race(flood))).toMatchObject({ status: 429 });
+  expect(await host.post("Still served", { to: "Scribe", quiet: true })).toMatchObject({ text: "Still served" });
+  leave.abort();
+  await Promise.allSettled(flood);
+});

@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { scriptedModel, use } from "../support/scripted-model.ts";
+
+export const TALKERS = ["ann", "bob", "cyd"];
+export const BUILDERS = ["dee", "eli"];
+
+/** Every message that a client posts holds one of these, and nothing else does. */
+export const tagsIn = (text) => text.match(/\bmail-\d+\b/g) ?? [];
+
+/** A scripted model that talks, asks, runs commands and builds, and now and then stalls, fails or cuts its stream. */
+export async function moodyModel(random, marker) {
+  const model = await scriptedModel();
+  const seen = new Map(TALKERS.map((name) => [name, new Set()]));
+  const mishaps = { stalls: 0, failures: 0, cuts: 0 };
+  const state = { isCalm: false };
+
+  function talk({ speaker, latest }) {
+    const questions = [
+      ...latest.matchAll(/"id":"(msg_\w+)","from":"\w+","to":"\w+","kind":"question"|answered question (msg_\w+)/g),
+    ];
+    if (questions.length > 0)
+      return {
+        calls: questions.map(([, id, reminded]) => ({
+          tool: "answer_teammate",
+          input: { question_id: id ?? reminded, text: "Yes." },
+        })),
+      };
+    if (state.isCalm || tagsIn(latest).length === 0) return "";
+    const to = random.pick(TALKERS.filter((name) => name !== speaker));
+    return random.pick([
+      "",
+      "Noted.",
+      use("message_teammate", { to, text: "For your information." }),
+      use("ask_teammate", { to, question: "Is that right?" }),
+      random() < 0.3 ? use("run_command", { command: `sleep ${marker}` }) : "",
+    ]);
+  }
+
+  function build({ history, latest }) {
+    const file = [...history.matchAll(/Write (\w+\.txt)/g)].at(-1)?.[1];
+    if (!file || !/is yours|is back with you|have not handed in|Created|Changed/.test(latest)) return "";
+    if (/^(Created|Changed)/.test(latest)) return use("task_submit", { summary: "Done." });
+    return use("write_file", { path: file, content: "done\n" });
+  }
+
+  const moody = (behave) => async (request) => {
+    // The model's own list of requests would otherwise hold the whole campaign.
+    model.requests.length = 0;
+    for (const tag of tagsIn(request.history)) seen.get(request.speaker)?.add(tag);
+    const given = behave(request);
+    const reply = typeof given === "string" ? { text: given } : given;
+    const luck = state.isCalm ? 1 : random();
+    const mishap = luck < 0.03 ? "failures" : luck < 0.06 ? "cuts" : luck < 0.12 ? "stalls" : undefined;
+    if (mishap) mishaps[mishap]++;
+    if (mishap === "stalls") await sleep(random.between(500, 3000));
+    return { ...reply, status: mishap === "failures" && 500, cutAfter: mishap === "cuts" ? 1 : undefined };
+  };
+
+  for (const name of TALKERS) model.always(name, moody(talk));
+  for (const name of BUILDERS) model.always(name, moody(build));
+  model.always("summariser", "We talked.");
+  return Object.assign(state, { env: model.env, seen, mishaps });
+}
