@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 const onBothEngines = ["test/domain/**/*.test.ts", "test/runtime/**/*.test.ts"];
-const shared = { testTimeout: 120_000, hookTimeout: 60_000 };
+const shared = { testTimeout: 120_000, hookTimeout: 60_000, isolate: false };
 
 export default defineConfig({
   test: {

@@ -32,8 +32,8 @@ export interface HostOptions {
 export interface Host {
   url: string;
   settings: Settings;
-  /** A link that signs one browser in as the owner. */
-  signInLink(): Promise<string>;
+  /** A link that signs one browser in as the owner, and `then` opens that team's page. */
+  signInLink(then?: string): Promise<string>;
   /** Takes no more work, lets running turns finish for a while, and hands the rest over. */
   stop(): Promise<void>;
 }
@@ -103,7 +103,7 @@ async function startWork(runtime: Runtime, undo: Undo): Promise<void> {
     membership.volunteer("telegram", bot.setOnDuty);
   }
   await jobs.start(tasks);
-  await membership.report();
+  await membership.takeUpDuties();
 }
 
 /** Makes the parts and joins them. If one cannot start, those before it are taken down again. */
@@ -130,7 +130,7 @@ export async function startHost(options: HostOptions): Promise<Host> {
       url: server.url,
       settings,
       stop,
-      signInLink: async () => server.url + (await inHost(runtime, signInPath)),
+      signInLink: async (then) => server.url + (await inHost(runtime, (scope) => signInPath(scope, then))),
     };
   } catch (error) {
     await stop();

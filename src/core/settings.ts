@@ -69,6 +69,7 @@ export function readSettings(env: Environment) {
       ),
       apiRoot: parse(env, "TROUPE_TELEGRAM_API", webUrl.default("https://api.telegram.org")).replace(/\/+$/, ""),
     },
+    banner: env.TROUPE_BANNER?.trim() || null,
     lease: parse(
       env,
       "TROUPE_LEASE",

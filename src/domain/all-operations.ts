@@ -29,6 +29,7 @@ import * as telegram from "./telegram/operations.ts";
 import * as controls from "./turns/control-operations.ts";
 import * as journal from "./turns/journal-operations.ts";
 import * as status from "./turns/status-operations.ts";
+import * as waiting from "./turns/waiting-operations.ts";
 
 const all = {
   ...teams,
@@ -39,6 +40,7 @@ const all = {
   ...mail,
   ...contracts,
   ...status,
+  ...waiting,
   ...controls,
   ...journal,
   ...approvals,

@@ -23,10 +23,6 @@ export class JobRunner {
 
   constructor(private readonly runtime: Runtime) {}
 
-  get workerId(): string | null {
-    return this.#workers?.id ?? null;
-  }
-
   async start(tasks: Tasks): Promise<void> {
     const { events, cluster } = this.runtime.store;
     this.#tasks = tasks;
@@ -38,14 +34,13 @@ export class JobRunner {
     this.#wakeEverything();
   }
 
-  /** Workers that have lost the database may have left jobs locked, so they are replaced. */
+  /** Workers that have lost the database are slow to listen to it again, so they are replaced. */
   mend({ wasCutOff }: { wasCutOff: boolean }): Promise<void> {
     const { cluster } = this.runtime.store;
     const replace = async () => {
       const old = this.#workers;
       if (!cluster || this.#isStopped || (old?.isAlive && !wasCutOff)) return;
       await old?.stop();
-      if (old) await cluster.unlock(old.id);
       this.#workers = await cluster.queue.work(Object.keys(this.#tasks) as Job["task"][], (job) => this.#perform(job));
       this.#wakeEverything();
     };

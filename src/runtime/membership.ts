@@ -40,8 +40,8 @@ export class Membership {
     if (!this.runtime.store.cluster) tell(true);
   }
 
-  /** Makes a change of workers or duties known now, and not at the next beat. */
-  async report(): Promise<void> {
+  /** Takes up free duties now, and not at the next beat. */
+  async takeUpDuties(): Promise<void> {
     const { cluster } = this.runtime.store;
     if (cluster) await this.#beat(cluster, { mayRemove: false });
   }
@@ -53,7 +53,7 @@ export class Membership {
     await this.#beating;
     await this.#upkeep;
     try {
-      await store.cluster?.remove({ id: store.hostId ?? "", worker_id: null });
+      await store.cluster?.remove(store.hostId ?? "");
       await this.#adoptOrphans();
     } catch (err) {
       log.warn({ err }, "could not hand over");
@@ -63,7 +63,7 @@ export class Membership {
   /** Returns how many other hosts are up. */
   async #beat(cluster: Cluster, { mayRemove }: { mayRemove: boolean }): Promise<number> {
     const { store, settings, log } = this.runtime;
-    const own = { machine: hostname(), home: settings.home, pid: process.pid, worker_id: this.jobs.workerId };
+    const own = { machine: hostname(), home: settings.home, pid: process.pid };
     const others = (await cluster.beat(own, settings.lease)).filter(({ id }) => id !== store.hostId);
     // A host that was started from this very folder can be seen to be dead, with no wait for its lease.
     const gone = others.filter(
@@ -72,7 +72,7 @@ export class Membership {
     );
     for (const host of gone) {
       log.warn({ host: host.id, machine: host.machine }, "taking over from a host that is gone");
-      await cluster.remove(host);
+      await cluster.remove(host.id);
     }
     for (const [duty, tell] of this.#duties) tell(await cluster.holds(duty));
     return others.length - gone.length;
@@ -89,7 +89,7 @@ export class Membership {
         await this.#beat(cluster, { mayRemove: Date.now() - steadySince > settings.lease / 2 });
         lastBeat = Date.now();
         // Apart from the beat, which must go on while this waits for a team's lock.
-        this.#upkeep ??= this.#keepUp();
+        this.#upkeep ??= this.#keepUp(cluster);
       } catch (err) {
         log.warn({ err }, "could not renew this host's lease");
         this.#wasCutOff = true;
@@ -98,11 +98,12 @@ export class Membership {
     }
   }
 
-  async #keepUp(): Promise<void> {
+  async #keepUp(cluster: Cluster): Promise<void> {
     const wasCutOff = this.#wasCutOff;
     this.#wasCutOff = false;
     try {
       await this.jobs.mend({ wasCutOff });
+      await cluster.unlockStuckJobs(this.runtime.store.db, this.runtime.settings.lease);
       await this.#adoptOrphans();
     } catch (err) {
       this.runtime.log.warn({ err }, "could not look for work that was left behind");

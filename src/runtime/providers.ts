@@ -1,4 +1,5 @@
 import type { EmbeddingModelV3, LanguageModelV3 } from "@ai-sdk/provider";
+import { ollamaUrl } from "../core/ollama.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Provider } from "../core/vocabulary.ts";
 import { providerKeys } from "../core/vocabulary.ts";
@@ -50,9 +51,7 @@ const vendors: Record<Provider, Vendor> = {
   ollama: {
     keyOptional: true,
     connect(apiKey, { env }) {
-      const host = env.OLLAMA_HOST || "127.0.0.1";
-      const url = host.includes("://") ? host : `http://${host}${/:\d+$/.test(host) ? "" : ":11434"}`;
-      return compatible("ollama", withV1(url), apiKey);
+      return compatible("ollama", withV1(ollamaUrl(env)), apiKey);
     },
   },
   compatible: {

@@ -19,7 +19,7 @@ const LEASE_MS = 3000;
 async function strike({ hosts }, postgres, kills, random) {
   const dealt = { kills: 0, freezes: 0, drains: 0, databaseRestarts: 0 };
   for (let round = 1; dealt.kills < kills; round++) {
-    await sleep(random.between(300, 3000));
+    await sleep(random.between(200, 2000));
     const host = random.pick(hosts);
     if (round % 6 === 2) {
       dealt.freezes++;

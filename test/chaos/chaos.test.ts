@@ -34,6 +34,12 @@ const SABOTAGE = [
     'await insertRows(scope.tx, "messages"',
     'if (!/^mail-\\d*[05]$/.test(message.text)) await insertRows(scope.tx, "messages"',
   ],
+  // Another reaches nobody.
+  [
+    "domain/bus/log.js",
+    'deliveries === "held" ? [] :',
+    'deliveries === "held" || /^mail-\\d*[37]$/.test(draft.text) ? [] :',
+  ],
   // A crash leaves its turns open, and the next turn starts regardless.
   ["domain/turns/recovering.js", "for (const turn of turns)", "for (const turn of [])"],
   [

@@ -123,7 +123,7 @@ async function* loose({ select, marker, hosts, isPostgres }) {
     graph: "select id from graphs where status not in ('draft', 'completed')",
     lease: "select name as id from leases",
     stop: "select id from stops",
-    ...(isPostgres && { job: "select id from graphile_worker.jobs where locked_at < now() - interval '5 seconds'" }),
+    ...(isPostgres && { job: "select id from graphile_worker.jobs where locked_at < now() - interval '2 seconds'" }),
   };
   for (const [kind, statement] of Object.entries(open))
     for (const { id } of await select(statement)) yield `${kind} ${id} is left`;

@@ -22,7 +22,7 @@ async function joinWith(world, more) {
 }
 
 test("hosts that start together on an empty database migrate it once", async () => {
-  const env = { ...(await freshEnvironment()), TROUPE_TOKEN: OWNER_TOKEN };
+  const env = { ...(await freshEnvironment({ migrated: false })), TROUPE_TOKEN: OWNER_TOKEN };
   const hosts = await Promise.all([1, 2, 3].map(() => startHost({ env, port: 0, hostname: "127.0.0.1" })));
   for (const host of hosts) onTestFinished(host.stop);
   const api = apiClient();
@@ -77,7 +77,10 @@ test("one host interrupts a turn that another is running", async () => {
 
 test("a host that joins or leaves disturbs no attempt but its own", async () => {
   const working = pause();
-  const first = await startWorld({ team: { workspace: repository(), permission: "edits" }, script: { ann: [working, ""] } });
+  const first = await startWorld({
+    team: { workspace: repository(), permission: "edits" },
+    script: { ann: [working, ""] },
+  });
   const { id } = await first.call("graph_create", { name: "G", tasks: [{ key: "a", subject: "A", mutates: true }] });
   const graph = follow(first, await first.call("graph_start", { graph_id: id }));
   await working.reached;

@@ -59,20 +59,23 @@ test.each(readdirSync(KEPT))("a store of format %s opens whole, and takes new wo
 });
 
 test("before a migration, a backup is taken that can itself be restored", async () => {
-  const env = await freshEnvironment();
+  const env = await freshEnvironment({ migrated: false });
   const { db, engine, close } = await connect(readSettings(env), false);
   await db.transaction().execute(async (tx) => {
     await migrate(tx, engine, 0, 2);
     await tx.insertInto("profiles").values({ key: "old", name: "Old", persona: "From format 2" }).execute();
   });
   await close();
-  const persona = (where) => cli(where).json("profile", "show", "Old").then((profile) => profile.persona);
+  const persona = (where) =>
+    cli(where)
+      .json("profile", "show", "Old")
+      .then((profile) => profile.persona);
 
   expect(await Promise.all([persona(env), persona(env)])).toEqual(["From format 2", "From format 2"]);
 
   const backups = readdirSync(join(env.TROUPE_HOME, "backups"));
   expect(backups).toEqual([expect.stringMatching(/^format-2-.*\.troupe\.gz$/)]);
-  const other = await freshEnvironment();
+  const other = await freshEnvironment({ migrated: false });
   await cli(other)("restore", join(env.TROUPE_HOME, "backups", backups[0]));
   expect(await persona(other)).toBe("From format 2");
 });

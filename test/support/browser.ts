@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import which from "which";
 import { TEAM } from "./api.ts";
 import { folder, test } from "./places.ts";
@@ -14,13 +14,10 @@ export const browserTest = executablePath ? test : test.skip;
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
-let launched;
-afterAll(async () => (await launched)?.close());
-
 /** A real Chromium window, signed in by a link or with `token`. A script error or a request to anywhere else fails the test. */
 export async function openApp(world, path = "", { token, signedOut, ...options } = {}) {
-  launched ??= chromium.launch({ executablePath, env: { PATH: process.env.PATH, HOME: folder() } });
-  const context = await (await launched).newContext({
+  const browser = await chromium.launch({ executablePath, env: { PATH: process.env.PATH, HOME: folder() } });
+  const context = await browser.newContext({
     baseURL: world.url,
     viewport: { width: 1360, height: 860 },
     ...options,
@@ -31,7 +28,7 @@ export async function openApp(world, path = "", { token, signedOut, ...options }
   context.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
   context.on("request", (request) => request.url().startsWith(world.url) || faults.push(request.url()));
   onTestFinished(async () => {
-    await context.close();
+    await browser.close();
     expect(faults).toEqual([]);
   });
   if (!signedOut) {

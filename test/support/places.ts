@@ -37,7 +37,7 @@ export function repository(files = {}) {
 }
 
 /** A host's whole environment: nothing of this machine's but PATH, and a fresh store on this run's engine. */
-export async function freshEnvironment() {
+export async function freshEnvironment({ migrated = true } = {}) {
   const env = {
     PATH: process.env.PATH,
     HOME: folder(),
@@ -48,7 +48,7 @@ export async function freshEnvironment() {
   const server = inject("postgres");
   if (!server) return env;
   const name = `test_${randomUUID().replaceAll("-", "")}`;
-  await query(`${server}/postgres`, `create database ${name}`);
+  await query(`${server}/postgres`, `create database ${name} template ${migrated ? "migrated" : "template1"}`);
   onTestFinished(() => query(`${server}/postgres`, `drop database ${name} with (force)`));
   return { ...env, TROUPE_DATABASE_URL: `${server}/${name}` };
 }

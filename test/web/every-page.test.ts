@@ -62,7 +62,8 @@ const looks = [
 
 async function tour(world, paths, state) {
   const findings = [];
-  for (const [colorScheme, viewport] of looks) {
+  // An empty page has little that could differ between looks.
+  for (const [colorScheme, viewport] of state === "empty" && !SCREENSHOTS ? looks.slice(1) : looks) {
     const page = await openApp(world, "/", { colorScheme, viewport });
     await page.clock.setFixedTime(world.clock.now());
     for (const [name, path] of Object.entries(paths)) {

@@ -22,7 +22,8 @@ async function issue({ tx, now }: HostScope, token_hash: string | null): Promise
 }
 
 /** The code is in the fragment, which a browser sends to no server and no proxy's log. */
-export const signInPath = async (scope: HostScope) => `/sign-in#${await issue(scope, null)}`;
+export const signInPath = async (scope: HostScope, then?: string) =>
+  `/sign-in${then ? `?then=${encodeURIComponent(then)}` : ""}#${await issue(scope, null)}`;
 
 /** Trades a link's code, which works once, or a token for a session's key. */
 export async function signIn(

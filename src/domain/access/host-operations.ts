@@ -8,6 +8,7 @@ import { codingAgents, providerKeys, providers } from "../../core/vocabulary.ts"
 import { hostOperation, owner } from "../operation.ts";
 import { onePage, pageOf } from "../page.ts";
 import { signInPath } from "./browser-keys.ts";
+import { choiceView, findChoices } from "./choices.ts";
 
 export const hostGet = hostOperation({
   name: "host_get",
@@ -21,12 +22,14 @@ export const hostGet = hostOperation({
     model: z.string().nullable(),
     repository: z.string().nullable().describe("The one that the host was started in."),
     providers: z.array(z.object({ name: z.enum(providers), setting: z.string(), isSet: z.boolean() })),
+    choices: z.array(choiceView).describe("What a team could run on here."),
     codingAgents: z.array(z.object({ name: z.enum(codingAgents), isInstalled: z.boolean() })),
   }),
   async run({ settings }) {
     const { env, backend, model = null, startedIn } = settings;
     return {
       ...{ version, backend, model, repository: repositoryAround(startedIn) ?? null },
+      choices: await findChoices(settings),
       providers: providers.map((name) => {
         const needs =
           name === "ollama" ? ["OLLAMA_HOST"] : name === "compatible" ? ["TROUPE_MODEL_URL"] : providerKeys[name];

@@ -98,8 +98,14 @@ export const callerGet = hostOperation({
   allow: everyone,
   effect: "reads",
   input: z.object({}),
-  output: z.object({ role: z.enum(everyone), teamId: z.string().nullable(), member: z.string().nullable() }),
-  run: async ({ actor }) => ({
+  output: z.object({
+    role: z.enum(everyone),
+    teamId: z.string().nullable(),
+    member: z.string().nullable(),
+    banner: z.string().nullable().describe("What the host tells everybody who opens it."),
+  }),
+  run: async ({ actor, settings }) => ({
+    banner: settings.banner,
     role: actor.role,
     teamId: actor.teamId ?? null,
     member: actor.role === "member" ? actor.name : null,

@@ -5,7 +5,7 @@ import { type Job, jobCausedBy, keyOf } from "../jobs.ts";
 import type { Database, Row, Tables } from "../tables.ts";
 import { Notifications } from "./notifications.ts";
 import { dialectOver, poolOf } from "./pool.ts";
-import { dropOffers, enqueue, Queue, unlockJobs } from "./queue.ts";
+import { dropOffers, enqueue, Queue, unlockStuckJobs } from "./queue.ts";
 
 const NOW = sql<number>`(extract(epoch from clock_timestamp()) * 1000)::bigint`;
 
@@ -14,6 +14,7 @@ export class Cluster {
   readonly queue: Queue;
   readonly notifications: Notifications;
   readonly enqueue = enqueue;
+  readonly unlockStuckJobs = unlockStuckJobs;
   /** A connection apart, so that a host whose others all wait for a lock is still seen to be alive. */
   readonly #db: Database;
 
@@ -49,7 +50,7 @@ export class Cluster {
   }
 
   /** Strikes a host off. Whatever it held is then there for the others to find. */
-  async remove({ id, worker_id }: Pick<Row<"hosts">, "id" | "worker_id">): Promise<void> {
+  async remove(id: string): Promise<void> {
     if (id !== this.id) {
       // If it is only frozen, it may hold locks.
       await sql`select pg_terminate_backend(pid) from pg_stat_activity
@@ -57,15 +58,10 @@ export class Cluster {
     }
     await this.#db.transaction().execute(async (tx) => {
       await tx.deleteFrom("hosts").where("id", "=", id).execute();
-      await unlockJobs(tx, worker_id);
       await dropOffers(tx, id);
       // It may have been about to start a turn in any team.
       await enqueue(tx, { task: "tend", teamId: null });
     });
-  }
-
-  unlock(workerId: string): Promise<unknown> {
-    return unlockJobs(this.#db, workerId);
   }
 
   /** Takes a duty if no live host has it, and says whether it is this host's. */

@@ -1,5 +1,4 @@
-import { EventEmitter } from "node:events";
-import type { RunnerOptions, WorkerEvents } from "graphile-worker";
+import type { RunnerOptions } from "graphile-worker";
 import { sql } from "kysely";
 import type pg from "pg";
 import { type Job, keyOf } from "../jobs.ts";
@@ -24,16 +23,18 @@ export async function enqueue(db: Database, job: Job, at?: number): Promise<void
   while (!(await add.execute(db)).rows[0]?.id);
 }
 
-/** Frees the jobs that a pool of workers had taken when it died. */
-export const unlockJobs = (db: Database, workerId: string | null) =>
-  sql`select graphile_worker.force_unlock_workers(array[${workerId}]::text[])`.execute(db);
+/** No job takes a lease's time. One that is locked for so long is a dead host's, or was taken as a connection broke. */
+export const unlockStuckJobs = (db: Database, lease: number) =>
+  sql`select graphile_worker.force_unlock_workers(array(
+    select distinct locked_by from graphile_worker.jobs where locked_at < now() - ${lease} * interval '1 ms'))`.execute(
+    db,
+  );
 
 export const dropOffers = (db: Database, host: string) =>
   sql`select graphile_worker.complete_jobs(array(
     select id from graphile_worker.jobs where task_identifier = ${offersTo(host)}))`.execute(db);
 
 export interface Workers {
-  id: string;
   /** They give up when they cannot record that a job is done. */
   isAlive: boolean;
   stop(): Promise<void>;
@@ -57,15 +58,9 @@ export class Queue {
 
   async work(tasks: Job["task"][], perform: (job: Job) => Promise<void>): Promise<Workers> {
     const { run, options } = await this.#load();
-    const events: WorkerEvents = new EventEmitter();
-    let id = "";
-    events.on("pool:create", ({ workerPool }) => {
-      id = workerPool.id;
-    });
     const names = tasks.map((task) => (task === "offer" ? offersTo(this.host) : task));
     const runner = await run({
       ...options,
-      events,
       taskList: Object.fromEntries(names.map((name) => [name, (payload: unknown) => perform(payload as Job)])),
       parsedCronItems: [],
       noHandleSignals: true,
@@ -74,7 +69,7 @@ export class Queue {
       preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
     });
     const ended = runner.promise.catch(() => {}).then(() => void Object.assign(workers, { isAlive: false }));
-    const workers: Workers = { id, isAlive: true, stop: () => runner.stop().catch(() => ended) };
+    const workers: Workers = { isAlive: true, stop: () => runner.stop().catch(() => ended) };
     return workers;
   }
 

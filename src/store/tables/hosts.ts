@@ -4,8 +4,6 @@ interface Hosts {
   machine: string;
   home: string;
   pid: number;
-  /** Of its graphile-worker pool. */
-  worker_id: string | null;
   /** By the database's clock, the only one that hosts share. */
   expires_at: number;
 }

@@ -2,13 +2,15 @@ import type { Command } from "commander";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, JSON_FLAG, subcommand, wordsOrInput } from "./input.ts";
-import { clockTime, indent, oneLine, paint, report } from "./terminal.ts";
+import { clockTime, indent, oneLine, paint, report, typed } from "./terminal.ts";
 
 type Approval = OutputOf<"approval_get">;
 
-function nextStep({ id, status, answerable, grant, comment }: Approval): string {
+function nextStep({ id, team, status, answerable, grant, comment, graphId, taskId }: Approval): string {
   if (status !== "pending")
     return `${status}${grant === "always" ? ", always" : ""}${comment ? `: ${oneLine(comment)}` : ""}`;
+  if (graphId && !taskId)
+    return `troupe graph show|start ${typed(team)} ${graphId}, or to dismiss this: troupe approvals reject ${id}`;
   const verdicts = `troupe approvals approve|reject ${id}`;
   return answerable ? `troupe question answer ${id} TEXT, or ${verdicts}` : verdicts;
 }

@@ -5,7 +5,7 @@ import { Refusal } from "../../core/errors.ts";
 import { type Environment, sqliteFile } from "../../core/home.ts";
 import { plural } from "../../core/text.ts";
 import { subcommand } from "./input.ts";
-import { advise, report } from "./terminal.ts";
+import { report, withProgress } from "./terminal.ts";
 
 /** These two go straight to the store, whether or not a host is serving it. */
 async function withStore(env: Environment, job: "backup" | "restore", file: string) {
@@ -21,7 +21,6 @@ async function withStore(env: Environment, job: "backup" | "restore", file: stri
   const { db, engine, version, close } = await connect(settings, job === "restore");
   try {
     if (job === "backup" && version === 0) throw new Refusal("not-found", `${engine.location} holds no Troupe store.`);
-    if (process.stderr.isTTY) advise(`${job === "backup" ? "Reading" : "Loading"} ${engine.location}…`);
     const rows =
       job === "backup"
         ? await (await import("../../store/backup.ts")).takeBackup(db, engine, file)
@@ -41,7 +40,7 @@ export function backupCommands(program: Command, env: Environment): void {
         throw new Refusal("conflict", `${file} exists. Name another file, or add --force.`);
       report(
         options,
-        await withStore(env, "backup", file),
+        await withProgress("Backing up", withStore(env, "backup", file)),
         ({ rows, store }) => `Wrote ${plural(rows, "row")} from ${store} to ${file}`,
       );
     });
@@ -50,7 +49,7 @@ export function backupCommands(program: Command, env: Environment): void {
     async (file, options) =>
       report(
         options,
-        await withStore(env, "restore", resolve(file)),
+        await withProgress("Restoring", withStore(env, "restore", resolve(file))),
         ({ rows, store }) => `Loaded ${plural(rows, "row")} into ${store}`,
       ),
   );

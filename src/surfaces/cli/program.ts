@@ -8,6 +8,10 @@ import { approvalCommands } from "./approvals.ts";
 import { backupCommands } from "./backups.ts";
 import { castCommand, catalogCommands } from "./casting.ts";
 import { decisionCommands } from "./decisions.ts";
+import { demoCommand } from "./demo.ts";
+import { doctorCommand } from "./doctor.ts";
+import { addExamples } from "./examples.ts";
+import { Exit, exitCodes } from "./exit.ts";
 import { graphCommands } from "./graphs.ts";
 import { mcpCommands } from "./mcp.ts";
 import { memberCommands } from "./members.ts";
@@ -25,21 +29,27 @@ import { talkCommands } from "./talk.ts";
 import { taskCommands } from "./tasks.ts";
 import { teamCommands } from "./teams.ts";
 import { telegramCommands } from "./telegram.ts";
-import { printable } from "./terminal.ts";
+import { printable, withProgress } from "./terminal.ts";
 
-const EXIT = { done: 0, refused: 1, usage: 2 };
+/** What is under way, for the calls that can take a while. */
+const doing: Record<string, string> = {
+  team_cast: "Casting",
+  team_wait: "The team is working",
+  graph_land: "Landing",
+  squad_import: "Importing",
+  memory_export: "Exporting",
+  memory_erase: "Erasing",
+};
 
-export async function run(argv: string[], env: Environment, startHost: StartHost): Promise<number> {
-  // The reader has had enough, as with `| head`.
-  process.stdout.on("error", () => process.exit(EXIT.done));
-
-  const connection = new Connection(env);
+export function commandsFor(env: Environment, startHost: StartHost, connection: Connection): Command {
   const program = new Command("troupe")
     .description("A self-hosted home for standing teams of AI agents.")
     .version(version)
     .exitOverride()
     .showHelpAfterError("Add --help to see the usage.");
 
+  demoCommand(program, env, startHost);
+  doctorCommand(program, env);
   serveCommand(program, env, startHost);
   openCommand(program, connection);
   const team = program.command("team").description("make teams, talk to them and watch them");
@@ -65,14 +75,23 @@ export async function run(argv: string[], env: Environment, startHost: StartHost
   backupCommands(program, env);
   mcpCommands(program, connection, env);
 
+  addExamples(program);
+  return program;
+}
+
+export async function run(argv: string[], env: Environment, startHost: StartHost): Promise<number> {
+  // The reader has had enough, as with `| head`.
+  process.stdout.on("error", () => process.exit(exitCodes.done));
+  const connection = new Connection(env, (name, call) => withProgress(doing[name] ?? "Working", call));
   try {
-    await program.parseAsync(argv);
-    return EXIT.done;
+    await commandsFor(env, startHost, connection).parseAsync(argv);
+    return exitCodes.done;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    if (error instanceof Exit) return exitCodes[error.reason];
+    if (error instanceof CommanderError) return error.exitCode === 0 ? exitCodes.done : exitCodes.usage;
     if (!(error instanceof Refusal)) throw error;
     console.error(printable(error.message));
-    return EXIT.refused;
+    return exitCodes.refused;
   } finally {
     await connection.close();
   }

@@ -3,19 +3,27 @@ import { Refusal } from "../../core/errors.ts";
 import { type Environment, homeOf } from "../../core/home.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Connection } from "../client/connection.ts";
+import { choicesInWords } from "./first-run.ts";
+import { advise } from "./terminal.ts";
 
 export type StartHost = (options: {
   env: Environment;
   port: number;
   hostname: string;
-}) => Promise<{ url: string; settings: Settings; signInLink(): Promise<string>; stop(): Promise<void> }>;
+}) => Promise<{ url: string; settings: Settings; signInLink(then?: string): Promise<string>; stop(): Promise<void> }>;
 
-function port(text: string): number {
+export function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("It must be from 0 to 65535.");
   return Number(text);
 }
 
-async function browse(link: string, print: boolean): Promise<void> {
+/** A second signal is not caught, and so ends the process at once. */
+export const untilSignalled = () =>
+  new Promise<void>((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());
+  });
+
+export async function browse(link: string, print: boolean): Promise<void> {
   console.log(print ? `Sign in with this link, which works once: ${link}` : "Sign in to the web app with: troupe open");
   await (await import("open")).default(link).then(
     (browser) => browser.on("error", () => {}),
@@ -45,9 +53,7 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--no-open", "do not open a browser")
     .action(async (options) => {
-      const stopped = new Promise((resolve) => {
-        for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
-      });
+      const stopped = untilSignalled();
       const { url, settings, signInLink, stop } = await startHost({
         env: { ...env, TROUPE_HOME: homeOf(env) },
         port: options.port,
@@ -58,12 +64,14 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
 
       console.log(`Troupe is serving on ${url}`);
       console.log(`State: ${settings.home}${settings.databaseUrl ? ", and PostgreSQL" : ""}`);
-      console.log(`Default model: ${settings.model ?? "none. Set TROUPE_MODEL, or give a team one with --model."}`);
+      const runsOn = settings.backend === "native" ? settings.model : settings.backend;
+      const choices = async () => (await import("../../domain/access/choices.ts")).findChoices(settings);
+      console.log(runsOn ? `New teams run on: ${runsOn}` : choicesInWords(await choices(), "troupe team create NAME"));
       // A log is no place for a link that signs its reader in.
       if (options.open) await browse(await signInLink(), process.stdout.isTTY);
       else console.log("Sign in to the web app with: troupe open");
       await stopped;
-      console.log("Stopping. Running turns get a moment to finish.");
+      advise("Stopping. Running turns get a moment to finish.");
       await stop();
     });
 }

@@ -1,8 +1,11 @@
 import type { Command } from "commander";
+import { Option } from "commander";
 import type { Connection } from "../client/connection.ts";
 import { number, subcommand, wordsOrInput } from "./input.ts";
+import { untilSignalled } from "./serve.ts";
 import { deliveryInWords, messageBlock, statusInWords } from "./status.ts";
 import { advise, indent, paint, report } from "./terminal.ts";
+import { checkTimeout, waitAfter } from "./waiting.ts";
 import { watch } from "./watch.ts";
 
 const NO_HOST = "No host is running, so mail waits. Start one with: troupe serve";
@@ -14,10 +17,15 @@ export function talkCommands(team: Command, connection: Connection): void {
     .option("--kind <kind>", "note, proposal, decision, question, answer or escalation")
     .option("--quiet", "wake nobody")
     .option("--idempotency-key <key>", "makes it safe to repeat the command")
+    .option("--wait", "print the replies once the team is quiet (exit 0) or needs you (exit 3)")
+    .addOption(new Option("--timeout <duration>", "stop waiting after this long (exit 4)").implies({ wait: true }))
     .action(async (project_id, words, options) => {
       const { to, topic, kind, quiet, idempotencyKey: idempotency_key } = options;
       const text = await wordsOrInput(words);
+      // A bad duration is refused before anything is posted.
+      if (options.timeout) await checkTimeout(options.timeout);
       const message = await connection.call("team_post", { project_id, text, to, topic, kind, quiet, idempotency_key });
+      if (options.wait) return waitAfter(connection, project_id, message, options);
       report(options, message, () => `Posted to #${message.topic}, for ${deliveryInWords(message)}.`);
       if (connection.offline) advise(NO_HOST);
     });
@@ -45,7 +53,9 @@ export function talkCommands(team: Command, connection: Connection): void {
       );
     });
 
-  subcommand(team, "watch <team>", "follow messages, tool calls and approvals live").action((project_id, options) =>
-    watch(connection, project_id, options),
-  );
+  subcommand(team, "watch <team>", "follow messages, tool calls and approvals live").action((project_id, options) => {
+    const interrupted = new AbortController();
+    void untilSignalled().then(() => interrupted.abort());
+    return watch(connection, project_id, { ...options, signal: interrupted.signal });
+  });
 }

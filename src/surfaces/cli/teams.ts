@@ -1,9 +1,10 @@
 import type { Command, OptionValues } from "commander";
 import { repositoryAround } from "../../core/paths.ts";
 import type { Connection } from "../client/connection.ts";
+import { choicesInWords } from "./first-run.ts";
 import { absolute, everyPage, number, onOrOff, orNone, subcommand } from "./input.ts";
 import { budgetInWords } from "./spend.ts";
-import { advise, report, table } from "./terminal.ts";
+import { advise, report, table, typed } from "./terminal.ts";
 
 const withSettings = (command: Command) =>
   command
@@ -45,6 +46,10 @@ export function teamCommands(team: Command, connection: Connection): void {
       const workspace = options.workspace ?? repositoryAround(process.cwd());
       const made = await connection.call("team_create", { name, ...settingsIn({ ...options, workspace }) });
       report(options, made, () => `Created ${made.name}${made.workspace ? `, working in ${made.workspace}` : ""}.`);
+      if (made.backend === "native" && !made.model && !options.json) {
+        const { model, choices } = await connection.call("host_get", {});
+        if (!model && !connection.offline) advise(choicesInWords(choices, `troupe team set ${typed(made.name)}`));
+      }
       if (!workspace)
         advise(
           "This is not a git repository, so the team has no workspace. Give it one with: troupe team set --workspace.",

@@ -51,3 +51,21 @@ export const typed = (name: string) => (name.includes(" ") ? `"${name}"` : name)
 
 export const diffInColour = (diff: string) =>
   printable(diff).replace(/^[+-].*$/gm, (line) => paint(line.startsWith("+") ? "green" : "red", line));
+
+const SLOW_MS = 700;
+
+/** In a terminal, shows that work is under way once it has taken a moment. */
+export async function withProgress<T>(doing: string, work: Promise<T>): Promise<T> {
+  if (!process.stderr.isTTY) return work;
+  const spin = async () => (await import("yocto-spinner")).default({ text: `${doing}…`, handleSignals: false }).start();
+  let spinner: ReturnType<typeof spin> | undefined;
+  const timer = setTimeout(() => {
+    spinner = spin();
+  }, SLOW_MS);
+  try {
+    return await work;
+  } finally {
+    clearTimeout(timer);
+    (await spinner)?.stop();
+  }
+}

@@ -32,12 +32,13 @@ function asideFor({ type, data }: StreamedEvent): string | undefined {
   }
 }
 
-/** Prints what has just happened, then follows the team until interrupted. With `json`, one event a line. */
-export async function watch(connection: Connection, project_id: string, { json }: { json?: boolean }): Promise<void> {
+/** Prints what has just happened, then follows the team until the signal. With `json`, one event a line. */
+export async function watch(
+  connection: Connection,
+  project_id: string,
+  { json, signal }: { json?: boolean; signal: AbortSignal },
+): Promise<void> {
   const { id: teamId, name } = await connection.call("team_get", { project_id });
-  const interrupted = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupted.abort());
-
   // The stream is open before the backlog is read, so the two can overlap.
   const inBacklog = new Set<string>();
   let opened = false;
@@ -66,7 +67,7 @@ export async function watch(connection: Connection, project_id: string, { json }
     return aside && paint("dim", `${clockTime(at)} · ${oneLine(aside)}`);
   }
 
-  for await (const event of connection.follow(teamId, onOpen, interrupted.signal)) {
+  for await (const event of connection.follow(teamId, onOpen, signal)) {
     const line = json ? JSON.stringify(event) : await lineFor(event);
     if (line) console.log(line);
   }

@@ -14,10 +14,14 @@ export class Connection {
   offline = false;
   #store: Promise<Link & { close(): Promise<void> }> | undefined;
 
-  constructor(private readonly env: Environment) {}
+  /** `watch` is shown each call, so that a terminal can say that a slow one is under way. */
+  constructor(
+    private readonly env: Environment,
+    private readonly watch = (_name: string, call: Promise<unknown>) => call,
+  ) {}
 
-  call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
-    return this.send(name, input) as Promise<OutputOf<Name>>;
+  call<Name extends OperationName>(name: Name, input: InputOf<Name>, options?: SendOptions): Promise<OutputOf<Name>> {
+    return this.watch(name, this.send(name, input, options)) as Promise<OutputOf<Name>>;
   }
 
   async send(name: string, input: unknown, options?: SendOptions): Promise<unknown> {
@@ -30,10 +34,11 @@ export class Connection {
         if (error instanceof Refusal) throw error;
         // Only a refused connection proves that the call was not made.
         if (this.env.TROUPE_URL || codeOf(error) !== "ECONNREFUSED") {
-          throw new Refusal("invalid", `No answer from the host at ${url}: ${codeOf(error) ?? messageOf(error)}.`);
+          throw new Refusal("unavailable", `No answer from the host at ${url}: ${codeOf(error) ?? messageOf(error)}.`);
         }
       }
     }
+    if (options?.needsHost) throw new Refusal("unavailable", "No host is running. Start one with: troupe serve");
     this.offline = true;
     return (await this.#local()).send(name, input, options);
   }
@@ -50,8 +55,7 @@ export class Connection {
         this.offline = !url;
         yield* link.follow({ team, position, onOpen, signal: moved.signal });
       } catch (error) {
-        if (error instanceof Refusal ? error.code !== "invalid" && error.code !== "unavailable" : !codeOf(error))
-          throw error;
+        if (error instanceof Refusal ? error.code !== "unavailable" : !codeOf(error)) throw error;
         await setTimeout(RECONNECT_MS);
       } finally {
         clearInterval(watch);

@@ -21,7 +21,7 @@ export function hostLink(url: string, token: string): Link {
     const body = await text(response);
     if (!response.headers["content-type"]?.includes("json") || !body.startsWith('{"ok":')) {
       throw new Refusal(
-        "invalid",
+        "unavailable",
         `${url} answered ${response.statusCode}, and not as a Troupe host that is ready does.`,
       );
     }

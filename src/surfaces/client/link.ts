@@ -3,6 +3,8 @@ import type { StreamedEvent } from "../../domain/event-stream.ts";
 export interface SendOptions {
   signal?: AbortSignal;
   viaModel?: boolean;
+  /** Refuse, and do not go to the store, if no host is up. */
+  needsHost?: boolean;
 }
 
 export interface Follow {

@@ -108,8 +108,10 @@ export function telegramBot(runtime: Runtime, token: string) {
         announce("telegram.updated", {});
       });
     try {
+      // Past a lease, another host could take this job for a dead one's.
+      const inTime = AbortSignal.any([stopping, AbortSignal.timeout(Math.ceil(settings.lease * 0.75))]);
       const plain = { link_preview_options: { is_disabled: true } };
-      const { message_id } = await api.sendMessage(next.chat_id, next.text, plain, forGrammy(stopping));
+      const { message_id } = await api.sendMessage(next.chat_id, next.text, plain, forGrammy(inTime));
       await record({ message_id, due_at: null, text: "" });
       await report("sending");
     } catch (error) {

@@ -3,6 +3,7 @@ import { InboxIcon, MenuIcon, WifiOffIcon } from "lucide-react";
 import { useState } from "react";
 import { Toaster } from "sonner";
 import { useLive } from "../api/live.ts";
+import { useRead } from "../api/queries.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Logo } from "./logo.tsx";
@@ -13,6 +14,7 @@ import { ApprovalCount, Sidebar } from "./sidebar.tsx";
 
 export function Shell() {
   const isOnline = useLive();
+  const banner = useRead("caller_get", {}).data?.banner;
   const [open, setOpen] = useState<"palette" | "menu">();
   const { ofHost, ofTeam } = usePlaces();
   const [close, openPalette] = [() => setOpen(undefined), () => setOpen("palette")];
@@ -45,6 +47,11 @@ export function Shell() {
         </Link>
       </header>
       <main tabIndex={-1} className="relative flex min-h-0 min-w-0 flex-1 flex-col overflow-y-auto outline-none">
+        {banner && (
+          <p role="note" className="sticky top-0 z-30 shrink-0 bg-fill px-3 py-1.5 text-center font-medium text-white">
+            {banner}
+          </p>
+        )}
         {!isOnline && (
           <p
             role="status"

@@ -9,7 +9,9 @@ import { Logo } from "./logo.tsx";
 /** Signing in or out starts the app afresh, so that nothing read under one token is shown under another. */
 export async function signIn(credentials: { code: string } | { token: string }): Promise<void> {
   await request("POST", "/api/session", credentials);
-  location.replace(location.pathname === "/sign-in" ? "/" : location.pathname + location.search);
+  // A link may lead on to a team's page, and nowhere else.
+  const [team = "/"] = /^\/projects\/[\w-]+$/.exec(new URLSearchParams(location.search).get("then") ?? "") ?? [];
+  location.replace(location.pathname === "/sign-in" ? team : location.pathname + location.search);
 }
 
 export async function signOut(): Promise<void> {

@@ -4,6 +4,7 @@ import type { BackendName, Permission } from "../../../src/core/vocabulary.ts";
 import { backends, codingAgents, permissions } from "../../../src/core/vocabulary.ts";
 import { oneOf } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { Button } from "../ui/button.tsx";
 import { Input, Select } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { backendNames } from "../ui/format.tsx";
@@ -40,6 +41,7 @@ function PeerSelect() {
 export function StaffingFields({ current = {}, inherit, allowsExternal }: StaffingProps) {
   const host = useRead("host_get", {}).data;
   const [backend, setBackend] = useState<string>(current.backend ?? (inherit ? "" : "native"));
+  const [model, setModel] = useState(current.model ?? "");
   const isMissing = (name: string) => host?.codingAgents.some((agent) => agent.name === name && !agent.isInstalled);
   const keyed = host?.providers.filter(({ isSet }) => isSet).map(({ name }) => name) ?? [];
   const isCli = oneOf(codingAgents, backend) !== undefined;
@@ -48,6 +50,23 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
     : `As PROVIDER/ID. ${keyed.length > 0 ? `The host is set up for: ${listOf(keyed)}.` : "The host was started with no provider's key, so only ollama/ID can work."}`;
   return (
     <>
+      {!inherit && host && host.choices.length > 0 && (
+        <fieldset className="row flex-wrap">
+          <legend className="mb-1.5 font-medium">Found on this host</legend>
+          {host.choices.map((choice) => (
+            <Button
+              key={choice.model ?? choice.backend}
+              title={choice.because}
+              onClick={() => {
+                setBackend(choice.backend);
+                setModel(choice.model ?? "");
+              }}
+            >
+              {choice.model ?? backendNames[choice.backend]}
+            </Button>
+          ))}
+        </fieldset>
+      )}
       <Select
         label="Runs on"
         name="backend"
@@ -69,7 +88,8 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
         <Input
           label="Model"
           name="model"
-          defaultValue={current.model ?? ""}
+          key={model}
+          defaultValue={model}
           placeholder={inherit ?? host?.model ?? "anthropic/claude-sonnet-4-5"}
           required={!inherit && host?.model === null}
           hint={modelHint}

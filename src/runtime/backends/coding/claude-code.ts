@@ -8,6 +8,7 @@ import { approver } from "./claude-permissions.ts";
 import { checkVersion, jsonLines, startCli } from "./cli-process.ts";
 import { type Cli, diagnose } from "./diagnosis.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";
+import { releases } from "./releases.ts";
 
 const cli: Cli = { title: "Claude Code", setting: "TROUPE_CLAUDE_BIN", login: "Run `claude` and sign in" };
 
@@ -140,7 +141,7 @@ async function follow(job: Job, lines: AsyncIterable<Line>): Promise<{ result?: 
 
 export const claudeCode: CodingAgent = async (job) => {
   const { settings, clock } = job.turn.runtime;
-  await checkVersion(job, cli, settings.claudeBin, "2.1.0");
+  await checkVersion(job, cli, settings.claudeBin, releases["claude-code"]);
   // It would retry for minutes, even when logged out. The host's own retries are stored and shown.
   const child = startCli(job, await command(job), { CLAUDE_CODE_MAX_RETRIES: "1" });
   child.stdin.end(job.prompt);

@@ -8,6 +8,7 @@ import { Ends } from "../../processes/shell.ts";
 import { type Argv, NOT_STARTED, tethered } from "../../processes/tether.ts";
 import type { Job } from "./agent.ts";
 import { type Cli, notInstalled, tooOld } from "./diagnosis.ts";
+import { isOlder, versionIn } from "./releases.ts";
 
 /** What a CLI needs to find the user's own login and reach the network. None of it is billed by the token. */
 const LOGIN =
@@ -78,17 +79,15 @@ export async function* jsonLines<Line>(input: Readable): AsyncGenerator<Line> {
 
 const recentEnough = new Set<string>();
 
-/** An old CLI may ignore the settings that confine it, so it is not run at all. */
-export async function checkVersion(job: Job, cli: Cli, bin: string, oldest: string): Promise<void> {
+export async function checkVersion(job: Job, cli: Cli, bin: string, { oldest = "0" }): Promise<void> {
   if (recentEnough.has(bin)) return;
   const child = startCli(job, [bin, "--version"]);
   const said = new Ends(2000);
   child.stdin.end();
   for await (const text of child.stdout.setEncoding("utf8")) said.add(text);
   if ((await child.finish()).exitCode === NOT_STARTED) throw notInstalled(cli, bin);
-  const version = /\d+\.\d+\.\d+/.exec(String(said))?.[0];
+  const version = versionIn(String(said));
   if (!version) return;
-  if (version.localeCompare(oldest, "en", { numeric: true }) < 0)
-    throw tooOld(cli, `It is ${version}, and ${oldest} or later is needed.`);
+  if (isOlder(version, oldest)) throw tooOld(cli, `It is ${version}, and ${oldest} or later is needed.`);
   recentEnough.add(bin);
 }

@@ -5,6 +5,7 @@ import { Follower, type Incoming } from "./codex-follower.ts";
 import { connectRpc, RpcError } from "./codex-rpc.ts";
 import { PERMISSIONS, threadSettings } from "./codex-settings.ts";
 import { type Cli, diagnose, loggedOut, tooOld } from "./diagnosis.ts";
+import { releases } from "./releases.ts";
 
 const cli: Cli = { title: "Codex", setting: "TROUPE_CODEX_BIN", login: "Run `codex login`" };
 
@@ -49,7 +50,7 @@ async function converse(job: Job, rpc: ReturnType<typeof connectRpc>, follower: 
 
 export const codex: CodingAgent = async (job) => {
   const { settings, clock } = job.turn.runtime;
-  await checkVersion(job, cli, settings.codexBin, "0.138.0");
+  await checkVersion(job, cli, settings.codexBin, releases.codex);
   const child = startCli(job, [settings.codexBin, "app-server"]);
   const follower = new Follower(job);
   try {

@@ -1,0 +1,93 @@
+// The two reference pages, made from the built product. `npm run docs` writes them, and a test fails when they are stale.
+
+import { writeFileSync } from "node:fs";
+import { operations } from "#built/domain/all-operations.js";
+import { examplesOf } from "#built/surfaces/cli/examples.js";
+import { commandsFor } from "#built/surfaces/cli/program.js";
+import { schemasOf, typeOf } from "./spelling.js";
+
+const GENERATED = "`npm run docs` makes this page from the code.";
+
+const cell = (text = "") => text.replaceAll("|", "\\|");
+const table = (headings, rows) =>
+  rows.length > 0 &&
+  [headings, headings.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
+const blocks = (...parts) => parts.flat().filter(Boolean).join("\n\n");
+const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
+
+function commandSection(command, path) {
+  const takes = command.registeredArguments.map(
+    (it) => `${it.required ? "<" : "["}${it.name()}${it.variadic ? "..." : ""}${it.required ? ">" : "]"}`,
+  );
+  const options = command.options.filter(({ long }) => long !== "--json");
+  const examples = examplesOf(path);
+  return blocks(
+    `${"#".repeat(path.split(" ").length + 1)} \`${["troupe", path, ...takes].join(" ")}\``,
+    sentence(command.description()),
+    table(
+      ["Option", "Meaning"],
+      options.map(({ flags, description, defaultValue }) => [
+        `\`${flags}\``,
+        `${description}${defaultValue ? ` (default ${defaultValue})` : ""}`,
+      ]),
+    ),
+    examples.length > 0 && `\`\`\`sh\n${examples.join("\n")}\n\`\`\``,
+    command.commands.map((child) => commandSection(child, `${path} ${child.name()}`)),
+  );
+}
+
+const cli = blocks(
+  "# CLI reference",
+  `${GENERATED} Every command that reports something takes \`--json\`. [Exit codes](api.md#cli) are with the API.`,
+  commandsFor({}).commands.map((command) => commandSection(command, command.name())),
+);
+
+const reaches = {
+  direct: "HTTP and CLI only",
+  mcp: "also MCP",
+  coordinator: "also MCP and the Coordinator's turns",
+  turn: "also MCP and every turn",
+};
+
+function operationSection(operation) {
+  const { name, description, allow, reach = "mcp", ownerArguments = [] } = operation;
+  const { input, output } = schemasOf(operation);
+  const about = (key, field) =>
+    [
+      field.description,
+      "default" in field && `Default: \`${JSON.stringify(field.default)}\`.`,
+      ownerArguments.includes(key) && "Not offered to models.",
+    ]
+      .filter(Boolean)
+      .join(" ");
+  const shown = Object.entries(input.properties).filter(([key]) => key !== "project_id");
+  const fieldsOf = (schema) => {
+    if (schema.anyOf) return schema.anyOf.map(fieldsOf).join("; or ");
+    if (schema.properties?.nextCursor) return `a list of ${fieldsOf(schema.properties.items.items)}`;
+    return `\`${Object.keys(schema.properties ?? {}).join(", ") || schema.type}\``;
+  };
+  return blocks(
+    `## \`${name}\``,
+    description,
+    `For ${allow.join(", ")}; ${reaches[reach]}.${input.properties.project_id ? " Takes `project_id`." : ""} Gives ${fieldsOf(output)}.`,
+    table(
+      ["Argument", "Type", "Notes"],
+      shown.map(([key, field]) => [
+        `\`${key}${input.required?.includes(key) ? "" : "?"}\``,
+        `\`${typeOf(field)}\``,
+        about(key, field),
+      ]),
+    ),
+  );
+}
+
+const operationsPage = blocks(
+  "# Operation reference",
+  `${GENERATED} [The API](api.md) says how to call them, and \`/api/openapi.json\` has their whole schemas. \`?\` marks an optional argument.`,
+  operations.map(operationSection),
+);
+
+export const references = { "docs/cli.md": `${cli}\n`, "docs/operations.md": `${operationsPage}\n` };
+
+if (process.argv[1] === import.meta.filename)
+  for (const [path, text] of Object.entries(references)) writeFileSync(path, text);

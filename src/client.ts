@@ -1,0 +1,34 @@
+import type { InputOf, OperationName, OutputOf } from "./domain/all-operations.ts";
+import { hostLink } from "./surfaces/client/host-link.ts";
+
+export { type ErrorCode, Refusal } from "./core/errors.ts";
+export type { InputOf, OperationName, OutputOf };
+
+export interface TroupeEvent {
+  /** Pass it as `after` to go on from here. Streamed text has none. */
+  id?: number;
+  type: string;
+  teamId: string | null;
+  at: string;
+  data: Record<string, unknown>;
+}
+
+export interface Client {
+  /** Gives the operation's result, or throws a `Refusal`. */
+  call<Name extends OperationName>(
+    name: Name,
+    input: InputOf<Name>,
+    options?: { signal?: AbortSignal },
+  ): Promise<OutputOf<Name>>;
+  /** The events of one team or of all, from now or from `after`, for as long as the connection lasts. */
+  events(options?: { team?: string; after?: number; signal?: AbortSignal }): AsyncIterable<TroupeEvent>;
+}
+
+export function createClient({ url, token }: { url: string; token: string }): Client {
+  const link = hostLink(url, token);
+  return {
+    call: (name, input, options) => link.send(name, input, options) as never,
+    events: ({ team = "", after, signal = new AbortController().signal } = {}) =>
+      link.follow({ team, position: { after }, onOpen: async () => {}, signal }),
+  };
+}

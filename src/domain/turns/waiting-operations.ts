@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { OPERATOR } from "../../core/actor.ts";
+import * as field from "../../core/fields.ts";
+import { jobCausedBy } from "../../store/jobs.ts";
+import { pendingApprovals } from "../approvals/inbox.ts";
+import { messageById } from "../bus/log.ts";
+import { liveAttempts } from "../graphs/attempts.ts";
+import { graphsOf } from "../graphs/graphs.ts";
+import { owner, teamOperation } from "../operation.ts";
+import type { Scope } from "../scope.ts";
+import { Wait } from "../wait.ts";
+import { memberStatuses, NO_MODEL } from "./member-status.ts";
+import { tend } from "./tending.ts";
+
+const outcomeView = z.object({
+  outcome: z.enum(["quiet", "needs-operator", "timeout"]),
+  reasons: z.array(z.string()).describe("What needs the operator."),
+});
+
+type Outcome = z.output<typeof outcomeView>;
+
+/** A team that is about to nudge a member, start a node or brief its Scribe is not yet quiet, so that is done first. */
+async function outcomeNow(scope: Scope, since: number): Promise<Outcome | undefined> {
+  await tend(scope);
+  const approvals = await pendingApprovals(scope).select(["summary", "created_at"]).orderBy("id").limit(100).execute();
+  const members = (await memberStatuses(scope)).filter(({ backend }) => backend !== "external");
+  const isStuck = ({ state, detail }: (typeof members)[number]) =>
+    state === "paused" || state === "parked" || detail === NO_MODEL;
+  const stuck = members.filter((member) => member.hasMail && isStuck(member));
+  const reasons = [
+    ...approvals.map(({ summary }) => summary),
+    ...stuck.map(({ name, detail }) => `${name} has mail. ${detail}`),
+  ];
+  if (approvals.some((approval) => approval.created_at >= since)) return { outcome: "needs-operator", reasons };
+
+  const graphs = new Set((await graphsOf(scope).where("status", "=", "running").execute()).map(({ id }) => id));
+  const attempts = await liveAttempts(scope).where("stage", "in", ["preparing", "checking", "merging"]).execute();
+  const isBusy =
+    members.some(
+      (member) => !isStuck(member) && member.waitingOn !== OPERATOR && (member.hasMail || member.state !== "idle"),
+    ) ||
+    attempts.some(({ graph_id }) => graphs.has(graph_id)) ||
+    (graphs.size > 0 && reasons.length === 0);
+  return isBusy ? undefined : { outcome: reasons.length > 0 ? "needs-operator" : "quiet", reasons };
+}
+
+export const teamWait = teamOperation({
+  name: "team_wait",
+  description: "Wait until the team is quiet or needs the operator. External members' unread mail is not waited for.",
+  allow: owner,
+  input: z.object({
+    after: field.optionalLine.describe("A message. An approval opened since then ends the wait at once. Default: now."),
+    timeout: field.duration.optional(),
+  }),
+  output: outcomeView,
+  async run(scope, { after, timeout }) {
+    const since = after ? (await messageById(scope, after)).created_at : scope.now;
+    const until = timeout === undefined ? undefined : scope.now + timeout;
+    return new Wait<Outcome>({
+      on: (event) => jobCausedBy(event) !== undefined,
+      until,
+      check: async (later) =>
+        (await outcomeNow(later, since)) ??
+        (later.now >= (until ?? Infinity) ? { outcome: "timeout", reasons: [] } : undefined),
+    });
+  },
+});

@@ -1,0 +1,148 @@
+import { existsSync } from "node:fs";
+import { execa } from "execa";
+import { sql } from "kysely";
+import { scrubbed } from "../core/environment.ts";
+import { codeOf, messageOf } from "../core/errors.ts";
+import { executableOf, isInstalled } from "../core/executables.ts";
+import type { Environment } from "../core/home.ts";
+import { sqliteFile } from "../core/home.ts";
+import { ollamaModels, ollamaUrl } from "../core/ollama.ts";
+import type { Settings } from "../core/settings.ts";
+import { readSettings } from "../core/settings.ts";
+import { clip, listOf } from "../core/text.ts";
+import type { CodingAgentName } from "../core/vocabulary.ts";
+import { codingAgents, providerKeys } from "../core/vocabulary.ts";
+import { mayHaveOllama } from "../domain/access/choices.ts";
+import { latestVersion } from "../store/migrate.ts";
+import { connect } from "../store/store.ts";
+import { cliEnvironment } from "./backends/coding/cli-process.ts";
+import { isOlder, releases, versionIn } from "./backends/coding/releases.ts";
+import { hasSandbox } from "./processes/sandbox.ts";
+import { connectProvider } from "./providers.ts";
+
+export interface Finding {
+  check: string;
+  /** A `note` is something that is not there and need not be. */
+  status: "ok" | "note" | "problem";
+  detail: string;
+  cure: string | null;
+}
+
+type Verdict = Omit<Finding, "check">;
+
+const ok = (detail: string): Verdict => ({ status: "ok", detail, cure: null });
+const note = (detail: string, cure: string): Verdict => ({ status: "note", detail, cure });
+const problem = (detail: string, cure: string): Verdict => ({ status: "problem", detail, cure });
+
+const OLDEST = { node: "20.19.0", git: "2.30.0" };
+
+async function versionOfProgram(executable: string, env: Environment): Promise<string | undefined> {
+  const options = { env, extendEnv: false, reject: false, stdin: "ignore", timeout: 20_000 } as const;
+  return versionIn((await execa(executable, ["--version"], options)).stdout ?? "");
+}
+
+const node = () =>
+  isOlder(process.versions.node, OLDEST.node)
+    ? problem(`It is ${process.versions.node}.`, `Install Node ${OLDEST.node} or later.`)
+    : ok(process.versions.node);
+
+async function git({ env }: Settings): Promise<Verdict> {
+  const version = await versionOfProgram("git", scrubbed(env));
+  if (version && !isOlder(version, OLDEST.git)) return ok(version);
+  return problem(
+    version ? `It is ${version}.` : "It is not on PATH, so graphs cannot run.",
+    `Install git ${OLDEST.git} or later.`,
+  );
+}
+
+async function sandbox(settings: Settings): Promise<Verdict> {
+  if (await hasSandbox(settings.env)) return ok("Commands are confined.");
+  const detail =
+    "There is none, so a command that you approve can reach all that you can, Troupe's token and database too.";
+  if (process.platform === "win32") return problem(detail, "Run Troupe in WSL 2.");
+  const needed = process.platform === "linux" ? ["bwrap", "socat", "rg"] : ["rg"];
+  if (needed.every((name) => isInstalled(settings, name)))
+    return problem(
+      detail,
+      "Allow user namespaces. A container's seccomp profile, or Ubuntu's AppArmor, may forbid them.",
+    );
+  return problem(
+    detail,
+    process.platform === "linux" ? "apt-get install bubblewrap socat ripgrep" : "brew install ripgrep",
+  );
+}
+
+/** It reads the store as it is, and so neither makes nor upgrades one. */
+async function database(settings: Settings): Promise<Verdict> {
+  const { databaseUrl, home } = settings;
+  if (!databaseUrl && !existsSync(sqliteFile(home))) return ok(`None yet. It will be made in ${home}.`);
+  const restore = "Stop the host, keep the file, and load a backup into a new TROUPE_HOME with: troupe restore FILE";
+  try {
+    const { db, engine, version, close } = await connect(settings, false);
+    const check = databaseUrl ? sql`select 'ok' as quick_check` : sql`pragma quick_check(1)`;
+    const { quick_check: result } = Object((await check.execute(db).finally(close)).rows[0]);
+    if (result !== "ok") return problem(`${engine.location} is damaged: ${result}`, restore);
+    const isOld = version > 0 && version < latestVersion(engine);
+    return ok(`${engine.location}${isOld ? ". It will be backed up and upgraded when it is next opened." : ""}`);
+  } catch (error) {
+    if (codeOf(error) === "conflict") return problem(messageOf(error), "Install the newer version again.");
+    return problem(messageOf(error), databaseUrl ? "Start the server, or correct TROUPE_DATABASE_URL." : restore);
+  }
+}
+
+/** Whether a key is accepted can be learnt only by using it, which this does not do. */
+async function keys(settings: Settings): Promise<Verdict> {
+  for (const name of [settings.model, settings.embeddingModel]) {
+    const refused = name && (await connectProvider(name, settings).then(() => undefined, messageOf));
+    if (refused) return problem(`${name} cannot be used.`, refused);
+  }
+  const set = Object.values(providerKeys).flatMap((names) => names.filter((name) => settings.env[name]));
+  if (set.length > 0) return ok(`Set, but not tried: ${listOf(set)}.`);
+  return note("None is set.", "For a hosted model, set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY.");
+}
+
+async function ollama(settings: Settings): Promise<Verdict> {
+  const wanted = [settings.model, settings.embeddingModel].flatMap(
+    (name) => /^ollama\/(.+)/.exec(name ?? "")?.[1] ?? [],
+  );
+  const lack = wanted.length > 0 ? problem : note;
+  if (wanted.length === 0 && !mayHaveOllama(settings))
+    return note("It is not installed.", "For local models, install it, or set OLLAMA_HOST.");
+  const models = await ollamaModels(settings.env);
+  if (!models) return lack(`It does not answer at ${ollamaUrl(settings.env)}.`, "Start it with: ollama serve");
+  const missing = wanted.find((id) => !models.includes(id) && !models.includes(`${id}:latest`));
+  if (missing) return problem(`It does not have ${missing}.`, `ollama pull ${missing}`);
+  return models.length > 0 ? ok(clip(listOf(models), 200)) : note("It has no models.", "ollama pull MODEL");
+}
+
+async function codingAgent(settings: Settings, name: CodingAgentName): Promise<Verdict> {
+  const { install, oldest = "0" } = releases[name];
+  const executable = executableOf(settings, name);
+  const lack = settings.backend === name ? problem : note;
+  if (!isInstalled(settings, executable)) return lack(`${executable} is not installed.`, install);
+  const version = await versionOfProgram(executable, cliEnvironment(settings));
+  if (!version) return lack(`${executable} does not say its version.`, install);
+  if (isOlder(version, oldest)) return lack(`It is ${version}, and ${oldest} or later is needed.`, install);
+  const reach = name === "acp" ? " Its own shell can reach the network and most of your home folder." : "";
+  return ok(`${version}. Its login was not tried.${reach}`);
+}
+
+/** Looks at what Troupe needs of this machine. It changes nothing, and spends nothing. */
+export async function checkUp(env: Environment): Promise<Finding[]> {
+  let settings: Settings;
+  try {
+    settings = readSettings(env);
+  } catch (error) {
+    return [{ check: "settings", ...problem(messageOf(error), "Correct it, or unset it, and run this again.") }];
+  }
+  const checks = {
+    node: node(),
+    git: git(settings),
+    sandbox: sandbox(settings),
+    database: database(settings),
+    keys: keys(settings),
+    ollama: ollama(settings),
+    ...Object.fromEntries(codingAgents.map((name) => [name, codingAgent(settings, name)])),
+  };
+  return Promise.all(Object.entries(checks).map(async ([check, verdict]) => ({ check, ...(await verdict) })));
+}

@@ -1,0 +1,50 @@
+import { existsSync, readdirSync } from "node:fs";
+import { expect } from "vitest";
+import { browserTest, openApp } from "../support/browser.ts";
+import { cli } from "../support/built.ts";
+import { folder, git, test } from "../support/places.ts";
+
+/** A user with a store, a key and a database of their own, none of which the demo may touch. */
+const userEnvironment = () => ({
+  ...{ PATH: process.env.PATH, HOME: folder(), TROUPE_HOME: folder(), TROUPE_TOKEN: "dummy-user-token" },
+  ...{ TROUPE_DATABASE_URL: "not even a URL", TROUPE_MODEL: "anthropic/unused", TROUPE_URL: "nowhere" },
+});
+
+test("the demo plays its whole story, says that it is scripted, and leaves nothing behind", async () => {
+  const env = userEnvironment();
+
+  const output = await cli(env)("demo", "--no-open", "--fast", "--exit");
+
+  const story = [
+    "model is scripted",
+    "\\(question\\)",
+    "I reject",
+    "Agreed: contract",
+    "Merged as \\w+, checked",
+    "Merged as \\w+, checked",
+    "escalation apr_",
+    "decision: Lists page by cursor",
+  ];
+  expect(output).toMatch(new RegExp(story.join(".*"), "s"));
+  expect(output).not.toContain("My script ends here");
+  expect([readdirSync(env.HOME), readdirSync(env.TROUPE_HOME)]).toEqual([[], []]);
+  expect(existsSync(/It works in (.+), which/.exec(output)[1])).toBe(false);
+});
+
+browserTest("the demo is live in the web app, where its question is answered", async () => {
+  const demo = cli(userEnvironment()).start("demo", "--no-open", "--fast");
+  const [, workspace, link] = await demo.shows(/It works in (.+?), which.*works once: (\S+)\n/s);
+  const { origin, pathname, search, hash } = new URL(link);
+  const page = await openApp({ url: origin }, pathname + search + hash, { signedOut: true });
+
+  await page.sees("The model is scripted");
+  await demo.shows(/has a question for you/);
+  expect(git(workspace, "ls-files").split("\n")).toEqual(expect.arrayContaining(["api.test.js", "page.test.js"]));
+  await page.sees("Should cancelled orders show");
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/demo.png` });
+  await page.write("Your answer", "Show them, greyed out.");
+  await page.hit("Answer");
+
+  await page.sees("My script ends here");
+  expect((await demo.stop("SIGINT")).exitCode).toBe(0);
+});

@@ -1,0 +1,179 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { execa } from "execa";
+import { expect } from "vitest";
+import { references } from "../../scripts/references.js";
+import { examples, examplesOf } from "../../src/surfaces/cli/examples.ts";
+import { commandsFor } from "../../src/surfaces/cli/program.ts";
+import { OWNER_TOKEN } from "../support/api.ts";
+import { cli, MAIN } from "../support/built.ts";
+import { follow, handIn } from "../support/graphs.ts";
+import { folder, freshEnvironment, repository, test } from "../support/places.ts";
+import { use } from "../support/scripted-model.ts";
+import { startWorld } from "../support/world.ts";
+
+const pages = [
+  "README.md",
+  ...readdirSync("docs")
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+const read = (path) => readFileSync(path, "utf8");
+
+test.each(Object.keys(references))("%s is what npm run docs makes of the code", (path) => {
+  expect(read(path)).toBe(references[path]);
+});
+
+test("every link leads to a file and a heading, and the README lists every page", () => {
+  const anchorsOf = (path) =>
+    (read(path).match(/^#+ .*/gm) ?? []).map((line) =>
+      line
+        .replace(/^#+ /, "")
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  for (const page of pages) {
+    for (const [link, file, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
+      const target = file ? join(dirname(page), file) : page;
+      expect(existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)), `${page}: ${link}`).toBe(true);
+    }
+    if (page !== "README.md") expect(read("README.md")).toContain(`](${page})`);
+  }
+});
+
+test("every setting that the code reads is in the docs", () => {
+  const docs = pages.map(read).join();
+  const settings = ["settings", "limits", "home"].flatMap((name) =>
+    read(`src/core/${name}.ts`).match(/\b(TROUPE|OTEL)_[A-Z_]+/g),
+  );
+  expect(settings.filter((name) => !docs.includes(name))).toEqual([]);
+});
+
+test("every example in the help is a command that the CLI takes", () => {
+  const disarm = (command) => {
+    if (command.commands.length === 0) command.action(() => {});
+    for (const child of command.commands) disarm(child);
+    return command;
+  };
+  for (const line of Object.keys(examples).flatMap(examplesOf)) {
+    const words = line
+      .split(" < ")[0]
+      .match(/"[^"]*"|'[^']*'|\S+/g)
+      .map((word) => word.replace(/^["']|["']$/g, ""));
+    expect(() => disarm(commandsFor({})).parse(words.slice(1), { from: "user" }), line).not.toThrow();
+  }
+});
+
+test("a mistyped command or flag is answered with the nearest one", async () => {
+  const troupe = cli(await freshEnvironment());
+  expect((await troupe.run(["team", "staus"])).stderr).toContain("Did you mean status?");
+  expect((await troupe.run(["team", "post", "x", "y", "--topik", "z"])).stderr).toContain("Did you mean --topic?");
+});
+
+const FILES = {
+  "vega.md": "Own the secrets.",
+  "researcher.md": "You look things up.",
+  "mcp.json": '{"mcpServers": {}}',
+  "token.txt": "dummy-token",
+  "orders.graph.yaml": "name: Orders\ntasks: [{key: a, subject: Add a file, assignee: builder, mutates: true}]",
+  "package.json": '{"name": "shop", "scripts": {"test": "true"}}',
+  "package-lock.json": '{"name": "shop", "lockfileVersion": 3, "packages": {"": {"name": "shop"}}}',
+  ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: How to deploy.\n---\n\nPush.",
+};
+
+const add = (world, ...names) => Promise.all(names.map((name) => world.call("team_member_add", { name })));
+
+/** What a page takes for granted: by the command that needs it, what to do first. That may return the command to run. */
+const stagehands = [
+  [/^troupe team (cast web-app --scenario)/, (_, line) => `${line} --augment`],
+  [/^troupe team rerole/, (world) => add(world, "Vega")],
+  [/^troupe budget web-app backend|^troupe memory context/, (world) => add(world, "backend")],
+  [/^troupe task create/, (world) => add(world, "backend")],
+  [
+    /^troupe decision inbox/,
+    (world) =>
+      world.call("decision_inbox_submit", {
+        agent_name: "operator",
+        slug: "page-by-cursor",
+        type: "technical",
+        content: "Page by cursor.",
+      }),
+  ],
+  [
+    /^troupe graph create/,
+    async (world) => Object.assign(world, { builder: await world.seat("builder", { permission: "edits" }) }),
+  ],
+  [
+    /^troupe graph land/,
+    async (world) => {
+      const graph = follow(world, { id: "Orders" });
+      await handIn(world.builder, await graph.attempt("a"), { "a.txt": "" });
+      await graph.reaches("completed");
+    },
+  ],
+  [
+    /^troupe approvals approve ID/,
+    async (world, line) => {
+      world.model.script({ backend: [use("run_command", { command: "true" })] });
+      await world.quiet().then(() => world.post("Test it", { to: "backend" }));
+      return line.replace("ID", (await world.approval("action")).id);
+    },
+  ],
+  [
+    /^troupe peer invite/,
+    async (world, line) => {
+      world.office = await startWorld({ team: { name: "office" } });
+      await world.office.call("team_member_add", { project_id: "office", name: "backend" });
+      return `TROUPE_URL=${world.office.url} ${line}`;
+    },
+  ],
+  [
+    /^troupe peer join/,
+    (world, line) => line.replace("INVITATION", world.printed.match(/\S{60,}/)[0].replaceAll("'", "")),
+  ],
+  [
+    /agents\.example\.com/,
+    (world, line) => line.replace(/https:\S+/, world.office.url).replace(/peer add translator/, "peer add another"),
+  ],
+  [/^curl/, (world, line) => line.replace("http://127.0.0.1:7411", world.url)],
+];
+
+/** These serve, follow or install, and have tests of their own: the quick start's, the demo's, and .ci/install.js. */
+const TESTED_ELSEWHERE = /^(npm|npx|docker|git clone|cd) |troupe (serve|demo|doctor|team watch)\b/;
+
+const commandsIn = (page) =>
+  [...read(page).matchAll(/```sh\n(.*?)```/gs)]
+    .flatMap(([, block]) => block.replaceAll("\\\n", "").split("\n"))
+    .map((line) => line.replace(/\s+# .*/, ""))
+    .filter((line) => line && !TESTED_ELSEWHERE.test(line));
+
+async function stage(hasTeam) {
+  const workspace = repository(FILES);
+  const world = await startWorld({ team: hasTeam ? { workspace } : null });
+  for (const name of ["frontend", "backend", "caster"]) world.model.always(name, "");
+  const bin = folder();
+  writeFileSync(join(bin, "troupe"), `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"\n`, { mode: 0o755 });
+  const env = { ...world.env, PATH: bin + delimiter + process.env.PATH, TROUPE_TOKEN: OWNER_TOKEN };
+  const shell = async (line) => (await execa("sh", ["-c", line], { cwd: workspace, env, extendEnv: false })).stdout;
+  return { world, shell };
+}
+
+test.each(pages.filter((page) => !(page in references) && commandsIn(page).length > 0))(
+  "the commands of %s run",
+  async (page) => {
+    const commands = commandsIn(page);
+    const { world, shell } = await stage(!commands.includes("troupe team create web-app"));
+    for (const line of commands) {
+      const [, prepare] = stagehands.find(([pattern]) => pattern.test(line)) ?? [];
+      const instead = await prepare?.(world, line);
+      world.printed = await shell(typeof instead === "string" ? instead : line);
+      expect(world.printed, line).not.toContain('"ok":false');
+    }
+  },
+);
+
+test.each(["software", "research"])("examples/%s-team.sh makes its team", async (kind) => {
+  const { shell } = await stage(false);
+  expect(await shell(`"${resolve(`examples/${kind}-team.sh`)}"`)).toMatch(/(\w+ +idle.*){5}/s);
+});
