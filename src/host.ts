@@ -22,7 +22,7 @@ import { openStore } from "./store/store.ts";
 import { createApp } from "./surfaces/http/app.ts";
 import { listen } from "./surfaces/http/server.ts";
 
-export interface HostOptions {
+interface HostOptions {
   env: Environment;
   port: number;
   hostname: string;

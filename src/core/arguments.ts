@@ -16,11 +16,14 @@ export function parseArguments<Schema extends z.ZodObject>(schema: Schema, input
   const given = Object.entries(input).filter(
     ([key, value]) => value !== null || schema.shape[key].safeParse(null).success,
   );
-  const present = Object.fromEntries(given);
-  const result = schema.safeParse(present);
+  return shaped(schema, Object.fromEntries(given));
+}
+
+export function shaped<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
   if (result.success) return result.data;
   // Wording of our own slows zod down, so it is asked for only once there is something to say.
-  const reworded = schema.safeParse(present, {
+  const reworded = schema.safeParse(value, {
     error: (issue) => (issue.input === undefined ? "is required" : undefined),
   });
   throw new Refusal("invalid", describeIssues(reworded.error ?? result.error));

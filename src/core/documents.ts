@@ -1,7 +1,5 @@
 import { parse, stringify } from "yaml";
-import type { z } from "zod";
 import { messageOf, Refusal, unlessRefused } from "./errors.ts";
-import { describeIssues } from "./fields.ts";
 
 export function parseYaml(text: string, schema: "core" | "failsafe" = "core"): unknown {
   try {
@@ -28,9 +26,3 @@ export function frontMatter(text: string): { fields: Record<string, unknown>; bo
 
 export const withFrontMatter = (fields: object, body: string) =>
   `---\n${stringify(fields, { lineWidth: 0 })}---\n\n${body}\n`;
-
-export function shaped<T>(schema: z.ZodType<T>, value: unknown): T {
-  const result = schema.safeParse(value, { error: (issue) => (issue.input === undefined ? "is required" : undefined) });
-  if (!result.success) throw new Refusal("invalid", describeIssues(result.error));
-  return result.data;
-}

@@ -43,6 +43,9 @@ export function asRefusal(error: unknown, log: { error(fields: object, message: 
   return new Refusal("internal", "Something went wrong in the host. Its log has the details.");
 }
 
+/** Whatever goes wrong once a caller has gone is no fault worth a line in the log. */
+export const callerLeft = () => new Refusal("invalid", "The caller left.");
+
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 /** The `code` of a system or driver error, such as `ENOENT`. */

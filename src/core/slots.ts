@@ -22,6 +22,11 @@ export class Slots {
     };
   }
 
+  async during<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const release = await this.take(signal);
+    return work().finally(release);
+  }
+
   #wait(signal?: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
       const leave = () => {

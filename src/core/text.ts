@@ -1,3 +1,4 @@
+import { messageOf, Refusal } from "./errors.ts";
 /** Names match whatever their letter case or Unicode spelling. */
 export const nameKey = (name: string) => name.trim().normalize("NFKC").toLowerCase();
 
@@ -34,3 +35,11 @@ export const CHARACTERS_A_TOKEN = 3.5;
 export const tokensIn = (text: string) => Math.ceil(Buffer.byteLength(text) / CHARACTERS_A_TOKEN);
 
 export const estimateTokens = (value: unknown) => tokensIn(JSON.stringify(value));
+
+export function parseJson(text: string, name: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Refusal("invalid", `${name} is not valid JSON: ${messageOf(error)}.`);
+  }
+}

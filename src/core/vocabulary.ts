@@ -29,7 +29,6 @@ export const approvalStatuses = ["pending", "approved", "rejected", "answered", 
 export type ApprovalStatus = (typeof approvalStatuses)[number];
 
 export const memberStates = ["idle", "working", "waiting", "paused", "parked"] as const;
-export type MemberState = (typeof memberStates)[number];
 
 export const turnStatuses = ["running", "completed", "interrupted", "suspended", "failed", "cut-off"] as const;
 export type TurnStatus = (typeof turnStatuses)[number];

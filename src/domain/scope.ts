@@ -33,7 +33,7 @@ export interface Services {
 
 export type Team = Row<"teams">;
 
-export type EventType =
+type EventType =
   | `team.${"created" | "updated" | "archived" | "restored" | "stopped" | "resumed"}`
   | `member.${"added" | "updated" | "retired" | "stopped" | "resumed"}`
   | `message.${"posted" | "released" | "discarded"}`

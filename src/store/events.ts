@@ -10,12 +10,12 @@ export interface Happening {
   at: number;
 }
 
-export interface LoggedEvent extends Happening {
+interface LoggedEvent extends Happening {
   id: number;
 }
 
 /** A happening with no id is passing detail, such as streamed text. It is in no log and cannot be replayed. */
-export type Listener = (event: Happening & { id?: number }) => void;
+type Listener = (event: Happening & { id?: number }) => void;
 
 const PAGE = 200;
 const POLL_MS = 1000;

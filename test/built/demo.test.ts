@@ -41,7 +41,7 @@ browserTest("the demo is live in the web app, where its question is answered", a
   await demo.shows(/has a question for you/);
   expect(git(workspace, "ls-files").split("\n")).toEqual(expect.arrayContaining(["api.test.js", "page.test.js"]));
   await page.sees("Should cancelled orders show");
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/demo.png` });
+  await page.getByRole("button", { name: "asks you" }).click();
   await page.write("Your answer", "Show them, greyed out.");
   await page.hit("Answer");
 

@@ -116,7 +116,7 @@ const stagehands = [
     /^troupe approvals approve ID/,
     async (world, line) => {
       world.model.script({ backend: [use("run_command", { command: "true" })] });
-      await world.quiet().then(() => world.post("Test it", { to: "backend" }));
+      await world.post("Test it", { to: "backend" });
       return line.replace("ID", (await world.approval("action")).id);
     },
   ],

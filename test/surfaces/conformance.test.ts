@@ -6,13 +6,13 @@ import { OWNER_TOKEN } from "../support/api.ts";
 import { folder, test } from "../support/places.ts";
 import { startWorld } from "../support/world.ts";
 
-// The others need resources, prompts, logging, completion, sampling or elicitation, which Troupe does not declare, or call
+// The others need sessions, resources, prompts, logging, completion, sampling or elicitation, which Troupe does not offer, or call
 // tools that only the suite's own example server has.
 const SCENARIOS = [
   "server-initialize",
   "ping",
   "tools-list",
-  "server-sse-multiple-streams",
+
   "dns-rebinding-protection",
 ];
 
@@ -40,6 +40,5 @@ test.each(SCENARIOS)("the official MCP conformance scenario %s passes", async (s
     preferLocal: true,
   });
 
-  expect(stdout).toMatch(/Passed: (\d+)\/\1, 0 failed/);
-  console.log(scenario, stdout.slice(-500));
+  expect(stdout).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);
 });

@@ -9,7 +9,7 @@ import { topicFor } from "../turns/turns.ts";
 import { Wait } from "../wait.ts";
 import { type Approval, approvalsOn, park, updateApproval } from "./inbox.ts";
 
-export type Clearance = { allowed: true } | { allowed: false; reason: string };
+type Clearance = { allowed: true } | { allowed: false; reason: string };
 
 export const COMMAND_TOOL = "run_command";
 

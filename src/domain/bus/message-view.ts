@@ -28,7 +28,7 @@ export const messageView = z.object({
   createdAt: z.string(),
 });
 
-export type MessageView = z.output<typeof messageView>;
+type MessageView = z.output<typeof messageView>;
 
 export const WITHHELD = "[held for the operator]";
 

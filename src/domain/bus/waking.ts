@@ -32,7 +32,7 @@ export function audience(roster: readonly { name: string; isSystem: boolean }[],
     .map(({ name }) => ({ member: name, wakes: wakes === null || named.has(name) }));
 }
 
-export interface Guards {
+interface Guards {
   escalated: boolean;
   topicExchanges: number;
   topicBudget: number;
@@ -64,7 +64,7 @@ export interface HandledMail {
   woke: boolean;
 }
 
-export interface ShownAsk {
+interface ShownAsk {
   id: string;
   asker: string;
   topic: string;
@@ -121,7 +121,7 @@ export function cycleThrough<Edge extends { asker: string; target: string }>(
   return undefined;
 }
 
-export interface OpenBusiness {
+interface OpenBusiness {
   /** The member has a turn running, is stopped, or is waiting for the operator. */
   occupied: boolean;
   /** It has waking mail to handle. For an external member, which may never come, only until this time. */

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { frontMatter, parseYaml, shaped } from "../../core/documents.ts";
+import { shaped } from "../../core/arguments.ts";
+import { frontMatter, parseYaml } from "../../core/documents.ts";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import type { Skipped } from "../../core/folder.ts";
@@ -14,7 +15,7 @@ import { listOf, nameKey, quote, slugify } from "../../core/text.ts";
 
 const words = field.list.default([]);
 
-export const roleShape = z.object({
+const roleShape = z.object({
   title: field.line,
   area: field.line.default("custom"),
   summary: field.text,
@@ -24,16 +25,16 @@ export const roleShape = z.object({
   charter: field.text,
 });
 
-export const scenarioShape = z.object({
+const scenarioShape = z.object({
   title: field.line,
   summary: z.string().default(""),
   roles: field.list.pipe(z.array(z.string()).min(1)),
 });
 
-export const universeShape = z.object({ title: field.line, names: field.list.pipe(z.array(field.name)) });
+const universeShape = z.object({ title: field.line, names: field.list.pipe(z.array(field.name)) });
 
 export type CatalogRole = z.output<typeof roleShape> & { id: string };
-export type Scenario = z.output<typeof scenarioShape> & { id: string };
+type Scenario = z.output<typeof scenarioShape> & { id: string };
 export type Universe = z.output<typeof universeShape> & { id: string };
 
 export interface Catalog {

@@ -14,7 +14,7 @@ import { plays } from "./proposals.ts";
 import type { Survey } from "./survey.ts";
 import { survey } from "./survey.ts";
 
-export interface CastRequest {
+interface CastRequest {
   mode?: CastMode;
   goal?: string;
   scenario_id?: string;
@@ -23,7 +23,7 @@ export interface CastRequest {
   intent?: CastIntent;
 }
 
-export interface Selection {
+interface Selection {
   mode: CastMode;
   nominations: Nomination[];
   warnings: string[];

@@ -55,21 +55,19 @@ async function mergeAside(
 /** Takes a finished graph's branch into the branch that the user has checked out. */
 export async function land(steps: Steps, graph: Graph): Promise<Graph> {
   checkStatus(graph, "completed");
-  if (!graph.branch || !graph.workspace)
+  const { branch, workspace } = graph;
+  if (!branch || !workspace)
     throw new Refusal("conflict", `${graph.name} changed no files, so there is nothing to land.`);
-  const release = await oneAtATime.take(steps.signal);
-  try {
-    const git = gitIn(graph.workspace, steps.settings.env);
-    const [{ head }, tip] = [await repositoryAt(git), await tipOf(git, graph.branch)];
+  return oneAtATime.during(async () => {
+    const git = gitIn(workspace, steps.settings.env);
+    const [{ head }, tip] = [await repositoryAt(git), await tipOf(git, branch)];
     await git.checkIsSettled();
     let landed = graph.landed ?? head;
     if (!(await isAncestor(git, tip, head))) {
       landed = (await isAncestor(git, head, tip)) ? tip : await mergeAside(steps, graph, git, head, tip);
       await fastForward(git, landed);
     }
-    await discardWorktree(git, worktreeFor(steps.settings, graph.branch));
-    return await steps.change((scope) => updateGraph(scope, graph.id, { landed }));
-  } finally {
-    release();
-  }
+    await discardWorktree(git, worktreeFor(steps.settings, branch));
+    return steps.change((scope) => updateGraph(scope, graph.id, { landed }));
+  }, steps.signal);
 }

@@ -18,7 +18,7 @@ import { concludeIfOver } from "./queueing.ts";
 import { ableMembers, bestFit, whyNobody } from "./staffing.ts";
 
 /** What the team's members are doing, as `tend` has read it. */
-export interface Availability {
+interface Availability {
   roster: Member[];
   turns: TurnRow[];
   hasMail: Set<string>;

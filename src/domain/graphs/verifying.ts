@@ -4,7 +4,7 @@ import ms from "ms";
 import { clip, quote } from "../../core/text.ts";
 import type { Services, Team } from "../scope.ts";
 
-export interface Verification {
+interface Verification {
   /** Undefined if all went well. */
   failure: string | undefined;
   output: string;

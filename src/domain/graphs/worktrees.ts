@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { Refusal } from "../../core/errors.ts";
 import type { Git } from "../../core/git.ts";
 import { FALLBACK_IDENTITY } from "../../core/git.ts";
@@ -30,13 +31,11 @@ export async function tipOf(git: Git, branch: string): Promise<string> {
 export const isAncestor = async (git: Git, commit: string, of: string) =>
   (await git.ask(["merge-base", "--is-ancestor", commit, of])) !== undefined;
 
-/** Git trips over a worktree that another git is halfway through making. */
 const register = new Slots(1);
+const RETRY_MS = 500;
 
-async function alone<T>(work: () => Promise<T>): Promise<T> {
-  const release = await register.take();
-  return work().finally(release);
-}
+/** Git trips over a worktree that another git is halfway through making. That may be another host's, hence the second try. */
+const alone = <T>(work: () => Promise<T>) => register.during(() => work().catch(() => setTimeout(RETRY_MS).then(work)));
 
 /** For a path that no member has worked in. What a crash left there is replaced. */
 export const addWorktree = (git: Git, path: string, commit: string, branch: string | null) =>

@@ -32,57 +32,52 @@ export async function exportsOf({ tx, team }: Scope) {
 const oneAtATime = new Slots(1);
 
 /** Writes the mirror. A file that somebody else wrote or edited is replaced or removed only if `mayReplace` says so. */
-export async function exportMirror(
-  steps: Steps,
-  mayReplace: (path: string) => boolean,
-): Promise<z.output<typeof exportView>> {
-  const release = await oneAtATime.take();
-  try {
-    const workspace = workspaceFolder(steps);
-    const { files, paths, isOwn } = await steps.change(async (scope) => ({
-      files: await renderMirror(scope),
-      ...(await exportsOf(scope)),
-    }));
-    const counts = { written: 0, unchanged: 0, removed: 0 };
-    for (const path of new Set([...files.keys(), ...paths])) {
-      const wanted = files.get(path);
-      const look = () =>
-        workspace.attempt(path, () => {
-          const text = workspace.text(path);
-          if (text === undefined) return { hash: null };
-          if (isOwn(path, text) || mayReplace(path) || (wanted !== undefined && hashOf(wanted) === hashOf(text)))
-            return { hash: hashOf(text) };
-          throw new Refusal(
-            "conflict",
-            paths.has(path) ? "It has been edited since it was exported." : "Troupe did not write it.",
-          );
-        });
-      const found = look();
-      if (!found) continue;
-      if (wanted === undefined) {
-        if (found.hash)
-          workspace.attempt(path, () => {
-            workspace.remove(path);
-            counts.removed++;
-          });
-        await steps.change(({ tx, team }) =>
-          tx.deleteFrom("mirror_files").where("team_id", "=", team.id).where("path", "=", path).execute(),
+export const exportMirror = (steps: Steps, mayReplace: (path: string) => boolean) =>
+  oneAtATime.during(() => writeMirror(steps, mayReplace));
+
+async function writeMirror(steps: Steps, mayReplace: (path: string) => boolean): Promise<z.output<typeof exportView>> {
+  const workspace = workspaceFolder(steps);
+  const { files, paths, isOwn } = await steps.change(async (scope) => ({
+    files: await renderMirror(scope),
+    ...(await exportsOf(scope)),
+  }));
+  const counts = { written: 0, unchanged: 0, removed: 0 };
+  for (const path of new Set([...files.keys(), ...paths])) {
+    const wanted = files.get(path);
+    const look = () =>
+      workspace.attempt(path, () => {
+        const text = workspace.text(path);
+        if (text === undefined) return { hash: null };
+        if (isOwn(path, text) || mayReplace(path) || (wanted !== undefined && hashOf(wanted) === hashOf(text)))
+          return { hash: hashOf(text) };
+        throw new Refusal(
+          "conflict",
+          paths.has(path) ? "It has been edited since it was exported." : "Troupe did not write it.",
         );
-      } else if (found.hash === hashOf(wanted)) counts.unchanged++;
-      else {
-        // Noted first, so that after a crash the file is known as ours whether or not it was replaced.
-        await steps.change((scope) => noteExport(scope, path, { hash: hashOf(wanted), earlier_hash: found.hash }));
-        if (look())
-          workspace.attempt(path, () => {
-            workspace.write(path, wanted);
-            counts.written++;
-          });
-      }
+      });
+    const found = look();
+    if (!found) continue;
+    if (wanted === undefined) {
+      if (found.hash)
+        workspace.attempt(path, () => {
+          workspace.remove(path);
+          counts.removed++;
+        });
+      await steps.change(({ tx, team }) =>
+        tx.deleteFrom("mirror_files").where("team_id", "=", team.id).where("path", "=", path).execute(),
+      );
+    } else if (found.hash === hashOf(wanted)) counts.unchanged++;
+    else {
+      // Noted first, so that after a crash the file is known as ours whether or not it was replaced.
+      await steps.change((scope) => noteExport(scope, path, { hash: hashOf(wanted), earlier_hash: found.hash }));
+      if (look())
+        workspace.attempt(path, () => {
+          workspace.write(path, wanted);
+          counts.written++;
+        });
     }
-    return { ...counts, skipped: workspace.skipped };
-  } finally {
-    release();
   }
+  return { ...counts, skipped: workspace.skipped };
 }
 
 const noteExport = ({ tx, team }: Scope, path: string, hashes: { hash: string; earlier_hash: string | null }) =>

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { parseYaml, shaped } from "../../core/documents.ts";
+import { shaped } from "../../core/arguments.ts";
+import { parseYaml } from "../../core/documents.ts";
 import { unlessRefused } from "../../core/errors.ts";
 import { inFrame } from "../../core/frame.ts";
 
@@ -17,7 +18,7 @@ const markShape = z.object({
   date: z.string(),
 });
 
-export type Mark = z.output<typeof markShape>;
+type Mark = z.output<typeof markShape>;
 
 const escaped = (text: string) => text.replace(/^(\\*<!-- troupe )/gm, "\\$1");
 const unescaped = (text: string) => text.replace(/^\\(\\*<!-- troupe )/gm, "$1");

@@ -1,6 +1,5 @@
-import { messageOf, Refusal } from "../../core/errors.ts";
 import type { Folder } from "../../core/folder.ts";
-import { clip, nameKey } from "../../core/text.ts";
+import { clip, nameKey, parseJson } from "../../core/text.ts";
 import { plainText, sectionsOf } from "./markdown.ts";
 
 export interface FoundMember {
@@ -24,7 +23,7 @@ const nameIn = (cell: string) =>
     .replace(/^[^\p{L}\p{N}@]+/u, "");
 
 /** The members in `team.md`, and what else the file says of the project. */
-export function readTeamFile(text: string, source: string): { members: FoundMember[]; notes: string } {
+function readTeamFile(text: string, source: string): { members: FoundMember[]; notes: string } {
   const members: FoundMember[] = [];
   const notes: string[] = [];
   for (const { level, heading, line, blocks } of sectionsOf(text)) {
@@ -56,16 +55,8 @@ export function readTeamFile(text: string, source: string): { members: FoundMemb
   return { members, notes: notes.join("\n\n") };
 }
 
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new Refusal("invalid", `It is not valid JSON: ${messageOf(error)}.`);
-  }
-}
-
-export function readRegistry(text: string, source: string): { members: FoundMember[]; universe: string | undefined } {
-  const registry = Object(jsonIn(text));
+function readRegistry(text: string, source: string): { members: FoundMember[]; universe: string | undefined } {
+  const registry = Object(parseJson(text, "It"));
   const words = (value: unknown) => (typeof value === "string" && clip(plainText(value), 200)) || undefined;
   const agents = Object.entries(Object(registry.agents ?? registry)).flatMap(([key, value]) => {
     const agent = Object(value);

@@ -9,9 +9,6 @@ import { nextFiring } from "./timing.ts";
 
 export type Schedule = Row<"schedules">;
 
-export const schedulesOf = ({ tx, team }: Scope) =>
-  tx.selectFrom("schedules").selectAll().where("team_id", "=", team.id);
-
 export function updateSchedule(scope: Scope, id: string, change: Partial<Schedule>): Promise<Schedule> {
   scope.announce("schedule.updated", { id });
   return scope.tx.updateTable("schedules").set(change).where("id", "=", id).returningAll().executeTakeFirstOrThrow();

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { z } from "zod";
-import { frontMatter, shaped } from "../../core/documents.ts";
+import { shaped } from "../../core/arguments.ts";
+import { frontMatter } from "../../core/documents.ts";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import type { Folder } from "../../core/folder.ts";

@@ -9,7 +9,7 @@ import type { Scope } from "../scope.ts";
 import type { Task } from "./tasks.ts";
 import { overlapWarnings } from "./write-scopes.ts";
 
-export const attemptView = z.object({
+const attemptView = z.object({
   id: z.string(),
   number: z.number(),
   kind: z.enum(["work", "review"]),
@@ -80,7 +80,7 @@ export const taskView = z.object({
   graphId: z.string().nullable().describe("A graph's nodes have the fields that follow."),
   ...nodeView.partial().shape,
 });
-export type TaskView = z.output<typeof taskView>;
+type TaskView = z.output<typeof taskView>;
 
 /** The team's check is for changes to its code. A node that makes none is checked only if it says so. */
 export const checkFor = ({ team }: Scope, { check, mutates }: NodeSpec) =>

@@ -19,8 +19,7 @@ export const rejected = (reason: string, message: string) => new Refusal("team-r
 
 export const tasksOf = ({ tx, team }: Scope) => tx.selectFrom("tasks").where("tasks.team_id", "=", team.id);
 
-export const findTask = (scope: Scope, id: string) =>
-  tasksOf(scope).selectAll().where("id", "=", id).executeTakeFirst();
+const findTask = (scope: Scope, id: string) => tasksOf(scope).selectAll().where("id", "=", id).executeTakeFirst();
 
 export async function taskById(scope: Scope, id: string): Promise<Task> {
   const task = await findTask(scope, id);

@@ -17,7 +17,7 @@ export interface Step {
 type Turn = Pick<TurnRow, "id" | "member">;
 
 /** What a tool call is aimed at, short enough for one line of a live view. */
-export function targetOf(input: unknown): string | undefined {
+function targetOf(input: unknown): string | undefined {
   const { command, path, file_path, pattern } = Object(input);
   const target = command ?? path ?? file_path ?? pattern;
   return typeof target === "string" ? clip(target, 200) : undefined;

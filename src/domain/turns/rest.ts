@@ -88,7 +88,7 @@ async function unfinishedTasks(scope: Scope): Promise<Business[]> {
   return business;
 }
 
-export interface RestingTeam {
+interface RestingTeam {
   roster: Member[];
   asks: Ask[];
   hasMail: Set<string>;

@@ -15,26 +15,31 @@ export interface Session {
 
 export async function sessionOf(
   { tx, team }: Scope,
-  member: string,
+  conversation: string,
   backend: CodingAgentName,
 ): Promise<Session | undefined> {
   const row = await tx
     .selectFrom("agent_sessions")
     .selectAll()
     .where("team_id", "=", team.id)
-    .where("member", "=", member)
+    .where("conversation", "=", conversation)
     .where("backend", "=", backend)
     .executeTakeFirst();
   return row && { id: row.session_id, folder: row.folder, instructed: row.instructed, totals: unpack(row.totals) };
 }
 
-export async function saveSession({ tx, team }: Scope, member: string, backend: CodingAgentName, session: Session) {
+export async function saveSession(
+  { tx, team }: Scope,
+  conversation: string,
+  backend: CodingAgentName,
+  session: Session,
+) {
   const { id: session_id, folder, instructed, totals } = session;
   const state = { session_id, folder, instructed, totals: pack(totals) };
   await tx
     .insertInto("agent_sessions")
-    .values({ team_id: team.id, member, backend, ...state })
-    .onConflict((conflict) => conflict.columns(["team_id", "member", "backend"]).doUpdateSet(state))
+    .values({ team_id: team.id, conversation, backend, ...state })
+    .onConflict((conflict) => conflict.columns(["team_id", "conversation", "backend"]).doUpdateSet(state))
     .execute();
 }
 

@@ -100,8 +100,8 @@ export const host = [
   "create index steps_by_turn on steps (turn_id, id)",
 
   `create table conversation_entries (
-    ${team}, member text not null, position bigint not null, message text not null,
-    primary key (team_id, member, position))`,
+    ${team}, conversation text not null, position bigint not null, message text not null,
+    primary key (team_id, conversation, position))`,
 
   `create table file_versions (
     ${team}, path text not null, member text not null, hash text not null, wrote smallint not null,

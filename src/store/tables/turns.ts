@@ -45,10 +45,9 @@ interface Steps {
   at: number;
 }
 
-/** Here and in `AgentSessions`, `member` is a turn's `conversation`. */
 interface ConversationEntries {
   team_id: string;
-  member: string;
+  conversation: string;
   position: number;
   message: Json<unknown>;
 }
@@ -66,7 +65,7 @@ export interface RunningTotals {
 
 interface AgentSessions {
   team_id: string;
-  member: string;
+  conversation: string;
   backend: words.CodingAgentName;
   session_id: string;
   /** Where the conversation began. */

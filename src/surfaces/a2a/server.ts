@@ -6,9 +6,8 @@ import {
   UnsupportedOperationError,
 } from "@a2a-js/sdk/errors";
 import { type A2ARequestHandler, JsonRpcTransportHandler, ServerCallContext } from "@a2a-js/sdk/server";
-import { parseArguments } from "../../core/arguments.ts";
-import { shaped } from "../../core/documents.ts";
-import { asRefusal, Refusal } from "../../core/errors.ts";
+import { parseArguments, shaped } from "../../core/arguments.ts";
+import { asRefusal, callerLeft } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { newId } from "../../core/id.ts";
 import { checkJson } from "../../core/limits.ts";
@@ -64,7 +63,7 @@ function handlerFor(runtime: Runtime, peer: Peer, signal: AbortSignal): A2AReque
     } catch (error) {
       return {
         ok: false,
-        error: asRefusal(signal.aborted ? new Refusal("invalid", "The caller left.") : error, runtime.log).toJSON(),
+        error: asRefusal(signal.aborted ? callerLeft() : error, runtime.log).toJSON(),
       };
     }
   }

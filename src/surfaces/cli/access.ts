@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import { parseJson } from "../../core/text.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, parseJson, subcommand, wordsOrInput } from "./input.ts";
+import { everyPage, subcommand, wordsOrInput } from "./input.ts";
 import { advise, report, table } from "./terminal.ts";
 
 export function accessCommands(program: Command, connection: Connection): void {

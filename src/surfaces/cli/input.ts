@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { codeOf, messageOf, Refusal } from "../../core/errors.ts";
+import { codeOf, Refusal } from "../../core/errors.ts";
 import { limitTable } from "../../core/limits.ts";
 
 export const JSON_FLAG = ["--json", "print the result as JSON"] as const;
@@ -55,14 +55,6 @@ export async function readTextFile(path: string, { trim = true } = {}): Promise<
 }
 
 export const wordsOrInput = (words: string[]) => (words.join() === "-" ? readTextFile("-") : words.join(" "));
-
-export function parseJson(text: string, name: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new Refusal("invalid", `${name} is not valid JSON: ${messageOf(error)}.`);
-  }
-}
 
 /** Follows a list to its end. */
 export async function everyPage<Item>(

@@ -1,7 +1,8 @@
 import type { Command, OptionValues } from "commander";
+import { parseJson } from "../../core/text.ts";
 import type { InputOf, OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, number, onOrOff, orNone, parseJson, readTextFile, repeated, subcommand } from "./input.ts";
+import { everyPage, number, onOrOff, orNone, readTextFile, repeated, subcommand } from "./input.ts";
 import { budgetInWords } from "./spend.ts";
 import { printable, report, table } from "./terminal.ts";
 

@@ -1,5 +1,5 @@
 import { type Context, Hono } from "hono";
-import { asRefusal, httpStatus, Refusal } from "../../core/errors.ts";
+import { asRefusal, callerLeft, httpStatus, Refusal } from "../../core/errors.ts";
 import { version } from "../../core/package.ts";
 import { invoke } from "../../domain/invoke.ts";
 import type { Runtime } from "../../runtime/turn.ts";
@@ -21,7 +21,7 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
 
   const app = new Hono<Authenticated>();
   app.onError((error, context) => {
-    const refusal = asRefusal(context.env.outgoing.destroyed ? new Refusal("invalid", "The caller left.") : error, log);
+    const refusal = asRefusal(context.env.outgoing.destroyed ? callerLeft() : error, log);
     metrics.errors.inc({ source: "http", code: refusal.code });
     if (refusal.code === "unauthenticated") context.header("WWW-Authenticate", "Bearer");
     return context.json({ ok: false, error: refusal.toJSON() }, httpStatus[refusal.code]);

@@ -1,6 +1,6 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { Actor } from "../../core/actor.ts";
-import { asRefusal, Refusal } from "../../core/errors.ts";
+import { asRefusal, callerLeft } from "../../core/errors.ts";
 import { invoke, toolsFor } from "../../domain/invoke.ts";
 import type { LentTools, Runtime } from "../../runtime/turn.ts";
 import { mcpServer, refusalResult, type Toolbox, valueResult } from "./server.ts";
@@ -15,7 +15,7 @@ export function serveMcp(runtime: Runtime, caller: Actor, request: Request, pars
     tools: toolsFor(actor),
     call: (name, input, signal) =>
       invoke(runtime, { actor, signal }, name, input).then(valueResult, (error) =>
-        refusalResult(signal.aborted ? new Refusal("invalid", "The caller left.") : asRefusal(error, runtime.log)),
+        refusalResult(signal.aborted ? callerLeft() : asRefusal(error, runtime.log)),
       ),
   };
   return serve(toolbox, request, parsedBody);

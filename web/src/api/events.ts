@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from "react";
 import type { StreamedEvent } from "../../../src/domain/event-stream.ts";
 
-export type Signal = StreamedEvent | { type: "online" | "offline"; teamId?: null; data?: undefined };
+type Signal = StreamedEvent | { type: "online" | "offline"; teamId?: null; data?: undefined };
 
 const RETRY_MS = 1000;
 const listeners = new Set<(signal: Signal) => void>();

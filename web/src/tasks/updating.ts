@@ -8,7 +8,7 @@ import type { Task } from "../api/types.ts";
 export type Step = Omit<InputOf<"task_update">, "project_id" | "task_id" | "expected_revision">;
 
 /** After a lost race: being read again, read, or the reason that it could not be. */
-export type Conflict = { is: "reloading" } | { is: "reloaded"; current: Task } | { is: "unread"; error: Error };
+type Conflict = { is: "reloading" } | { is: "reloaded"; current: Task } | { is: "unread"; error: Error };
 
 /** Updates one task from the revision that the user was shown. Each use has its own pending and conflict state. */
 export function useTaskUpdate(task_id: string, onReload?: (current: Task) => void) {

@@ -11,7 +11,7 @@ import { backendNames } from "../ui/format.tsx";
 
 const HOSTED = backends.filter((backend) => backend !== "external" && backend !== "peer");
 
-export const permissionChoices = [
+const permissionChoices = [
   ["safe", "Safe: reads, and asks before it writes"],
   ["edits", "Edits: changes files in the workspace"],
 ] as const;

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../src/core/lists.ts";
 import { Section } from "../ui/page.tsx";
 
-export interface Point {
+interface Point {
   day: string;
   name: string;
   value: number;

@@ -19,7 +19,7 @@ export type Memory = Row<"memories">;
 export type MemoryQuery = SelectQueryBuilder<Tables, "memories", object>;
 
 export const packTags = (tags: string[]) => `,${tags.join(",")},`;
-export const tagsOf = ({ tags }: Pick<Memory, "tags">) => tags.split(",").filter(Boolean);
+const tagsOf = ({ tags }: Pick<Memory, "tags">) => tags.split(",").filter(Boolean);
 
 /** The operator in person: a private note is for its member alone, but a secret in one must be erasable. */
 export const isOwnerInPerson = (actor: Actor) => actor.role === "owner" && !actor.viaModel;

@@ -17,7 +17,7 @@ import { parkHeldRecord, vet, vetOrRefuse } from "../screening.ts";
 import type { Memory } from "./memories.ts";
 import { packTags } from "./memories.ts";
 
-export interface MemoryEdit {
+interface MemoryEdit {
   type?: MemoryType;
   kind?: string;
   content?: string;

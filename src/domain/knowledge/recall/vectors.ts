@@ -4,7 +4,7 @@ import type { Database } from "../../../store/tables.ts";
 import type { Scope, Services } from "../../scope.ts";
 import type { MemoryQuery } from "../memory/memories.ts";
 
-export interface Unembedded {
+interface Unembedded {
   id: string;
   shelf: number;
   revision: number;

@@ -27,7 +27,7 @@ const LOGGED_OUT =
 /** With no word of when a quota comes back, it is tried this often. */
 const QUOTA_POLL = 30 * MINUTE;
 
-export interface Symptoms {
+interface Symptoms {
   message: string;
   exitCode?: number;
   /** When the subscription's quota comes back, if the CLI has said that it is spent. */

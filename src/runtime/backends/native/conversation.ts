@@ -34,12 +34,12 @@ function missingResults(messages: Message[]): Message[] {
   });
 }
 
-const entriesOf = prepared((db, teamId: string, member: string) =>
+const entriesOf = prepared((db, teamId: string, key: string) =>
   db
     .selectFrom("conversation_entries")
     .select("message")
     .where("team_id", "=", teamId)
-    .where("member", "=", member)
+    .where("conversation", "=", key)
     .orderBy("position"),
 );
 
@@ -50,12 +50,11 @@ export class Conversation {
   tokens = 0;
   #saved = 0;
 
-  private constructor(private readonly member: string) {}
+  private constructor(private readonly key: string) {}
 
-  static async load({ tx, team }: Scope, member: string): Promise<Conversation> {
-    const conversation = new Conversation(member);
-    for (const { message } of await entriesOf(tx, team.id, member))
-      conversation.#add(unpack(message) as Message, message);
+  static async load({ tx, team }: Scope, key: string): Promise<Conversation> {
+    const conversation = new Conversation(key);
+    for (const { message } of await entriesOf(tx, team.id, key)) conversation.#add(unpack(message) as Message, message);
     conversation.#saved = conversation.messages.length;
     for (const message of missingResults(conversation.messages)) conversation.#add(message);
     return conversation;
@@ -70,7 +69,7 @@ export class Conversation {
     if (message) this.#add(message);
     const rows = this.messages.slice(this.#saved).map((unsaved, index) => ({
       team_id: team.id,
-      member: this.member,
+      conversation: this.key,
       position: this.#saved + index,
       message: pack<unknown>(unsaved),
     }));
@@ -82,7 +81,7 @@ export class Conversation {
     await scope.tx
       .deleteFrom("conversation_entries")
       .where("team_id", "=", scope.team.id)
-      .where("member", "=", this.member)
+      .where("conversation", "=", this.key)
       .execute();
     [this.messages, this.tokens, this.#saved] = [[], 0, 0];
     await this.save(scope, userMessage(recap));
