@@ -43,6 +43,10 @@ type Undo = (() => unknown)[];
 
 async function makeRuntime(settings: Settings, clock: Clock, { hostname, port }: HostOptions, undo: Undo) {
   const log = createLog(settings);
+  // Nobody may be there to start a host again, so a promise that a library has dropped must not end it.
+  const onRejection = (err: unknown) => log.error({ err }, "unhandled rejection");
+  process.on("unhandledRejection", onRejection);
+  undo.push(() => process.off("unhandledRejection", onRejection));
   const store = await openStore({
     ...settings,
     asHost: true,

@@ -88,18 +88,14 @@ export async function runTurn(
     if (!opening) return undefined;
 
     const observed = observeTurn(runtime, opening);
-    const outcome = await outcomeOf(
-      new Turn(runtime, opening, abort.signal, attendance, observed.span),
-      script.perform,
-    );
+    const turn = new Turn(runtime, opening, abort.signal, attendance, observed.span);
+    const outcome = await outcomeOf(turn, script.perform);
     const { id } = opening.turn;
-    const ended = await insist(
-      runtime,
-      teamId,
-      stopping,
-      async (scope) => (await endTurn(scope, id, outcome)) ?? turnById(scope, id),
+    const end = async (scope: Scope) => (await endTurn(scope, id, outcome)) ?? turnById(scope, id);
+    observed.end(
+      outcome,
+      (outcome.status === "completed" && turn.ended) || (await insist(runtime, teamId, stopping, end)),
     );
-    observed.end(outcome, ended);
     return outcome;
   } finally {
     abort.abort(OVER);

@@ -13,6 +13,7 @@ import { enforceBudgets } from "../domain/spend/budgets.ts";
 import type { Opening } from "../domain/turns/beginning.ts";
 import { handOver } from "../domain/turns/handing-over.ts";
 import { finishStep, recordStep, type Step } from "../domain/turns/journal.ts";
+import type { TurnRow } from "../domain/turns/turns.ts";
 import { latestTurn } from "../domain/turns/turns.ts";
 import { Wait } from "../domain/wait.ts";
 import type { Action } from "../store/tables/approvals.ts";
@@ -51,6 +52,8 @@ export type Backend = (turn: Turn) => Promise<string>;
 /** A running turn, as its backend and tools see it. */
 export class Turn {
   readonly actor: MemberActor;
+  /** Set by a backend that has recorded the turn's end together with its last step. */
+  ended: TurnRow | undefined;
 
   constructor(
     readonly runtime: Runtime,

@@ -20,6 +20,7 @@ async function strike({ hosts }, postgres, kills, random) {
   const dealt = { kills: 0, freezes: 0, drains: 0, databaseRestarts: 0 };
   for (let round = 1; dealt.kills < kills; round++) {
     await sleep(random.between(200, 2000));
+    await Promise.all(hosts.filter(({ url }) => !url).map((host) => host.start()));
     const host = random.pick(hosts);
     if (round % 6 === 2) {
       dealt.freezes++;
@@ -30,6 +31,7 @@ async function strike({ hosts }, postgres, kills, random) {
       await postgres.start();
     } else {
       const isKill = round % 24 !== 6;
+      if (round % 50 === 1 && round > 1) console.log(`${dealt.kills} of ${kills} kills`);
       dealt[isKill ? "kills" : "drains"]++;
       await host.stop(isKill ? "SIGKILL" : "SIGTERM");
       await host.start();

@@ -7,9 +7,9 @@ import { OWNER_TOKEN } from "../support/api.ts";
 import { folder } from "../support/places.ts";
 
 /** What a host's log says when Troupe, and not the database or the campaign, is at fault. */
-const FAULT = /^(unexpected error|a turn failed)$/;
+const FAULT = /^(unexpected error|a turn failed|unhandled rejection)$/;
 
-function member(main, env, faults) {
+function member(main, env, report) {
   const own = { ...env, TROUPE_HOME: folder() };
   let child;
   const host = {
@@ -22,7 +22,7 @@ function member(main, env, faults) {
       const complaints = [];
       createInterface(started.stderr).on("line", (line) => {
         if (!line.startsWith("{")) complaints.push(line);
-        else if (FAULT.test(JSON.parse(line).msg)) faults.push(line);
+        else if (FAULT.test(JSON.parse(line).msg)) report(line);
       });
       const serving = new Promise((resolve) => {
         createInterface(started.stdout).on(
@@ -30,8 +30,9 @@ function member(main, env, faults) {
           (line) => line.includes("serving on") && resolve(line.split(" ").at(-1)),
         );
       });
-      const ended = once(started, "close").then(() => {
-        if (host.url && !started.killed) faults.push(`A host died by itself: ${complaints.join("\n")}`);
+      const ended = once(started, "close").then((how) => {
+        if (host.url && !started.killed) report(`A host died by itself (${how}): ${complaints.join("\n")}`);
+        if (started.killed && how[0]) report(`A host did not stop cleanly: ${complaints.join("\n")}`);
         host.url = undefined;
       });
       Object.assign(host, { ended, url: await Promise.race([serving, ended]) });
@@ -58,7 +59,8 @@ function member(main, env, faults) {
 /** Real hosts, each with a state folder of its own, so that the others learn of a death only by its lease. */
 export async function startFleet(main, env, size, random) {
   const faults = [];
-  const hosts = Array.from({ length: size }, () => member(main, env, faults));
+  const report = (fault) => console.error(faults[faults.push(fault) - 1]);
+  const hosts = Array.from({ length: size }, () => member(main, env, report));
   await Promise.all(hosts.map((host) => host.start()));
 
   /** One try, on any host. Gives `{value}`, `{error}` for a refusal, or `{}` if the caller cannot know what happened. */
@@ -70,7 +72,7 @@ export async function startFleet(main, env, size, random) {
           .then((response) => response.json())
           .catch(() => undefined)
       : undefined;
-    if (answer?.error?.code === "internal") faults.push(`${name} gave a 500`);
+    if (answer?.error?.code === "internal") report(`${name} gave a 500`);
     if (answer && answer.error?.code !== "unavailable") return answer;
     await sleep(100);
     return {};

@@ -210,3 +210,22 @@ test("a provider's complaint about length is cured by a summary", async () => {
   expect(await world.turn("ann", 2)).toMatchObject({ status: "completed" });
   expect(world.model.requestsOf("ann")[2].history).toMatch(/Short\..*Two/s);
 });
+
+test("a long conversation is the same from memory as from the store, and an erased secret leaves both", async () => {
+  const secret = "the vault code is 8841-2290";
+  const world = await startWorld({ script: { ann: [use("team_remember", { text: secret }), "", "", "", ""] } });
+  const tell = async (text, nth) => {
+    await world.post(text);
+    await world.turn("ann", nth);
+    return world.model.requests.at(-1).history;
+  };
+  await tell("word ".repeat(9000), 1);
+  expect(await tell("Again", 2)).toContain(secret);
+
+  await world.call("memory_erase", { memory_id: (await world.call("memory_list")).items[0].id });
+  const warm = await tell("Once more", 3);
+  await world.restart();
+
+  expect(warm).not.toContain(secret);
+  expect((await tell("Last", 4)).startsWith(warm)).toBe(true);
+});

@@ -30,6 +30,8 @@ function explained(error: unknown, advice?: string): unknown {
   return new StoreFailure(`PostgreSQL is unavailable: ${messageOf(error) || codeOf(error)}. ${advice}`);
 }
 
+export const unavailable = (error: unknown) => Promise.reject(explained(error));
+
 /** Tells a database that is down, full or damaged from a fault of Troupe's. */
 export function dialectOver(pool: pg.Pool): PostgresDialect {
   async function connect() {

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import type pg from "pg";
 import { type Job, keyOf } from "../jobs.ts";
 import type { Database } from "../tables.ts";
-import { poolOf } from "./pool.ts";
+import { poolOf, unavailable } from "./pool.ts";
 
 /** A job only looks for work and starts it, so a few workers keep up with any number of turns. */
 const WORKERS = 4;
@@ -42,22 +42,18 @@ export interface Workers {
 
 /** The side of graphile-worker that runs jobs. Adding one is plain SQL, and needs none of this. */
 export class Queue {
-  readonly #pool: pg.Pool;
-
   constructor(
-    config: pg.PoolConfig,
+    private readonly config: pg.PoolConfig,
     private readonly host: string,
-  ) {
-    this.#pool = poolOf({ ...config, max: WORKERS + 2 });
-  }
+  ) {}
 
   async install(): Promise<void> {
-    const { runMigrations, options } = await this.#load();
-    await runMigrations(options);
+    const { runMigrations, options, disconnect } = await this.#connect();
+    await runMigrations(options).catch(unavailable).finally(disconnect);
   }
 
   async work(tasks: Job["task"][], perform: (job: Job) => Promise<void>): Promise<Workers> {
-    const { run, options } = await this.#load();
+    const { run, options, disconnect } = await this.#connect();
     const names = tasks.map((task) => (task === "offer" ? offersTo(this.host) : task));
     const runner = await run({
       ...options,
@@ -65,22 +61,34 @@ export class Queue {
       parsedCronItems: [],
       noHandleSignals: true,
       concurrency: WORKERS,
-      // Unless completions are batched, one that fails is an unhandled rejection, which ends the process.
+      // Unless completions are batched, one that fails is an unhandled rejection.
       preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
-    });
+    }).catch((error) => disconnect().then(() => unavailable(error)));
     const ended = runner.promise.catch(() => {}).then(() => void Object.assign(workers, { isAlive: false }));
-    const workers: Workers = { isAlive: true, stop: () => runner.stop().catch(() => ended) };
+    const workers: Workers = {
+      isAlive: true,
+      stop: () =>
+        runner
+          .stop()
+          .catch(() => ended)
+          .finally(disconnect),
+    };
     return workers;
   }
 
-  close(): Promise<void> {
-    return this.#pool.end();
-  }
-
-  async #load() {
+  async #connect() {
     const { run, runMigrations, Logger } = await import("graphile-worker");
+    const clients = new Set<pg.PoolClient>();
+    const pgPool = poolOf({ ...this.config, max: WORKERS + 2 })
+      .on("connect", (client) => clients.add(client))
+      .on("remove", (client) => clients.delete(client));
+    // Workers that are stopped as the database restarts can keep a connection, and a pool would wait for it for ever.
+    async function disconnect(): Promise<void> {
+      if (!pgPool.ending) void pgPool.end();
+      await Promise.all([...clients].map((client) => (client as pg.PoolClient & pg.Client).end()));
+    }
     // It would log every job. A job's own failure is logged by the host.
-    const options: RunnerOptions = { pgPool: this.#pool, logger: new Logger(() => () => {}) };
-    return { run, runMigrations, options };
+    const options: RunnerOptions = { pgPool, logger: new Logger(() => () => {}) };
+    return { run, runMigrations, options, disconnect };
   }
 }

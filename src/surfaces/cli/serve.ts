@@ -12,6 +12,8 @@ export type StartHost = (options: {
   hostname: string;
 }) => Promise<{ url: string; settings: Settings; signInLink(then?: string): Promise<string>; stop(): Promise<void> }>;
 
+const LAST_WAIT_MS = 10_000;
+
 export function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("It must be from 0 to 65535.");
   return Number(text);
@@ -72,6 +74,8 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
       else console.log("Sign in to the web app with: troupe open");
       await stopped;
       advise("Stopping. Running turns get a moment to finish.");
+      // Whatever is left by then is safe to drop: it is what a crash would leave.
+      setTimeout(() => process.exit(1), settings.drainTimeout + settings.lease + LAST_WAIT_MS).unref();
       await stop();
     });
 }

@@ -1,7 +1,9 @@
 import { tokensIn } from "../../../core/text.ts";
 import type { Scope } from "../../../domain/scope.ts";
+import type { TurnRow } from "../../../domain/turns/turns.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import { insertRows, prepared } from "../../../store/prepared.ts";
+import type { Database } from "../../../store/tables.ts";
 import type { ToolResult } from "../../turn.ts";
 import type { Message } from "./reading-reply.ts";
 
@@ -52,9 +54,9 @@ export class Conversation {
 
   private constructor(private readonly key: string) {}
 
-  static async load({ tx, team }: Scope, key: string): Promise<Conversation> {
+  static async load(db: Database, { team_id, conversation: key }: TurnRow): Promise<Conversation> {
     const conversation = new Conversation(key);
-    for (const { message } of await entriesOf(tx, team.id, key)) conversation.#add(unpack(message) as Message, message);
+    for (const { message } of await entriesOf(db, team_id, key)) conversation.#add(unpack(message) as Message, message);
     conversation.#saved = conversation.messages.length;
     for (const message of missingResults(conversation.messages)) conversation.#add(message);
     return conversation;

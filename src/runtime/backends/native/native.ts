@@ -40,8 +40,7 @@ export const native: Backend = async (turn) => {
     const prompt = [...servers.problems, openingPrompt(turn.opening)].join("\n\n");
     const { warm, keep } = lendConversation(turn);
     for (const text of servers.problems) await turn.record({ kind: "prompt", text });
-    const conversation =
-      warm ?? (await turn.change((scope) => Conversation.load(scope, turn.opening.turn.conversation)));
+    const conversation = warm ?? (await Conversation.load(turn.runtime.store.db, turn.opening.turn));
     const text = await converse(turn, model, conversation, [...ownTools, ...servers.tools], prompt).catch(
       async (error) => {
         // Interrupted mail is not offered again, and the operator's next words will assume that it was read.
@@ -81,7 +80,7 @@ async function converse(turn: Turn, model: Model, conversation: Conversation, to
       await recordStep(scope, own, { kind: "note", text: `The provider cut the reply short: ${cutShort}.` });
     if (call)
       firstCall = await recordStep(scope, own, { kind: "tool", status: "started", tool: call.tool, input: call.input });
-    else if (text.trim() || !cutShort) await endTurn(scope, own.id, { status: "completed", text });
+    else if (text.trim() || !cutShort) turn.ended = await endTurn(scope, own.id, { status: "completed", text });
   }
   const request = () =>
     ask(turn, model, { system, messages: conversation.messages, tools, onText: (text) => turn.stream(text) }, keep);

@@ -60,7 +60,7 @@ export async function readReply(
       case "tool-call": {
         const call = callIn(part);
         // Providers refuse a conversation in which a call's arguments are anything but an object.
-        const input = call.input?.constructor === Object ? call.input : {};
+        const input = call.input instanceof Object && !Array.isArray(call.input) ? call.input : {};
         calls.push(call);
         content.push({
           type: "tool-call",
