@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { SECOND } from "../core/clock.ts";
 import { type Job, jobCausedBy, keyOf } from "../store/jobs.ts";
+import type { Cluster } from "../store/postgres/cluster.ts";
 import type { Workers } from "../store/postgres/queue.ts";
 import type { Runtime } from "./turn.ts";
 
@@ -26,7 +27,7 @@ export class JobRunner {
   async start(tasks: Tasks): Promise<void> {
     const { events, cluster } = this.runtime.store;
     this.#tasks = tasks;
-    if (cluster) return this.mend({ wasCutOff: true });
+    if (cluster) return this.#track(this.#hire(cluster));
     this.#stopListening = events.listen((event) => {
       const job = jobCausedBy(event);
       if (job) this.wake(job);
@@ -35,16 +36,11 @@ export class JobRunner {
   }
 
   /** Workers that have lost the database are slow to listen to it again, so they are replaced. */
-  mend({ wasCutOff }: { wasCutOff: boolean }): Promise<void> {
-    const { cluster } = this.runtime.store;
-    const replace = async () => {
-      const old = this.#workers;
-      if (!cluster || this.#isStopped || (old?.isAlive && !wasCutOff)) return;
-      await old?.stop();
-      this.#workers = await cluster.queue.work(Object.keys(this.#tasks) as Job["task"][], (job) => this.#perform(job));
-      this.#wakeEverything();
-    };
-    return this.#track(replace());
+  async mend(cluster: Cluster, { wasCutOff }: { wasCutOff: boolean }): Promise<void> {
+    // While there are none, the first are still on their way.
+    const old = this.#workers;
+    if (!old || this.#isStopped || (old.isAlive && !wasCutOff)) return;
+    await this.#track(old.stop().then(() => this.#hire(cluster)));
   }
 
   wake(job: Job): void {
@@ -59,6 +55,11 @@ export class JobRunner {
     await Promise.allSettled(this.#running);
     await this.#workers?.stop();
     for (const { cancel } of this.#timers.values()) cancel();
+  }
+
+  async #hire(cluster: Cluster): Promise<void> {
+    this.#workers = await cluster.queue.work(Object.keys(this.#tasks) as Job["task"][], (job) => this.#perform(job));
+    this.#wakeEverything();
   }
 
   #wakeEverything(): void {

@@ -102,7 +102,7 @@ export class Membership {
     const wasCutOff = this.#wasCutOff;
     this.#wasCutOff = false;
     try {
-      await this.jobs.mend({ wasCutOff });
+      await this.jobs.mend(cluster, { wasCutOff });
       await cluster.unlockStuckJobs(this.runtime.store.db, this.runtime.settings.lease);
       await this.#adoptOrphans();
     } catch (err) {

@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import pg from "pg";
 import { expect, onTestFinished } from "vitest";
 import which from "which";
 import { startHost } from "../../src/host.ts";
@@ -30,6 +31,25 @@ test("hosts that start together on an empty database migrate it once", async () 
 
   expect((await api.call("host_list")).items).toHaveLength(3);
   expect((await api.call("profile_list")).items).toHaveLength(5);
+});
+
+test("a host whose lease is renewed while it is still starting has one set of workers, and lets go of them", async () => {
+  const env = { ...(await freshEnvironment()), TROUPE_TOKEN: OWNER_TOKEN, TROUPE_LEASE: "1s" };
+  const url = env.TROUPE_DATABASE_URL;
+  const blocker = new pg.Client(url);
+  await blocker.connect();
+  await blocker.query("begin; lock table graphile_worker.migrations");
+  const starting = startHost({ env, port: 0, hostname: "127.0.0.1" });
+  const renewals = new Set();
+  const renewal = async () => renewals.add((await query(url, "select expires_at from hosts")).rows[0]?.expires_at).size;
+  await expect.poll(renewal, { timeout: 20_000 }).toBeGreaterThan(4);
+  await blocker.end();
+
+  await (await starting).stop();
+
+  const connections =
+    "select from pg_stat_activity where datname = current_database() and application_name like 'host%'";
+  await expect.poll(async () => (await query(url, connections)).rowCount, { timeout: 20_000 }).toBe(0);
 });
 
 test("an ask, its answer, an approval and streamed text cross from host to host", async () => {

@@ -75,6 +75,6 @@ export class Cluster {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.notifications.close(), this.#db.destroy()]);
+    await Promise.all([this.notifications.close(), this.queue.close(), this.#db.destroy()]);
   }
 }

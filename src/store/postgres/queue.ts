@@ -42,18 +42,22 @@ export interface Workers {
 
 /** The side of graphile-worker that runs jobs. Adding one is plain SQL, and needs none of this. */
 export class Queue {
+  readonly #pool: pg.Pool;
+
   constructor(
-    private readonly config: pg.PoolConfig,
+    config: pg.PoolConfig,
     private readonly host: string,
-  ) {}
+  ) {
+    this.#pool = poolOf({ ...config, max: WORKERS + 2 });
+  }
 
   async install(): Promise<void> {
-    const { runMigrations, options, disconnect } = await this.#connect();
-    await runMigrations(options).catch(unavailable).finally(disconnect);
+    const { runMigrations, options } = await this.#load();
+    await runMigrations(options).catch(unavailable);
   }
 
   async work(tasks: Job["task"][], perform: (job: Job) => Promise<void>): Promise<Workers> {
-    const { run, options, disconnect } = await this.#connect();
+    const { run, options } = await this.#load();
     const names = tasks.map((task) => (task === "offer" ? offersTo(this.host) : task));
     const runner = await run({
       ...options,
@@ -63,32 +67,20 @@ export class Queue {
       concurrency: WORKERS,
       // Unless completions are batched, one that fails is an unhandled rejection.
       preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
-    }).catch((error) => disconnect().then(() => unavailable(error)));
+    }).catch(unavailable);
     const ended = runner.promise.catch(() => {}).then(() => void Object.assign(workers, { isAlive: false }));
-    const workers: Workers = {
-      isAlive: true,
-      stop: () =>
-        runner
-          .stop()
-          .catch(() => ended)
-          .finally(disconnect),
-    };
+    const workers: Workers = { isAlive: true, stop: () => runner.stop().catch(() => ended) };
     return workers;
   }
 
-  async #connect() {
+  close(): Promise<void> {
+    return this.#pool.end();
+  }
+
+  async #load() {
     const { run, runMigrations, Logger } = await import("graphile-worker");
-    const clients = new Set<pg.PoolClient>();
-    const pgPool = poolOf({ ...this.config, max: WORKERS + 2 })
-      .on("connect", (client) => clients.add(client))
-      .on("remove", (client) => clients.delete(client));
-    // Workers that are stopped as the database restarts can keep a connection, and a pool would wait for it for ever.
-    async function disconnect(): Promise<void> {
-      if (!pgPool.ending) void pgPool.end();
-      await Promise.all([...clients].map((client) => (client as pg.PoolClient & pg.Client).end()));
-    }
     // It would log every job. A job's own failure is logged by the host.
-    const options: RunnerOptions = { pgPool, logger: new Logger(() => () => {}) };
-    return { run, runMigrations, options, disconnect };
+    const options: RunnerOptions = { pgPool: this.#pool, logger: new Logger(() => () => {}) };
+    return { run, runMigrations, options };
   }
 }

@@ -8,7 +8,9 @@ import { readTextFile } from "./input.ts";
 export async function withGraphFile<T>(path: string, send: (plan: InputOf<"graph_create">) => Promise<T>): Promise<T> {
   const { LineCounter, isNode, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
-  const document = parseDocument(await readTextFile(path, { trim: false }), {
+  // Text that was pasted from a page may have no-break spaces where YAML needs plain ones.
+  const text = (await readTextFile(path, { trim: false })).replaceAll("\u00a0", " ");
+  const document = parseDocument(text, {
     lineCounter,
     prettyErrors: false,
     logLevel: "error",
