@@ -7,7 +7,7 @@ test("a fault in a graph's file is reported with its line", async () => {
   const troupe = cli(await freshEnvironment());
   await troupe("team", "create", "web");
   const start =
-    "\ufeff\r\ntasks:\r\n  - key: a\r\n    subject: A\r\n    description:\r\n  - key: b\r\n    subject: B\r\n";
+    "\ufeff\r\ntasks:\r\n  - key: a\r\n    subject: A\r\n    description:\r\n  - key: b\r\n    subject:\u00a0B\r\n";
   const faults = {
     [`${start}    after: [c]`]: 'line 8: tasks.1.after: no task has the key "c"',
     [`${start}    asignee: ann`]: "line 8: tasks.1: Unrecognized key",

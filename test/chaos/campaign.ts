@@ -16,10 +16,13 @@ import { prepareWorkload } from "./workload.ts";
 const LEASE_MS = 3000;
 
 /** Strikes until there have been this many kills. Among them come a freeze, a SIGTERM and a restart of the database. */
-async function strike({ hosts }, postgres, kills, random) {
+async function strike({ hosts }, model, postgres, kills, random) {
   const dealt = { kills: 0, freezes: 0, drains: 0, databaseRestarts: 0 };
   for (let round = 1; dealt.kills < kills; round++) {
-    await sleep(random.between(200, 2000));
+    // Most blows wait until the model is being called. On a slow machine they would otherwise all land on a host's start.
+    const [calls, patience] = [model.calls, Date.now() + (random() < 0.8 ? 5000 : 0)];
+    while (model.calls === calls && Date.now() < patience) await sleep(20);
+    await sleep(random.between(0, 1500));
     await Promise.all(hosts.filter(({ url }) => !url).map((host) => host.start()));
     const host = random.pick(hosts);
     if (round % 6 === 2) {
@@ -72,7 +75,7 @@ export async function campaign({ engine, kills, main = MAIN, patience = 180_000 
   const { told, run, tidyUp, isAtRest } = await prepareWorkload(fleet, { workspace, marker });
 
   let isOver = false;
-  const striking = strike(fleet, postgres, kills, random.fork()).finally(() => {
+  const striking = strike(fleet, model, postgres, kills, random.fork()).finally(() => {
     isOver = true;
     model.isCalm = true;
   });

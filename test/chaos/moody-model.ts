@@ -12,19 +12,18 @@ export async function moodyModel(random, marker) {
   const model = await scriptedModel();
   const seen = new Map(TALKERS.map((name) => [name, new Set()]));
   const mishaps = { stalls: 0, failures: 0, cuts: 0 };
-  const state = { isCalm: false };
+  const state = { isCalm: false, calls: 0 };
+  const answered = new Set();
 
   function talk({ speaker, latest }) {
     const questions = [
       ...latest.matchAll(/"id":"(msg_\w+)","from":"\w+","to":"\w+","kind":"question"|answered question (msg_\w+)/g),
     ];
-    if (questions.length > 0)
-      return {
-        calls: questions.map(([, id, reminded]) => ({
-          tool: "answer_teammate",
-          input: { question_id: id ?? reminded, text: "Yes." },
-        })),
-      };
+    // Mail is offered again after a crash, and a question in it is answered again only on a reminder.
+    const ids = questions.flatMap(([, id, reminded]) => reminded ?? (answered.has(id) ? [] : id));
+    for (const id of ids) answered.add(id);
+    if (ids.length > 0)
+      return { calls: ids.map((question_id) => ({ tool: "answer_teammate", input: { question_id, text: "Yes." } })) };
     if (state.isCalm || tagsIn(latest).length === 0) return "";
     const to = random.pick(TALKERS.filter((name) => name !== speaker));
     return random.pick([
@@ -46,6 +45,7 @@ export async function moodyModel(random, marker) {
   const moody = (behave) => async (request) => {
     // The model's own list of requests would otherwise hold the whole campaign.
     model.requests.length = 0;
+    state.calls++;
     for (const tag of tagsIn(request.history)) seen.get(request.speaker)?.add(tag);
     const given = behave(request);
     const reply = typeof given === "string" ? { text: given } : given;
