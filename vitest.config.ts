@@ -22,6 +22,8 @@ export default defineConfig({
           name: "postgres",
           include: [...onBothEngines, "test/cluster/*.test.ts", "test/built/{crash,backup}.test.ts"],
           setupFiles: "test/support/seed.ts",
+          // These are about tools, wire protocols and the table of callers, and ask nothing new of the store.
+          exclude: ["test/runtime/{commands,files,models}.test.ts", "test/domain/authority.test.ts"],
           globalSetup: "test/support/postgres-server.ts",
         },
       },

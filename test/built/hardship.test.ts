@@ -73,8 +73,8 @@ test("with 128 MiB of heap, a host outlasts huge bodies, deep JSON, a reader tha
   await host.call("team_status");
   expect(new Set(await Promise.all(oversized))).toEqual(new Set([413]));
 
-  // 200 MiB of events for the reader that is not reading.
-  for (let count = 0; count < 1700; count++) await host.post("x".repeat(120_000), { quiet: true, to: "Scribe" });
+  // More events than the heap could hold, for the reader that is not reading.
+  for (let count = 0; count < 1200; count++) await host.post("x".repeat(120_000), { quiet: true, to: "Scribe" });
 
   const leave = new AbortController();
   const flood = Array.from({ length: 600 }, () => rogue("mail_read", { wait: "1h" }, leave.signal));

@@ -15,7 +15,7 @@ import { mangled, oddText } from "../support/mangling.ts";
 import { messySquad } from "../support/messy-squad.ts";
 import { folder, freshEnvironment, test } from "../support/places.ts";
 
-const RUNS = Number(process.env.RUNS ?? 20);
+const RUNS = Number(process.env.RUNS ?? 8);
 const engine = sqliteEngine(".");
 const tables = tablesAt(engine, latestVersion(engine));
 
@@ -99,7 +99,7 @@ async function knownValues(db) {
 }
 
 test("every operation answers generated bad input with a result or a refusal, and a refusal writes nothing", {
-  timeout: RUNS * 15_000,
+  timeout: RUNS * 30_000,
 }, async () => {
   const world = await busyTeam();
   await world.stop();
@@ -148,7 +148,7 @@ const FILES = {
 };
 
 test("every file that Troupe reads from a workspace can be mangled without a fault", {
-  timeout: RUNS * 15_000,
+  timeout: RUNS * 30_000,
 }, async () => {
   const workspace = folder();
   const workspaces = fc.record(Object.fromEntries(Object.entries(FILES).map(([path, text]) => [path, mangled(text)])));

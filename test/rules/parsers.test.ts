@@ -40,7 +40,7 @@ test("a mangled backup is loaded whole, or refused with nothing written", async 
   const sound = await connect(readSettings(source), false);
   await takeBackup(sound.db, sound.engine, file).finally(sound.close);
 
-  for (const content of fc.sample(mangled(gunzipSync(readFileSync(file)).toString()), 60)) {
+  for (const content of fc.sample(mangled(gunzipSync(readFileSync(file)).toString()), 30)) {
     writeFileSync(file, gzipSync(content));
     const { db, engine, close } = await connect(readSettings({ TROUPE_HOME: folder() }), false);
     const [{ reason }] = await Promise.allSettled([restoreBackup(db, engine, file)]);

@@ -16,7 +16,11 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.mi
 
 /** A real Chromium window, signed in by a link or with `token`. A script error or a request to anywhere else fails the test. */
 export async function openApp(world, path = "", { token, signedOut, ...options } = {}) {
-  const browser = await chromium.launch({ executablePath, env: { PATH: process.env.PATH, HOME: folder() } });
+  const browser = await chromium.launch({
+    executablePath,
+    args: ["--disable-gpu"],
+    env: { PATH: process.env.PATH, HOME: folder() },
+  });
   const context = await browser.newContext({
     baseURL: world.url,
     viewport: { width: 1360, height: 860 },

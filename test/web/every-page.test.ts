@@ -62,12 +62,13 @@ const looks = [
 
 async function tour(world, paths, state) {
   const findings = [];
-  // An empty page has little that could differ between looks.
-  for (const [colorScheme, viewport] of state === "empty" && !SCREENSHOTS ? looks.slice(1) : looks) {
-    const page = await openApp(world, "/", { colorScheme, viewport });
-    await page.clock.setFixedTime(world.clock.now());
-    for (const [name, path] of Object.entries(paths)) {
-      await page.go(path);
+  const page = await openApp(world, "/");
+  await page.clock.setFixedTime(world.clock.now());
+  for (const [name, path] of Object.entries(paths)) {
+    await page.go(path);
+    // An empty page has little that could differ between looks.
+    for (const [colorScheme, viewport] of state === "empty" && !SCREENSHOTS ? looks.slice(1) : looks) {
+      await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize(viewport)]);
       await page.locator("h1").waitFor({ state: "attached" });
       await page.waitForFunction(
         () => new Promise((resolve) => setTimeout(() => resolve(!document.querySelector("[aria-label=Loading]")), 250)),

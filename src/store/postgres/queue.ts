@@ -40,6 +40,19 @@ export interface Workers {
   stop(): Promise<void>;
 }
 
+type Lend = Parameters<pg.Pool["connect"]>[0];
+
+/** graphile-worker gives its listening connection back twice if that breaks as it stops, and a pool throws at the second. */
+function forgiving(pool: pg.Pool): pg.Pool {
+  const connect = pool.connect.bind(pool);
+  const lendOnce = (lend: Lend) =>
+    connect((error, client, release) => {
+      const unused = [release];
+      lend(error, client, (broken) => unused.pop()?.(broken));
+    });
+  return Object.assign(pool, { connect: (lend?: Lend) => (lend ? lendOnce(lend) : connect()) });
+}
+
 /** The side of graphile-worker that runs jobs. Adding one is plain SQL, and needs none of this. */
 export class Queue {
   readonly #pool: pg.Pool;
@@ -48,7 +61,7 @@ export class Queue {
     config: pg.PoolConfig,
     private readonly host: string,
   ) {
-    this.#pool = poolOf({ ...config, max: WORKERS + 2 });
+    this.#pool = forgiving(poolOf({ ...config, max: WORKERS + 2 }));
   }
 
   async install(): Promise<void> {
