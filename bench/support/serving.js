@@ -29,7 +29,7 @@ export function clientOf(url) {
 export async function serverProcess(args, env) {
   const child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "pipe"] });
   process.on("exit", () => child.kill("SIGKILL"));
-  createInterface(child.stderr).on("line", (line) => line.startsWith('{"level":30') || console.error(line));
+  createInterface(child.stderr).on("line", (line) => /^(\{"level":30|Debugger)/.test(line) || console.error(line));
   const [line] = await once(createInterface(child.stdout), "line");
   return {
     pid: child.pid,

@@ -73,7 +73,7 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
       if (options.open) await browse(await signInLink(), process.stdout.isTTY);
       else console.log("Sign in to the web app with: troupe open");
       await stopped;
-      advise("Stopping. Running turns get a moment to finish.");
+      if (process.stderr.isTTY) advise("Stopping. Running turns get a moment to finish.");
       // Whatever is left by then is safe to drop: it is what a crash would leave.
       setTimeout(() => process.exit(1), settings.drainTimeout + settings.lease + LAST_WAIT_MS).unref();
       await stop();
