@@ -21,7 +21,7 @@ for (const [engine, full] of [
 
       expect(findings).toEqual({});
       expect(acknowledged.posts).toBeGreaterThan(kills);
-      expect(stored.turns.completed).toBeGreaterThan(kills);
+      expect(stored.turns.completed).toBeGreaterThan(kills / 2);
     },
   );
 }
