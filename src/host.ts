@@ -127,7 +127,6 @@ export async function startHost(options: HostOptions): Promise<Host> {
     let retract = () => {};
     undo.push(() => retract());
     await startWork(runtime, undo);
-    undo.push(() => Object.assign(runtime, { isDraining: true }));
     server.serve(createApp(runtime, { ownerToken: ownerToken(env), hostname }));
     retract = announceHost(settings.home, server.url);
     return {

@@ -30,7 +30,6 @@ export class Dispatcher {
   readonly #running = new Set<Promise<void>>();
   readonly #stopping = new AbortController();
   readonly #stopListening: () => void;
-  #isDraining = false;
 
   constructor(
     private readonly runtime: Runtime,
@@ -65,7 +64,7 @@ export class Dispatcher {
 
   /** Starts nothing more, and gives what is running this long to finish. */
   async drain(patience: number): Promise<void> {
-    this.#isDraining = true;
+    this.runtime.isDraining = true;
     for (const seat of this.#seats.values()) if (!seat.turnId) seat.abort.abort(hostStopped());
     const done = new AbortController();
     await Promise.race([Promise.all(this.#running), setTimeout(patience, undefined, { signal: done.signal })]);
@@ -96,7 +95,7 @@ export class Dispatcher {
   ): void {
     const earlier = underway.get(key);
     if (earlier) earlier.isDueAgain = true;
-    if (earlier || this.#isDraining) return;
+    if (earlier || this.runtime.isDraining) return;
     underway.set(key, work);
     this.#track(work.teamId, async () => {
       await run().finally(() => underway.delete(key));
@@ -108,7 +107,7 @@ export class Dispatcher {
   #track(teamId: string, work: () => Promise<void>): void {
     const running = work()
       .catch(async (err) => {
-        if (this.#isDraining) return;
+        if (this.runtime.isDraining) return;
         this.runtime.log.error({ err, teamId }, "dispatch failed");
         await setTimeout(SECOND);
         this.wake({ task: "tend", teamId });

@@ -70,7 +70,10 @@ export class JobRunner {
   async #runHere(job: Job): Promise<void> {
     const key = keyOf(job);
     const pass = this.#passes.get(key);
-    if (pass) return void Object.assign(pass, { again: true });
+    if (pass) {
+      pass.again = true;
+      return;
+    }
     const own = { again: true };
     this.#passes.set(key, own);
     while (own.again && !this.#isStopped) {

@@ -89,8 +89,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   async destroy(): Promise<void> {
-    (await this.#turn.take())();
-    this.#database?.close();
+    await this.#turn.during(async () => this.#database?.close());
   }
 
   #run<Row>(sql: string, parameters: readonly unknown[] = []): QueryResult<Row> {

@@ -11,8 +11,9 @@ const TOO_COSTLY =
   "body_schema takes too long or too much memory to check. Look for a pattern that backtracks, such as (a+)+, or a $ref that loops.";
 
 /** A schema is a program written by a model, so it runs in a thread that can be stopped. */
-export async function checkAgainstSchema(schema: unknown, body: unknown): Promise<void> {
-  const release = await threads.take();
+export const checkAgainstSchema = (schema: unknown, body: unknown) => threads.during(() => checkInThread(schema, body));
+
+async function checkInThread(schema: unknown, body: unknown): Promise<void> {
   const worker = new Worker(builtFile("domain/contracts/schema-check.worker.js"), {
     resourceLimits: { maxOldGenerationSizeMb: 256 },
   });
@@ -25,6 +26,5 @@ export async function checkAgainstSchema(schema: unknown, body: unknown): Promis
     if (problem) throw new Refusal("invalid", problem);
   } finally {
     await worker.terminate();
-    release();
   }
 }

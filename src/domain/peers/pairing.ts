@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MINUTE, SECOND } from "../../core/clock.ts";
+import { HOUR, SECOND } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { announcedHost } from "../../core/home.ts";
@@ -13,7 +13,7 @@ import { addPeer, checkUrl, updatePeer } from "./peers.ts";
 
 // The inviter keeps the hash of a code. The joiner presents the code with a token for itself, and is given one back.
 
-const INVITATION_LIFETIME = 60 * MINUTE;
+const INVITATION_LIFETIME = HOUR;
 export const PAIRING_PATH = "/a2a/pair";
 
 export type Terms = Pick<Peer, "name" | "allow_http" | "lent_team" | "lent_member">;
