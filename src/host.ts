@@ -60,7 +60,11 @@ async function makeRuntime(settings: Settings, clock: Clock, { hostname, port }:
   undo.push(() => tracing?.stop());
 
   const runtime: Runtime = {
-    ...{ store, clock, settings, log, url: server.url },
+    store,
+    clock,
+    settings,
+    log,
+    url: server.url,
     slots: { turns: new Slots(settings.concurrency), clis: new Slots(settings.cliConcurrency) },
     lentTools: new Map(),
     metrics: createMetrics(store),

@@ -19,6 +19,9 @@ export const TOKEN = "dummy-owner-token";
 
 /** A host's whole environment: nothing of this machine's but PATH. */
 export const freshEnvironment = (more) => ({
-  ...{ PATH: process.env.PATH, HOME: scratchFolder(), TROUPE_HOME: scratchFolder(), TROUPE_TOKEN: TOKEN },
+  PATH: process.env.PATH,
+  HOME: scratchFolder(),
+  TROUPE_HOME: scratchFolder(),
+  TROUPE_TOKEN: TOKEN,
   ...more,
 });

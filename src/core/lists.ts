@@ -11,3 +11,6 @@ export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): M
   for (const item of items) groups.get(keyOf(item))?.push(item);
   return groups;
 }
+
+export const oneOf = <Choice extends string>(choices: readonly Choice[], value: string) =>
+  choices.find((choice) => choice === value);

@@ -6,8 +6,13 @@ import { folder, git, test } from "../support/places.ts";
 
 /** A user with a store, a key and a database of their own, none of which the demo may touch. */
 const userEnvironment = () => ({
-  ...{ PATH: process.env.PATH, HOME: folder(), TROUPE_HOME: folder(), TROUPE_TOKEN: "dummy-user-token" },
-  ...{ TROUPE_DATABASE_URL: "not even a URL", TROUPE_MODEL: "anthropic/unused", TROUPE_URL: "nowhere" },
+  PATH: process.env.PATH,
+  HOME: folder(),
+  TROUPE_HOME: folder(),
+  TROUPE_TOKEN: "dummy-user-token",
+  TROUPE_DATABASE_URL: "not even a URL",
+  TROUPE_MODEL: "anthropic/unused",
+  TROUPE_URL: "nowhere",
 });
 
 test("the demo plays its whole story, says that it is scripted, and leaves nothing behind", async () => {

@@ -43,7 +43,9 @@ test("each problem comes with its cure, and exits 1", async () => {
   const findings = await doctor({
     PATH: pathWith([], { claude: "1.0.0" }),
     TROUPE_HOME: folder({ "troupe.sqlite3": "This is no database. ".repeat(50) }),
-    ...{ TROUPE_BACKEND: "claude-code", TROUPE_MODEL: "openai/any", TROUPE_EMBEDDING_MODEL: "ollama/absent" },
+    TROUPE_BACKEND: "claude-code",
+    TROUPE_MODEL: "openai/any",
+    TROUPE_EMBEDDING_MODEL: "ollama/absent",
     OLLAMA_HOST: await ollamaWith("present:latest"),
   });
 

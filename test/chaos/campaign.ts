@@ -62,13 +62,14 @@ export async function campaign({ engine, kills, main = MAIN, patience = 180_000 
   const model = await moodyModel(random.fork(), marker);
   const env = {
     ...model.env,
-    ...{ PATH: process.env.PATH, HOME: folder(), TROUPE_WORKTREES: folder(), TROUPE_TOKEN: OWNER_TOKEN },
-    ...{
-      TROUPE_LEASE: `${LEASE_MS}ms`,
-      TROUPE_DRAIN_TIMEOUT: "1s",
-      TROUPE_CONTEXT_TOKENS: "16000",
-      TROUPE_LOG: "warn",
-    },
+    PATH: process.env.PATH,
+    HOME: folder(),
+    TROUPE_WORKTREES: folder(),
+    TROUPE_TOKEN: OWNER_TOKEN,
+    TROUPE_LEASE: `${LEASE_MS}ms`,
+    TROUPE_DRAIN_TIMEOUT: "1s",
+    TROUPE_CONTEXT_TOKENS: "16000",
+    TROUPE_LOG: "warn",
     TROUPE_DATABASE_URL: databaseUrl,
   };
   const fleet = await startFleet(main, env, postgres ? 3 : 1, random.fork());

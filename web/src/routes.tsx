@@ -12,11 +12,12 @@ import { MemoryPage } from "./memory/memory-page.tsx";
 import { SchedulerPage } from "./scheduler/scheduler-page.tsx";
 import { SettingsPage } from "./settings/settings-page.tsx";
 import { TeamSettingsPage } from "./settings/team-settings-page.tsx";
-import { Gate, Mishap, TeamFrame } from "./shell/frames.tsx";
+import { Gate, TeamFrame } from "./shell/frames.tsx";
 import { BoardPage } from "./tasks/board-page.tsx";
 import { NewTeamPage } from "./teams/new-team-page.tsx";
 import { TeamsPage } from "./teams/teams-page.tsx";
 import { ThreadPage } from "./thread/thread-page.tsx";
+import { Mishap } from "./ui/mishap.tsx";
 import { UsagePage } from "./usage/usage-page.tsx";
 
 const hostPages: Record<string, RouteComponent> = {

@@ -28,7 +28,10 @@ export const hostGet = hostOperation({
   async run({ settings }) {
     const { env, backend, model = null, startedIn } = settings;
     return {
-      ...{ version, backend, model, repository: repositoryAround(startedIn) ?? null },
+      version,
+      backend,
+      model,
+      repository: repositoryAround(startedIn) ?? null,
       choices: await findChoices(settings),
       providers: providers.map((name) => {
         const needs =

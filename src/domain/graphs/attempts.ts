@@ -89,7 +89,14 @@ export async function openAttempt(
   const [id, number] = [newId("att", earlier?.id), (earlier?.number ?? 0) + 1];
   const name = graph.branch && `${graph.branch}--${slugify(node.key, 30)}-${id.slice(-4)}`;
   return insertAttempt(scope, {
-    ...{ id, team_id: node.team_id, graph_id: graph.id, task_id: node.id, number, kind: "work", member, brief },
+    id,
+    team_id: node.team_id,
+    graph_id: graph.id,
+    task_id: node.id,
+    number,
+    kind: "work",
+    member,
+    brief,
     stage: name ? "preparing" : "waiting",
     conversation: `${member}/${id}`,
     worktree: name && worktreeFor(scope.settings, name),

@@ -62,14 +62,12 @@ export async function planNodes(scope: Scope & { actor: Actor }, graph: Graph, p
       throw badNode(index, "contract_id", `no contract ${quote(contract_id)}. See team_contracts.`);
     vetOrRefuse(scope, authorOf(actor), `The task ${key}`, [subject, description]);
     const spec: NodeSpec = {
-      ...{
-        assignee,
-        reviewer,
-        role: node.role ?? null,
-        when: node.when ?? null,
-        mutates: node.mutates ?? false,
-        maxAttempts: node.max_attempts ?? 3,
-      },
+      assignee,
+      reviewer,
+      role: node.role ?? null,
+      when: node.when ?? null,
+      mutates: node.mutates ?? false,
+      maxAttempts: node.max_attempts ?? 3,
       // A model cannot set a check, so its redraft must not remove one.
       check: (actor.viaModel ? earlier.get(nameKey(key))?.check : node.check) ?? null,
     };
@@ -82,14 +80,12 @@ export async function planNodes(scope: Scope & { actor: Actor }, graph: Graph, p
         topic: graph.name,
         write_scopes: pack([]),
       }),
-      ...{
-        graph_id: graph.id,
-        key,
-        spec: pack(spec),
-        contract_id,
-        waiting: prerequisites[index]?.length ?? 0,
-        reason: "The graph has not been started.",
-      },
+      graph_id: graph.id,
+      key,
+      spec: pack(spec),
+      contract_id,
+      waiting: prerequisites[index]?.length ?? 0,
+      reason: "The graph has not been started.",
     };
   });
   const edges = tasks.flatMap(({ id }, index) =>

@@ -29,7 +29,13 @@ export async function summariseGraph(scope: Scope, graph: Graph): Promise<z.outp
     .groupBy("status")
     .execute();
   return {
-    ...{ id, name, status, revision, creator, branch, landedCommit },
+    id,
+    name,
+    status,
+    revision,
+    creator,
+    branch,
+    landedCommit,
     counts: Object.fromEntries(counts.map((row) => [row.status, row.count])),
     createdAt: iso(graph.created_at),
     updatedAt: iso(graph.updated_at),

@@ -95,7 +95,9 @@ export function readLedger(text: string, roster: Roster): { decisions: FoundDeci
   const exported = records.map(
     ({ id, agent, type, title = "", status, date, text }): FoundDecision => ({
       ...titled(title, text.replace(/^### .*\n+/, "")),
-      ...{ id, agent, date: dateIn(date) },
+      id,
+      agent,
+      date: dateIn(date),
       type: oneOf(decisionTypes, type) ?? "technical",
       status: oneOf(decisionStatuses, status) ?? "active",
     }),

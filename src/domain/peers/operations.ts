@@ -41,7 +41,10 @@ async function viewPeer({ tx, now }: HostScope, peer: Peer): Promise<z.output<ty
     .orderBy("members.key")
     .execute();
   return {
-    ...{ name, kind, url, problem },
+    name,
+    kind,
+    url,
+    problem,
     status: expiry !== null ? (expiry > now ? "invited" : "expired") : problem ? "unreachable" : "paired",
     lends: lender ? `${lender.name}/${lent_member}` : null,
     members: seats.map((seat) => `${seat.team}/${seat.name}`),

@@ -78,7 +78,12 @@ export const scheduleCreate = teamOperation({
     const timing = { timing: when, timezone, created_at: now };
     const schedule: Schedule = {
       ...timing,
-      ...{ id: newId("sch"), team_id: team.id, text, topic, paused: 0, last_run_at: null },
+      id: newId("sch"),
+      team_id: team.id,
+      text,
+      topic,
+      paused: 0,
+      last_run_at: null,
       recipient: to ? (await activeMember(scope, to)).name : null,
       next_run_at: firstFiring(timing, now),
     };

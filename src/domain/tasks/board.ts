@@ -79,9 +79,24 @@ type Fields = Pick<Task, "subject" | "description" | "owner" | "creator" | "topi
 
 export const newTask = ({ team, now }: Scope, fields: Fields): Task => ({
   ...fields,
-  ...{ id: newId("task"), team_id: team.id, status: "pending", revision: 1, waiting: 0, queue: null, reason: "" },
-  ...{ graph_id: null, key: null, spec: null, outcome: null, summary: null, checked_by: null, merged: null },
-  ...{ contract_id: null, contract_version: null, created_at: now, updated_at: now },
+  id: newId("task"),
+  team_id: team.id,
+  status: "pending",
+  revision: 1,
+  waiting: 0,
+  queue: null,
+  reason: "",
+  graph_id: null,
+  key: null,
+  spec: null,
+  outcome: null,
+  summary: null,
+  checked_by: null,
+  merged: null,
+  contract_id: null,
+  contract_version: null,
+  created_at: now,
+  updated_at: now,
 });
 
 export async function createTask(scope: Scope, fields: Fields, blockers: string[]): Promise<Task> {

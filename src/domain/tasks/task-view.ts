@@ -112,7 +112,13 @@ async function viewBatch(scope: Scope, tasks: Task[]): Promise<TaskView[]> {
     const latest = contracts.find(({ id }) => id === contractId)?.version ?? 0;
     return {
       ...spec,
-      ...{ key: task.key ?? "", reason, outcome, summary, contractId, contractVersion, mergedCommit: task.merged },
+      key: task.key ?? "",
+      reason,
+      outcome,
+      summary,
+      contractId,
+      contractVersion,
+      mergedCommit: task.merged,
       unchecked: !(task.status === "completed" ? task.checked_by : checkFor(scope, spec)),
       contractOutdated: contractVersion !== null && contractVersion < latest,
       attempts: (attempts.get(task.id) ?? []).map(viewAttempt),
@@ -127,7 +133,14 @@ async function viewBatch(scope: Scope, tasks: Task[]): Promise<TaskView[]> {
       ? [`It was given version ${node.contractVersion} of ${node.contractId}, which has been revised.`]
       : [];
     views.push({
-      ...{ id, revision, subject, description, status, owner, creator, topic },
+      id,
+      revision,
+      subject,
+      description,
+      status,
+      owner,
+      creator,
+      topic,
       ready: status === "pending" && task.waiting === 0,
       blockedBy: (edges.get(id) ?? []).map((edge) => edge.blocker_id),
       writeScopes: unpack(task.write_scopes),

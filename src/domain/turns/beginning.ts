@@ -102,7 +102,12 @@ export async function openTurn(
     status: "running",
     receipt: pack(receipt),
     started_at: scope.now,
-    ...{ cause: null, ended_at: null, input_tokens: 0, output_tokens: 0, unpriced_tokens: 0, dollars: 0 },
+    cause: null,
+    ended_at: null,
+    input_tokens: 0,
+    output_tokens: 0,
+    unpriced_tokens: 0,
+    dollars: 0,
   };
   await insertRows(scope.tx, "turns", [turn]);
   await countTurn(scope, turn, 1);

@@ -15,19 +15,26 @@ import { latestTurn } from "./turns.ts";
 export async function beginErrand(scope: Scope, { topic, backend, model }: Errand): Promise<Opening | undefined> {
   const { team, now } = scope;
   const member: Member = {
-    ...{
-      team_id: team.id,
-      key: HOST,
-      name: HOST,
-      role_id: null,
-      peer: null,
-      role_title: HOST,
-      is_system: 1,
-      created_at: now,
-      retired_at: null,
-    },
-    ...{ backend, model, permission: "safe", workspace: null, profile: null, profileName: null },
-    ...{ budget: {}, allowance: null, cursor: 0, shown: 0, failures: 0 },
+    team_id: team.id,
+    key: HOST,
+    name: HOST,
+    role_id: null,
+    peer: null,
+    role_title: HOST,
+    is_system: 1,
+    created_at: now,
+    retired_at: null,
+    backend,
+    model,
+    permission: "safe",
+    workspace: null,
+    profile: null,
+    profileName: null,
+    budget: {},
+    allowance: null,
+    cursor: 0,
+    shown: 0,
+    failures: 0,
   };
   const previous = await latestTurn(scope, HOST);
   if (previous?.ended_at === null) throw new Refusal("busy", "The model is busy with another question for this team.");

@@ -47,7 +47,14 @@ function viewTurn(turn: TurnRow): z.output<typeof turnView> {
   const { mail, prompt, included = [], omitted = [] } = unpack(turn.receipt);
   const receipt = { mail, included, omitted: omitted.map(explained) };
   return {
-    ...{ id, member, backend, model, topic, status, cause, receipt },
+    id,
+    member,
+    backend,
+    model,
+    topic,
+    status,
+    cause,
+    receipt,
     direct: prompt !== undefined,
     inputTokens: turn.input_tokens,
     outputTokens: turn.output_tokens,

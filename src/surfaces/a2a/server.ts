@@ -100,18 +100,14 @@ function handlerFor(runtime: Runtime, peer: Peer, signal: AbortSignal): A2AReque
         .then(() => look(id))
         .catch(hidden),
     getAgentCard: async () => hostCard(runtime.url),
-    ...{
-      getAuthenticatedExtendedAgentCard: unsupported,
-      sendMessageStream: unsupported,
-      resubscribe: unsupported,
-      listTasks: unsupported,
-    },
-    ...{
-      createTaskPushNotificationConfig: noPush,
-      getTaskPushNotificationConfig: noPush,
-      listTaskPushNotificationConfigs: noPush,
-      deleteTaskPushNotificationConfig: noPush,
-    },
+    getAuthenticatedExtendedAgentCard: unsupported,
+    sendMessageStream: unsupported,
+    resubscribe: unsupported,
+    listTasks: unsupported,
+    createTaskPushNotificationConfig: noPush,
+    getTaskPushNotificationConfig: noPush,
+    listTaskPushNotificationConfigs: noPush,
+    deleteTaskPushNotificationConfig: noPush,
   };
 }
 

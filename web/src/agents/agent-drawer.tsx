@@ -1,16 +1,17 @@
 import { Link } from "@tanstack/react-router";
 import { Fragment } from "react";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
 import { usePages } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { Member } from "../api/types.ts";
 import { RemoveMember, RoleSelect } from "../teams/member-dialogs.tsx";
+import { MemberLink } from "../teams/member-link.tsx";
 import { StaffingFields, staffingIn } from "../teams/staffing-fields.tsx";
-import { inWords, State } from "../ui/badge.tsx";
+import { State } from "../ui/badge.tsx";
 import { Dialog, FormButton } from "../ui/dialog.tsx";
 import { Input } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
-import { backendNames, Time } from "../ui/format.tsx";
+import { backendNames, inWords, Time } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Facts, Section } from "../ui/page.tsx";
 import { UrlTabs } from "../ui/tabs.tsx";
@@ -34,9 +35,9 @@ function Overview({ member }: { member: Member }) {
         }}
       />
       <p className="row gap-x-4">
-        <Link to={path(`/members/${encodeURIComponent(name)}`)} className="link">
+        <MemberLink name={name} className="link">
           Conversation
-        </Link>
+        </MemberLink>
         <Link to={path("/memories")} search={{ tab: "memory", agent: name }} className="link">
           Memory
         </Link>

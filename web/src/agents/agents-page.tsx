@@ -1,12 +1,13 @@
 import { Link } from "@tanstack/react-router";
 import { UsersIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTeam, useUrlState } from "../api/place.ts";
+import { useTeam } from "../api/team.ts";
 import type { Member } from "../api/types.ts";
 import { AddMember } from "../teams/member-dialogs.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge, State } from "../ui/badge.tsx";
 import { Button, buttonClass, ForOwner } from "../ui/button.tsx";
+import { useUrlState } from "../ui/kept-state.ts";
 import { Empty, Page } from "../ui/page.tsx";
 import { UrlTabs } from "../ui/tabs.tsx";
 import { AgentDrawer } from "./agent-drawer.tsx";

@@ -1,15 +1,16 @@
 import { useEffect, useState } from "react";
 import { call, isFailure } from "../api/client.ts";
-import { useKept, useMayChange, useTeam } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useMayChange, useTeam } from "../api/team.ts";
 import type { Member } from "../api/types.ts";
-import { RACE_LOST } from "../memory/race.tsx";
 import { Comparison } from "../ui/diff.tsx";
 import { TextArea } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
+import { useKept } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Fold, Notice, Section } from "../ui/page.tsx";
+import { RACE_LOST } from "../ui/race.tsx";
 
 /** Saves against the text that the edit began from. If that has changed, it says so once and keeps what was typed. */
 function CharterForm({ name, own }: { name: string; own: string }) {

@@ -1,8 +1,8 @@
 import { RefreshCwIcon } from "lucide-react";
 import { clip, plural } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import { Exporter } from "../memory/exporter.tsx";
 import { Button, ForOwner } from "../ui/button.tsx";
 import { Changes } from "../ui/diff.tsx";

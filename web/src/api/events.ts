@@ -42,7 +42,11 @@ export function connect(): () => void {
   };
   tabs.onmessage = ({ data }) => tell(data);
   if (isSecureContext) {
-    const lead = () => stream((signal) => [tell(signal), tabs.postMessage(signal)], stop.signal);
+    const tellEveryTab = (signal: Signal) => {
+      tell(signal);
+      tabs.postMessage(signal);
+    };
+    const lead = () => stream(tellEveryTab, stop.signal);
     navigator.locks.request("troupe-events", { signal: stop.signal }, lead).catch(() => {});
   } else void stream(tell, stop.signal);
   return () => {

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
 import { connect, listen } from "./events.ts";
+import { gathered } from "./gathered.ts";
 import { refresh } from "./queries.ts";
 
 /** The reads that each kind of event can outdate. */
@@ -30,26 +31,6 @@ const outdated: Record<string, RegExp> = {
   online: /^/,
   offline: /^caller_get/,
 };
-
-const GATHER_MS = 100;
-
-/** Runs work after a short wait, once for however many calls came meanwhile, and never twice at a time. */
-export function gathered(work: () => Promise<unknown>): () => void {
-  let [isWanted, isRunning] = [false, false];
-  async function run() {
-    isRunning = true;
-    while (isWanted) {
-      await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
-      isWanted = false;
-      await work().catch(() => {});
-    }
-    isRunning = false;
-  }
-  return () => {
-    isWanted = true;
-    if (!isRunning) void run();
-  };
-}
 
 /** Keeps every read fresh, and says whether the host can be reached. */
 export function useLive(): boolean {

@@ -43,6 +43,12 @@ export const useRead = <Name extends OperationName>(
   options?: { enabled?: boolean; placeholderData?: typeof keepPreviousData },
 ) => useQuery<OutputOf<Name>>({ ...readOptions(name, input), ...options });
 
+/** A list that is short enough to choose from. It is empty until it has been read. */
+export function useAll<Name extends OperationName>(name: Name, input?: InputOf<Name>): ItemOf<Name>[] {
+  const { data } = useRead(name, { ...input, limit: 500 } as InputOf<Name>);
+  return (data as { items: ItemOf<Name>[] } | undefined)?.items ?? [];
+}
+
 /** A list that grows a page at a time. */
 export function usePages<Name extends OperationName>(name: Name, input: InputOf<Name>) {
   type Page = { items: ItemOf<Name>[]; nextCursor: string | null };

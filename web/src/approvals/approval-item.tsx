@@ -3,8 +3,8 @@ import { useState } from "react";
 import { clip } from "../../../src/core/text.ts";
 import type { ApprovalKind } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
-import { teamPath, useKept } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { conversationPath, teamPath } from "../api/team.ts";
 import type { Approval } from "../api/types.ts";
 import { Person } from "../ui/avatar.tsx";
 import { State } from "../ui/badge.tsx";
@@ -12,6 +12,7 @@ import { Action, ForOwner } from "../ui/button.tsx";
 import { Diff } from "../ui/diff.tsx";
 import { TextArea } from "../ui/fields.tsx";
 import { Time } from "../ui/format.tsx";
+import { useKept } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Code, Markdown, visible } from "../ui/markdown.tsx";
 import { Fold, Notice } from "../ui/page.tsx";
@@ -118,7 +119,7 @@ export function ApprovalItem({ approval }: { approval: Approval }) {
           </Link>
         )}
         {member && (
-          <Link to={teamPath(team, `/members/${encodeURIComponent(member)}`)} className="link ml-auto text-xs">
+          <Link to={conversationPath(team, member)} className="link ml-auto text-xs">
             {member}'s conversation
           </Link>
         )}

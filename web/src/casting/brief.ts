@@ -1,6 +1,7 @@
 import type { InputOf } from "../../../src/domain/all-operations.ts";
-import { useKept, useTeam } from "../api/place.ts";
+import { useTeam } from "../api/team.ts";
 import type { ItemOf } from "../api/types.ts";
+import { useKept } from "../ui/kept-state.ts";
 
 /** What the user has chosen in the first step. It is kept for the tab's lifetime, so going back loses nothing. */
 export interface Brief {

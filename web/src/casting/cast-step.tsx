@@ -1,15 +1,14 @@
-import { groupBy } from "../../../src/core/lists.ts";
+import { groupBy, oneOf } from "../../../src/core/lists.ts";
 import { call } from "../api/client.ts";
-import { oneOf, useTeam } from "../api/place.ts";
-import { useRead } from "../api/queries.ts";
-import { inWords } from "../ui/badge.tsx";
+import { useAll } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import { CARD_CHOICE, Check, Group, Select, TextArea, toggled } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
+import { inWords } from "../ui/format.tsx";
 import { Fold, Section } from "../ui/page.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { requestFor, type useBrief } from "./brief.ts";
 
-const everything = { limit: 500 };
 const buttons = { free_text: "Formulate →", scenario: "Review", analysis: "Analyze →" };
 const sizes = Array.from({ length: 12 }, (_, index) => String(index + 1));
 
@@ -19,9 +18,9 @@ export function CastStep({
   onProposed,
 }: Pick<ReturnType<typeof useBrief>, "brief" | "edit"> & { onProposed(): void }) {
   const { team, project_id } = useTeam();
-  const roles = useRead("catalog_list_roles", everything).data?.items ?? [];
-  const scenarios = useRead("catalog_list_scenarios", everything).data?.items ?? [];
-  const universes = (useRead("catalog_list_universes", everything).data?.items ?? []).filter(
+  const roles = useAll("catalog_list_roles");
+  const scenarios = useAll("catalog_list_scenarios");
+  const universes = useAll("catalog_list_universes").filter(
     ({ id }) => team.universes.length === 0 || team.universes.includes(id),
   );
   const { mode } = brief;

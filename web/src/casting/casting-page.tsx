@@ -1,13 +1,15 @@
 import { useNavigate } from "@tanstack/react-router";
+import { oneOf } from "../../../src/core/lists.ts";
 import { listOf, plural } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
-import { oneOf, useTeam, useUrlState } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { CastProposal } from "../api/types.ts";
 import { StaffingFields, staffingIn } from "../teams/staffing-fields.tsx";
 import { Button, ForOwner } from "../ui/button.tsx";
 import { Form } from "../ui/form.tsx";
 import { backendNames } from "../ui/format.tsx";
+import { useUrlState } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Facts, Notice, Page, Section } from "../ui/page.tsx";
 import { useBrief } from "./brief.ts";

@@ -3,13 +3,14 @@ import { listOf } from "../../../src/core/text.ts";
 import type { CastIntent } from "../../../src/core/vocabulary.ts";
 import type { InputOf } from "../../../src/domain/all-operations.ts";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
 import { useChange } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { CastProposal } from "../api/types.ts";
 import { Avatar } from "../ui/avatar.tsx";
-import { Badge, inWords } from "../ui/badge.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { Action, Button } from "../ui/button.tsx";
 import { CARD_CHOICE, Check, Group } from "../ui/fields.tsx";
+import { inWords } from "../ui/format.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Notice, Section } from "../ui/page.tsx";
 

@@ -1,13 +1,14 @@
 import { MessageSquareIcon, SquareIcon } from "lucide-react";
 import { nameKey } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
-import { usePathPart, useTeam } from "../api/place.ts";
 import { usePages, useRead } from "../api/queries.ts";
-import { PauseToggle } from "../teams/member-dialogs.tsx";
+import { useTeam } from "../api/team.ts";
+import { PauseToggle } from "../teams/team-actions.tsx";
 import { State } from "../ui/badge.tsx";
 import { Action, Button } from "../ui/button.tsx";
 import { Composer } from "../ui/composer.tsx";
 import { backendNames } from "../ui/format.tsx";
+import { usePathPart } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Empty, Notice, Page } from "../ui/page.tsx";
 import { withoutIds } from "../ui/references.tsx";

@@ -3,13 +3,14 @@ import { PlusIcon } from "lucide-react";
 import { useState } from "react";
 import { nameKey, slugify } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
-import { usePathPart, useTeam } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { Graph } from "../api/types.ts";
 import { Button, ForOwner } from "../ui/button.tsx";
 import { Input, Select } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { Form } from "../ui/form.tsx";
+import { usePathPart } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Page } from "../ui/page.tsx";
 import type { Box } from "./drawing.tsx";
@@ -20,20 +21,16 @@ import { NodeFields, titleOf } from "./node-fields.tsx";
 function plannedIn({ tasks }: Graph): Planned[] {
   const keys = new Map(tasks.map(({ id, key = "" }) => [id, key]));
   return tasks.map((task) => ({
-    ...{
-      key: task.key ?? "",
-      subject: task.subject,
-      description: task.description,
-      mutates: task.mutates,
-      max_attempts: task.maxAttempts,
-    },
-    ...{
-      assignee: task.assignee ?? "",
-      role: task.role ?? "",
-      reviewer: task.reviewer ?? "",
-      check: task.check ?? "",
-      contract_id: task.contractId ?? "",
-    },
+    key: task.key ?? "",
+    subject: task.subject,
+    description: task.description,
+    mutates: task.mutates,
+    max_attempts: task.maxAttempts,
+    assignee: task.assignee ?? "",
+    role: task.role ?? "",
+    reviewer: task.reviewer ?? "",
+    check: task.check ?? "",
+    contract_id: task.contractId ?? "",
     when: task.when ?? undefined,
     after: task.blockedBy.map((id) => keys.get(id) ?? ""),
   }));

@@ -3,14 +3,15 @@ import { useState } from "react";
 import type { Resolution } from "../../../src/core/vocabulary.ts";
 import { resolutions } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
 import { usePages, useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { Graph, Task } from "../api/types.ts";
-import { inWords, State } from "../ui/badge.tsx";
+import { MemberLink } from "../teams/member-link.tsx";
+import { State } from "../ui/badge.tsx";
 import { Dialog, FormButton } from "../ui/dialog.tsx";
 import { Changes } from "../ui/diff.tsx";
 import { Input, TextArea } from "../ui/fields.tsx";
-import { Time } from "../ui/format.tsx";
+import { inWords, Time } from "../ui/format.tsx";
 import { Loaded, Paged, ROWS } from "../ui/loaded.tsx";
 import { Code, Markdown } from "../ui/markdown.tsx";
 import { Facts, Fold, Notice } from "../ui/page.tsx";
@@ -113,7 +114,6 @@ function NodeDiff({ node }: { node: Task }) {
 }
 
 function Attempts({ node: { attempts = [] } }: { node: Task }) {
-  const { path } = useTeam();
   if (attempts.length === 0) return <p className="text-muted">No attempt yet.</p>;
   return (
     <ul className={ROWS}>
@@ -123,9 +123,7 @@ function Attempts({ node: { attempts = [] } }: { node: Task }) {
             <span className="font-medium">
               {kind === "work" ? "Attempt" : "Review"} {number}
             </span>
-            <Link to={path(`/members/${encodeURIComponent(member)}`)} className="link">
-              {member}
-            </Link>
+            <MemberLink name={member} className="link" />
             <State is={status} />
             <Time at={startedAt} />
           </div>

@@ -1,6 +1,6 @@
 import type { InputOf } from "../../../src/domain/all-operations.ts";
-import { useTeam } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import { Check, Group, Input, Select, TextArea, toggled } from "../ui/fields.tsx";
 import { Fold } from "../ui/page.tsx";
 

@@ -1,8 +1,9 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { oneOf } from "../../../src/core/lists.ts";
 import { boundaryTypes } from "../../../src/core/vocabulary.ts";
-import { oneOf, useTeam } from "../api/place.ts";
 import { usePages, useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { Decision } from "../api/types.ts";
 import { Badge, State } from "../ui/badge.tsx";
 import { Dialog } from "../ui/dialog.tsx";

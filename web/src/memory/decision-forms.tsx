@@ -2,13 +2,13 @@ import { PlusIcon } from "lucide-react";
 import { useState } from "react";
 import { decisionTypes } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
+import { useTeam } from "../api/team.ts";
 import type { Decision } from "../api/types.ts";
 import { Action } from "../ui/button.tsx";
 import { FormButton, FormDialog, Opens } from "../ui/dialog.tsx";
 import { Input, TextArea } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
-import { useRevision } from "./race.tsx";
+import { useRevision } from "../ui/race.tsx";
 import { TypeSelect } from "./record.tsx";
 
 const DecisionFields = ({ decision }: { decision?: Decision }) => (

@@ -1,15 +1,17 @@
 import { ScaleIcon } from "lucide-react";
+import { oneOf } from "../../../src/core/lists.ts";
 import { decisionStatuses, decisionTypes, trustStates } from "../../../src/core/vocabulary.ts";
-import { oneOf, useTeam, useUrlState } from "../api/place.ts";
 import { usePages } from "../api/queries.ts";
-import { worded } from "../ui/badge.tsx";
-import { SearchBox } from "../ui/fields.tsx";
+import { useTeam } from "../api/team.ts";
+import { SearchBox, UrlFilter } from "../ui/filters.tsx";
+import { worded } from "../ui/format.tsx";
+import { useUrlState } from "../ui/kept-state.ts";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Section } from "../ui/page.tsx";
 import { DecisionBadges, DecisionDrawer, DecisionLink } from "./decision-drawer.tsx";
 import { NewDecision } from "./decision-forms.tsx";
 import { Proposal } from "./proposals.tsx";
-import { RECORD, Ruling, UrlFilter } from "./record.tsx";
+import { RECORD, Ruling } from "./record.tsx";
 
 const views = [
   ["superseded", "Superseded"],

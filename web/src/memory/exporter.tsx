@@ -4,7 +4,7 @@ import { useState } from "react";
 import { plural } from "../../../src/core/text.ts";
 import type { OutputOf } from "../../../src/domain/all-operations.ts";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
+import { useTeam } from "../api/team.ts";
 import { Action, ForOwner } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
 import { Notice } from "../ui/page.tsx";

@@ -2,19 +2,20 @@ import type { ReactNode } from "react";
 import { useState } from "react";
 import { importances, memoryTypes } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
 import { usePages } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { Memory } from "../api/types.ts";
 import { Person } from "../ui/avatar.tsx";
-import { Badge, inWords, State, worded } from "../ui/badge.tsx";
+import { Badge, State } from "../ui/badge.tsx";
 import { Action, Button, ForOwner } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { Excerpt } from "../ui/excerpt.tsx";
 import { Input, Select, TextArea } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { Form } from "../ui/form.tsx";
-import { Time } from "../ui/format.tsx";
-import { useRevision } from "./race.tsx";
-import { Excerpt, RECORD, Revisions } from "./record.tsx";
+import { inWords, Time, worded } from "../ui/format.tsx";
+import { useRevision } from "../ui/race.tsx";
+import { RECORD, Revisions } from "./record.tsx";
 
 export const MemoryFields = ({ memory, children }: { memory?: Memory; children?: ReactNode }) => (
   <>

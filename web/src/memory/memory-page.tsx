@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import { useTeam } from "../api/place.ts";
+import { useTeam } from "../api/team.ts";
 import { buttonClass, ForOwner } from "../ui/button.tsx";
 import { Page } from "../ui/page.tsx";
 import { UrlTabs } from "../ui/tabs.tsx";

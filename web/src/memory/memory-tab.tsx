@@ -1,16 +1,18 @@
 import { BrainIcon } from "lucide-react";
+import { oneOf } from "../../../src/core/lists.ts";
 import { importances, memoryTypes, trustStates } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
-import { oneOf, useTeam, useUrlState } from "../api/place.ts";
 import { usePages } from "../api/queries.ts";
-import { worded } from "../ui/badge.tsx";
+import { useTeam } from "../api/team.ts";
 import { ForOwner } from "../ui/button.tsx";
-import { SearchBox, Select } from "../ui/fields.tsx";
+import { Select } from "../ui/fields.tsx";
+import { SearchBox, UrlFilter } from "../ui/filters.tsx";
 import { Form } from "../ui/form.tsx";
+import { worded } from "../ui/format.tsx";
+import { useUrlState } from "../ui/kept-state.ts";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Fold } from "../ui/page.tsx";
 import { MemoryFields, MemoryItem, memoryIn } from "./memory-item.tsx";
-import { UrlFilter } from "./record.tsx";
 
 export function MemoryTab() {
   const { team, project_id } = useTeam();

@@ -1,14 +1,16 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
+import { oneOf } from "../../../src/core/lists.ts";
 import { decisionTypes } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
-import { oneOf, useTeam } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { Entry } from "../api/types.ts";
 import { State } from "../ui/badge.tsx";
 import { Action } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
-import { SearchBox, Select, TextArea } from "../ui/fields.tsx";
+import { Select, TextArea } from "../ui/fields.tsx";
+import { SearchBox } from "../ui/filters.tsx";
 import { Fold } from "../ui/page.tsx";
 import { RECORD, Ruling, TypeSelect } from "./record.tsx";
 

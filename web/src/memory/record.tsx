@@ -1,36 +1,14 @@
 import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { useState } from "react";
-import { clip } from "../../../src/core/text.ts";
 import { decisionTypes } from "../../../src/core/vocabulary.ts";
-import { useUrlState } from "../api/place.ts";
 import type { Decision, Entry, Memory } from "../api/types.ts";
 import { Person } from "../ui/avatar.tsx";
-import { Badge, inWords, State, worded } from "../ui/badge.tsx";
+import { Badge, State } from "../ui/badge.tsx";
 import { Comparison } from "../ui/diff.tsx";
-import type { Choice } from "../ui/fields.tsx";
+import { Excerpt } from "../ui/excerpt.tsx";
 import { Select } from "../ui/fields.tsx";
-import { Time } from "../ui/format.tsx";
+import { inWords, Time, worded } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
-import { Markdown } from "../ui/markdown.tsx";
-
-const EXCERPT = 600;
-
-/** A long record is cut in a list, until the reader asks for it. */
-export function Excerpt({ children: text }: { children: string }) {
-  const [isWhole, setWhole] = useState(false);
-  const isLong = text.length > EXCERPT * 1.5;
-  return (
-    <>
-      <Markdown>{isLong && !isWhole ? clip(text, EXCERPT) : text}</Markdown>
-      {isLong && (
-        <button type="button" className="link justify-self-start text-xs" onClick={() => setWhole(!isWhole)}>
-          {isWhole ? "Show less" : "Show all"}
-        </button>
-      )}
-    </>
-  );
-}
 
 /** What a decision and a proposal have in common. */
 export function Ruling({ record, title, badges }: { record: Decision | Entry; title?: ReactNode; badges: ReactNode }) {
@@ -90,20 +68,4 @@ export function Revisions({ list }: { list: UseInfiniteQueryResult<(Memory | Dec
       }}
     </Paged>
   );
-}
-
-/** A filter of a list, kept in the URL. */
-export function UrlFilter({
-  name,
-  label,
-  none,
-  choices,
-}: {
-  name: string;
-  label: string;
-  none: string;
-  choices: readonly Choice[];
-}) {
-  const [value, onChoose] = useUrlState(name);
-  return <Select bare {...{ label, none, choices, value, onChoose }} />;
 }

@@ -1,17 +1,18 @@
 import { PlusIcon, TargetIcon } from "lucide-react";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
 import { usePages } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { ItemOf } from "../api/types.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Action } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
+import { Excerpt } from "../ui/excerpt.tsx";
 import { Input, TextArea } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { Time } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Section } from "../ui/page.tsx";
-import { Excerpt, RECORD } from "./record.tsx";
+import { RECORD } from "./record.tsx";
 
 type Session = ItemOf<"session_list">;
 

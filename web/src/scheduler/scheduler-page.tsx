@@ -1,14 +1,15 @@
 import { Link } from "@tanstack/react-router";
 import { CalendarClockIcon, PlusIcon } from "lucide-react";
 import { useState } from "react";
+import { oneOf } from "../../../src/core/lists.ts";
 import { call } from "../api/client.ts";
-import { oneOf, teamPath } from "../api/place.ts";
-import { usePages, useRead } from "../api/queries.ts";
+import { useAll, usePages, useRead } from "../api/queries.ts";
+import { teamPath } from "../api/team.ts";
 import type { ItemOf } from "../api/types.ts";
-import { Excerpt } from "../memory/record.tsx";
 import { State } from "../ui/badge.tsx";
 import { Action } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
+import { Excerpt } from "../ui/excerpt.tsx";
 import { Input, Select, TextArea } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { Time } from "../ui/format.tsx";
@@ -21,7 +22,7 @@ const forms = {
   at: { label: "Time", type: "datetime-local" },
 };
 
-function JobFields({ teams }: { teams: string[] }) {
+function ScheduleFields({ teams }: { teams: string[] }) {
   const [team, setTeam] = useState(teams[0] ?? "");
   const [form, setForm] = useState<keyof typeof forms>("cron");
   const members =
@@ -60,7 +61,7 @@ function JobFields({ teams }: { teams: string[] }) {
   );
 }
 
-function Job({
+function Schedule({
   id,
   team,
   topic,
@@ -121,7 +122,7 @@ function Job({
 
 export function SchedulerPage() {
   const list = usePages("schedule_list", {});
-  const teams = useRead("team_list", { limit: 500 }).data?.items.map(({ name }) => name) ?? [];
+  const teams = useAll("team_list").map(({ name }) => name);
   const save = ({ text, given }: Values) =>
     call("schedule_create", {
       project_id: text("team"),
@@ -143,7 +144,7 @@ export function SchedulerPage() {
       submit="Create schedule"
       onSubmit={save}
     >
-      <JobFields teams={teams} />
+      <ScheduleFields teams={teams} />
     </FormButton>
   );
   return (
@@ -156,7 +157,7 @@ export function SchedulerPage() {
           </Empty>
         }
       >
-        {(job) => <Job key={job.id} {...job} />}
+        {(schedule) => <Schedule key={schedule.id} {...schedule} />}
       </Paged>
     </Page>
   );

@@ -1,6 +1,6 @@
 import { plural } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
+import { useTeam } from "../api/team.ts";
 import type { Team } from "../api/types.ts";
 import { FormButton } from "../ui/dialog.tsx";
 import { Input } from "../ui/fields.tsx";

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { Action } from "../ui/button.tsx";
-import { Input } from "../ui/fields.tsx";
+import { Copyable } from "../ui/fields.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Empty, Facts, Notice, Section } from "../ui/page.tsx";
 
@@ -39,12 +39,10 @@ export function Messaging() {
             ) : (
               <div className="card grid gap-3 p-4">
                 {code && (
-                  <Input
+                  <Copyable
                     label={`Send this to ${bot ? `@${bot}` : "your bot"}`}
                     hint="It works once, within ten minutes."
-                    readOnly
                     value={`/bind ${code}`}
-                    onFocus={({ target }) => target.select()}
                   />
                 )}
                 <Action

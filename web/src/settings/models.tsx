@@ -1,10 +1,10 @@
 import { PlusIcon } from "lucide-react";
 import { call } from "../api/client.ts";
 import { usePages, useRead } from "../api/queries.ts";
-import { Badge, inWords } from "../ui/badge.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { FormButton } from "../ui/dialog.tsx";
 import { Input } from "../ui/fields.tsx";
-import { backendNames, money } from "../ui/format.tsx";
+import { backendNames, inWords, money } from "../ui/format.tsx";
 import { Loaded, Paged, ROWS } from "../ui/loaded.tsx";
 import { Section } from "../ui/page.tsx";
 

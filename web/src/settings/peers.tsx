@@ -2,16 +2,16 @@ import { useQueries } from "@tanstack/react-query";
 import { NetworkIcon } from "lucide-react";
 import { useState } from "react";
 import { call } from "../api/client.ts";
-import { readOptions, usePages, useRead } from "../api/queries.ts";
+import { readOptions, useAll, usePages } from "../api/queries.ts";
 import { State } from "../ui/badge.tsx";
 import { FormButton } from "../ui/dialog.tsx";
-import { Check, Input, Select } from "../ui/fields.tsx";
+import { Check, Copyable, Input, Select } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Facts, Section } from "../ui/page.tsx";
 
 function LendSelect({ current }: { current?: string | null }) {
-  const teams = useRead("team_list", { limit: 500 }).data?.items ?? [];
+  const teams = useAll("team_list");
   const rosters = useQueries({ queries: teams.map(({ name }) => readOptions("team_get", { project_id: name })) });
   const choices = rosters.flatMap(
     ({ data: team }) =>
@@ -98,12 +98,10 @@ export function Peers() {
   return (
     <Section title="Peers" caption="Other machines whose agents can join your teams." actions={actions}>
       {invitation && list.data?.some(({ status }) => status === "invited") && (
-        <Input
+        <Copyable
           label="The invitation"
           hint="Paste it on the other host, within an hour. It works once."
-          readOnly
           value={invitation}
-          onFocus={({ target }) => target.select()}
         />
       )}
       <Paged

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { reviewPolicies } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
-import { ArchiveTeam } from "../teams/member-dialogs.tsx";
+import { useTeam } from "../api/team.ts";
 import { StaffingFields, teamStaffingIn } from "../teams/staffing-fields.tsx";
+import { ArchiveTeam } from "../teams/team-actions.tsx";
 import { ForOwner } from "../ui/button.tsx";
 import { Check, Input, Select } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
@@ -27,14 +27,16 @@ function General() {
       project_id,
       ...staffing,
       model_id: staffing.backend === "native" ? (staffing.model_id ?? null) : undefined,
-      ...{ workspace: given("workspace") ?? null, check: given("check") ?? null, setup: given("setup") ?? null },
-      ...{ topic_budget: number("topicBudget"), breaker: number("breaker"), ask_timeout: given("askTimeout") },
-      ...{
-        reviewer: choice("reviewer", reviewPolicies),
-        auto_review: isOn("autoReview"),
-        context_memories: number("contextMemories"),
-        context_tokens: number("contextTokens"),
-      },
+      workspace: given("workspace") ?? null,
+      check: given("check") ?? null,
+      setup: given("setup") ?? null,
+      topic_budget: number("topicBudget"),
+      breaker: number("breaker"),
+      ask_timeout: given("askTimeout"),
+      reviewer: choice("reviewer", reviewPolicies),
+      auto_review: isOn("autoReview"),
+      context_memories: number("contextMemories"),
+      context_tokens: number("contextTokens"),
     });
   }
   const count = (name: "topicBudget" | "breaker" | "contextMemories" | "contextTokens") => ({

@@ -2,16 +2,16 @@ import { KeyRoundIcon, PlusIcon } from "lucide-react";
 import { useState } from "react";
 import type { OutputOf } from "../../../src/domain/all-operations.ts";
 import { call } from "../api/client.ts";
-import { usePages, useRead } from "../api/queries.ts";
+import { useAll, usePages, useRead } from "../api/queries.ts";
 import { FormButton } from "../ui/dialog.tsx";
-import { Input, Select } from "../ui/fields.tsx";
+import { Copyable, Input, Select } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { Time } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Section } from "../ui/page.tsx";
 
 function Bearer() {
-  const teams = useRead("team_list", { limit: 500 }).data?.items ?? [];
+  const teams = useAll("team_list");
   const [team, setTeam] = useState("");
   const members = useRead("team_get", { project_id: team }, { enabled: team !== "" }).data?.members ?? [];
   return (
@@ -37,7 +37,7 @@ function Bearer() {
 
 export function Tokens() {
   const list = usePages("token_list", {});
-  const teams = useRead("team_list", { limit: 500, archived: true }).data?.items ?? [];
+  const teams = useAll("team_list", { archived: true });
   const [minted, setMinted] = useState<OutputOf<"token_create">>();
   const mint = async ({ given }: Values) =>
     setMinted(
@@ -64,13 +64,7 @@ export function Tokens() {
       }
     >
       {minted && list.data?.some(({ id }) => id === minted.id) && (
-        <Input
-          label="Your new token"
-          hint="Copy it now. It is not shown again."
-          readOnly
-          value={minted.token}
-          onFocus={({ target }) => target.select()}
-        />
+        <Copyable label="Your new token" hint="Copy it now. It is not shown again." value={minted.token} />
       )}
       <Paged
         list={list}

@@ -1,27 +1,14 @@
 import { Outlet, useLocation } from "@tanstack/react-router";
-import { CompassIcon } from "lucide-react";
 import { call, isFailure } from "../api/client.ts";
-import { TeamContext, useMayChange, usePathPart } from "../api/place.ts";
 import { useChange, useRead } from "../api/queries.ts";
-import { Button, buttonClass, complain } from "../ui/button.tsx";
+import { TeamContext, useMayChange } from "../api/team.ts";
+import { Button, complain } from "../ui/button.tsx";
+import { usePathPart } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
-import { Empty, Notice, Page } from "../ui/page.tsx";
+import { Mishap } from "../ui/mishap.tsx";
+import { Notice } from "../ui/page.tsx";
 import { Shell } from "./shell.tsx";
 import { SignIn } from "./sign-in.tsx";
-
-export const Mishap = ({ title, detail }: { title: string; detail?: string }) => (
-  <Page title={title}>
-    <Empty
-      icon={CompassIcon}
-      title={detail ?? "The link may be old."}
-      action={
-        <a href="/" className={buttonClass()}>
-          Go to Teams
-        </a>
-      }
-    />
-  </Page>
-);
 
 export function Gate() {
   const caller = useRead("caller_get", {});

@@ -1,15 +1,12 @@
 import { useNavigate } from "@tanstack/react-router";
 import { Command } from "cmdk";
-import { teamPath, useMayChange } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
-import { inWords } from "../ui/badge.tsx";
+import { conversationPath, teamPath, useMayChange } from "../api/team.ts";
 import { Dialog } from "../ui/dialog.tsx";
+import { inWords } from "../ui/format.tsx";
+import { Key } from "../ui/keys.tsx";
 import { usePlaces } from "./places.ts";
 import { applyTheme, themes } from "./theme.ts";
-
-export const Key = ({ children }: { children: string }) => (
-  <kbd className="rounded border bg-side px-1 font-sans text-muted text-xs">{children}</kbd>
-);
 
 export function Palette({ onClose }: { onClose(): void }) {
   const navigate = useNavigate();
@@ -34,7 +31,7 @@ export function Palette({ onClose }: { onClose(): void }) {
       : [],
     Members: members
       .filter(({ status }) => status === "active")
-      .map(({ name }) => go(`${name}'s conversation`, within(`/members/${encodeURIComponent(name)}`))),
+      .map(({ name }) => go(`${name}'s conversation`, conversationPath(team?.name ?? "", name))),
     Teams: teams.map(({ name }) => go(`Switch to ${name}`, teamPath(name))),
     Theme: themes.map((theme) => ({ label: `${inWords(theme)} theme`, run: () => applyTheme(theme) })),
   };
@@ -52,7 +49,10 @@ export function Palette({ onClose }: { onClose(): void }) {
                   <Command.Item
                     key={label}
                     value={label}
-                    onSelect={() => [onClose(), run()]}
+                    onSelect={() => {
+                      onClose();
+                      run();
+                    }}
                     className="flex cursor-pointer items-center justify-between rounded-md px-2 py-1.5 aria-selected:bg-wash"
                   >
                     {label}

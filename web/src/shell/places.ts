@@ -14,8 +14,9 @@ import {
 } from "lucide-react";
 import { useEffect } from "react";
 import { nameKey } from "../../../src/core/text.ts";
-import { teamPath, useMayChange, usePathPart } from "../api/place.ts";
-import { useRead } from "../api/queries.ts";
+import { useAll } from "../api/queries.ts";
+import { teamPath, useMayChange } from "../api/team.ts";
+import { usePathPart } from "../ui/kept-state.ts";
 
 export interface Place {
   label: string;
@@ -37,7 +38,7 @@ const teamPlaces: Place[] = [
 
 /** Where the sidebar, the palette and the shortcuts can go. Off a team's pages, the team is the one last visited. */
 export function usePlaces() {
-  const teams = useRead("team_list", { limit: 500, archived: true }).data?.items ?? [];
+  const teams = useAll("team_list", { archived: true });
   const named = usePathPart("projectId");
   useEffect(() => {
     if (named) localStorage.setItem("team", named);

@@ -1,25 +1,9 @@
 import { useNavigate } from "@tanstack/react-router";
-import { useEffect, useEffectEvent, useRef } from "react";
+import { useRef } from "react";
+import { isForField, useKeys } from "../ui/keys.tsx";
 import type { Place } from "./places.ts";
 
 const CHORD_MS = 1500;
-
-/** Whether a key press is meant for a field or a dialog, and not for the page. */
-export const isForField = ({ target, metaKey, ctrlKey, altKey }: globalThis.KeyboardEvent) =>
-  metaKey ||
-  ctrlKey ||
-  altKey ||
-  (target instanceof Element && target.closest("input:not([type=checkbox]), textarea, select, [role=dialog]") !== null);
-
-/** The shell captures, so that a page can tell by `defaultPrevented` that a key has been used. */
-export function useKeys(onKey: (event: globalThis.KeyboardEvent) => void, capture = false): void {
-  const listener = useEffectEvent(onKey);
-  useEffect(() => {
-    const stop = new AbortController();
-    addEventListener("keydown", (event) => listener(event), { signal: stop.signal, capture });
-    return () => stop.abort();
-  }, [capture]);
-}
 
 export function useShortcuts(places: Place[], openPalette: () => void): void {
   const navigate = useNavigate();

@@ -1,12 +1,13 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import { LogOutIcon, SearchIcon } from "lucide-react";
 import { useState } from "react";
-import { teamPath } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
-import { Badge, inWords } from "../ui/badge.tsx";
+import { teamPath } from "../api/team.ts";
+import { Badge } from "../ui/badge.tsx";
 import { Button, complain } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
-import { Key } from "./palette.tsx";
+import { inWords } from "../ui/format.tsx";
+import { Key } from "../ui/keys.tsx";
 import type { Place } from "./places.ts";
 import { usePlaces } from "./places.ts";
 import { signOut } from "./sign-in.tsx";
@@ -59,7 +60,10 @@ export function Sidebar({ openPalette, onNavigate }: { openPalette(): void; onNa
           className="mt-4 mb-1.5 font-medium"
           value={team.name}
           choices={teams.map(({ name }) => name)}
-          onChoose={(name) => [onNavigate?.(), navigate({ to: teamPath(name) })]}
+          onChoose={(name) => {
+            onNavigate?.();
+            void navigate({ to: teamPath(name) });
+          }}
         />
       )}
       {ofTeam.map(link)}
@@ -70,7 +74,10 @@ export function Sidebar({ openPalette, onNavigate }: { openPalette(): void; onNa
           className="flex-1"
           value={theme}
           choices={themes.map((name) => [name, `${inWords(name)} theme`])}
-          onChoose={(name) => [applyTheme(name), setTheme(name)]}
+          onChoose={(name) => {
+            applyTheme(name);
+            setTheme(name);
+          }}
         />
         <Button look="quiet" icon={LogOutIcon} aria-label="Sign out" onClick={() => signOut().catch(complain)} />
       </div>

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { call } from "../api/client.ts";
-import { useMayChange, useTeam } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useMayChange, useTeam } from "../api/team.ts";
 import type { Task } from "../api/types.ts";
 import { State } from "../ui/badge.tsx";
 import { Action } from "../ui/button.tsx";

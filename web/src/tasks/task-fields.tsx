@@ -1,10 +1,11 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
-import { useTeam } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { Task } from "../api/types.ts";
 import { Button } from "../ui/button.tsx";
-import { Check, Group, Input, SearchBox, Select, TextArea, toggled } from "../ui/fields.tsx";
+import { Check, Group, Input, Select, TextArea, toggled } from "../ui/fields.tsx";
+import { SearchBox } from "../ui/filters.tsx";
 import { Notice } from "../ui/page.tsx";
 import type { useTaskUpdate } from "./updating.ts";
 

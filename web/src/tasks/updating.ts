@@ -1,8 +1,8 @@
 import { useState } from "react";
 import type { InputOf } from "../../../src/domain/all-operations.ts";
 import { call, isFailure } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
 import { queries, refresh } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { Task } from "../api/types.ts";
 
 export type Step = Omit<InputOf<"task_update">, "project_id" | "task_id" | "expected_revision">;

@@ -1,10 +1,9 @@
-import { ArchiveIcon, PauseIcon, PlayIcon, PlusIcon } from "lucide-react";
+import { PlusIcon } from "lucide-react";
 import { useState } from "react";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
-import { useRead } from "../api/queries.ts";
+import { useAll } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { ButtonProps } from "../ui/button.tsx";
-import { Action } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
 import { Check, Input, Select } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
@@ -12,7 +11,7 @@ import { Fold } from "../ui/page.tsx";
 import { StaffingFields, staffingIn } from "./staffing-fields.tsx";
 
 export function RoleSelect({ label, none }: { label: string; none?: string }) {
-  const roles = useRead("catalog_list_roles", { limit: 500 }).data?.items ?? [];
+  const roles = useAll("catalog_list_roles");
   const [id, setId] = useState("");
   return (
     <Select
@@ -29,7 +28,7 @@ export function RoleSelect({ label, none }: { label: string; none?: string }) {
 }
 
 function NewcomerFields() {
-  const profiles = useRead("profile_list", { limit: 500 }).data?.items ?? [];
+  const profiles = useAll("profile_list");
   return (
     <>
       <RoleSelect label="Role" none="None" />
@@ -84,32 +83,6 @@ export function RemoveMember({ name, button }: { name: string; button?: ButtonPr
       submit="Remove"
       look="danger"
       onSubmit={() => call("team_member_retire", { project_id, member_name: name })}
-    />
-  );
-}
-
-/** For one member, or without `member` for the whole team. */
-export function PauseToggle({ isStopped, member: member_name }: { isStopped: boolean; member?: string }) {
-  const { project_id } = useTeam();
-  return (
-    <Action
-      icon={isStopped ? PlayIcon : PauseIcon}
-      run={() => call(isStopped ? "team_resume" : "team_pause", { project_id, member_name })}
-    >
-      {isStopped ? "Resume" : "Pause"}
-    </Action>
-  );
-}
-
-export function ArchiveTeam() {
-  const { team, project_id } = useTeam();
-  return (
-    <FormButton
-      button={{ icon: ArchiveIcon, children: "Archive" }}
-      title={`Archive ${team.name}`}
-      description="Its work stops and it becomes read-only. Nothing is deleted, and you can restore it."
-      submit="Archive"
-      onSubmit={() => call("team_archive", { project_id })}
     />
   );
 }

@@ -1,12 +1,12 @@
 import { useNavigate } from "@tanstack/react-router";
 import { call } from "../api/client.ts";
-import { teamPath, useMayChange } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
-import { Mishap } from "../shell/frames.tsx";
+import { teamPath, useMayChange } from "../api/team.ts";
 import { Input } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { Form } from "../ui/form.tsx";
 import { Loaded } from "../ui/loaded.tsx";
+import { Mishap } from "../ui/mishap.tsx";
 import { Page } from "../ui/page.tsx";
 import { StaffingFields, teamStaffingIn } from "./staffing-fields.tsx";
 

@@ -1,9 +1,9 @@
 import { useState } from "react";
+import { oneOf } from "../../../src/core/lists.ts";
 import { listOf } from "../../../src/core/text.ts";
 import type { BackendName, Permission } from "../../../src/core/vocabulary.ts";
 import { backends, codingAgents, permissions } from "../../../src/core/vocabulary.ts";
-import { oneOf } from "../api/place.ts";
-import { useRead } from "../api/queries.ts";
+import { useAll, useRead } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Input, Select } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
@@ -24,7 +24,7 @@ interface StaffingProps {
 }
 
 function PeerSelect() {
-  const peers = useRead("peer_list", { limit: 500 }).data?.items ?? [];
+  const peers = useAll("peer_list");
   return (
     <Select
       label="Peer"

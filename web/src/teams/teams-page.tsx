@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import { ChevronDownIcon, ChevronRightIcon, PlusIcon, UsersIcon } from "lucide-react";
 import { useState } from "react";
-import { useMayChange, useTeam, useUrlState } from "../api/place.ts";
 import { usePages, useRead } from "../api/queries.ts";
+import { useMayChange, useTeam } from "../api/team.ts";
 import { Contracts } from "../thread/contracts.tsx";
 import { Feed } from "../thread/feed.tsx";
 import { Escalations, Roster, Topics } from "../thread/panels.tsx";
@@ -10,10 +10,12 @@ import { PostBox } from "../thread/post-box.tsx";
 import { State } from "../ui/badge.tsx";
 import { Button, buttonClass, ForOwner } from "../ui/button.tsx";
 import { Check } from "../ui/fields.tsx";
+import { useUrlState } from "../ui/kept-state.ts";
 import { Loaded, Paged } from "../ui/loaded.tsx";
 import { Empty, Page } from "../ui/page.tsx";
-import { AddMember, ArchiveTeam, PauseToggle } from "./member-dialogs.tsx";
+import { AddMember } from "./member-dialogs.tsx";
 import { NewTeamPage } from "./new-team-page.tsx";
+import { ArchiveTeam, PauseToggle } from "./team-actions.tsx";
 import { WithTeam } from "./with-team.tsx";
 
 function TeamCard() {

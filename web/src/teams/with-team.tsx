@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { TeamContext } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { TeamContext } from "../api/team.ts";
 
 /** For a part of a page that is about one team of several. */
 export function WithTeam({ name, children }: { name: string; children: ReactNode }) {

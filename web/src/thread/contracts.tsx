@@ -1,8 +1,8 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { useTeam } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { Contract } from "../api/types.ts";
 import { Person } from "../ui/avatar.tsx";
 import { Badge, State, toneOf } from "../ui/badge.tsx";
@@ -82,7 +82,10 @@ export function ContractDrawer({ id, onClose }: { id: string; onClose(): void })
                 label="Version"
                 value={contract.version}
                 choices={versions(contract.latestVersion)}
-                onChoose={(version) => [setChosen(Number(version)), setBase(undefined)]}
+                onChoose={(version) => {
+                  setChosen(Number(version));
+                  setBase(undefined);
+                }}
               />
               <State is={contract.version < contract.latestVersion ? "replaced" : contract.status} />
               <span className="text-muted">

@@ -3,8 +3,8 @@ import { distinct } from "../../../src/core/lists.ts";
 import type { InputOf } from "../../../src/domain/all-operations.ts";
 import { call } from "../api/client.ts";
 import { listen } from "../api/events.ts";
-import { gathered } from "../api/live.ts";
-import { useTeam } from "../api/place.ts";
+import { gathered } from "../api/gathered.ts";
+import { useTeam } from "../api/team.ts";
 import type { Message } from "../api/types.ts";
 
 export type FeedFilter = Pick<InputOf<"team_feed">, "topic" | "member" | "query">;

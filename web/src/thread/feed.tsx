@@ -3,7 +3,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDownIcon, MessagesSquareIcon, SearchIcon, UsersIcon } from "lucide-react";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef } from "react";
 import { isFailure } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
+import { useTeam } from "../api/team.ts";
 import type { Message } from "../api/types.ts";
 import { AddMember } from "../teams/member-dialogs.tsx";
 import { Button, buttonClass, ForOwner } from "../ui/button.tsx";

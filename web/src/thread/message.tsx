@@ -1,11 +1,12 @@
 import { Link } from "@tanstack/react-router";
 import { groupBy } from "../../../src/core/lists.ts";
 import { clip, listOf } from "../../../src/core/text.ts";
-import { useTeam } from "../api/place.ts";
+import { useTeam } from "../api/team.ts";
 import type { Message } from "../api/types.ts";
+import { MemberLink } from "../teams/member-link.tsx";
 import { Avatar } from "../ui/avatar.tsx";
-import { inWords, State } from "../ui/badge.tsx";
-import { Time } from "../ui/format.tsx";
+import { State } from "../ui/badge.tsx";
+import { inWords, Time } from "../ui/format.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import type { Exchange } from "./feed-store.ts";
 
@@ -40,9 +41,7 @@ function Post({ message, isReply }: { message: Message; isReply?: boolean }) {
       <div className="grid min-w-0 flex-1 grid-cols-1 gap-0.5">
         <div className="row gap-y-0">
           {isMember ? (
-            <Link to={path(`/members/${encodeURIComponent(from)}`)} className="font-semibold hover:underline">
-              {from}
-            </Link>
+            <MemberLink name={from} className="font-semibold hover:underline" />
           ) : (
             <span className="font-semibold">{inWords(from)}</span>
           )}

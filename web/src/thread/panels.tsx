@@ -2,11 +2,12 @@ import { Link } from "@tanstack/react-router";
 import { UserMinusIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { useState } from "react";
-import { useTeam } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import type { Activity, Status } from "../api/types.ts";
 import { ApprovalItem } from "../approvals/approval-item.tsx";
 import { RemoveMember } from "../teams/member-dialogs.tsx";
+import { MemberLink } from "../teams/member-link.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge, State } from "../ui/badge.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -21,18 +22,12 @@ export const Panel = ({ title, children }: { title: string; children: ReactNode 
 );
 
 function RosterRow({ name, roleTitle, isSystem, state, waitingOn, detail }: Activity) {
-  const { path } = useTeam();
   return (
     <li className="group flex items-start gap-2.5">
       <Avatar name={name} />
       <div className="grid min-w-0 flex-1 grid-cols-1">
         <div className="flex items-center gap-1">
-          <Link
-            to={path(`/members/${encodeURIComponent(name)}`)}
-            className="mr-auto truncate font-medium leading-5 hover:underline"
-          >
-            {name}
-          </Link>
+          <MemberLink name={name} className="mr-auto truncate font-medium leading-5 hover:underline" />
           {!isSystem && (
             <RemoveMember
               name={name}

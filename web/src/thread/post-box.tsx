@@ -1,6 +1,6 @@
 import { useEffect, useId, useState } from "react";
 import { call } from "../api/client.ts";
-import { useTeam } from "../api/place.ts";
+import { useTeam } from "../api/team.ts";
 import type { Status } from "../api/types.ts";
 import { Composer } from "../ui/composer.tsx";
 import { Input, Select } from "../ui/fields.tsx";

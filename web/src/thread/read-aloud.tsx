@@ -2,7 +2,7 @@ import { Volume2Icon, VolumeOffIcon } from "lucide-react";
 import { useEffect, useState } from "react";
 import { clip } from "../../../src/core/text.ts";
 import { useSignals } from "../api/events.ts";
-import { useTeam } from "../api/place.ts";
+import { useTeam } from "../api/team.ts";
 import type { Message } from "../api/types.ts";
 import { Button } from "../ui/button.tsx";
 import type { FeedFilter } from "./feed-store.ts";

@@ -1,12 +1,14 @@
 import { PanelRightIcon } from "lucide-react";
 import { useState } from "react";
-import { useTeam, useUrlState } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
-import { PauseToggle } from "../teams/member-dialogs.tsx";
+import { useTeam } from "../api/team.ts";
+import { PauseToggle } from "../teams/team-actions.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { SearchBox, Select } from "../ui/fields.tsx";
+import { Select } from "../ui/fields.tsx";
+import { SearchBox } from "../ui/filters.tsx";
+import { useUrlState } from "../ui/kept-state.ts";
 import { Page } from "../ui/page.tsx";
 import { ContractDrawer, Contracts } from "./contracts.tsx";
 import { Feed } from "./feed.tsx";

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { inWords } from "./format.tsx";
 
 export const tones = {
   plain: "bg-wash text-muted",
@@ -29,9 +30,5 @@ const states: [Tone, RegExp][] = [
 ];
 
 export const toneOf = (state: string) => states.find(([, pattern]) => pattern.test(state))?.[0] ?? "plain";
-
-export const inWords = (code: string) => code.replace(/[_-]/g, " ").replace(/^./, (letter) => letter.toUpperCase());
-
-export const worded = (codes: readonly string[]) => codes.map((code) => [code, inWords(code)] as const);
 
 export const State = ({ is }: { is: string }) => <Badge tone={toneOf(is)}>{inWords(is)}</Badge>;

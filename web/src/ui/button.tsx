@@ -3,8 +3,8 @@ import { LoaderCircleIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { useId } from "react";
 import { toast } from "sonner";
-import { useMayChange } from "../api/place.ts";
 import { useChange } from "../api/queries.ts";
+import { useMayChange } from "../api/team.ts";
 
 const looks = {
   primary: "border-transparent bg-fill text-white hover:brightness-110",

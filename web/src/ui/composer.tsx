@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { useRef } from "react";
-import { useKept } from "../api/place.ts";
 import { useChange } from "../api/queries.ts";
 import { Button, ForOwner } from "./button.tsx";
 import { TextArea } from "./fields.tsx";
+import { useKept } from "./kept-state.ts";
 import { Notice } from "./page.tsx";
 
 interface ComposerProps {

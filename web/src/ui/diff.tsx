@@ -1,7 +1,8 @@
 import { createTwoFilesPatch } from "diff";
 import { useMemo } from "react";
 import type { OutputOf } from "../../../src/domain/all-operations.ts";
-import { Badge, inWords } from "./badge.tsx";
+import { Badge } from "./badge.tsx";
+import { inWords } from "./format.tsx";
 import { Code, visible } from "./markdown.tsx";
 import { Fold } from "./page.tsx";
 

@@ -1,5 +1,5 @@
 import type { ComponentProps, KeyboardEvent, ReactNode } from "react";
-import { useEffect, useEffectEvent, useId, useState } from "react";
+import { useId } from "react";
 
 interface Labelled {
   label: string;
@@ -36,6 +36,11 @@ export const Input = ({ label, hint, bare, className, ...rest }: Labelled & Comp
   <Field {...{ label, hint, bare, className }}>
     {(ids) => <input autoComplete="off" className="control" {...ids} {...rest} />}
   </Field>
+);
+
+/** Shows something that is to be copied. */
+export const Copyable = (props: Labelled & { value: string }) => (
+  <Input readOnly onFocus={({ target }) => target.select()} {...props} />
 );
 
 function submitOnCommandEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
@@ -122,40 +127,6 @@ export const Group = ({
     <div className={`grid gap-2 ${className}`}>{children}</div>
   </fieldset>
 );
-
-const TYPING_MS = 250;
-
-/** Reports what was typed once the typing pauses. */
-export function SearchBox({
-  label,
-  value,
-  onSearch,
-  className = "min-w-40 flex-1",
-}: {
-  label: string;
-  value: string;
-  onSearch(text: string): void;
-  className?: string;
-}) {
-  const [text, setText] = useState(value);
-  const search = useEffectEvent(() => text.trim() !== value && onSearch(text.trim()));
-  useEffect(() => setText((typed) => (typed.trim() === value ? typed : value)), [value]);
-  useEffect(() => {
-    const timer = setTimeout(() => search(), text ? TYPING_MS : 0);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return (
-    <Input
-      type="search"
-      bare
-      label={label}
-      placeholder={label}
-      value={text}
-      onChange={(event) => setText(event.target.value)}
-      className={className}
-    />
-  );
-}
 
 export const toggled = <Item,>(items: Item[], item: Item) =>
   items.includes(item) ? items.filter((other) => other !== item) : [...items, item];

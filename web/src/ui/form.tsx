@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { toast } from "sonner";
-import { oneOf } from "../api/place.ts";
+import { oneOf } from "../../../src/core/lists.ts";
 import { useChange } from "../api/queries.ts";
 import type { ButtonProps } from "./button.tsx";
 import { Button } from "./button.tsx";

@@ -45,3 +45,7 @@ export const backendNames: Record<BackendName, string> = {
   peer: "Peer",
   external: "External client",
 };
+
+export const inWords = (code: string) => code.replace(/[_-]/g, " ").replace(/^./, (letter) => letter.toUpperCase());
+
+export const worded = (codes: readonly string[]) => codes.map((code) => [code, inWords(code)] as const);

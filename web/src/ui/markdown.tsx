@@ -39,7 +39,11 @@ const components: Components = {
   img: ({ src, alt }) => <Outside href={src}>Image: {alt || src}</Outside>,
   input: ({ checked }) => (checked ? "☑" : "☐"),
   pre: ({ children }) => <pre className={CODE}>{children}</pre>,
-  ...{ h1: "h3", h2: "h3", h3: "h4", h5: "h4", h6: "h4" },
+  h1: "h3",
+  h2: "h3",
+  h3: "h4",
+  h5: "h4",
+  h6: "h4",
 };
 
 /** Parsing is not linear in the worst case, so a long text is cut until the reader asks, and the rest is shown plain. */

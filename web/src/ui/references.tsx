@@ -3,7 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { findAndReplace } from "mdast-util-find-and-replace";
 import { useContext } from "react";
 import { call } from "../api/client.ts";
-import { TeamContext, teamPath } from "../api/place.ts";
+import { TeamContext, teamPath } from "../api/team.ts";
 
 /** An id, with the version and the quoted title that the host's notices put after it. */
 const MENTION = /\b((?:ct|task|dec)_[0-9a-v]{15})\b( version \d+)?(?:, "([^"\n]{1,200})",?)?/g;

@@ -1,6 +1,6 @@
 import { Tabs as Radix } from "radix-ui";
 import type { ReactNode } from "react";
-import { useUrlState } from "../api/place.ts";
+import { useUrlState } from "./kept-state.ts";
 
 interface TabsProps {
   label: string;

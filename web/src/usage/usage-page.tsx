@@ -1,11 +1,13 @@
 import { Link } from "@tanstack/react-router";
 import { ChartColumnIcon } from "lucide-react";
+import { oneOf } from "../../../src/core/lists.ts";
 import type { OutputOf } from "../../../src/domain/all-operations.ts";
-import { oneOf, useTeam, useUrlState } from "../api/place.ts";
 import { useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
 import { buttonClass, ForOwner } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
 import { compact, money } from "../ui/format.tsx";
+import { useUrlState } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Empty, Meter, Notice, Page, Section } from "../ui/page.tsx";
 import { Chart } from "./chart.tsx";

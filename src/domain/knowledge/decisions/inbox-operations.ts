@@ -142,7 +142,14 @@ export const decisionInboxMerge = teamOperation({
     if (input.supersedes_id) replaced.push(await decisionById(scope, input.supersedes_id));
     checkReviewer(scope, entry.type, type, ...replaced.map((old) => old.type));
     const decision = await enterDecision(scope, {
-      ...{ agent, type, title, content, rationale, provenance, topic, contract_id },
+      agent,
+      type,
+      title,
+      content,
+      rationale,
+      provenance,
+      topic,
+      contract_id,
       entry_id: entry.id,
       approved_by: nameOf(scope.actor),
     });

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { isFailure } from "../api/client.ts";
-import { Markdown } from "../ui/markdown.tsx";
+import { Markdown } from "./markdown.tsx";
 
 export const RACE_LOST =
   "Somebody else changed this while you were editing. Your text is kept. Compare the two, then save again to replace theirs.";
