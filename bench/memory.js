@@ -3,10 +3,11 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { approveMemory, recordMemory } from "#built/domain/knowledge/memory/writing.js";
 import { inTeam } from "#built/domain/scope.js";
+import { seeded } from "../test/support/random.js";
 import { freshStore } from "./support/host.js";
-import { race, seeded, verdict, zipfWords } from "./support/measure.js";
+import { race, verdict, zipfWords } from "./support/measure.js";
 
-const random = seeded();
+const random = seeded(0);
 const words = zipfWords(random);
 const texts = Array.from({ length: 100_000 }, () => words(8 + Math.floor(random() * 24)));
 const owner = { name: "operator", provenance: "human" };

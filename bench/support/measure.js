@@ -1,3 +1,5 @@
+import { seeded } from "../../test/support/random.js";
+
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The mean milliseconds that each contender takes for an input. They take turns, and the median pass of each counts. */
@@ -21,15 +23,6 @@ export function verdict(what, figure, { atMost = Infinity, atLeast = -Infinity }
   if (!met) process.exitCode = 1;
 }
 
-/** The same numbers in [0, 1) on every run. */
-export function seeded(seed = 1) {
-  let state = seed;
-  return () => {
-    state = (state * 48271) % 2147483647;
-    return state / 2147483647;
-  };
-}
-
 /** Prints the figures that a verdict is made of. */
 export function note(groups) {
   const spell = (figures) =>
@@ -38,7 +31,7 @@ export function note(groups) {
 }
 
 /** Generated text: words drawn by Zipf's law from a vocabulary of 30,000, without the 100 commonest, which would be stop words. */
-export function zipfWords(random = seeded()) {
+export function zipfWords(random = seeded(0)) {
   const word = () => `w${Math.floor(100 * 300 ** random()).toString(36)}x`;
   return (count) => Array.from({ length: count }, word).join(" ");
 }

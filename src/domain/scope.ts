@@ -52,6 +52,7 @@ export interface HostScope {
 }
 
 export interface Scope extends HostScope {
+  /** As it was when the change began, but for `last_seq` and `exchanges`, which are kept current. */
   team: Team;
 }
 

@@ -1,92 +1,12 @@
-import { setImmediate } from "node:timers/promises";
-import { CompiledQuery } from "kysely";
-import { StoreFailure } from "../core/errors.ts";
-import { type EventFeed, type Happening, logEvents } from "./events.ts";
-import type { Cluster } from "./postgres/cluster.ts";
+import type { Happening } from "./events.ts";
 import type { Database } from "./tables.ts";
 
-type Work<T> = (tx: Database, announce: (happening: Happening) => void) => Promise<T>;
+export type Work<T> = (tx: Database, announce: (happening: Happening) => void) => Promise<T>;
 
 /** One change: its rows, the events that announce them and the jobs that they cause commit together or not at all. */
 export type Change = <T>(work: Work<T>) => Promise<T>;
 
-async function perform<T>(tx: Database, work: Work<T>) {
+export async function perform<T>(tx: Database, work: Work<T>) {
   const happenings: Happening[] = [];
   return { result: await work(tx, (happening) => void happenings.push(happening)), happenings };
-}
-
-/** On PostgreSQL each change is a transaction, and they run side by side. */
-export const sideBySide =
-  (db: Database, events: EventFeed, cluster: Cluster): Change =>
-  async (work) => {
-    const { result, logged } = await db.transaction().execute(async (tx) => {
-      const { result, happenings } = await perform(tx, work);
-      if (happenings.length > 0) await cluster.spread(tx, happenings);
-      return { result, logged: await logEvents(tx, happenings) };
-    });
-    events.publish(logged);
-    return result;
-  };
-
-const LARGEST_GROUP = 64;
-
-const [SAVE, UNDO, RELEASE] = ["savepoint change", "rollback to change", "release change"].map((sql) =>
-  CompiledQuery.raw(sql),
-) as [CompiledQuery, CompiledQuery, CompiledQuery];
-
-interface Waiting {
-  work: Work<unknown>;
-  resolve(result: unknown): void;
-  reject(error: unknown): void;
-}
-
-/**
- * SQLite has one writer, and most of a commit is the wait for the disk. So changes that arrive together run one after
- * another and share a commit. Each can fail alone, and none is answered before the commit.
- */
-export function inGroups(db: Database, events: EventFeed): Change {
-  const queue: Waiting[] = [];
-  let isDraining = false;
-
-  async function commit(group: Waiting[]): Promise<void> {
-    const answers: (() => void)[] = [];
-    const isShared = group.length > 1;
-    const logged = await db.transaction().execute(async (tx) => {
-      const announced: Happening[][] = [];
-      for (const { work, resolve, reject } of group) {
-        if (isShared) await tx.executeQuery(SAVE);
-        try {
-          const { result, happenings } = await perform(tx, work);
-          announced.push(happenings);
-          answers.push(() => resolve(result));
-        } catch (error) {
-          if (!isShared || error instanceof StoreFailure) throw error;
-          await tx.executeQuery(UNDO);
-          answers.push(() => reject(error));
-        }
-        if (isShared) await tx.executeQuery(RELEASE);
-      }
-      return logEvents(tx, announced.flat());
-    });
-    events.publish(logged);
-    for (const answer of answers) answer();
-  }
-
-  async function drain(): Promise<void> {
-    isDraining = true;
-    while (queue.length > 0) {
-      await setImmediate();
-      const group = queue.splice(0, LARGEST_GROUP);
-      await commit(group).catch((error) => {
-        for (const { reject } of group) reject(error);
-      });
-    }
-    isDraining = false;
-  }
-
-  return <T>(work: Work<T>) =>
-    new Promise<T>((resolve, reject) => {
-      queue.push({ work, resolve, reject });
-      if (!isDraining) void drain();
-    });
 }

@@ -1,4 +1,6 @@
 import type { Dialect, RawBuilder } from "kysely";
+import type { Change } from "./changes.ts";
+import type { EventFeed } from "./events.ts";
 import type { Cluster } from "./postgres/cluster.ts";
 import type { Database } from "./tables.ts";
 
@@ -21,6 +23,7 @@ export interface Engine {
   shredding: string[];
   /** Only a store that several hosts can share has one. */
   cluster?: Cluster;
+  changes(db: Database, events: EventFeed): Change;
   hasTable(db: Database, table: string): Promise<boolean>;
   /** Reads a table of any size within a transaction. */
   rowsOf(tx: Database, table: string): AsyncIterable<Record<string, unknown>>;

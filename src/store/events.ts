@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import { pack, unpack } from "./columns.ts";
-import { insertRows, prepared, theOne } from "./prepared.ts";
+import { unpack } from "./columns.ts";
+import { prepared, theOne } from "./prepared.ts";
 import type { Database } from "./tables.ts";
 
 export interface Happening {
@@ -10,7 +10,7 @@ export interface Happening {
   at: number;
 }
 
-interface LoggedEvent extends Happening {
+export interface LoggedEvent extends Happening {
   id: number;
 }
 
@@ -20,38 +20,22 @@ type Listener = (event: Happening & { id?: number }) => void;
 const PAGE = 200;
 const POLL_MS = 1000;
 
-const takeIds = prepared((db, count: number) =>
-  db
-    .updateTable("event_counter")
-    .set((eb) => ({ last_id: eb("last_id", "+", count) }))
-    .returning("last_id"),
-);
+const latest = prepared((db) => db.selectFrom("events").select(sql<number>`coalesce(max(id), 0)`.as("id")));
 
 const pageAfter = prepared((db, id: number) =>
   db.selectFrom("events").selectAll().where("id", ">", id).orderBy("id").limit(sql.lit(PAGE)),
 );
 
-/**
- * Must be a transaction's last write. The counter's row stays locked until the commit, so ids are in commit order
- * with no gaps, and a reader's cursor can skip nothing.
- */
-export async function logEvents(tx: Database, happenings: Happening[]): Promise<LoggedEvent[]> {
-  if (happenings.length === 0) return [];
-  const { last_id } = await theOne(takeIds(tx, happenings.length));
-  const events = happenings.map((happening, index) => ({ ...happening, id: last_id - happenings.length + index + 1 }));
-  const rows = events.map(({ id, teamId, type, data, at }) => ({ id, team_id: teamId, type, data: pack(data), at }));
-  await insertRows(tx, "events", rows);
-  return events;
-}
+/** Ids are in commit order with no gaps, so that a reader's cursor can skip nothing. */
+export const numbered = (happenings: Happening[], after: number): LoggedEvent[] =>
+  happenings.map(({ teamId, type, data, at }, index) => ({ id: after + index + 1, teamId, type, data, at }));
 
 export async function eventsAfter(db: Database, id: number): Promise<LoggedEvent[]> {
   const rows = await pageAfter(db, id);
   return rows.map(({ team_id, data, ...row }) => ({ ...row, teamId: team_id, data: unpack(data) }));
 }
 
-export async function lastEventId(db: Database): Promise<number> {
-  return (await db.selectFrom("event_counter").select("last_id").executeTakeFirstOrThrow()).last_id;
-}
+export const lastEventId = async (db: Database) => (await theOne(latest(db))).id;
 
 /** Gives listeners every committed event once and in order: this process's at once, another's when it is heard of, or within a second. */
 export class EventFeed {

@@ -10,14 +10,15 @@ import { tasks } from "./migrations/006-tasks.ts";
 import { web } from "./migrations/007-web.ts";
 import { reach } from "./migrations/008-reach.ts";
 import { hosts } from "./migrations/009-hosts.ts";
+import { spellings } from "./migrations/spellings.ts";
 import type { Database } from "./tables.ts";
 
 /** Append only: a released migration never changes. A store's format version is how many of them it has had. */
 const migrations = ({ name }: Engine) => [
-  host,
+  host(spellings[name]),
   starterProfiles,
   codingAgents,
-  knowledge(name),
+  knowledge(spellings[name]),
   casting,
   tasks,
   web,

@@ -1,28 +1,33 @@
-import type { Compilable, CompiledQuery, Insertable } from "kysely";
+import { type CompiledQuery, type Insertable, SelectQueryNode } from "kysely";
 import { batches } from "../core/lists.ts";
 import type { Database, Tables } from "./tables.ts";
 
 type Value = string | number | null;
 
-/** The SQL of every prepared query, so that PostgreSQL can be asked to keep its plan too. */
-export const preparedSql = new Map<string, string>();
+/** Built by Kysely, or raw SQL, which counts as giving no rows. */
+type Query<Row> = { compile(db: Database): CompiledQuery<Row> };
+
+/** Every prepared query by its SQL, so that PostgreSQL can be asked to keep its plan too. */
+export const statements = new Map<string, { name: string; givesRows: boolean }>();
 
 /** No text that reaches the store holds a NUL, so no constant can be mistaken for this. */
 const placeholder = (index: number) => `\0${index}`;
 
-function compile<Row>(db: Database, arity: number, build: (db: Database, ...values: never) => Compilable<Row>) {
+function compile<Row>(db: Database, arity: number, build: (db: Database, ...values: never) => Query<Row>) {
   const placeholders = Array.from({ length: arity }, (_, index) => placeholder(index));
-  const query = build(db, ...(placeholders as never)).compile();
-  if (!preparedSql.has(query.sql)) preparedSql.set(query.sql, `troupe_${preparedSql.size}`);
+  const query = build(db, ...(placeholders as never)).compile(db);
+  const givesRows = SelectQueryNode.is(query.query) || "returning" in query.query;
+  if (!statements.has(query.sql)) statements.set(query.sql, { name: `troupe_${statements.size}`, givesRows });
   return { query, places: query.parameters.map((parameter) => placeholders.indexOf(parameter as string)) };
 }
 
 /**
  * A query that every post or turn makes. Building it costs several times what running it does, so it is built once, with
- * placeholders for its arguments. `build` must therefore only pass them on, and never look at them.
+ * placeholders for its arguments. `build` must therefore only pass them on, and never look at them. One that gives no
+ * rows may return before it has run. It still runs before the next, and if it fails, so does its change.
  */
 export function prepared<Values extends Value[], Row>(
-  build: (db: Database, ...values: Values) => Compilable<Row>,
+  build: (db: Database, ...values: Values) => Query<Row>,
   arity = build.length - 1,
 ): (db: Database, ...values: Values) => Promise<Row[]> {
   const byEngine = new Map<unknown, { query: CompiledQuery<Row>; places: number[] }>();

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { lastEventId } from "./events.ts";
 import type { Database } from "./tables.ts";
 
 const BATCH = 1000;
@@ -9,7 +10,9 @@ export async function prune(db: Database, before: number): Promise<void> {
     db
       .deleteFrom("events")
       .where("id", "in", db.selectFrom("events").select("id").orderBy("id").limit(BATCH))
-      .where("at", "<", before),
+      .where("at", "<", before)
+      // The next event is numbered from the last.
+      .where("id", "<", await lastEventId(db)),
     db
       .deleteFrom("steps")
       .where("id", "in", db.selectFrom("steps").select("id").orderBy("id").limit(BATCH))

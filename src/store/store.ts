@@ -7,7 +7,6 @@ import { newId } from "../core/id.ts";
 import type { Settings } from "../core/settings.ts";
 import { writeBackup } from "./backup.ts";
 import type { Change } from "./changes.ts";
-import { inGroups, sideBySide } from "./changes.ts";
 import type { Engine, Vectors } from "./engine.ts";
 import { EventFeed, type Happening, lastEventId } from "./events.ts";
 import { latestVersion, migrate, versionOf } from "./migrate.ts";
@@ -39,7 +38,7 @@ export async function connect({ home, databaseUrl, lease }: Whereabouts, asHost:
   const id = newId(asHost ? "host" : "cli");
   const engine = databaseUrl
     ? (await import("./postgres/engine.ts")).postgresEngine(databaseUrl, id, lease)
-    : (await import("./sqlite.ts")).sqliteEngine(home);
+    : (await import("./sqlite/engine.ts")).sqliteEngine(home);
   const db = new Kysely<Tables>({ dialect: engine.dialect });
   const close = () => db.destroy().finally(engine.close);
   try {
@@ -90,7 +89,7 @@ export async function openStore(
     async shred() {
       for (const statement of engine.shredding) await sql.raw(statement).execute(db);
     },
-    change: cluster ? sideBySide(db, events, cluster) : inGroups(db, events),
+    change: engine.changes(db, events),
     flash(happening) {
       events.flash(happening);
       cluster?.notifications.stream(db, happening);

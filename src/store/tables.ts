@@ -33,7 +33,6 @@ export interface Tables
     HostTables {
   format: { version: number };
   events: Events;
-  event_counter: { last_id: number };
 }
 
 export type Database = Kysely<Tables>;

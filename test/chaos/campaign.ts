@@ -6,7 +6,7 @@ import { OWNER_TOKEN } from "../support/api.ts";
 import { MAIN } from "../support/built.ts";
 import { folder, repository } from "../support/places.ts";
 import { query, startPostgres } from "../support/postgres.js";
-import { SEED, seeded } from "../support/random.ts";
+import { SEED, seeded } from "../support/random.js";
 import { check } from "./checker.ts";
 import { startFleet } from "./fleet.ts";
 import { moodyModel } from "./moody-model.ts";

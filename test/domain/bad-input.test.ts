@@ -7,7 +7,7 @@ import { z } from "zod";
 import { Refusal } from "../../src/core/errors.ts";
 import { operations } from "../../src/domain/all-operations.ts";
 import { latestVersion, tablesAt } from "../../src/store/migrate.ts";
-import { sqliteEngine } from "../../src/store/sqlite.ts";
+import { sqliteEngine } from "../../src/store/sqlite/engine.ts";
 import { TEAM } from "../support/api.ts";
 import { busyTeam } from "../support/busy-team.ts";
 import { withStore } from "../support/direct.ts";

@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { readSettings } from "../../src/core/settings.ts";
 import { takeBackup } from "../../src/store/backup.ts";
 import { latestVersion, migrate } from "../../src/store/migrate.ts";
-import { sqliteEngine } from "../../src/store/sqlite.ts";
+import { sqliteEngine } from "../../src/store/sqlite/engine.ts";
 import { connect } from "../../src/store/store.ts";
 import { TEAM } from "../support/api.ts";
 import { cli } from "../support/built.ts";

@@ -1,4 +1,4 @@
 import fc from "fast-check";
-import { SEED } from "./random.ts";
+import { SEED } from "./random.js";
 
 fc.configureGlobal({ seed: SEED });

@@ -13,17 +13,13 @@ const countOnTopic = prepared((db, teamId: string, key: string) =>
   db.updateTable("topics").set({ exchanges: sql`exchanges + 1` }).where("team_id", "=", teamId).where("key", "=", key),
 );
 
-const countOnTeam = prepared((db, id: string) =>
-  db.updateTable("teams").set({ exchanges: sql`exchanges + 1` }).where("id", "=", id),
-);
-
-const clearCount = prepared((db, id: string) =>
-  db.updateTable("teams").set({ exchanges: 0 }).where("id", "=", id).where("exchanges", ">", 0),
+const setCount = prepared((db, id: string, exchanges: number) =>
+  db.updateTable("teams").set({ exchanges }).where("id", "=", id),
 );
 
 export async function countExchange({ tx, team }: Scope, topic: string): Promise<void> {
   await countOnTopic(tx, team.id, nameKey(topic));
-  await countOnTeam(tx, team.id);
+  await setCount(tx, team.id, ++team.exchanges);
 }
 
 export async function escalateTopic(scope: Scope, topic: Topic, last: Message): Promise<void> {
@@ -50,7 +46,9 @@ export async function tripBreaker(scope: Scope, topic: string): Promise<void> {
 }
 
 export async function resetBreaker(scope: Scope): Promise<void> {
-  await clearCount(scope.tx, scope.team.id);
+  const { tx, team } = scope;
+  if (team.exchanges > 0) await setCount(tx, team.id, 0);
+  team.exchanges = 0;
   await lift(scope, ({ cause }) => cause === "breaker");
 }
 

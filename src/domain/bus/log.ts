@@ -1,11 +1,10 @@
-import { sql } from "kysely";
 import { HOST } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
 import { quote, storable } from "../../core/text.ts";
 import type { MessageKind } from "../../core/vocabulary.ts";
 import { pack } from "../../store/columns.ts";
-import { insertRows, prepared, theOne } from "../../store/prepared.ts";
+import { insertRows, prepared } from "../../store/prepared.ts";
 import type { Database, Row } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 import { topicNamed } from "./topics.ts";
@@ -37,8 +36,8 @@ export async function route({ tx, team }: Scope, address: Address): Promise<Deli
   );
 }
 
-const takeSeq = prepared((db, teamId: string) =>
-  db.updateTable("teams").set({ last_seq: sql`last_seq + 1` }).where("id", "=", teamId).returning("last_seq"),
+const setLastSeq = prepared((db, id: string, last_seq: number) =>
+  db.updateTable("teams").set({ last_seq }).where("id", "=", id),
 );
 
 const touchTopic = prepared((db, team_id: string, key: string, name: string, last_seq: number) =>
@@ -51,8 +50,9 @@ const touchTopic = prepared((db, team_id: string, key: string, name: string, las
 /** Takes the next place in the team's log, and puts it in these members' mail. The topic keeps its first spelling. */
 export async function place(scope: Scope, topic: string, deliveries: Delivery[]) {
   const { tx, team } = scope;
-  const { last_seq: seq } = await theOne(takeSeq(tx, team.id));
   const { key, name } = await topicNamed(scope, topic);
+  const seq = ++team.last_seq;
+  await setLastSeq(tx, team.id, seq);
   await touchTopic(tx, team.id, key, name, seq);
   const rows = deliveries.map(
     ({ member, wakes }) => ({ team_id: team.id, member, seq, mode: wakes ? "wake" : "quiet" }) as const,

@@ -2,11 +2,9 @@ import { OPERATOR } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { checkSize } from "../../core/limits.ts";
 import { clip, quote } from "../../core/text.ts";
-import { theOne } from "../../store/prepared.ts";
 import { park } from "../approvals/inbox.ts";
 import { stopsOf } from "../approvals/stops.ts";
 import type { Scope } from "../scope.ts";
-import { teamRow } from "../scope.ts";
 import { countExchange, escalateTopic, tripBreaker } from "./guards.ts";
 import { append, type Draft, type Message, notify, route } from "./log.ts";
 import { screen } from "./screen.ts";
@@ -30,18 +28,20 @@ export async function send(
   draft: Draft,
   { alwaysStored = false, enclosure }: Sending = {},
 ): Promise<Sent> {
-  const { tx, team } = scope;
+  const { team } = scope;
   checkSize(scope.settings.limits, "message", "The message", draft.text);
-  const topic = await topicNamed(scope, draft.topic);
-  const deliveries = await route(scope, draft);
-  const counts = await theOne(teamRow(tx, team.id));
+  const [topic, deliveries, stops] = await Promise.all([
+    topicNamed(scope, draft.topic),
+    route(scope, draft),
+    stopsOf(scope),
+  ]);
   const ruling = rule(
     {
       escalated: topic.status === "escalated",
       topicExchanges: topic.exchanges,
       topicBudget: team.topic_budget,
-      tripped: (await stopsOf(scope)).some((stop) => stop.cause === "breaker"),
-      teamExchanges: counts.exchanges,
+      tripped: stops.some((stop) => stop.cause === "breaker"),
+      teamExchanges: team.exchanges,
       breaker: team.breaker,
     },
     { wakesSomebody: deliveries.some((delivery) => delivery.wakes), alwaysStored },

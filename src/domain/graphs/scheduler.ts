@@ -131,14 +131,15 @@ async function handOutBriefs(
   }
 }
 
-const graphsUnderway = prepared((db, teamId: string) =>
+const underway = prepared((db, teamId: string) =>
   db.selectFrom("graphs").selectAll().where("team_id", "=", teamId).where("status", "in", ["running", "paused"]),
 );
 
+export const graphsUnderway = ({ tx, team }: Scope) => underway(tx, team.id);
+
 /** Moves the team's graphs on, and returns the attempts that wait for the host's own work. */
-export async function schedule(scope: Scope, availability: Availability): Promise<Attempt[]> {
+export async function schedule(scope: Scope, graphs: Graph[], availability: Availability): Promise<Attempt[]> {
   const { roster, turns, stops } = availability;
-  const graphs = await graphsUnderway(scope.tx, scope.team.id);
   if (graphs.length === 0) return [];
   const running = new Map(graphs.filter(({ status }) => status === "running").map((graph) => [graph.id, graph]));
   const busy = new Set(

@@ -31,14 +31,16 @@ const soonest = prepared((db, teamId: string) =>
     .limit(sql.lit(1)),
 );
 
+export const nextSchedule = async ({ tx, team }: Scope) => (await soonest(tx, team.id))[0];
+
 /**
  * A firing and the move to its next time are one change under the team's lock, so neither a crash nor a second host can
- * repeat it. Returns when to look again.
+ * repeat it.
  */
-export async function fireDueSchedules(scope: Scope): Promise<number | null> {
+export async function fireDueSchedules(scope: Scope): Promise<void> {
   while (true) {
-    const [schedule] = await soonest(scope.tx, scope.team.id);
-    if (!schedule?.next_run_at || schedule.next_run_at > scope.now) return schedule?.next_run_at ?? null;
+    const schedule = await nextSchedule(scope);
+    if (!schedule?.next_run_at || schedule.next_run_at > scope.now) return;
     const { id, recipient, topic } = schedule;
     if (recipient && (await anyMember(scope, recipient)).retired_at !== null) {
       await updateSchedule(scope, id, { paused: 1, next_run_at: null });

@@ -118,12 +118,15 @@ export async function openTurn(
 /** Starts a turn if the member has waking mail and nothing stands in the way. */
 export async function beginTurn(scope: Scope, name: string): Promise<Opening | undefined> {
   const { team } = scope;
-  const roster = await activeMembers(scope);
+  const [roster, previous, stops, prompt] = await Promise.all([
+    activeMembers(scope),
+    latestTurn(scope, name),
+    stopsOf(scope),
+    nextPrompt(scope, name),
+  ]);
   const member = roster.find((candidate) => candidate.name === name);
   if (!member || !isStaffed(member) || team.archived_at !== null) return undefined;
-  const previous = await latestTurn(scope, name);
-  if (previous?.ended_at === null || stopsFor(await stopsOf(scope), name).length > 0) return undefined;
-  const prompt = await nextPrompt(scope, name);
+  if (previous?.ended_at === null || stopsFor(stops, name).length > 0) return undefined;
   if (!prompt && !(await hasWakingMail(scope, name, member.cursor))) return undefined;
   if (await enforceBudgets(scope, member, "turn")) return undefined;
 
@@ -134,15 +137,17 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
   const teammates = teammatesOf(roster, name);
   const rosterHash = digest(JSON.stringify(teammates)).slice(0, 12);
   const waking = mail.filter((item) => item.mode === "wake").reverse();
-  // What this team knows is not a peer's to hear.
-  const context = guest
-    ? NO_CONTEXT
-    : await compileContext(scope, {
-        agent: name,
-        query: prompt?.text ?? waking.map((item) => item.text).join("\n"),
-      });
+  const query = prompt?.text ?? waking.map((item) => item.text).join("\n");
+  const [context, desk, profile, charter, skills, asks] = await Promise.all([
+    // What this team knows is not a peer's to hear.
+    guest ? NO_CONTEXT : compileContext(scope, { agent: name, query }),
+    guest ? undefined : deskOf(scope, name),
+    member.profile ? profileNamed(scope, member.profile) : undefined,
+    charterOf(scope, member),
+    skillsOf(scope, name),
+    asksShownTo(scope, { name, shown: mail.at(-1)?.seq ?? 0 }),
+  ]);
   const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, prompt: prompt?.id, ...receiptOf(context) };
-  const desk = guest ? undefined : await deskOf(scope, name);
   const conversation = guest ? [name, guest.peer, guest.team, guest.member].join("/") : desk?.attempt.conversation;
   const turn = await openTurn(
     scope,
@@ -166,13 +171,13 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
     prompt,
     guest,
     ownWorkspace: member.workspace,
-    profile: member.profile ? await profileNamed(scope, member.profile) : undefined,
-    charter: (await charterOf(scope, member)).content,
-    skills: await skillsOf(scope, name),
+    profile,
+    charter: charter.content,
+    skills,
     roster: briefed || guest ? undefined : teammates,
     briefing: await brief(scope, turn, context),
     unfinished: await unfinishedWork(scope, guest ? earlier : previous),
     mail,
-    closing: closing(mail.map(asHandled), await asksShownTo(scope, { name, shown: mail.at(-1)?.seq ?? 0 })),
+    closing: closing(mail.map(asHandled), asks),
   };
 }

@@ -44,8 +44,11 @@ export async function asksShownTo(scope: Scope, member: Pick<Member, "name" | "s
 
 /** Where the closing text of the member's running turn would go if the turn ended now. */
 export async function closingFor(scope: Scope, member: Member): Promise<Closing> {
-  const mail = await mailInHand(scope.tx, scope.team.id, member.name, member.cursor, member.shown);
-  return closing(mail.map(asHandled), await asksShownTo(scope, member));
+  const [mail, asks] = await Promise.all([
+    mailInHand(scope.tx, scope.team.id, member.name, member.cursor, member.shown),
+    asksShownTo(scope, member),
+  ]);
+  return closing(mail.map(asHandled), asks);
 }
 
 export interface Handover {

@@ -1,7 +1,6 @@
-const team = "team_id text not null references teams (id)";
+import { type Spellings, team } from "./spellings.ts";
 
-/** Plain SQL that SQLite and PostgreSQL both accept. */
-export const host = [
+export const host = ({ rowNumber, keyOnly }: Spellings) => [
   `create table teams (
     id text primary key, key text not null unique, name text not null,
     workspace text, backend text not null, model text, permission text not null, check_command text,
@@ -47,7 +46,7 @@ export const host = [
 
   `create table deliveries (
     ${team}, member text not null, seq bigint not null, mode text not null,
-    primary key (team_id, seq, member))`,
+    primary key (team_id, seq, member)) ${keyOnly}`,
   "create index deliveries_by_member on deliveries (team_id, member, seq)",
   "create index waking_deliveries on deliveries (team_id, member, seq) where mode = 'wake'",
 
@@ -118,7 +117,5 @@ export const host = [
     cache_read double precision not null, cache_write double precision not null)`,
 
   `create table events (
-    id bigint primary key, team_id text, type text not null, data text not null, at bigint not null)`,
-  "create table event_counter (last_id bigint not null)",
-  "insert into event_counter values (0)",
+    id ${rowNumber} primary key, team_id text, type text not null, data text not null, at bigint not null)`,
 ];

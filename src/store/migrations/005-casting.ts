@@ -1,4 +1,4 @@
-const team = "team_id text not null references teams (id)";
+import { team } from "./spellings.ts";
 
 export const casting = [
   "alter table teams add column universe text",

@@ -1,4 +1,4 @@
-const team = "team_id text not null references teams (id)";
+import { team } from "./spellings.ts";
 
 export const tasks = [
   "alter table teams add column setup_command text",

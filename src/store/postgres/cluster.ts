@@ -4,7 +4,8 @@ import type { Happening } from "../events.ts";
 import { type Job, jobCausedBy, keyOf } from "../jobs.ts";
 import type { Database, Row, Tables } from "../tables.ts";
 import { Notifications } from "./notifications.ts";
-import { dialectOver, poolOf } from "./pool.ts";
+import { dialectOver } from "./pipeline.ts";
+import { poolOf } from "./pool.ts";
 import { dropOffers, enqueue, Queue, unlockStuckJobs } from "./queue.ts";
 
 const NOW = sql<number>`(extract(epoch from clock_timestamp()) * 1000)::bigint`;
@@ -26,7 +27,13 @@ export class Cluster {
     this.notifications = new Notifications(config, id);
     // The server's timeout ends a wait for a frozen host's lock, and the client's a wait for a server that is gone.
     const patience = Number(config.connectionTimeoutMillis);
-    const pool = poolOf({ ...config, max: 1, lock_timeout: Math.ceil(patience / 4), query_timeout: patience });
+    const pool = poolOf({
+      ...config,
+      max: 1,
+      pipeline: true,
+      lock_timeout: Math.ceil(patience / 4),
+      query_timeout: patience,
+    });
     this.#db = new Kysely<Tables>({ dialect: dialectOver(pool) });
   }
 

@@ -1,8 +1,10 @@
 import { sql } from "kysely";
 import pg from "pg";
 import type { Engine } from "../engine.ts";
+import { sideBySide } from "./changes.ts";
 import { Cluster } from "./cluster.ts";
-import { dialectOver, poolOf } from "./pool.ts";
+import { dialectOver } from "./pipeline.ts";
+import { poolOf } from "./pool.ts";
 
 const SCHEMA_LOCK = 0x74726f75;
 
@@ -18,7 +20,7 @@ export function postgresEngine(connectionString: string, processId: string, leas
     // A process that freezes inside a transaction must not keep its locks.
     idle_in_transaction_session_timeout: Math.ceil(lease / 2),
   };
-  const pool = poolOf(config);
+  const pool = poolOf({ ...config, pipeline: true });
   const cluster = new Cluster(config, processId);
   const { host, port, database } = new pg.Client(config);
 
@@ -27,6 +29,7 @@ export function postgresEngine(connectionString: string, processId: string, leas
     location: `PostgreSQL at ${host}:${port}/${database}`,
     dialect: dialectOver(pool),
     cluster,
+    changes: (_, events) => sideBySide(pool, events, cluster),
     vectors: {
       enable: async () =>
         void (await pool.query(`select pg_advisory_xact_lock(${SCHEMA_LOCK}); create extension if not exists vector`)),

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import pg from "pg";
 import type { EventFeed, Happening } from "../events.ts";
+import { prepared } from "../prepared.ts";
 import type { Database } from "../tables.ts";
 
 const CHANNEL = "troupe";
@@ -11,6 +12,8 @@ const GATHER_MS = 100;
 
 /** A notification holds 8,000 bytes, and JSON can spend six on a character. */
 const PIECE = /.{1,1000}/gsu;
+
+const notify = prepared((_, notice: string) => sql`select pg_notify(${CHANNEL}, ${notice})`);
 
 interface Notice {
   from: string;
@@ -86,6 +89,6 @@ export class Notifications {
   }
 
   #send(db: Database, notice: Omit<Notice, "from">) {
-    return sql`select pg_notify(${CHANNEL}, ${JSON.stringify({ ...notice, from: this.from })})`.execute(db);
+    return notify(db, JSON.stringify({ ...notice, from: this.from }));
   }
 }

@@ -1,7 +1,5 @@
-import { PostgresDialect, type PostgresPoolClient } from "kysely";
 import pg from "pg";
 import { codeOf, messageOf, StoreFailure } from "../../core/errors.ts";
-import { preparedSql } from "../prepared.ts";
 
 // Counts and times stay far below 2^53, so they are read as numbers, as on SQLite.
 const types = new pg.TypeOverrides();
@@ -23,7 +21,8 @@ const troubles: [codes: RegExp, advice: string][] = [
   [/^(08|28|3D|53|57|58|25P03|25006|40P01|$)/, LOST],
 ];
 
-function explained(error: unknown, advice?: string): unknown {
+/** Tells a database that is down, full or damaged from a fault of Troupe's. */
+export function explained(error: unknown, advice?: string): unknown {
   const state = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
   advice ??= troubles.find(([codes]) => codes.test(state))?.[1];
   if (!advice) return error;
@@ -31,23 +30,3 @@ function explained(error: unknown, advice?: string): unknown {
 }
 
 export const unavailable = (error: unknown) => Promise.reject(explained(error));
-
-/** Tells a database that is down, full or damaged from a fault of Troupe's. */
-export function dialectOver(pool: pg.Pool): PostgresDialect {
-  async function connect() {
-    const client = await pool
-      .connect()
-      .catch((error) => Promise.reject(explained(error, "Check TROUPE_DATABASE_URL, and that the server is up.")));
-    let failure: StoreFailure | undefined;
-    const query = (text: string, values?: unknown[]): Promise<unknown> =>
-      client.query({ name: preparedSql.get(text), text, values }).catch((error) => {
-        // The rollback that follows a failure fails too, and the first cause is the one to give.
-        const known = failure ?? explained(error);
-        if (known instanceof StoreFailure) failure = known;
-        throw known;
-      });
-    // Kysely's type also takes a cursor, which is never passed.
-    return { query: query as unknown as PostgresPoolClient["query"], release: () => client.release(failure) };
-  }
-  return new PostgresDialect({ pool: { connect, end: () => pool.end() } });
-}

@@ -1,7 +1,10 @@
 import type { RunnerOptions } from "graphile-worker";
 import { sql } from "kysely";
 import type pg from "pg";
+import { iso } from "../../core/clock.ts";
+import { pack } from "../columns.ts";
 import { type Job, keyOf } from "../jobs.ts";
+import { prepared } from "../prepared.ts";
 import type { Database } from "../tables.ts";
 import { poolOf, unavailable } from "./pool.ts";
 
@@ -10,17 +13,18 @@ const WORKERS = 4;
 
 const offersTo = (host: string) => `offer:${host}`;
 
+/** graphile-worker adds nothing if a worker takes the job with that key at that very moment, so then one is added with none. */
+const addJob = prepared((_, task: string, job: string, queue: string | null, at: string | null, key: string) => {
+  const add = (as: string | null) =>
+    sql`(select id from graphile_worker.add_job(${task}, ${job}::json, ${queue}, ${at}, job_key => ${as}))`;
+  return sql`select coalesce(${add(key)}, ${add(null)})`;
+});
+
 /** With `at`, the job is a timer. */
 export async function enqueue(db: Database, job: Job, at?: number): Promise<void> {
-  const add = sql<{ id: string | null }>`
-    select id from graphile_worker.add_job(
-      ${job.task === "offer" ? offersTo(job.host) : job.task},
-      ${JSON.stringify(job)}::json,
-      queue_name => ${job.task === "telegram" ? job.task : null},
-      run_at => ${at === undefined ? null : new Date(at)},
-      job_key => ${`${keyOf(job)}@${at ?? "now"}`})`;
-  // Nothing is added if a worker takes the job with this key at that very moment.
-  while (!(await add.execute(db)).rows[0]?.id);
+  const task = job.task === "offer" ? offersTo(job.host) : job.task;
+  const queue = job.task === "telegram" ? job.task : null;
+  await addJob(db, task, pack(job), queue, at === undefined ? null : iso(at), `${keyOf(job)}@${at ?? "now"}`);
 }
 
 /** No job takes a lease's time. One that is locked for so long is a dead host's, or was taken as a connection broke. */

@@ -136,8 +136,7 @@ const latestPending = prepared((db, teamId: string) =>
 );
 
 async function ineligibleDecisions({ tx, team }: Scope): Promise<Omission[]> {
-  const decisions = await latestDecisions(tx, team.id);
-  const pending = await latestPending(tx, team.id);
+  const [decisions, pending] = await Promise.all([latestDecisions(tx, team.id), latestPending(tx, team.id)]);
   return [
     ...decisions.flatMap((decision): Omission[] => {
       const reason = whyNotBoundary(decision);
@@ -150,9 +149,12 @@ async function ineligibleDecisions({ tx, team }: Scope): Promise<Omission[]> {
 /** Chooses what an agent is told: the boundaries, then the work session, then memories, within the team's budget. */
 export async function compileContext(scope: Scope, request: Request): Promise<Context> {
   const { team } = scope;
-  const boundaries = await boundariesOf(scope);
-  const session = await openWorkSession(scope);
-  const shelf = await findShelf(scope, sharedShelf(scope));
+  const [boundaries, session, shelf, decisions] = await Promise.all([
+    boundariesOf(scope),
+    openWorkSession(scope),
+    findShelf(scope, sharedShelf(scope)),
+    ineligibleDecisions(scope),
+  ]);
   const memories = shelf ? await candidates(scope, shelf, request) : [];
 
   const notes: Note[] = [];
@@ -170,10 +172,7 @@ export async function compileContext(scope: Scope, request: Request): Promise<Co
       if (kind === "memory") places--;
     }
   }
-  omitted.push(
-    ...(await ineligibleDecisions(scope)),
-    ...(shelf ? await ineligibleMemories(scope, shelf, request) : []),
-  );
+  omitted.push(...decisions, ...(shelf ? await ineligibleMemories(scope, shelf, request) : []));
   return { boundaries, notes, omitted };
 }
 

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
-import { codeOf, Refusal } from "../core/errors.ts";
-import { sqliteFile } from "../core/home.ts";
-import type { Engine } from "./engine.ts";
-import { SqliteDriver } from "./sqlite-driver.ts";
+import { codeOf, Refusal } from "../../core/errors.ts";
+import { sqliteFile } from "../../core/home.ts";
+import type { Engine } from "../engine.ts";
+import { inGroups } from "./changes.ts";
+import { SqliteDriver } from "./driver.ts";
 
 const encode = (vector: number[]) => Buffer.from(new Float32Array(vector).buffer);
 
@@ -22,6 +23,7 @@ export function sqliteEngine(home: string): Engine {
       createQueryCompiler: () => new SqliteQueryCompiler(),
       createIntrospector: (db) => new SqliteIntrospector(db),
     },
+    changes: inGroups,
     vectors: {
       enable: async () => (await import("sqlite-vec")).load(driver.database),
       encode,

@@ -1,8 +1,8 @@
 import { closeSync, existsSync, openSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, TransactionSettings } from "kysely";
-import { codeOf, messageOf, StoreFailure } from "../core/errors.ts";
-import { Slots } from "../core/slots.ts";
+import { codeOf, messageOf, StoreFailure } from "../../core/errors.ts";
+import { Slots } from "../../core/slots.ts";
 
 const KEPT_STATEMENTS = 500;
 

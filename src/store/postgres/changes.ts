@@ -1,0 +1,59 @@
+import { Kysely, PostgresDialect } from "kysely";
+import type pg from "pg";
+import { type Change, perform } from "../changes.ts";
+import { pack } from "../columns.ts";
+import { type EventFeed, type Happening, type LoggedEvent, numbered } from "../events.ts";
+import type { Database, Tables } from "../tables.ts";
+import type { Cluster } from "./cluster.ts";
+import { Pipeline } from "./pipeline.ts";
+
+const LOCK_LOG = "select pg_advisory_xact_lock(hashtext('troupe events'))";
+
+const APPEND = `insert into events (team_id, type, data, at, id)
+  select team_id, type, data, at, place + (select coalesce(max(id), 0) from events)
+  from unnest($1::text[], $2::text[], $3::text[], $4::bigint[]) with ordinality as new (team_id, type, data, at, place)
+  returning id`;
+
+/** The log is locked from its numbering to the commit, against every team. So all of that is one trip to the server. */
+async function commit(pipeline: Pipeline, happenings: Happening[]): Promise<LoggedEvent[]> {
+  if (happenings.length === 0) return pipeline.send("commit").then(() => []);
+  const columns = [
+    happenings.map(({ teamId }) => teamId),
+    happenings.map(({ type }) => type),
+    happenings.map(({ data }) => pack(data)),
+    happenings.map(({ at }) => at),
+  ];
+  const [, { rows }] = await Promise.all([
+    pipeline.send(LOCK_LOG, [], "lock_log"),
+    pipeline.send<{ id: number }>(APPEND, columns, "append_events"),
+    pipeline.send("commit"),
+  ]);
+  return numbered(happenings, rows.reduce((least, { id }) => Math.min(least, id), Infinity) - 1);
+}
+
+/** Kysely's own transaction would make each query wait for the one before. */
+function queriesOver(pipeline: Pipeline): Database {
+  const client = pipeline.lend(() => {});
+  const pool = { connect: async () => client, end: async () => {} };
+  return new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+}
+
+/** On PostgreSQL each change is a transaction, and they run side by side. */
+export const sideBySide =
+  (pool: pg.Pool, events: EventFeed, cluster: Cluster): Change =>
+  async (work) => {
+    const pipeline = await Pipeline.from(pool);
+    try {
+      pipeline.post("begin");
+      const tx = queriesOver(pipeline);
+      const { result, happenings } = await perform(tx, work);
+      if (happenings.length > 0) await cluster.spread(tx, happenings);
+      events.publish(await commit(pipeline, happenings));
+      return result;
+    } catch (error) {
+      await pipeline.send("rollback").catch(() => {});
+      throw error;
+    } finally {
+      pipeline.release();
+    }
+  };
