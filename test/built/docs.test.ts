@@ -68,6 +68,8 @@ test("every example in the help is a command that the CLI takes", () => {
 test("a mistyped command or flag is answered with the nearest one", async () => {
   const troupe = cli(await freshEnvironment());
   expect((await troupe.run(["team", "staus"])).stderr).toContain("Did you mean status?");
+  expect((await troupe.run(["approvals", "aprove", "x"])).stderr).toContain("Did you mean approve?");
+  expect((await troupe.run(["schedule", "lsit"])).stderr).toContain("Did you mean list?");
   expect((await troupe.run(["team", "post", "x", "y", "--topik", "z"])).stderr).toContain("Did you mean --topic?");
 });
 

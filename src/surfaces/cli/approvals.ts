@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, JSON_FLAG, subcommand, wordsOrInput } from "./input.ts";
+import { everyPage, groupWithDefault, JSON_FLAG, subcommand, wordsOrInput } from "./input.ts";
 import { clockTime, indent, oneLine, paint, report, typed } from "./terminal.ts";
 
 type Approval = OutputOf<"approval_get">;
@@ -31,7 +31,7 @@ export function approvalBlock(approval: Approval): string {
 }
 
 export function approvalCommands(program: Command, connection: Connection): void {
-  const approvals = program.command("approvals").description("see and decide what is parked for you");
+  const approvals = groupWithDefault(program, "approvals").description("see and decide what is parked for you");
   const outcome = ({ id, status }: Approval) => `${id} is ${status}.`;
 
   approvals

@@ -69,3 +69,13 @@ export async function everyPage<Item>(
   } while (cursor);
   return { items, nextCursor: null };
 }
+
+/** A group with a default command would take a mistyped name for that command's argument, and suggest nothing. */
+export const groupWithDefault = (program: Command, name: string) =>
+  program.command(name).hook("preSubcommand", (group, chosen) => {
+    const [word = ""] = group.args;
+    if (word === chosen.name() || !/^[a-z]+$/.test(word)) return;
+    const withoutDefault = group.createCommand().copyInheritedSettings(group);
+    for (const command of group.commands) withoutDefault.command(command.name());
+    withoutDefault.parse([word], { from: "user" });
+  });

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { clip } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, JSON_FLAG, subcommand, wordsOrInput } from "./input.ts";
+import { everyPage, groupWithDefault, JSON_FLAG, subcommand, wordsOrInput } from "./input.ts";
 import { advise, report, table } from "./terminal.ts";
 
 type Schedule = OutputOf<"schedule_create">;
@@ -27,7 +27,7 @@ const controls = [
 ] as const;
 
 export function scheduleCommands(program: Command, connection: Connection): void {
-  const schedule = program.command("schedule").description("post to a team at set times");
+  const schedule = groupWithDefault(program, "schedule").description("post to a team at set times");
 
   schedule
     .command("create <when> <text...>", { isDefault: true })
