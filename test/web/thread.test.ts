@@ -61,6 +61,20 @@ browserTest("the quick start can be done wholly in the browser, from a link that
   await page.sees("$5.00");
 });
 
+browserTest("a host with no model offers those that it found, and calls none", async () => {
+  const world = await startWorld({ team: null, env: { TROUPE_MODEL: undefined } });
+  const page = await openApp(world, "/");
+  await page.write("Name", TEAM);
+  await page.hit("openai/gpt-5");
+  await page.write("Model", "a slip");
+  await page.hit("openai/gpt-5");
+  await page.hit("Create team");
+  await page.sees("No team yet");
+
+  expect((await world.call("team_list")).items).toMatchObject([{ backend: "native", model: "openai/gpt-5" }]);
+  expect(world.model.requests).toEqual([]);
+});
+
 browserTest(
   "an agent's text runs no script and loads no image, and the session stays out of a script's reach",
   async () => {

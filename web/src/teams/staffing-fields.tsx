@@ -88,8 +88,8 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
         <Input
           label="Model"
           name="model"
-          key={model}
-          defaultValue={model}
+          value={model}
+          onChange={({ target }) => setModel(target.value)}
           placeholder={inherit ?? host?.model ?? "anthropic/claude-sonnet-4-5"}
           required={!inherit && host?.model === null}
           hint={modelHint}
