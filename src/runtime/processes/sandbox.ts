@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { globby } from "globby";
 import { scrubbed } from "../../core/environment.ts";
-import { Refusal } from "../../core/errors.ts";
+import { messageOf, Refusal } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
 import type { Argv } from "./tether.ts";
 
@@ -43,7 +43,9 @@ async function wrap(
   // Used without `initialize`, the library starts no proxy: an empty list of domains then means no network at all.
   const offline = network ? {} : { network: { allowedDomains: [], deniedDomains: [] } };
   const manager = await load();
-  const wrapped = await manager.wrapWithSandbox(command, undefined, { filesystem, ...offline });
+  const attempt = () => manager.wrapWithSandbox(command, undefined, { filesystem, ...offline });
+  // It gives `which` one second to find bash. A host that was suspended meanwhile overruns that, hence the second try.
+  const wrapped = await attempt().catch(attempt);
   return { argv: ["/bin/sh", "-c", wrapped] as Argv, cleanUp: () => manager.cleanupAfterCommand() };
 }
 
@@ -60,7 +62,12 @@ let found = false;
 
 /** Being installed is not enough: containers and some distributions forbid the namespaces that it needs. */
 export async function hasSandbox(env: Environment): Promise<boolean> {
-  found ||= await probe(env).catch(() => false);
+  found ||= await probe(env).catch(async (error) => {
+    // A look for bash that only ran out of time is no reason to run a command unconfined.
+    if (messageOf(error).includes("'bash' not found") && !(await execa("which", ["bash"], { reject: false })).failed)
+      throw error;
+    return false;
+  });
   return found;
 }
 
