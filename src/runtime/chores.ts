@@ -23,7 +23,7 @@ import {
   stillConflicted,
   tipOf,
   trialMerge,
-  worktreeFor,
+  trialWorktree,
 } from "../domain/graphs/worktrees.ts";
 import type { Scope, Team } from "../domain/scope.ts";
 import { inTeam } from "../domain/scope.ts";
@@ -100,7 +100,7 @@ async function merge({ runtime, team, graph, node, attempt, check, signal, gitAt
   let tip = await tipOf(repository, branch);
   // A host that died after moving the branch has left only the record to write.
   if (!(await isAncestor(repository, head, tip))) {
-    const path = worktreeFor(runtime.settings, branch);
+    const path = trialWorktree(runtime, branch);
     const { merged, conflicts } = await trialMerge(
       repository,
       { path, git: gitAt(path) },
@@ -137,7 +137,8 @@ async function merge({ runtime, team, graph, node, attempt, check, signal, gitAt
         }),
       );
     if (!(await inTeam(runtime, team.id, (scope) => isStillWanted(scope, attempt)))) return;
-    await moveBranch(repository, branch, tip, merged);
+    // The attempt stays at this stage, so it is merged again, onto the new tip.
+    if (!(await moveBranch(repository, branch, tip, merged))) return;
     tip = merged;
   }
   await change((scope) => complete(scope, attempt, tip));

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { globbySync } from "globby";
 import { expect } from "vitest";
 import { refusal } from "../support/api.ts";
 import { handIn, runGraph } from "../support/graphs.ts";
@@ -122,10 +123,10 @@ test("a merge that reached git but not the database is recorded, and not made tw
   const graph = await runGraph(world, [change("a", "ann")]);
   const attempt = await graph.attempt("a");
   await handIn(world.ann, attempt, { "a.txt": "a" });
-  const queue = attempt.worktree.replace(/--a-\w+$/, "");
-  await expect.poll(() => existsSync(join(queue, "checking")), { timeout: 30_000 }).toBe(true);
+  const marks = () => globbySync("*/checking", { cwd: dirname(attempt.worktree), absolute: true });
+  await expect.poll(marks, { timeout: 30_000 }).toHaveLength(1);
   await world.stop();
-  const merged = git(queue, "rev-parse", "HEAD");
+  const merged = git(dirname(marks()[0]), "rev-parse", "HEAD");
   git(world.workspace, "branch", "-f", graph.branch, merged);
   await world.restart();
   expect((await graph.reaches("completed")).tasks[0].mergedCommit).toBe(merged);
@@ -138,6 +139,18 @@ sandboxTest("a check cannot read the host's state or write outside its worktree"
   const graph = await runGraph(world, [change("a", "ann", { check, max_attempts: 1 })]);
   await handIn(world.ann, await graph.attempt("a"), { "a.txt": "a" });
   await graph.attempt("a", 1, "completed");
+});
+
+test("a graph's branch is not moved under a user who has it checked out", async () => {
+  const world = await workshop();
+  const graph = await runGraph(world, [change("a", "ann")]);
+  const attempt = await graph.attempt("a");
+  git(world.workspace, "switch", "-q", graph.branch);
+
+  await handIn(world.ann, attempt, { "a.txt": "" });
+
+  expect((await world.approval("escalation")).summary).toContain(`is checked out in ${world.workspace}`);
+  expect(git(world.workspace, "status", "--short")).toBe("");
 });
 
 test("a workspace inside a repository keeps its place in each worktree, and a standing worktree is the member's own", async () => {

@@ -54,6 +54,14 @@ export async function releaseChore(scope: Scope, chore: Attempt): Promise<void> 
   if (released) scope.announce("task.updated", { id: chore.task_id, graphId: chore.graph_id });
 }
 
+/** A host that was lost while cutting a worktree may yet wake and cut it afresh, over a member's work. So another is cut. */
+export async function abandonWorktree(scope: Scope, attemptId: string): Promise<void> {
+  const attempt = await liveAttempts(scope).where("id", "=", attemptId).executeTakeFirst();
+  if (attempt?.stage !== "preparing" || attempt.preparation !== "cut") return;
+  const { worktree, branch } = attempt;
+  await updateAttempt(scope, attempt, { worktree: `${worktree}-2`, branch: branch && `${branch}-2` });
+}
+
 /** Whether a chore under way should go on. It should not once it is cancelled, taken over, or a merge of a paused graph. */
 export async function isStillWanted(scope: Scope, chore: Attempt): Promise<boolean> {
   if (scope.team.archived_at !== null || !(await heldAttempt(scope, chore))) return false;

@@ -8,7 +8,16 @@ import type { Steps } from "../operation.ts";
 import type { Graph } from "./graphs.ts";
 import { checkStatus, updateGraph } from "./graphs.ts";
 import { verifyMerge } from "./verifying.ts";
-import { discardWorktree, fastForward, isAncestor, repositoryAt, tipOf, trialMerge, worktreeFor } from "./worktrees.ts";
+import {
+  discardTrials,
+  discardWorktree,
+  fastForward,
+  isAncestor,
+  repositoryAt,
+  tipOf,
+  trialMerge,
+  trialWorktree,
+} from "./worktrees.ts";
 
 const oneAtATime = new Slots(1);
 
@@ -20,7 +29,7 @@ async function mergeAside(
   head: string,
   tip: string,
 ): Promise<string> {
-  const path = worktreeFor(settings, `${graph.branch}--landing`);
+  const path = trialWorktree(services, `${graph.branch}--landing`);
   try {
     const { merged, conflicts } = await trialMerge(
       git,
@@ -67,7 +76,7 @@ export async function land(steps: Steps, graph: Graph): Promise<Graph> {
       landed = (await isAncestor(git, head, tip)) ? tip : await mergeAside(steps, graph, git, head, tip);
       await fastForward(git, landed);
     }
-    await discardWorktree(git, worktreeFor(steps.settings, branch));
+    await discardTrials(git, steps.settings, branch);
     return steps.change((scope) => updateGraph(scope, graph.id, { landed }));
   }, steps.signal);
 }

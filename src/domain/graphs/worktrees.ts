@@ -1,5 +1,5 @@
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { Refusal } from "../../core/errors.ts";
 import type { Git } from "../../core/git.ts";
@@ -7,6 +7,7 @@ import { FALLBACK_IDENTITY } from "../../core/git.ts";
 import type { Settings } from "../../core/settings.ts";
 import { Slots } from "../../core/slots.ts";
 import { clip, slugify } from "../../core/text.ts";
+import type { Services } from "../scope.ts";
 
 // The git work behind graphs. Only `fastForward` touches the user's checkout.
 
@@ -14,6 +15,13 @@ export const branchFor = (name: string, id: string) => `troupe/${slugify(name, 4
 
 export const worktreeFor = ({ worktrees }: Settings, branch: string) =>
   join(worktrees, branch.replace(/^troupe\//, ""));
+
+/**
+ * Where this host merges. On PostgreSQL no other uses it: one that was frozen goes on with its git commands when it wakes,
+ * and would spoil the merge of the host that took over.
+ */
+export const trialWorktree = ({ settings, store }: Services, branch: string) =>
+  worktreeFor(settings, store.cluster ? `${branch}--${store.hostId ?? "cli"}` : branch);
 
 export async function repositoryAt(git: Git): Promise<{ head: string; prefix: string }> {
   await git.checkIsRepository();
@@ -62,11 +70,23 @@ export const removeWorktree = (git: Git, path: string, merged: { branch: string;
 
 export const discardWorktree = (git: Git, path: string) => alone(() => git.ask(["worktree", "remove", "-f", path]));
 
-/** Git refuses to move a branch that somebody has checked out. */
+/** Those of every host that has merged into this branch. */
+export async function discardTrials(git: Git, settings: Settings, branch: string): Promise<void> {
+  const name = basename(worktreeFor(settings, branch));
+  for (const [, path = ""] of (await git.run(["worktree", "list", "--porcelain"])).matchAll(/^worktree (.+)$/gm))
+    if (basename(path) === name || basename(path).startsWith(`${name}--host_`)) await discardWorktree(git, path);
+}
+
+/** False if somebody else has moved it. Git compares and moves in one step, so a host that wakes cannot take it back. */
 export const moveBranch = (git: Git, branch: string, from: string, to: string) =>
   alone(async () => {
-    if ((await tipOf(git, branch)) !== from) throw new Refusal("conflict", `Somebody else has moved ${branch}.`);
-    await git.run(["branch", "-f", "--no-track", branch, to]);
+    const ref = `refs/heads/${branch}`;
+    const checkout = await git.run(["for-each-ref", "--format=%(worktreepath)", ref]);
+    if (checkout) throw new Refusal("conflict", `${branch} is checked out in ${checkout}. Switch to another there.`);
+    await git.run(["update-ref", ref, to, from]).catch(async (error) => {
+      if ((await tipOf(git, branch)) === from) throw error;
+    });
+    return (await tipOf(git, branch)) === to;
   });
 
 /** Commits all that git does not ignore, finishing a merge if one is under way. */

@@ -2,6 +2,7 @@ import { type SqlBool, sql } from "kysely";
 import type { Database } from "../../store/tables.ts";
 import { lift } from "../approvals/stops.ts";
 import { liveAttempts } from "../graphs/attempts.ts";
+import { abandonWorktree } from "../graphs/chore-leases.ts";
 import { doubtAttempt } from "../graphs/intervening.ts";
 import type { Scope } from "../scope.ts";
 import { endTurn } from "./ending.ts";
@@ -46,7 +47,11 @@ export async function settleOrphans(scope: Scope, { afterOutage = false } = {}):
     if (wasInHand || afterOutage) await doubtAttempt(scope, attempt);
   }
   for (const turn of turns) await endTurn(scope, turn.id, { status: "cut-off", cause: "the host stopped" });
-  for (const { name } of chores) await tx.deleteFrom("leases").where("name", "=", name).execute();
+  for (const { name, attempt_id } of chores) {
+    await tx.deleteFrom("leases").where("name", "=", name).execute();
+    // On SQLite a host is known to be dead, or this one would not have the store.
+    if (attempt_id && scope.settings.databaseUrl) await abandonWorktree(scope, attempt_id);
+  }
   if (chores.length > 0) scope.announce("graph.updated", {});
 
   // External members' connections are gone too. Their questions stay open, and the answers will come as mail.
