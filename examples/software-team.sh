@@ -1,5 +1,6 @@
 #!/bin/sh
 # A team that builds in the repository that you run this from. Every change must pass npm test before it is merged.
+# The repository needs a committed package-lock.json, for npm ci.
 set -e
 
 troupe team create shop --permission edits --check "npm test" --setup "npm ci"

@@ -25,7 +25,7 @@ export interface Client {
 }
 
 export function createClient({ url, token }: { url: string; token: string }): Client {
-  const link = hostLink(url, token);
+  const link = hostLink(url, token.trim());
   return {
     call: (name, input, options) => link.send(name, input, options) as never,
     events: ({ team = "", after, signal = new AbortController().signal } = {}) =>

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { execa } from "execa";
 import { sql } from "kysely";
 import { scrubbed } from "../core/environment.ts";
@@ -75,6 +75,8 @@ async function sandbox(settings: Settings): Promise<Verdict> {
 /** It reads the store as it is, and so neither makes nor upgrades one. */
 async function database(settings: Settings): Promise<Verdict> {
   const { databaseUrl, home } = settings;
+  if (existsSync(home) && !statSync(home).isDirectory())
+    return problem(`${home} is not a folder.`, "Correct TROUPE_HOME, or unset it.");
   if (!databaseUrl && !existsSync(sqliteFile(home))) return ok(`None yet. It will be made in ${home}.`);
   const restore = "Stop the host, keep the file, and load a backup into a new TROUPE_HOME with: troupe restore FILE";
   try {
@@ -100,6 +102,13 @@ async function keys(settings: Settings): Promise<Verdict> {
   if (set.length > 0) return ok(`Set, but not tried: ${listOf(set)}.`);
   return note("None is set.", "For a hosted model, set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY.");
 }
+
+/** Any answer will do: no key is sent, and no model is asked. */
+const server = (url: string, path: string, variable: string) =>
+  fetch(url.replace(/\/+$/, "") + path, { method: "HEAD", redirect: "manual", signal: AbortSignal.timeout(5000) }).then(
+    () => ok(`${variable} answers.`),
+    () => problem(`Nothing answers at ${variable}.`, `Start the server there, or correct ${variable}.`),
+  );
 
 async function ollama(settings: Settings): Promise<Verdict> {
   const wanted = [settings.model, settings.embeddingModel].flatMap(
@@ -141,6 +150,8 @@ export async function checkUp(env: Environment): Promise<Finding[]> {
     sandbox: sandbox(settings),
     database: database(settings),
     keys: keys(settings),
+    ...(env.TROUPE_URL && { host: server(env.TROUPE_URL, "/healthz", "TROUPE_URL") }),
+    ...(settings.modelUrl && { "model server": server(settings.modelUrl, "/models", "TROUPE_MODEL_URL") }),
     ollama: ollama(settings),
     ...Object.fromEntries(codingAgents.map((name) => [name, codingAgent(settings, name)])),
   };

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
+import { execa } from "execa";
 import { expect } from "vitest";
 import { browserTest, openApp } from "../support/browser.ts";
 import { cli } from "../support/built.ts";
@@ -48,8 +49,19 @@ browserTest("the demo is live in the web app, where its question is answered", a
   await page.sees("Should cancelled orders show");
   await page.getByRole("button", { name: "asks you" }).click();
   await page.write("Your answer", "Show them, greyed out.");
-  await page.hit("Answer");
+  await page.field("Your answer").press("Control+Enter");
 
   await page.sees("My script ends here");
   expect((await demo.stop("SIGINT")).exitCode).toBe(0);
+});
+
+test("the line that the demo ends on answers its question, as printed", async () => {
+  const env = { PATH: process.env.PATH, HOME: folder() };
+  const demo = cli(env).start("demo", "--no-open", "--fast");
+  const [, line] = await demo.shows(/in another terminal:\n(.+)\n/);
+
+  await execa(line, { shell: true, env, extendEnv: false });
+
+  await demo.shows(/My script ends here/);
+  expect(readdirSync(env.HOME)).toEqual([]);
 });

@@ -6,6 +6,7 @@ import { expect, onTestFinished } from "vitest";
 import which from "which";
 import { cli } from "../support/built.ts";
 import { folder, test } from "../support/places.ts";
+import { freePort } from "../support/ports.js";
 
 /** A PATH with these programs of the machine's, and others that only say a version. */
 function pathWith(real, versions = {}) {
@@ -61,6 +62,18 @@ test("each problem comes with its cure, and exits 1", async () => {
     "claude-code": problem("npm install"),
     codex: { status: "note" },
   });
+});
+
+test("a state folder that is a file, and servers that do not answer, are problems", async () => {
+  const closed = `http://127.0.0.1:${await freePort()}`;
+  const findings = await doctor({
+    PATH: pathWith([]),
+    TROUPE_HOME: join(folder({ file: "" }), "file"),
+    TROUPE_URL: closed,
+    TROUPE_MODEL_URL: `${closed}/v1`,
+  });
+
+  for (const check of ["database", "host", "model server"]) expect(findings[check].status).toBe("problem");
 });
 
 test("what is in order is said so, with no key shown and no store made", async () => {

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { TEAM } from "../support/api.ts";
-import { cli } from "../support/built.ts";
+import { cli, mortalHost } from "../support/built.ts";
 import { freshEnvironment, test } from "../support/places.ts";
 import { pause, use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
@@ -37,7 +37,7 @@ test("it exits 3 when the team asks the operator, or cannot work", async () => {
   expect(await postAndWait(world)).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("paused") });
 });
 
-test("it exits 4 at its timeout, and 1 with a bad timeout or no host", async () => {
+test("it exits 4 at its timeout, 1 with a bad timeout, and 3 with no host", async () => {
   const world = await startWorld({ script: { ann: [pause()] } });
   expect(await postAndWait(world, "--timeout", "soon")).toMatchObject({ exitCode: 1 });
   expect(await world.feed()).toEqual([]);
@@ -47,7 +47,26 @@ test("it exits 4 at its timeout, and 1 with a bad timeout or no host", async () 
   await cli(env)("team", "create", TEAM);
   await cli(env)("team", "add", TEAM, "ann");
   expect(await postAndWait({ env })).toMatchObject({
-    exitCode: 1,
+    exitCode: 3,
     stderr: expect.stringContaining("no host is running"),
   });
+});
+
+test("its timeout holds when the host dies, and says that the post was made", async () => {
+  const never = pause();
+  const host = await mortalHost({ ann: [never] });
+  const waiting = postAndWait(host, "--timeout", "5s");
+  await never.reached;
+
+  await host.kill();
+
+  expect(await waiting).toMatchObject({ exitCode: 4, stderr: expect.stringContaining("It is posted") });
+});
+
+test("at its timeout it says what a member is waiting for", async () => {
+  const world = await startWorld({ script: { ann: [{ status: 500 }] } });
+  await world.post("Go");
+  await world.until(async () => (await world.member("ann")).waitingOn === "model");
+
+  expect((await postAndWait(world, "--timeout", "0")).stderr).toMatch(/ann: .*It tries again at/);
 });

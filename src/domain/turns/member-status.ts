@@ -26,8 +26,8 @@ export const memberStatusView = z.object({
 type MemberStatus = z.output<typeof memberStatusView>;
 type Activity = Pick<MemberStatus, "state"> & Partial<Pick<MemberStatus, "waitingOn" | "detail">>;
 
-export const NO_MODEL =
-  "No model is set, so mail waits. Start the host with TROUPE_MODEL=PROVIDER/ID and the provider's key, or run: troupe team set TEAM --model PROVIDER/ID.";
+export const noModel = ({ team }: Scope) =>
+  `No model is set, so mail waits. Start the host with TROUPE_MODEL=PROVIDER/ID and the provider's key, or run: troupe team set ${team.name.includes(" ") ? quote(team.name) : team.name} --model PROVIDER/ID.`;
 
 export async function memberStatuses(scope: Scope): Promise<MemberStatus[]> {
   const stops = await stopsOf(scope);
@@ -80,8 +80,8 @@ export async function memberStatuses(scope: Scope): Promise<MemberStatus[]> {
     if (stop) return { state: "parked", waitingOn: OPERATOR, detail: stop.reason };
     if (member.backend === "native" && !isStaffed(member)) {
       return hasMail.has(name)
-        ? { state: "waiting", waitingOn: "model", detail: NO_MODEL }
-        : { state: "idle", detail: NO_MODEL };
+        ? { state: "waiting", waitingOn: "model", detail: noModel(scope) }
+        : { state: "idle", detail: noModel(scope) };
     }
     return approval ?? { state: "idle", detail: hasMail.has(name) ? "It has mail to read." : null };
   }

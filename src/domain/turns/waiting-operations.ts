@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { OPERATOR } from "../../core/actor.ts";
 import * as field from "../../core/fields.ts";
+import { listOf } from "../../core/text.ts";
 import { jobCausedBy } from "../../store/jobs.ts";
 import { pendingApprovals } from "../approvals/inbox.ts";
 import { messageById } from "../bus/log.ts";
@@ -9,15 +10,26 @@ import { graphsOf } from "../graphs/graphs.ts";
 import { owner, teamOperation } from "../operation.ts";
 import type { Scope } from "../scope.ts";
 import { Wait } from "../wait.ts";
-import { memberStatuses, NO_MODEL } from "./member-status.ts";
+import { memberStatuses, noModel } from "./member-status.ts";
 import { tend } from "./tending.ts";
 
 const outcomeView = z.object({
   outcome: z.enum(["quiet", "needs-operator", "timeout"]),
-  reasons: z.array(z.string()).describe("What needs the operator."),
+  reasons: z.array(z.string()).describe("What needs the operator, or at a timeout what members are waiting for."),
 });
 
 type Outcome = z.output<typeof outcomeView>;
+
+/** Members that are held up by the same thing share a line. */
+const holdUps = (members: { name: string; detail: string | null }[]) =>
+  [...new Set(members.map(({ detail }) => detail))].map(
+    (detail) => `${listOf(members.filter((member) => member.detail === detail).map(({ name }) => name))}: ${detail}`,
+  );
+
+async function timedOut(scope: Scope): Promise<Outcome> {
+  const waiting = (await memberStatuses(scope)).filter(({ state }) => state === "waiting");
+  return { outcome: "timeout", reasons: holdUps(waiting) };
+}
 
 /** A team that is about to nudge a member, start a node or brief its Scribe is not yet quiet, so that is done first. */
 async function outcomeNow(scope: Scope, since: number): Promise<Outcome | undefined> {
@@ -25,12 +37,9 @@ async function outcomeNow(scope: Scope, since: number): Promise<Outcome | undefi
   const approvals = await pendingApprovals(scope).select(["summary", "created_at"]).orderBy("id").limit(100).execute();
   const members = (await memberStatuses(scope)).filter(({ backend }) => backend !== "external");
   const isStuck = ({ state, detail }: (typeof members)[number]) =>
-    state === "paused" || state === "parked" || detail === NO_MODEL;
+    state === "paused" || state === "parked" || detail === noModel(scope);
   const stuck = members.filter((member) => member.hasMail && isStuck(member));
-  const reasons = [
-    ...approvals.map(({ summary }) => summary),
-    ...stuck.map(({ name, detail }) => `${name} has mail. ${detail}`),
-  ];
+  const reasons = [...approvals.map(({ summary }) => summary), ...holdUps(stuck)];
   if (approvals.some((approval) => approval.created_at >= since)) return { outcome: "needs-operator", reasons };
 
   const graphs = new Set((await graphsOf(scope).where("status", "=", "running").execute()).map(({ id }) => id));
@@ -60,8 +69,7 @@ export const teamWait = teamOperation({
       on: (event) => jobCausedBy(event) !== undefined,
       until,
       check: async (later) =>
-        (await outcomeNow(later, since)) ??
-        (later.now >= (until ?? Infinity) ? { outcome: "timeout", reasons: [] } : undefined),
+        (await outcomeNow(later, since)) ?? (later.now >= (until ?? Infinity) ? timedOut(later) : undefined),
     });
   },
 });

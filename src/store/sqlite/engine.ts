@@ -45,7 +45,7 @@ export function sqliteEngine(home: string): Engine {
         if (codeOf(error) !== "SQLITE_BUSY") throw error;
         throw new Refusal(
           "conflict",
-          `Another host is already serving ${location}. Stop it first. Several hosts need PostgreSQL (TROUPE_DATABASE_URL).`,
+          `Another host is already serving ${location}. Stop it first, or use another TROUPE_HOME. Several hosts need PostgreSQL (TROUPE_DATABASE_URL).`,
         );
       }
     },

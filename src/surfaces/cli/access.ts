@@ -1,10 +1,11 @@
 import type { Command } from "commander";
+import { type Environment, ownerToken } from "../../core/home.ts";
 import { parseJson } from "../../core/text.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, subcommand, wordsOrInput } from "./input.ts";
 import { advise, report, table } from "./terminal.ts";
 
-export function accessCommands(program: Command, connection: Connection): void {
+export function accessCommands(program: Command, connection: Connection, env: Environment): void {
   const token = program.command("token").description("let viewers and external members in");
 
   subcommand(token, "create", "mint a viewer's token, or with --member a member's")
@@ -22,6 +23,10 @@ export function accessCommands(program: Command, connection: Connection): void {
       report(options, minted, () => minted.token);
       advise(`It is not shown again. Revoke it with: troupe token revoke ${minted.id}`);
     });
+
+  subcommand(token, "owner", "print your own token, for a script").action((options) =>
+    report(options, { token: ownerToken(env) }, (own) => own.token),
+  );
 
   subcommand(token, "list", "list the minted tokens").action(async (options) => {
     report(options, await everyPage((page) => connection.call("token_list", page)), ({ items }) =>

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { clipMiddle } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, groupWithDefault, JSON_FLAG, subcommand, wordsOrInput } from "./input.ts";
@@ -16,7 +17,9 @@ function nextStep({ id, team, status, answerable, grant, comment, graphId, taskI
 }
 
 export function approvalBlock(approval: Approval): string {
-  const { id, createdAt, team, kind, summary, body, warning } = approval;
+  const { id, createdAt, team, kind, summary, warning, taskId } = approval;
+  // A task's item quotes a command's output, which `troupe graph log` has whole.
+  const body = taskId && approval.body ? clipMiddle(approval.body, 1500) : approval.body;
   // A summary is cut short and flattened, and the operator must see exactly what is being approved.
   const isInSummary = body !== null && oneLine(summary).endsWith(body);
   return [
@@ -52,14 +55,14 @@ export function approvalCommands(program: Command, connection: Connection): void
       const decision = {
         id,
         verdict: "approve",
-        comment: words.join(" ") || undefined,
+        comment: (await wordsOrInput(words)) || undefined,
         always: options.always,
       } as const;
       report(options, await connection.call("approval_decide", decision), outcome);
     });
 
   subcommand(approvals, "reject <id> [comment...]", "refuse or dismiss an item").action(async (id, words, options) => {
-    const comment = words.join(" ") || undefined;
+    const comment = (await wordsOrInput(words)) || undefined;
     report(options, await connection.call("approval_decide", { id, verdict: "reject", comment }), outcome);
   });
 

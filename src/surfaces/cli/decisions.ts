@@ -86,7 +86,11 @@ function inboxCommands(decision: Command, connection: Connection): void {
 
   subcommand(decision, "reject <team> <proposal> [reason...]", "turn a proposal down").action(
     async (project_id, entry_id, words, options) => {
-      const entry = await connection.call("decision_inbox_reject", { project_id, entry_id, reason: words.join(" ") });
+      const entry = await connection.call("decision_inbox_reject", {
+        project_id,
+        entry_id,
+        reason: await wordsOrInput(words),
+      });
       report(options, entry, () => `Rejected ${entry.slug}.`);
     },
   );
@@ -106,7 +110,7 @@ export function decisionCommands(program: Command, connection: Connection): void
     .option("--trust <state>", "approved or legacy")
     .action(async (project_id, words, options) => {
       const { status, agent, type, trust: trust_state } = options;
-      const filter = { project_id, query: words.join(" "), status, agent, type, trust_state };
+      const filter = { project_id, query: await wordsOrInput(words), status, agent, type, trust_state };
       const decisions = await everyPage((page) => connection.call("decision_list", { ...filter, ...page }));
       report(options, decisions, ({ items }) => items.map(decisionBlock).join("\n\n") || "No decisions.");
     });

@@ -1,4 +1,5 @@
-import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { rmSync } from "node:fs";
+import { mkdtemp, realpath } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import type { Command } from "commander";
@@ -6,7 +7,7 @@ import { scrubbed } from "../../core/environment.ts";
 import type { Environment } from "../../core/home.ts";
 import { Connection } from "../client/connection.ts";
 import { browse, port, type StartHost, untilSignalled } from "./serve.ts";
-import { paint } from "./terminal.ts";
+import { paint, typed } from "./terminal.ts";
 import { watch } from "./watch.ts";
 
 const BANNER = "This is a demo. The model is scripted. The host, git and the tests are real.";
@@ -61,9 +62,11 @@ async function play(
         `The work is on main, and the team has recorded a decision: ${decisions.join("; ")}.\nNow ${front} has a question for you.`,
       );
       if (options.exit) return;
-      console.log(
-        `Answer it in the web app, or with the command above and TROUPE_HOME=${env.TROUPE_HOME}\nCtrl+C ends the demo.`,
-      );
+      const [question] = (await connection.call("approval_list", {})).items;
+      const troupe = `TROUPE_HOME=${typed(env.TROUPE_HOME ?? "")} node ${typed(process.argv[1] ?? "")}`;
+      const answer = `${troupe} question answer ${question?.id} "Your answer"`;
+      if (question) console.log(`Answer it in the web app, or in another terminal:\n  ${answer}`);
+      console.log("Ctrl+C ends the demo.");
       await stopped;
     });
     await Promise.race([played, stopped]);
@@ -87,11 +90,10 @@ export function demoCommand(program: Command, env: Environment, startHost: Start
       const folder = await realpath(await mkdtemp(join(tmpdir(), "troupe-demo-")));
       // The sandbox leaves guard files in the working folder while a command runs.
       process.chdir(folder);
-      try {
-        await play(folder, env, startHost, options);
-      } finally {
+      process.once("exit", () => {
         process.chdir(tmpdir());
-        await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-      }
+        rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+      });
+      await play(folder, env, startHost, options);
     });
 }

@@ -134,7 +134,7 @@ export function graphCommands(program: Command, connection: Connection): void {
           project_id,
           task_id,
           resolution,
-          comment: words.join(" "),
+          comment: await wordsOrInput(words),
           outcome: options.outcome,
         });
         report(options, task, () => `${task.key}: ${stageOf(task)}.`);

@@ -56,6 +56,14 @@ export async function readTextFile(path: string, { trim = true } = {}): Promise<
 
 export const wordsOrInput = (words: string[]) => (words.join() === "-" ? readTextFile("-") : words.join(" "));
 
+/** A hook, so that any option that takes a text takes `-` too. */
+export async function readTextOptions(_program: Command, command: Command): Promise<void> {
+  for (const option of command.options.filter(({ flags }) => flags.endsWith("<text>"))) {
+    const name = option.attributeName();
+    if (command.getOptionValue(name) === "-") command.setOptionValue(name, await readTextFile("-"));
+  }
+}
+
 /** Follows a list to its end. */
 export async function everyPage<Item>(
   read: (page: { cursor?: string; limit: number }) => Promise<{ items: Item[]; nextCursor: string | null }>,

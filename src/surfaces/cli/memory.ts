@@ -93,7 +93,7 @@ export function memoryCommands(program: Command, connection: Connection): void {
     async (project_id, words, options) => {
       report(
         options,
-        await connection.call("memory_search", { project_id, query: words.join(" "), ...filtersIn(options) }),
+        await connection.call("memory_search", { project_id, query: await wordsOrInput(words), ...filtersIn(options) }),
         memoryBlocks,
       );
     },

@@ -13,6 +13,7 @@ import { doctorCommand } from "./doctor.ts";
 import { addExamples } from "./examples.ts";
 import { Exit, exitCodes } from "./exit.ts";
 import { graphCommands } from "./graphs.ts";
+import { readTextOptions } from "./input.ts";
 import { mcpCommands } from "./mcp.ts";
 import { memberCommands } from "./members.ts";
 import { memoryCommands } from "./memory.ts";
@@ -46,6 +47,7 @@ export function commandsFor(env: Environment, startHost: StartHost, connection: 
     .description("A self-hosted home for standing teams of AI agents.")
     .version(version)
     .exitOverride()
+    .hook("preAction", readTextOptions)
     .showHelpAfterError("Add --help to see the usage.");
 
   demoCommand(program, env, startHost);
@@ -69,9 +71,9 @@ export function commandsFor(env: Environment, startHost: StartHost, connection: 
     mirrorCommands,
     profileCommands,
     spendCommands,
-    accessCommands,
   ])
     add(program, connection);
+  accessCommands(program, connection, env);
   backupCommands(program, env);
   mcpCommands(program, connection, env);
 

@@ -5,7 +5,7 @@ import { number, subcommand, wordsOrInput } from "./input.ts";
 import { untilSignalled } from "./serve.ts";
 import { deliveryInWords, messageBlock, statusInWords } from "./status.ts";
 import { advise, indent, paint, report } from "./terminal.ts";
-import { checkTimeout, waitAfter } from "./waiting.ts";
+import { deadlineIn, waitAfter } from "./waiting.ts";
 import { watch } from "./watch.ts";
 
 const NO_HOST = "No host is running, so mail waits. Start one with: troupe serve";
@@ -19,13 +19,14 @@ export function talkCommands(team: Command, connection: Connection): void {
     .option("--idempotency-key <key>", "makes it safe to repeat the command")
     .option("--wait", "print the replies once the team is quiet (exit 0) or needs you (exit 3)")
     .addOption(new Option("--timeout <duration>", "stop waiting after this long (exit 4)").implies({ wait: true }))
+    .showHelpAfterError("Add --help to see the usage. Put -- before a text that starts with a dash.")
     .action(async (project_id, words, options) => {
       const { to, topic, kind, quiet, idempotencyKey: idempotency_key } = options;
       const text = await wordsOrInput(words);
       // A bad duration is refused before anything is posted.
-      if (options.timeout) await checkTimeout(options.timeout);
+      const deadline = options.timeout && (await deadlineIn(options.timeout));
       const message = await connection.call("team_post", { project_id, text, to, topic, kind, quiet, idempotency_key });
-      if (options.wait) return waitAfter(connection, project_id, message, options);
+      if (options.wait) return waitAfter(connection, project_id, message, { ...options, deadline });
       report(options, message, () => `Posted to #${message.topic}, for ${deliveryInWords(message)}.`);
       if (connection.offline) advise(NO_HOST);
     });

@@ -3,7 +3,7 @@ import { clip, listOf } from "../../core/text.ts";
 import type { TaskAction } from "../../core/vocabulary.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, number, subcommand } from "./input.ts";
+import { everyPage, number, subcommand, wordsOrInput } from "./input.ts";
 import { indent, oneLine, paint, report, table } from "./terminal.ts";
 
 type Task = OutputOf<"task_get">;
@@ -57,7 +57,7 @@ export function taskCommands(program: Command, connection: Connection): void {
         options,
         await connection.call("task_create", {
           project_id,
-          subject: words.join(" "),
+          subject: await wordsOrInput(words),
           description,
           write_scopes,
           blocked_by,

@@ -21,6 +21,14 @@ const coloured = process.stdout.isTTY && !process.env.NO_COLOR;
 export const paint = (style: "bold" | "dim" | "red" | "yellow" | "green" | "cyan", text: string) =>
   coloured ? styleText(style, text) : text;
 
+/** In a terminal, what does not fit of a row goes on under its last column. */
+function folded(line: string, margin: number): string {
+  const room = (process.stdout.columns ?? 0) - margin;
+  if (room < 20 || line.length <= margin + room) return line;
+  const parts = line.slice(margin).match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, "gu")) ?? [];
+  return line.slice(0, margin) + parts.join(`\n${" ".repeat(margin)}`);
+}
+
 export function table(headings: string[], rows: (string | number | null)[][]): string {
   const cells = [headings, ...rows.map((row) => row.map((cell) => oneLine(String(cell ?? "-"))))];
   const widths = headings.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
@@ -30,7 +38,8 @@ export function table(headings: string[], rows: (string | number | null)[][]): s
       .join("  ")
       .trimEnd(),
   );
-  return lines.map((line, index) => (index === 0 ? paint("dim", line) : line)).join("\n");
+  const margin = widths.slice(0, -1).reduce((sum, width) => sum + width + 2, 0);
+  return lines.map((line, index) => (index === 0 ? paint("dim", line) : folded(line, margin))).join("\n");
 }
 
 /** Prints a result as JSON if that was asked for, and otherwise in words. */

@@ -1,59 +1,66 @@
 import { setTimeout } from "node:timers/promises";
+import { MINUTE, SECOND } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { Exit } from "./exit.ts";
 import { everyPage } from "./input.ts";
 import { messageBlock } from "./status.ts";
-import { advise, oneLine, report } from "./terminal.ts";
+import { advise, oneLine, report, typed } from "./terminal.ts";
 
-const RECONNECT = { tries: 60, afterMs: 1000 };
+type Message = OutputOf<"team_post">;
+type Ending = OutputOf<"team_wait"> & { replies: Message[] };
 
-export async function checkTimeout(text: string): Promise<void> {
+const RECONNECT = { afterMs: SECOND / 2, forMs: MINUTE };
+
+const withoutHost = (outcome: Ending["outcome"]): Ending => ({
+  outcome,
+  reasons: ["It is posted, but no host is running. Start one with: troupe serve"],
+  replies: [],
+});
+
+export async function deadlineIn(timeout: string): Promise<number> {
   const { duration, describeIssues } = await import("../../core/fields.ts");
-  const { error } = duration.safeParse(text);
+  const { data, error } = duration.safeParse(timeout);
   if (error) throw new Refusal("invalid", `--timeout: ${describeIssues(error)}`);
+  return Date.now() + data;
 }
 
 /** Goes on waiting across a restart of the host. */
-async function outcomeAfter(connection: Connection, project_id: string, after: string, timeout: string | undefined) {
-  for (let tries = 1; ; tries++) {
+async function endingAfter(connection: Connection, project_id: string, message: Message, deadline: number) {
+  if (connection.offline) return withoutHost("needs-operator");
+  for (let misses = 0; misses * RECONNECT.afterMs < RECONNECT.forMs; misses++) {
+    const timeout = deadline === Infinity ? undefined : Math.max(0, deadline - Date.now()) / SECOND;
     try {
-      return await connection.call("team_wait", { project_id, after, timeout }, { needsHost: true });
+      const wait = await connection.call("team_wait", { project_id, after: message.id, timeout }, { needsHost: true });
+      const { items: replies } = await everyPage(({ cursor = String(message.seq), limit }) =>
+        connection.call("team_feed", { project_id, cursor, limit }),
+      );
+      return { ...wait, replies };
     } catch (error) {
-      if (!(error instanceof Refusal) || error.code !== "unavailable" || tries === RECONNECT.tries) throw error;
+      if (!(error instanceof Refusal) || error.code !== "unavailable") throw error;
+      if (Date.now() >= deadline) return withoutHost("timeout");
       await setTimeout(RECONNECT.afterMs);
     }
   }
+  return withoutHost("needs-operator");
 }
 
 /** Prints what followed a post once the team is quiet or needs the operator, and exits with which it was. */
 export async function waitAfter(
   connection: Connection,
   project_id: string,
-  message: OutputOf<"team_post">,
-  options: { json?: boolean; timeout?: string },
+  message: Message,
+  { json, deadline = Infinity }: { json?: boolean; deadline?: number },
 ): Promise<void> {
-  if (connection.offline)
-    throw new Refusal(
-      "conflict",
-      "It is posted, but no host is running, so there is nothing to wait for. Start one with: troupe serve",
-    );
-  const { outcome, reasons } = await outcomeAfter(connection, project_id, message.id, options.timeout);
-  const { items: replies } = await everyPage(({ cursor = String(message.seq), limit }) =>
-    connection.call("team_feed", { project_id, cursor, limit }),
-  );
-
-  report(
-    options,
-    { ...message, outcome, reasons, replies },
-    () => replies.map(messageBlock).join("\n") || "No replies.",
-  );
-  const endings = {
+  const ending = await endingAfter(connection, project_id, message, deadline);
+  const { outcome, reasons, replies } = ending;
+  report({ json }, { ...message, ...ending }, () => replies.map(messageBlock).join("\n") || "No replies.");
+  const lastWords = {
     quiet: "The team is quiet.",
-    timeout: "The team is still working.",
-    "needs-operator": "The team needs you. See: troupe approvals",
+    timeout: "The time is up, and the team has not finished.",
+    "needs-operator": `The team needs you. See: troupe team status ${typed(project_id)}`,
   };
-  advise([...reasons.map(oneLine), endings[outcome]].join("\n"));
+  advise([...reasons.map(oneLine), lastWords[outcome]].join("\n"));
   if (outcome !== "quiet") throw new Exit(outcome);
 }

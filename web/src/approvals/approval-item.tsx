@@ -3,12 +3,12 @@ import { useState } from "react";
 import { clip } from "../../../src/core/text.ts";
 import type { ApprovalKind } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
-import { useRead } from "../api/queries.ts";
+import { useChange, useRead } from "../api/queries.ts";
 import { conversationPath, teamPath } from "../api/team.ts";
 import type { Approval } from "../api/types.ts";
 import { Person } from "../ui/avatar.tsx";
 import { State } from "../ui/badge.tsx";
-import { Action, ForOwner } from "../ui/button.tsx";
+import { Action, Button, complain, ForOwner } from "../ui/button.tsx";
 import { Diff } from "../ui/diff.tsx";
 import { TextArea } from "../ui/fields.tsx";
 import { Time } from "../ui/format.tsx";
@@ -61,6 +61,8 @@ function Verdict({ approval }: { approval: Approval }) {
   const [text, setText] = useKept(`reply ${id}`, "", sessionStorage);
   const decide = (verdict: "approve" | "reject", always?: true) => () =>
     call("approval_decide", { id, verdict, always, comment: text.trim() || undefined });
+  const isAnswer = answerable && text.trim() !== "" && !graphId;
+  const answer = useChange(() => call("question_answer", { id, text }).catch(complain));
   const isNews = !answerable && (kind === "stalled" || kind === "escalation");
   const [approve, reject] = taskId ? ["Retry", kind === "stalled" ? "Fail" : "Dismiss"] : verbs[kind];
   if (isNews)
@@ -70,7 +72,13 @@ function Verdict({ approval }: { approval: Approval }) {
       </div>
     );
   return (
-    <>
+    <form
+      className="contents"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (isAnswer && !answer.isPending) answer.mutate();
+      }}
+    >
       <TextArea
         bare
         rows={1}
@@ -82,17 +90,17 @@ function Verdict({ approval }: { approval: Approval }) {
       <div className="row justify-end">
         <Action run={decide("reject")}>{reject}</Action>
         {tool === "run_command" && <Action run={decide("approve", true)}>Always allow this command</Action>}
-        {answerable && text.trim() && !graphId ? (
-          <Action look="primary" run={() => call("question_answer", { id, text })}>
+        {isAnswer ? (
+          <Button type="submit" look="primary" pending={answer.isPending}>
             Answer
-          </Action>
+          </Button>
         ) : (
           <Action look="primary" run={decide("approve")}>
             {approve}
           </Action>
         )}
       </div>
-    </>
+    </form>
   );
 }
 
