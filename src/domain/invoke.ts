@@ -4,7 +4,7 @@ import { isCoordinating } from "../core/actor.ts";
 import { parseArguments } from "../core/arguments.ts";
 import { Refusal } from "../core/errors.ts";
 import { checkJson } from "../core/limits.ts";
-import { clip, quote } from "../core/text.ts";
+import { clip, listOf, nameKey, quote } from "../core/text.ts";
 import { operations } from "./all-operations.ts";
 import type { Call, Operation } from "./operation.ts";
 import type { Services } from "./scope.ts";
@@ -30,9 +30,17 @@ function isGiven(input: unknown, path: string): boolean {
   return inner ? Array.isArray(value) && value.some((item) => isGiven(item, inner)) : value !== undefined;
 }
 
+/** Names are `noun_verb`, so whoever has the noun right is shown the rest. */
+function unknownOperation(name: string): Refusal {
+  const [noun] = nameKey(name).split(/[\W_]/);
+  const alike = [...byName.keys()].filter((known) => known.startsWith(`${noun}_`)).sort();
+  const hint = alike.length > 0 ? `Those that begin so: ${listOf(alike)}.` : "See /api/openapi.json.";
+  return new Refusal("not-found", `No operation ${quote(name)}. ${hint}`);
+}
+
 export async function invoke(services: Services, call: Call, name: string, input: unknown): Promise<unknown> {
   const operation = byName.get(name);
-  if (!operation) throw new Refusal("not-found", `No operation ${quote(clip(name, 80))}. See /api/openapi.json.`);
+  if (!operation) throw unknownOperation(clip(name, 80));
   const refused = objection(operation, call.actor);
   if (refused) throw new Refusal("forbidden", refused);
 

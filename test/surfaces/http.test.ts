@@ -58,6 +58,7 @@ test("malformed and oversized requests are refused by name", async () => {
     ["/api/ops/team_post", huge, 413, "TROUPE_MAX_REQUEST_BYTES"],
     ["/api/ops/team_post", new Blob([huge]).stream(), 413, "TROUPE_MAX_REQUEST_BYTES"],
     ["/api/ops/constructor", "{}", 404, "No operation"],
+    ["/api/ops/Token-lst", "{}", 404, "Those that begin so: token_create, token_list, token_revoke."],
     ["/api/nothing", undefined, 404, "openapi.json"],
   ]) {
     expect(await send(world, path, body)).toMatchObject({
