@@ -4,7 +4,8 @@ import { build } from "vite";
 import { writeClientTypes } from "./client-types.js";
 
 rmSync("dist", { recursive: true, force: true });
-const { failed } = execaSync("tsc", { preferLocal: true, stdio: "inherit", reject: false });
+// Types are checked by `npm run typecheck`, so that an install does not wait for it.
+const { failed } = execaSync("tsc", ["--noCheck"], { preferLocal: true, stdio: "inherit", reject: false });
 if (failed) process.exit(1);
 await writeClientTypes();
 await build({ root: "web" });
