@@ -6,7 +6,11 @@ import which from "which";
 import { TEAM } from "./api.ts";
 import { folder, test } from "./places.ts";
 
-const executablePath = process.env.TROUPE_TEST_CHROMIUM ?? which.sync("chromium", { nothrow: true });
+// The headless shell is Chromium without its windows, and takes a third less time.
+const executablePath =
+  process.env.TROUPE_TEST_CHROMIUM ??
+  which.sync("chromium-headless-shell", { nothrow: true }) ??
+  which.sync("chromium", { nothrow: true });
 if (!executablePath)
   console.warn("The browser tests are skipped. To run them, install chromium or set TROUPE_TEST_CHROMIUM.");
 
