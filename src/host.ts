@@ -14,13 +14,13 @@ import type { Tasks } from "./runtime/job-runner.ts";
 import { JobRunner } from "./runtime/job-runner.ts";
 import { Membership } from "./runtime/membership.ts";
 import { createMetrics } from "./runtime/metrics.ts";
-import { commandRunner } from "./runtime/processes/shell.ts";
 import { startTracing } from "./runtime/tracing.ts";
 import type { Runtime } from "./runtime/turn.ts";
 import { prune } from "./store/retention.ts";
 import { openStore } from "./store/store.ts";
 import { createApp } from "./surfaces/http/app.ts";
 import { listen } from "./surfaces/http/server.ts";
+import { commandRunner } from "./workspace/commands/shell.ts";
 
 interface HostOptions {
   env: Environment;

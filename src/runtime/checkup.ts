@@ -15,9 +15,9 @@ import { codingAgents, providerKeys } from "../core/vocabulary.ts";
 import { mayHaveOllama } from "../domain/access/choices.ts";
 import { latestVersion } from "../store/migrate.ts";
 import { connect } from "../store/store.ts";
+import { hasSandbox } from "../workspace/sandbox/sandbox.ts";
 import { cliEnvironment } from "./backends/coding/cli-process.ts";
 import { isOlder, releases, versionIn } from "./backends/coding/releases.ts";
-import { hasSandbox } from "./processes/sandbox.ts";
 import { connectProvider } from "./providers.ts";
 
 export interface Finding {

@@ -1,8 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { asRefusal, StoreFailure } from "../core/errors.ts";
-import type { Git } from "../core/git.ts";
-import { gitIn } from "../core/git.ts";
 import { listOf } from "../core/text.ts";
 import type { AttemptStage } from "../core/vocabulary.ts";
 import { complete, giveUp, passCheck, sendBack } from "../domain/graphs/advancing.ts";
@@ -29,6 +27,8 @@ import type { Scope, Team } from "../domain/scope.ts";
 import { inTeam } from "../domain/scope.ts";
 import { checkFor } from "../domain/tasks/task-view.ts";
 import { pack, unpack } from "../store/columns.ts";
+import type { Git } from "../workspace/git/git.ts";
+import { gitIn } from "../workspace/git/git.ts";
 import { insist } from "./insisting.ts";
 import type { Runtime } from "./turn.ts";
 

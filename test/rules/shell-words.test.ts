@@ -1,7 +1,7 @@
 import { execaSync } from "execa";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { onlyReads, plainCommands } from "../../src/runtime/backends/coding/shell-words.ts";
+import { onlyReads, plainCommands } from "../../src/core/shell-words.ts";
 
 test("whatever is taken for one plain command has the words that a shell finds in it", () => {
   const line = fc.string({ unit: fc.constantFrom(..."ab '\"\\$`;|&\n#~(<>{}!"), maxLength: 8 });

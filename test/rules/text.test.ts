@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { isAllowedCommand } from "../../src/core/command-patterns.ts";
 import { duration } from "../../src/core/fields.ts";
 import { frame } from "../../src/core/frame.ts";
 import { newId } from "../../src/core/id.ts";
 import { retryAfter } from "../../src/runtime/backends/native/model-errors.ts";
-import { Ends } from "../../src/runtime/processes/shell.ts";
-import { isAllowedCommand } from "../../src/runtime/tools/allowed-commands.ts";
 import { printable } from "../../src/surfaces/cli/terminal.ts";
+import { Ends } from "../../src/workspace/commands/shell.ts";
 
 const hostile = fc.string({
   unit: fc.oneof(

@@ -1,7 +1,7 @@
 import { readSettings } from "../../src/core/settings.ts";
 import { invoke } from "../../src/domain/invoke.ts";
-import { commandRunner } from "../../src/runtime/processes/shell.ts";
 import { openStore } from "../../src/store/store.ts";
+import { commandRunner } from "../../src/workspace/commands/shell.ts";
 import { TEAM } from "./api.ts";
 import { testClock } from "./clock.ts";
 

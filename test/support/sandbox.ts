@@ -1,4 +1,4 @@
-import { hasSandbox } from "../../src/runtime/processes/sandbox.ts";
+import { hasSandbox } from "../../src/workspace/sandbox/sandbox.ts";
 import { test } from "./places.ts";
 
 const available = await hasSandbox({ PATH: process.env.PATH });

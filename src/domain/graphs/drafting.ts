@@ -1,10 +1,10 @@
 import type { Actor } from "../../core/actor.ts";
 import { nameOf } from "../../core/actor.ts";
-import { gitIn } from "../../core/git.ts";
 import { batches } from "../../core/lists.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
 import { pack } from "../../store/columns.ts";
 import type { NodeSpec } from "../../store/tables/tasks.ts";
+import { gitIn } from "../../workspace/git/git.ts";
 import { currentContracts } from "../contracts/contracts.ts";
 import { authorOf } from "../knowledge/authorship.ts";
 import { vetOrRefuse } from "../knowledge/screening.ts";

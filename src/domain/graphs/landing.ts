@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { Refusal } from "../../core/errors.ts";
-import type { Git } from "../../core/git.ts";
-import { gitIn } from "../../core/git.ts";
 import { Slots } from "../../core/slots.ts";
 import { clipMiddle, listOf } from "../../core/text.ts";
+import type { Git } from "../../workspace/git/git.ts";
+import { gitIn } from "../../workspace/git/git.ts";
 import type { Steps } from "../operation.ts";
 import type { Graph } from "./graphs.ts";
 import { checkStatus, updateGraph } from "./graphs.ts";

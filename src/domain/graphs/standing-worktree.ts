@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { Refusal } from "../../core/errors.ts";
-import { gitIn } from "../../core/git.ts";
 import { newId } from "../../core/id.ts";
 import { clipMiddle } from "../../core/text.ts";
+import { gitIn } from "../../workspace/git/git.ts";
 import type { Steps } from "../operation.ts";
 import { workspaceChange, workspaceFolder } from "../roster/workspace.ts";
 import { runOwnerCommand } from "./verifying.ts";

@@ -2,11 +2,11 @@ import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { Refusal } from "../../core/errors.ts";
-import type { Git } from "../../core/git.ts";
-import { FALLBACK_IDENTITY } from "../../core/git.ts";
 import type { Settings } from "../../core/settings.ts";
 import { Slots } from "../../core/slots.ts";
 import { clip, slugify } from "../../core/text.ts";
+import type { Git } from "../../workspace/git/git.ts";
+import { FALLBACK_IDENTITY } from "../../workspace/git/git.ts";
 import type { Services } from "../scope.ts";
 
 // The git work behind graphs. Only `fastForward` touches the user's checkout.

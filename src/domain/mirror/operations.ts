@@ -1,7 +1,7 @@
 import { z } from "zod";
 import * as field from "../../core/fields.ts";
 import { skippedView } from "../../core/folder.ts";
-import { gitIn } from "../../core/git.ts";
+import { gitIn } from "../../workspace/git/git.ts";
 import { owner, ownerAndViewers, stepwiseOperation } from "../operation.ts";
 import { allMembers } from "../roster/members.ts";
 import { workspaceFolder } from "../roster/workspace.ts";

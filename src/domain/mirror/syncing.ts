@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
-import type { Git } from "../../core/git.ts";
-import { changesView } from "../../core/git.ts";
 import { digest } from "../../core/id.ts";
+import type { Git } from "../../workspace/git/git.ts";
+import { changesView } from "../../workspace/git/git.ts";
 
 const MIRROR = [".squad", ".agentweaver/context"];
 

@@ -1,11 +1,11 @@
 import ms from "ms";
 import { z } from "zod";
+import { isAllowedCommand } from "../../core/command-patterns.ts";
 import { COMMAND_TOOL } from "../../domain/approvals/gate.ts";
 import { unpack } from "../../store/columns.ts";
-import { hasSandbox, shellWord } from "../processes/sandbox.ts";
-import { runShell } from "../processes/shell.ts";
+import { runShell } from "../../workspace/commands/shell.ts";
+import { hasSandbox, shellWord } from "../../workspace/sandbox/sandbox.ts";
 import type { Turn } from "../turn.ts";
-import { isAllowedCommand } from "./allowed-commands.ts";
 import type { Workspace } from "./confine.ts";
 import { confine } from "./confine.ts";
 import { defineTool, RESULT_CHARACTERS } from "./tool.ts";

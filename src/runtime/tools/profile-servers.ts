@@ -7,7 +7,7 @@ import { checkJson } from "../../core/limits.ts";
 import { version } from "../../core/package.ts";
 import { clip, clipMiddle } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
-import { tethered } from "../processes/tether.ts";
+import { tethered } from "../../workspace/processes/tether.ts";
 import type { Turn } from "../turn.ts";
 import { RESULT_CHARACTERS, type Tool } from "./tool.ts";
 

@@ -6,9 +6,9 @@ import { followEvents } from "../../domain/event-stream.ts";
 import { invoke } from "../../domain/invoke.ts";
 import { teamFor } from "../../domain/roster/teams.ts";
 import { reading } from "../../domain/scope.ts";
-import { commandRunner } from "../../runtime/processes/shell.ts";
 import { lastEventId } from "../../store/events.ts";
 import { openStore } from "../../store/store.ts";
+import { commandRunner } from "../../workspace/commands/shell.ts";
 import type { Link } from "./link.ts";
 
 /** Runs operations in this process, for when no host is up. It starts no turns. */

@@ -1,8 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../core/errors.ts";
-import { gitIn } from "../../core/git.ts";
 import type { Environment } from "../../core/home.ts";
+import { gitIn } from "../../workspace/git/git.ts";
 import type { Connection } from "../client/connection.ts";
 import { CHECK, STARTING_FILES } from "./project.ts";
 import { BRIEF, GRAPH, LANDED, QUESTION, TOPIC } from "./script.ts";

@@ -1,6 +1,6 @@
 import { parseCommandString } from "execa";
-import { fenced, hasSandbox } from "../../processes/sandbox.ts";
-import type { Argv } from "../../processes/tether.ts";
+import type { Argv } from "../../../workspace/processes/tether.ts";
+import { fenced, hasSandbox } from "../../../workspace/sandbox/sandbox.ts";
 import type { Job } from "./agent.ts";
 import { cliEnvironment, startCli } from "./cli-process.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";

@@ -4,7 +4,7 @@ import type {
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk/unstable";
 import { Refusal } from "../../../core/errors.ts";
-import { hasSandbox } from "../../processes/sandbox.ts";
+import { hasSandbox } from "../../../workspace/sandbox/sandbox.ts";
 import { clearCommand, commandIn, UNCONFINED } from "../../tools/command.ts";
 import { confine } from "../../tools/confine.ts";
 import type { Job } from "./agent.ts";

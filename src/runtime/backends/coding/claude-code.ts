@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { SECOND } from "../../../core/clock.ts";
+import type { Argv } from "../../../workspace/processes/tether.ts";
 import { failure } from "../../outcome.ts";
-import type { Argv } from "../../processes/tether.ts";
 import { type CodingAgent, type Job, SessionGone } from "./agent.ts";
 import { approver } from "./claude-permissions.ts";
 import { checkVersion, jsonLines, startCli } from "./cli-process.ts";

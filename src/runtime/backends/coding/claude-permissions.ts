@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { newId } from "../../../core/id.ts";
-import { shellWord } from "../../processes/sandbox.ts";
+import { shellWord } from "../../../workspace/sandbox/sandbox.ts";
 import { clearAndRun } from "../../tools/command.ts";
 import { confine } from "../../tools/confine.ts";
 import { defineTool } from "../../tools/tool.ts";

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Refusal, unlessRefused } from "../../../core/errors.ts";
-import { shellWord } from "../../processes/sandbox.ts";
+import { onlyReads, plainCommands } from "../../../core/shell-words.ts";
+import { shellWord } from "../../../workspace/sandbox/sandbox.ts";
 import { clearCommand, commandIn } from "../../tools/command.ts";
 import { confine } from "../../tools/confine.ts";
 import type { Job } from "./agent.ts";
-import { onlyReads, plainCommands } from "./shell-words.ts";
 
 export interface CommandRequest {
   command?: string | null;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { SECOND } from "../../../core/clock.ts";
-import { secretPaths } from "../../processes/sandbox.ts";
+import { secretPaths } from "../../../workspace/sandbox/sandbox.ts";
 import type { Job } from "./agent.ts";
 import { guardShell } from "./codex-commands.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";

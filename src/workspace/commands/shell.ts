@@ -10,8 +10,8 @@ import type { Environment } from "../../core/home.ts";
 import type { Settings } from "../../core/settings.ts";
 import { storable } from "../../core/text.ts";
 import type { Services } from "../../domain/scope.ts";
-import { type Confinement, hasSandbox, sandboxed } from "./sandbox.ts";
-import { type Argv, tethered } from "./tether.ts";
+import { type Argv, tethered } from "../processes/tether.ts";
+import { type Confinement, hasSandbox, sandboxed } from "../sandbox/sandbox.ts";
 
 interface ShellOptions {
   confinement: Confinement;

@@ -5,7 +5,7 @@ export type Argv = [command: string, ...args: string[]];
 /** Wraps a command so that it, and all that it starts, ends on SIGTERM or when the host dies, even by SIGKILL. */
 export const tethered = (argv: Argv): Argv => [
   process.execPath,
-  builtFile("runtime/processes/tether.child.js"),
+  builtFile("workspace/processes/tether.child.js"),
   String(process.pid),
   ...argv,
 ];

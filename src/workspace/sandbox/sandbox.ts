@@ -6,7 +6,7 @@ import { globby } from "globby";
 import { scrubbed } from "../../core/environment.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
-import type { Argv } from "./tether.ts";
+import type { Argv } from "../processes/tether.ts";
 
 export interface Confinement {
   /** The workspace: the only place, with the scratch folder, that can be written. */

@@ -4,10 +4,10 @@ import { devNull, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { execa } from "execa";
 import { z } from "zod";
-import { pick, scrubbed } from "./environment.ts";
-import { Refusal } from "./errors.ts";
-import type { Environment } from "./home.ts";
-import { clip, clipMiddle } from "./text.ts";
+import { pick, scrubbed } from "../../core/environment.ts";
+import { Refusal } from "../../core/errors.ts";
+import type { Environment } from "../../core/home.ts";
+import { clip, clipMiddle } from "../../core/text.ts";
 
 interface GitOptions {
   env?: Record<string, string>;
