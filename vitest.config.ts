@@ -12,7 +12,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: "sqlite",
-          include: [...onBothEngines, "test/{rules,surfaces,built,coding,web,chaos}/**/*.test.ts"],
+          include: [...onBothEngines, "test/{rules,surfaces,workspace,built,coding,web,chaos}/**/*.test.ts"],
           setupFiles: "test/support/seed.ts",
         },
       },

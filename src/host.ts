@@ -20,7 +20,6 @@ import { prune } from "./store/retention.ts";
 import { openStore } from "./store/store.ts";
 import { createApp } from "./surfaces/http/app.ts";
 import { listen } from "./surfaces/http/server.ts";
-import { commandRunner } from "./workspace/commands/shell.ts";
 
 interface HostOptions {
   env: Environment;
@@ -70,7 +69,6 @@ async function makeRuntime(settings: Settings, clock: Clock, { hostname, port }:
     metrics: createMetrics(store),
     tracer: tracing?.tracer,
     isDraining: false,
-    runCommand: commandRunner(settings, clock),
     consult: (errand, signal) => runErrand(runtime, errand, signal),
   };
   return { runtime, server };

@@ -1,6 +1,7 @@
 import ms, { type StringValue } from "ms";
 import { z } from "zod";
 import { DAY, SECOND } from "./clock.ts";
+import { whyNeverMatches } from "./command-patterns.ts";
 import { nameKey } from "./text.ts";
 import { backends, permissions, providers } from "./vocabulary.ts";
 
@@ -70,9 +71,23 @@ export const backend = z.enum(backends);
 export const permission = z.enum(permissions, {
   error: ({ input }) =>
     input === "full"
-      ? '"full" is refused, because members run unattended. Use "edits", and allow the commands that you trust'
-      : 'must be "safe" or "edits"',
+      ? '"full" is refused, because members run unattended. Use "auto", which runs any command that stays in the sandbox'
+      : 'must be "safe", "edits" or "auto"',
 });
+
+export const commandPatterns = z
+  .array(
+    z
+      .string()
+      .trim()
+      .min(1)
+      .max(2000)
+      .superRefine((pattern, context) => {
+        const message = whyNeverMatches(pattern);
+        if (message) context.addIssue({ code: "custom", message });
+      }),
+  )
+  .max(200);
 
 export const model = line.refine(
   (value) => providers.some((provider) => value.startsWith(`${provider}/`) && !value.endsWith("/")),

@@ -1,14 +1,21 @@
-const PIECE = /[\w@%+=:,./*-]+|'[^']*'|"(?:[^"$`\\]|\\[^\n])*"/y;
-const GAP = / *(\|\|?|&&|;)? */y;
+const PIECE = /[\p{L}\p{M}\p{N}_@%+=:,./*^-]+|\\[^\n]|'[^']*'|"(?:[^"$`\\]|\\[^\n])*"/uy;
+/** The redirections that only join or discard output. */
+const HARMLESS_REDIRECTION = /(?:[12]?>&[12]|(?:[12]?>>?|<) ?\/dev\/null)(?=[ \t\n|;]|&&|$)/y;
+const GAP = /[ \t]*(?:(\|\|?|&&|;|\n)[ \t\n]*)?/y;
 
 function unquote(piece: string): string {
+  if (piece.startsWith("\\")) return piece.slice(1);
   if (piece.startsWith("'")) return piece.slice(1, -1);
   return piece.startsWith('"') ? piece.slice(1, -1).replace(/\\([$`"\\])/g, "$1") : piece;
 }
 
+/** Quotes any text as one word of a POSIX shell. */
+export const shellWord = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
 /**
- * Splits a line into its commands' words. It knows only quotes, `*`, and `|`, `||`, `&&` and `;` between commands.
- * A line with any other syntax gives undefined, so that nothing which it passes can mean more to a shell.
+ * Splits a line into its commands' words. It knows only quotes, `*`, redirections such as `2>&1` and `>/dev/null`, and
+ * `|`, `||`, `&&`, `;` and line ends between commands. A line with any other syntax gives undefined, so that nothing
+ * which it passes can mean more to a shell.
  */
 export function plainCommands(line: string): string[][] | undefined {
   const commands: string[][] = [[]];
@@ -20,10 +27,12 @@ export function plainCommands(line: string): string[][] | undefined {
     return found;
   };
   while (at < line.length) {
-    const pieces: string[] = [];
-    for (let piece = take(PIECE); piece; piece = take(PIECE)) pieces.push(unquote(piece[0]));
-    if (pieces.length === 0) return undefined;
-    commands.at(-1)?.push(pieces.join(""));
+    if (!take(HARMLESS_REDIRECTION)) {
+      const pieces: string[] = [];
+      for (let piece = take(PIECE); piece; piece = take(PIECE)) pieces.push(unquote(piece[0]));
+      if (pieces.length === 0) return undefined;
+      commands.at(-1)?.push(pieces.join(""));
+    }
     if (take(GAP)?.[1]) commands.push([]);
   }
   return commands;

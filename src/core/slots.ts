@@ -40,3 +40,19 @@ export class Slots {
     });
   }
 }
+
+/** Lets one piece of work at a time run under each key. Work under other keys does not wait. */
+export class KeyedLock {
+  readonly #locks = new Map<string, { slot: Slots; users: number }>();
+
+  async during<T>(key: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const lock = this.#locks.get(key) ?? { slot: new Slots(1), users: 0 };
+    this.#locks.set(key, lock);
+    lock.users++;
+    try {
+      return await lock.slot.during(work, signal);
+    } finally {
+      if (--lock.users === 0) this.#locks.delete(key);
+    }
+  }
+}

@@ -20,6 +20,10 @@ export const storable = (text: string) => text.replace(/[\0\p{Surrogate}]/gu, "\
 
 export const listOf = (names: readonly string[]) => (names.length > 0 ? names.join(", ") : "none");
 
+/** The first few of many names, and how many more there are. */
+export const someOf = (names: readonly string[], most = 10) =>
+  listOf(names.slice(0, most)) + (names.length > most ? ` and ${(names.length - most).toLocaleString("en")} more` : "");
+
 export const plural = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Lower case, and safe as a file's name. It may be empty. */

@@ -4,7 +4,8 @@ export type CodingAgentName = (typeof codingAgents)[number];
 export const backends = ["native", ...codingAgents, "external", "peer"] as const;
 export type BackendName = (typeof backends)[number];
 
-export const permissions = ["safe", "edits"] as const;
+/** Each allows all that those before it do. */
+export const permissions = ["safe", "edits", "auto"] as const;
 export type Permission = (typeof permissions)[number];
 
 export const providers = ["anthropic", "openai", "google", "ollama", "compatible"] as const;
@@ -162,7 +163,7 @@ export const evidenceKinds = [
 ] as const;
 export type EvidenceKind = (typeof evidenceKinds)[number];
 
-export const resolutions = ["retry", "accept", "fail", "skip"] as const;
+export const resolutions = ["retry", "restart", "accept", "fail", "skip"] as const;
 export type Resolution = (typeof resolutions)[number];
 
 /** The settings that may hold each provider's key. */

@@ -8,9 +8,11 @@ import * as posts from "./bus/post-operations.ts";
 import * as catalog from "./casting/catalog-operations.ts";
 import * as members from "./casting/member-operations.ts";
 import * as casting from "./casting/operations.ts";
+import * as outputs from "./commands/output-operations.ts";
 import * as contracts from "./contracts/operations.ts";
 import * as attempts from "./graphs/attempt-operations.ts";
 import * as graphs from "./graphs/operations.ts";
+import * as rehearsal from "./graphs/rehearsal-operations.ts";
 import * as context from "./knowledge/context/operations.ts";
 import * as inbox from "./knowledge/decisions/inbox-operations.ts";
 import * as ledger from "./knowledge/decisions/ledger-operations.ts";
@@ -55,6 +57,8 @@ const all = {
   ...tasks,
   ...graphs,
   ...attempts,
+  ...outputs,
+  ...rehearsal,
   ...skills,
   ...catalog,
   ...casting,

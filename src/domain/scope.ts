@@ -19,12 +19,6 @@ export interface Services {
   store: Store;
   clock: Clock;
   settings: Settings;
-  /** Runs a shell command in the sandbox, for as long as a command may take. */
-  runCommand(
-    command: string,
-    place: { root: string; network: boolean },
-    signal?: AbortSignal,
-  ): Promise<{ output: string; exitCode: number | undefined; timedOut: boolean }>;
   /** Gives nothing while no embedding model is answering. */
   embedQuery?(query: string): Promise<number[] | undefined>;
   /** Only a running host has it. It refuses, with the cause, if no answer can be had. */

@@ -1,4 +1,4 @@
-import type { Clock } from "../core/clock.ts";
+import { afterAwake, awakeTime, type Clock } from "../core/clock.ts";
 import type { Slots } from "../core/slots.ts";
 
 /** A turn's concurrency slots and its deadline. While it waits on somebody else it holds no slot, and its time stands still. */
@@ -61,11 +61,11 @@ export class Attendance {
       for (const release of releases) release();
       throw error;
     }
-    const since = this.clock.now();
-    const cancel = this.clock.at(since + this.timeLeft, this.onDeadline);
+    const since = awakeTime(this.clock);
+    const cancel = afterAwake(this.clock, this.timeLeft, this.onDeadline);
     this.#leave = () => {
       cancel();
-      this.timeLeft -= this.clock.now() - since;
+      this.timeLeft -= awakeTime(this.clock) - since;
       for (const release of releases) release();
     };
     if (this.#waits > 0 || this.signal.aborted) this.leave();

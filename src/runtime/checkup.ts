@@ -15,7 +15,8 @@ import { codingAgents, providerKeys } from "../core/vocabulary.ts";
 import { mayHaveOllama } from "../domain/access/choices.ts";
 import { latestVersion } from "../store/migrate.ts";
 import { connect } from "../store/store.ts";
-import { hasSandbox } from "../workspace/sandbox/sandbox.ts";
+import { systemProgram } from "../workspace/processes/programs.ts";
+import { whyNoSandbox } from "../workspace/sandbox/sandbox.ts";
 import { cliEnvironment } from "./backends/coding/cli-process.ts";
 import { isOlder, releases, versionIn } from "./backends/coding/releases.ts";
 import { connectProvider } from "./providers.ts";
@@ -26,6 +27,8 @@ export interface Finding {
   status: "ok" | "note" | "problem";
   detail: string;
   cure: string | null;
+  /** Of a command that failed. */
+  output?: string | undefined;
 }
 
 type Verdict = Omit<Finding, "check">;
@@ -47,7 +50,8 @@ const node = () =>
     : ok(process.versions.node);
 
 async function git({ env }: Settings): Promise<Verdict> {
-  const version = await versionOfProgram("git", scrubbed(env));
+  const program = systemProgram("git", env);
+  const version = program && (await versionOfProgram(program, scrubbed(env)));
   if (version && !isOlder(version, OLDEST.git)) return ok(version);
   return problem(
     version ? `It is ${version}.` : "It is not on PATH, so graphs cannot run.",
@@ -55,20 +59,17 @@ async function git({ env }: Settings): Promise<Verdict> {
   );
 }
 
-async function sandbox(settings: Settings): Promise<Verdict> {
-  if (await hasSandbox(settings.env)) return ok("Commands are confined.");
-  const detail =
-    "There is none, so a command that you approve can reach all that you can, Troupe's token and database too.";
+async function sandbox({ env }: Settings): Promise<Verdict> {
+  const reason = await whyNoSandbox(env);
+  if (!reason) return ok("Commands are confined.");
+  const detail = `There is none: ${reason}. A command that you approve can reach all that you can, Troupe's token and database too, so members with auto ask as with edits.`;
   if (process.platform === "win32") return problem(detail, "Run Troupe in WSL 2.");
-  const needed = process.platform === "linux" ? ["bwrap", "socat", "rg"] : ["rg"];
-  if (needed.every((name) => isInstalled(settings, name)))
-    return problem(
-      detail,
-      "Allow user namespaces. A container's seccomp profile, or Ubuntu's AppArmor, may forbid them.",
-    );
+  if (process.platform !== "linux") return problem(detail, "Troupe cannot be run inside another sandbox.");
   return problem(
     detail,
-    process.platform === "linux" ? "apt-get install bubblewrap socat ripgrep" : "brew install ripgrep",
+    systemProgram("bwrap", env)
+      ? "Allow user namespaces. A container's seccomp profile, or Ubuntu's AppArmor, may forbid them."
+      : "apt-get install bubblewrap",
   );
 }
 
@@ -132,7 +133,10 @@ async function codingAgent(settings: Settings, name: CodingAgentName): Promise<V
   const version = await versionOfProgram(executable, cliEnvironment(settings));
   if (!version) return lack(`${executable} does not say its version.`, install);
   if (isOlder(version, oldest)) return lack(`It is ${version}, and ${oldest} or later is needed.`, install);
-  const reach = name === "acp" ? " Its own shell can reach the network and most of your home folder." : "";
+  const reach =
+    name === "acp"
+      ? " Its own shell can reach the network and most of your home folder, so with auto it still asks."
+      : "";
   return ok(`${version}. Its login was not tried.${reach}`);
 }
 

@@ -107,7 +107,7 @@ export class Turn {
   async clear(action: Omit<Action, "workspace">, doing: string, signal = this.signal): Promise<void> {
     const { workspace } = this.opening.member;
     const asked = await this.change((scope) =>
-      gate(scope, this.actor, { ...action, workspace }, doing, this.opening.ownWorkspace),
+      gate(scope, this.actor, { ...action, workspace }, doing, this.opening.own.workspace),
     );
     const clearance =
       asked instanceof Wait

@@ -10,6 +10,7 @@ import { tasks } from "./migrations/006-tasks.ts";
 import { web } from "./migrations/007-web.ts";
 import { reach } from "./migrations/008-reach.ts";
 import { hosts } from "./migrations/009-hosts.ts";
+import { workspaces } from "./migrations/010-workspaces.ts";
 import { spellings } from "./migrations/spellings.ts";
 import type { Database } from "./tables.ts";
 
@@ -24,6 +25,7 @@ const migrations = ({ name }: Engine) => [
   web,
   reach,
   hosts,
+  workspaces,
 ];
 
 export const latestVersion = (engine: Engine) => migrations(engine).length;

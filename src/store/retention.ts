@@ -4,7 +4,7 @@ import type { Database } from "./tables.ts";
 
 const BATCH = 1000;
 
-/** Deletes the events, and the journals of ended turns, from before a time. Both are in order, so only their heads are read. */
+/** Deletes the events, commands' outputs and journals of ended turns from before a time. All are in order, so only their heads are read. */
 export async function prune(db: Database, before: number): Promise<void> {
   const deletions = [
     db
@@ -13,6 +13,10 @@ export async function prune(db: Database, before: number): Promise<void> {
       .where("at", "<", before)
       // The next event is numbered from the last.
       .where("id", "<", await lastEventId(db)),
+    db
+      .deleteFrom("outputs")
+      .where("id", "in", db.selectFrom("outputs").select("id").orderBy("id").limit(10))
+      .where("at", "<", before),
     db
       .deleteFrom("steps")
       .where("id", "in", db.selectFrom("steps").select("id").orderBy("id").limit(BATCH))

@@ -4,13 +4,11 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, vi } from "vitest";
 import { isRunning } from "../support/built.ts";
+import { resultsOf, run } from "../support/commands.ts";
 import { folder, repository, test } from "../support/places.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 import { use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
-
-const run = (command, more) => use("run_command", { command, ...more });
-const resultsOf = (turn) => turn.steps.filter((step) => step.kind === "tool").map((step) => step.text);
 
 async function withCommands(steps, options = {}) {
   const workspace = repository();

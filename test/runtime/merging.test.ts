@@ -3,19 +3,11 @@ import { dirname, join } from "node:path";
 import { globbySync } from "globby";
 import { expect } from "vitest";
 import { refusal } from "../support/api.ts";
-import { handIn, runGraph } from "../support/graphs.ts";
+import { change, handIn, runGraph, workshop } from "../support/graphs.ts";
 import { folder, git, repository, test } from "../support/places.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 import { use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
-
-const change = (key, assignee, more) => ({ key, subject: `Do ${key}`, assignee, mutates: true, ...more });
-
-async function workshop(team, files = { "shared.txt": "start\n" }) {
-  const workspace = repository(files);
-  const world = await startWorld({ team: { workspace, auto_review: false, ...team } });
-  return Object.assign(world, { workspace, ann: await world.seat("ann"), bob: await world.seat("bob") });
-}
 
 test("a node is checked, reviewed and merged without touching the user's checkout until it is landed", async () => {
   const world = await workshop(
@@ -135,7 +127,7 @@ test("a merge that reached git but not the database is recorded, and not made tw
 
 sandboxTest("a check cannot read the host's state or write outside its worktree", async () => {
   const world = await workshop();
-  const check = `! cat '${world.env.TROUPE_HOME}/host.json' && ! touch '${world.workspace}/escaped' && ! echo x > .git`;
+  const check = `! cat '${world.env.TROUPE_HOME}/host.json' && ! touch '${world.workspace}/escaped' && ! touch '${world.workspace}/.git/x'`;
   const graph = await runGraph(world, [change("a", "ann", { check, max_attempts: 1 })]);
   await handIn(world.ann, await graph.attempt("a"), { "a.txt": "a" });
   await graph.attempt("a", 1, "completed");

@@ -8,9 +8,9 @@ import { scriptedModel } from "./scripted-model.ts";
 export const MAIN = fileURLToPath(new URL("../../dist/main.js", import.meta.url));
 
 /** The built CLI, with this environment and no other. */
-export function cli(env, cwd = env.HOME) {
+export function cli(env, cwd = env.HOME, main = MAIN) {
   const run = (args, options) =>
-    execa(process.execPath, [MAIN, ...args], { env, extendEnv: false, cwd, reject: false, ...options });
+    execa(process.execPath, [main, ...args], { env, extendEnv: false, cwd, reject: false, ...options });
 
   async function troupe(...args) {
     const { stdout, stderr, exitCode } = await run(args);

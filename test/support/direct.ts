@@ -1,7 +1,6 @@
 import { readSettings } from "../../src/core/settings.ts";
 import { invoke } from "../../src/domain/invoke.ts";
 import { openStore } from "../../src/store/store.ts";
-import { commandRunner } from "../../src/workspace/commands/shell.ts";
 import { TEAM } from "./api.ts";
 import { testClock } from "./clock.ts";
 
@@ -9,7 +8,7 @@ import { testClock } from "./clock.ts";
 export async function withStore(env, work) {
   const [settings, clock] = [readSettings(env), testClock()];
   const store = await openStore({ ...settings, asHost: false, onError: console.error });
-  const services = { store, settings, clock, runCommand: commandRunner(settings, clock) };
+  const services = { store, settings, clock };
   const call = (name, input = {}, more = {}) => invoke(services, { actor: { role: "owner" }, ...more }, name, input);
   return work(call, store).finally(() => store.close());
 }

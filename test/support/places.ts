@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { execaSync } from "execa";
@@ -9,13 +9,19 @@ import { query } from "./postgres.js";
 /** `test`, skipped where this run's database engine is not installed. */
 export const test = base.skipIf(inject("postgres") === "missing");
 
+export function write(path, files) {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(path, name)), { recursive: true });
+    writeFileSync(join(path, name), content, { mode: String(content.slice(0, 2)) === "#!" ? 0o755 : 0o644 });
+  }
+}
+
+export const read = (...path) => readFileSync(join(...path), "utf8");
+
 export function folder(files = {}) {
   const path = realpathSync(mkdtempSync(join(tmpdir(), "troupe test ")));
   onTestFinished(() => rmSync(path, { recursive: true, force: true, maxRetries: 3 }));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(path, name)), { recursive: true });
-    writeFileSync(join(path, name), content);
-  }
+  write(path, files);
   return path;
 }
 
@@ -28,11 +34,16 @@ export function git(cwd, ...args) {
   }).stdout;
 }
 
+export function commit(cwd, files, message = "Change") {
+  write(cwd, files);
+  git(cwd, "add", ".");
+  git(cwd, "commit", "-q", "--allow-empty", "-m", message);
+}
+
 export function repository(files = {}) {
   const cwd = folder(files);
   git(cwd, "init", "-q", "-b", "main");
-  git(cwd, "add", ".");
-  git(cwd, "commit", "-q", "--allow-empty", "-m", "Start");
+  commit(cwd, {}, "Start");
   return cwd;
 }
 

@@ -11,13 +11,24 @@ import { type Approval, approvalsOn, park, updateApproval } from "./inbox.ts";
 
 type Clearance = { allowed: true } | { allowed: false; reason: string };
 
-export const COMMAND_TOOL = "run_command";
-
 const commentOn = ({ comment }: Approval) => (comment ? ` Comment: ${comment}` : "");
 
 async function use(scope: Scope, grant: Approval): Promise<Clearance> {
   if (grant.uses === "one") await updateApproval(scope, grant.id, { uses: null, turn_id: null });
   return { allowed: true };
+}
+
+/** The patterns that the operator has granted a member with "always allow". */
+export async function grantedPatterns({ tx, team }: Scope, member: string): Promise<string[]> {
+  const grants = await tx
+    .selectFrom("approvals")
+    .select("patterns")
+    .where("status", "=", "approved")
+    .where("team_id", "=", team.id)
+    .where("member", "=", member)
+    .where("uses", "=", "always")
+    .execute();
+  return grants.flatMap(({ patterns }) => (patterns ? unpack(patterns) : []));
 }
 
 /** Lets an action through if the operator has granted exactly it. Otherwise parks it, and waits as long as an ask. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Actor } from "../../core/actor.ts";
 import { iso, isoOrNull } from "../../core/clock.ts";
+import { suggestedPatterns } from "../../core/command-patterns.ts";
 import { newId } from "../../core/id.ts";
 import { storable } from "../../core/text.ts";
 import { type ApprovalKind, approvalKinds, approvalStatuses } from "../../core/vocabulary.ts";
@@ -11,6 +12,14 @@ import type { Scope } from "../scope.ts";
 import { pushEscalation } from "../telegram/outbox.ts";
 
 export type Approval = Row<"approvals">;
+
+export const COMMAND_TOOL = "run_command";
+
+/** The command that an item asks to run, if a pattern could cover it. None covers one that asks for the network. */
+export function commandIn(detail: ApprovalDetail): string | undefined {
+  const isCommand = detail.about === "action" && detail.tool === COMMAND_TOOL && !detail.input.network;
+  return isCommand ? String(detail.input.command) : undefined;
+}
 
 interface Item {
   kind: ApprovalKind;
@@ -92,6 +101,8 @@ export const approvalView = z.object({
   graphId: z.string().nullable(),
   answerable: z.boolean().describe("Whether question_answer takes it."),
   grant: z.enum(["one", "always"]).nullable().describe("What is left of an approved action."),
+  suggestedPatterns: z.array(z.string()).describe("Prefixes of a command, which approval_decide takes as `patterns`."),
+  patterns: z.array(z.string()).describe("Those that were granted."),
   comment: z.string().nullable(),
   createdAt: z.string(),
   decidedAt: z.string().nullable(),
@@ -103,7 +114,7 @@ export const isAnswerable = ({ kind, detail }: Approval) =>
 export function viewApproval(approval: Approval, team: string, reader: Actor): z.output<typeof approvalView> {
   const detail = unpack(approval.detail);
   const action = detail.about === "action" ? detail : undefined;
-
+  const command = commandIn(detail);
   const withheld = approval.kind === "held" && reader.viaModel;
   return {
     id: approval.id,
@@ -123,6 +134,8 @@ export function viewApproval(approval: Approval, team: string, reader: Actor): z
     graphId: "graphId" in detail ? (detail.graphId ?? null) : null,
     answerable: isAnswerable(approval),
     grant: approval.uses,
+    suggestedPatterns: command ? suggestedPatterns(command) : [],
+    patterns: approval.patterns && approval.uses ? unpack(approval.patterns) : [],
     comment: approval.comment,
     createdAt: iso(approval.created_at),
     decidedAt: isoOrNull(approval.decided_at),

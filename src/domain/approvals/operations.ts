@@ -80,6 +80,7 @@ export const approvalDecide = teamOperation({
     verdict: z.enum(verdicts),
     comment: z.string().max(8000).optional(),
     always: z.boolean().optional().describe("Let this member run exactly this command from now on."),
+    patterns: field.commandPatterns.optional().describe('Also let it run all that match these, such as "npm test *".'),
   }),
   output: approvalView,
   async run(scope, input) {

@@ -1,6 +1,7 @@
+import { isAllowedCommand } from "../../core/command-patterns.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Verdict } from "../../core/vocabulary.ts";
-import { unpack } from "../../store/columns.ts";
+import { pack, unpack } from "../../store/columns.ts";
 import { settleAsk } from "../bus/asks.ts";
 import { discardHeld, releaseHeld } from "../bus/held.ts";
 import { postAsOperator } from "../bus/operator.ts";
@@ -11,8 +12,8 @@ import { settleHeldEntry } from "../knowledge/decisions/submitting.ts";
 import { settleHeldMemory } from "../knowledge/memory/writing.ts";
 import type { Scope } from "../scope.ts";
 import { extendBudget } from "../spend/budgets.ts";
-import { COMMAND_TOOL, deliverVerdict } from "./gate.ts";
-import { type Approval, close, isAnswerable } from "./inbox.ts";
+import { deliverVerdict } from "./gate.ts";
+import { type Approval, COMMAND_TOOL, close, commandIn, isAnswerable, updateApproval } from "./inbox.ts";
 import { lift, stopSubject } from "./stops.ts";
 
 /** The operator's words go to whoever is stuck, as a decision, and what was stopped goes on. */
@@ -51,16 +52,27 @@ export async function answer(scope: Scope, approval: Approval, text: string): Pr
   await reply(scope, approval, text);
 }
 
+async function grantPatterns(scope: Scope, { id, detail }: Approval, patterns: string[]): Promise<void> {
+  const command = commandIn(unpack(detail));
+  if (!command) throw new Refusal("invalid", "patterns: none covers a command that asks for the network.");
+  if (!isAllowedCommand(command, patterns))
+    throw new Refusal("invalid", "patterns: they must cover this very command.");
+  await updateApproval(scope, id, { patterns: pack(patterns) });
+}
+
 export async function decide(
   scope: Scope,
   approval: Approval,
-  { verdict, comment, always }: { verdict: Verdict; comment?: string; always?: boolean },
+  decision: { verdict: Verdict; comment?: string; always?: boolean; patterns?: string[] },
 ): Promise<void> {
+  const { verdict, comment, patterns = [] } = decision;
+  const always = decision.always || patterns.length > 0;
   const detail = unpack(approval.detail);
   const approved = verdict === "approve";
   if (always && !(approved && detail.about === "action" && detail.tool === COMMAND_TOOL)) {
     throw new Refusal("invalid", "always: goes only with approving a command.");
   }
+  if (patterns.length > 0) await grantPatterns(scope, approval, patterns);
   const status = approved ? "approved" : "rejected";
   await close(scope, approval.id, status, comment);
 

@@ -4,7 +4,7 @@ import { iso } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { checkSize } from "../../core/limits.ts";
-import { memberEventKinds } from "../../core/vocabulary.ts";
+import { memberEventKinds, permissions } from "../../core/vocabulary.ts";
 import { lift } from "../approvals/stops.ts";
 import { withStandingWorktree } from "../graphs/standing-worktree.ts";
 import { everyone, owner, stepwiseOperation, teamOperation } from "../operation.ts";
@@ -41,7 +41,9 @@ const memberSettings = {
 
 /** A model may not set a permission, so it may not get one by choosing a profile either. */
 const capFor = ({ team, actor }: Scope & { actor: Actor }, profile: Profile | undefined) =>
-  actor.viaModel && profile?.permission === "edits" && team.permission === "safe" ? "safe" : undefined;
+  actor.viaModel && permissions.indexOf(profile?.permission ?? "safe") > permissions.indexOf(team.permission)
+    ? team.permission
+    : undefined;
 
 function checkEditable({ name, is_system }: Member): void {
   if (is_system) throw new Refusal("forbidden", `${name} is a system agent. Its role and charter are read-only.`);

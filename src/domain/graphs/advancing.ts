@@ -11,10 +11,10 @@ import type { Scope } from "../scope.ts";
 import type { Task } from "../tasks/tasks.ts";
 import { clearReminders, taskSubject } from "../tasks/tasks.ts";
 import type { Attempt } from "./attempts.ts";
-import { followUp, lastWorkOn, updateAttempt } from "./attempts.ts";
+import { followUp, lastWorkOn, untoldBrief, updateAttempt } from "./attempts.ts";
 import { outcomesFor, reviewBrief, setbackBrief } from "./briefs.ts";
 import type { Finding, Node } from "./graphs.ts";
-import { moveNode, nodeById } from "./graphs.ts";
+import { isFinalCheck, moveNode, nodeById } from "./graphs.ts";
 import { moveOnFrom } from "./queueing.ts";
 
 // An attempt's way from its submission through the check, the review and the merge, and back when one of them fails.
@@ -68,13 +68,14 @@ export async function sendBack(scope: Scope, attempt: Attempt, finding: Finding,
   await updateAttempt(scope, attempt, { stage: "failed" });
   await note(scope, attempt, node, finding);
   await followUp(scope, attempt, {
-    brief: setbackBrief(node, finding),
+    brief: untoldBrief(attempt) + setbackBrief(node, finding),
     setbacks: pack(setbacks),
     preparation: catchUp ? "catch-up" : null,
   });
 }
 
-export async function complete(scope: Scope, attempt: Attempt, merged: string | null): Promise<void> {
+/** `leftOut` names the member's files that were not merged. */
+export async function complete(scope: Scope, attempt: Attempt, merged: string | null, leftOut?: string): Promise<void> {
   const { summary, outcome, member } = await updateAttempt(scope, attempt, { stage: "completed" });
   const node = await nodeById(scope, attempt.task_id);
   const fate = !merged
@@ -82,7 +83,7 @@ export async function complete(scope: Scope, attempt: Attempt, merged: string | 
     : attempt.head === attempt.base
       ? "Completed with no file changed"
       : `Merged as ${merged.slice(0, 10)}`;
-  const text = `${fate}, ${node.checked_by ? "checked" : "unchecked"}.`;
+  const text = `${fate}, ${node.checked_by ? "checked" : "unchecked"}.${leftOut ? ` ${leftOut}` : ""}`;
   await moveOnFrom(
     scope,
     await note(
@@ -110,7 +111,7 @@ async function passReview(scope: Scope, attempt: Attempt, node: Node): Promise<v
 export async function passCheck(
   scope: Scope,
   attempt: Attempt,
-  check: { command: string; output: string } | undefined,
+  check: ({ command: string } & Pick<Finding, "output" | "outputId">) | undefined,
   diff: string,
 ): Promise<void> {
   const text = check ? `Passed: ${check.command}` : "It has no check.";
@@ -118,10 +119,10 @@ export async function passCheck(
     scope,
     attempt,
     await nodeById(scope, attempt.task_id),
-    { kind: "check", text, output: check?.output },
+    { kind: "check", text, output: check?.output, outputId: check?.outputId },
     { checked_by: check?.command ?? null },
   );
-  if (!node.reviewer) return passReview(scope, attempt, node);
+  if (!node.reviewer || (isFinalCheck(node) && attempt.head === attempt.base)) return passReview(scope, attempt, node);
   if ((await anyMember(scope, node.reviewer)).retired_at !== null)
     return giveUp(scope, attempt, reviewerGone(node.reviewer));
   await updateAttempt(scope, attempt, { stage: "reviewing" });

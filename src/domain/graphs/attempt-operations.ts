@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { MemberActor } from "../../core/actor.ts";
 import * as field from "../../core/fields.ts";
 import { resolutions } from "../../core/vocabulary.ts";
-import { changesView, gitIn } from "../../workspace/git/git.ts";
+import { changesBetween, changesView } from "../../workspace/git/changes.ts";
 import { authorOf } from "../knowledge/authorship.ts";
 import { vetOrRefuse } from "../knowledge/screening.ts";
 import { members, owner, ownerAndViewers, stepwiseOperation, teamOperation } from "../operation.ts";
@@ -15,7 +15,8 @@ import type { Attempt } from "./attempts.ts";
 import { currentAttempt, lastWorkOn } from "./attempts.ts";
 import { graphNamed, nodeById } from "./graphs.ts";
 import { resolveNode } from "./intervening.ts";
-import { tipOf } from "./worktrees.ts";
+import { machineOf, repositoryOf } from "./site.ts";
+import { checkoutAt } from "./worktrees.ts";
 
 async function ownAttempt(scope: Scope & { actor: MemberActor }, what: string, text: string): Promise<Attempt> {
   const attempt = await currentAttempt(scope, scope.actor.name);
@@ -62,7 +63,7 @@ async function teamOf({ tx }: HostScope, { task_id: id }: { task_id: string }) {
 export const taskResolve = teamOperation({
   name: "task_resolve",
   description:
-    "Step in on a graph's node: retry it, accept its worktree as it stands (it is still checked), fail it, or skip it so that later nodes go on.",
+    "Step in on a graph's node: retry it in its worktree, restart it in a new one, accept its worktree as it stands (it is still checked), fail it, or skip it so that later nodes go on.",
   allow: owner,
   teamOf,
   input: z.object({
@@ -87,15 +88,15 @@ export const taskDiff = stepwiseOperation({
   input: z.object({ task_id: field.reference }),
   output: z.object({ changes: changesView }),
   async run(steps, { task_id }) {
-    const { workspace, branch } = await graphNamed(steps, (await nodeById(steps, task_id)).graph_id);
-    const { stage, worktree, base, head, branch: own } = (await lastWorkOn(steps, task_id)) ?? {};
-    if (!workspace || !branch || !worktree || !own) return { changes: [] };
-    const { env } = steps.settings;
-    if (stage === "completed" || stage === "preparing" || !existsSync(worktree)) {
-      return { changes: base && head ? await gitIn(workspace, env).changes(base, head) : [] };
-    }
-    const git = gitIn(worktree, env);
-    const from = (await git.resolve("MERGE_HEAD")) ?? (await git.run(["merge-base", "HEAD", await tipOf(git, branch)]));
-    return { changes: await git.changes(from, await git.treeWith("HEAD", [])) };
+    const graph = await graphNamed(steps, (await nodeById(steps, task_id)).graph_id);
+    const { stage, preparation, notice_id, worktree, base, head, branch } = (await lastWorkOn(steps, task_id)) ?? {};
+    if (!graph.branch || !worktree || !branch) return { changes: [] };
+    const repository = repositoryOf(machineOf(steps), graph);
+    const isUntouched = preparation === "cut" && notice_id === null;
+    if (stage === "completed" || stage === "merging" || isUntouched || !existsSync(worktree))
+      return { changes: base && head ? await changesBetween(repository.git, base, head) : [] };
+    return {
+      changes: await checkoutAt(repository, worktree, branch).changesSince(await repository.tipOf(graph.branch)),
+    };
   },
 });

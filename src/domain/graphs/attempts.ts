@@ -104,6 +104,7 @@ export async function openAttempt(
     preparation: name ? "cut" : null,
     setbacks: pack({ failures: 0, conflicts: 0 }),
     conflicts: pack([]),
+    accepted: 0,
   });
 }
 
@@ -115,8 +116,12 @@ export const followUp = (scope: Scope, earlier: Attempt, change: Pick<Attempt, "
     number: earlier.number + 1,
     stage: change.preparation ? "preparing" : "waiting",
     preparation: null,
+    accepted: 0,
     ...change,
   });
+
+/** What a follow-up must say first, because its member was never told it. */
+export const untoldBrief = ({ notice_id, brief }: Attempt) => (notice_id || !brief ? "" : `${brief}\n\n`);
 
 /** A brief that has not been handled must not be offered once its attempt is no longer being worked on. */
 export async function recallBriefs({ tx, team }: Scope, member: string, conversation: string): Promise<void> {
@@ -152,7 +157,7 @@ export async function deskOf(scope: Scope, member: string) {
   const attempt = await currentAttempt(scope, member);
   if (!attempt) return undefined;
   const node = await nodeById(scope, attempt.task_id);
-  const folder = folderFor(await graphNamed(scope, attempt.graph_id), attempt);
-  return { attempt, node, folder, mayEdit: attempt.kind === "work" && node.mutates };
+  const graph = await graphNamed(scope, attempt.graph_id);
+  return { attempt, node, graph, folder: folderFor(graph, attempt), mayEdit: attempt.kind === "work" && node.mutates };
 }
 export type Desk = NonNullable<Awaited<ReturnType<typeof deskOf>>>;

@@ -1,4 +1,5 @@
 import { clip, clipMiddle, listOf, nameKey, quote } from "../../core/text.ts";
+import type { Verification } from "../commands/team-commands.ts";
 import { contractById, documentOf } from "../contracts/contracts.ts";
 import type { Scope } from "../scope.ts";
 import { checkFor } from "../tasks/task-view.ts";
@@ -9,7 +10,7 @@ import { asNode } from "./graphs.ts";
 
 // What a member is told when an attempt comes to it. Other members' words are quoted.
 
-const SHOWN = { prerequisites: 20, summary: 1500, contract: 20_000, diff: 40_000 };
+const SHOWN = { prerequisites: 20, summary: 1500, contract: 20_000, diff: 40_000, setup: 4000 };
 
 export const fenced = (text: string) => text.trimEnd().replace(/^/gm, "    ");
 
@@ -64,5 +65,17 @@ export const reviewBrief = async (scope: Scope, node: Node, { member, summary }:
 export const setbackBrief = ({ id }: Node, { text, output }: Finding) =>
   paragraphs(`Task ${id} is back with you. ${text}`, output && fenced(output), "Mend it, then call task_submit again.");
 
-export const caughtUp = (conflicts: string[]) =>
-  `\n\nThe graph's branch has been merged into your worktree.${conflicts.length > 0 ? ` Resolve the conflicts in ${clip(listOf(conflicts), 4000)}, keeping what both sides meant.` : ""}`;
+/** What a member is told once the graph's branch, at `tip`, has been merged into its worktree and setup has run again. */
+export const caughtUp = (conflicts: string[], tip: string, setup: Verification | undefined) =>
+  `\n\n${paragraphs(
+    "The graph's branch has been merged into your worktree.",
+    conflicts.length > 0 &&
+      `Resolve the conflicts in ${clip(listOf(conflicts), 4000)}, keeping what both sides meant. A file with no conflict markers holds one side only, and must be changed too. The graph's side is: git show ${tip.slice(0, 10)}:PATH`,
+    setup?.failure && `${setup.failure}\n\n${fenced(clipMiddle(setup.output, SHOWN.setup))}`,
+  )}`;
+
+export const CARRY_ON =
+  "Your work was cut off. Your folder is as you left it, but a step that was under way may or may not have taken effect, so look before you repeat one.";
+
+export const startedAfresh = ({ worktree }: Attempt) =>
+  `The operator had this task started afresh. ${worktree ? "You have a new folder, which holds none of the earlier attempt's changes." : "Do not rely on anything that the earlier attempt did."}`;

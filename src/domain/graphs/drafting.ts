@@ -4,12 +4,10 @@ import { batches } from "../../core/lists.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
 import { pack } from "../../store/columns.ts";
 import type { NodeSpec } from "../../store/tables/tasks.ts";
-import { gitIn } from "../../workspace/git/git.ts";
 import { currentContracts } from "../contracts/contracts.ts";
 import { authorOf } from "../knowledge/authorship.ts";
 import { vetOrRefuse } from "../knowledge/screening.ts";
 import { activeMembers } from "../roster/members.ts";
-import { workspaceFolder } from "../roster/workspace.ts";
 import type { Scope } from "../scope.ts";
 import { newTask } from "../tasks/board.ts";
 import type { Task } from "../tasks/tasks.ts";
@@ -18,26 +16,7 @@ import type { Graph, Node } from "./graphs.ts";
 import { asNode, nodesOf } from "./graphs.ts";
 import type { PlannedNode } from "./plan.ts";
 import { badNode, prerequisitesIn } from "./plan.ts";
-import { branchFor, repositoryAt } from "./worktrees.ts";
-
-/** Where a graph's work would happen. One that changes no file needs no repository. */
-export async function siteFor(
-  scope: Scope,
-  id: string,
-  name: string,
-  nodes: PlannedNode[],
-): Promise<Pick<Graph, "workspace" | "prefix" | "branch">> {
-  if (!nodes.some((node) => node.mutates)) {
-    return {
-      workspace: nodes.some((node) => node.check) ? workspaceFolder(scope).root : null,
-      prefix: "",
-      branch: null,
-    };
-  }
-  const { root } = workspaceFolder(scope);
-  const { prefix } = await repositoryAt(gitIn(root, scope.settings.env));
-  return { workspace: root, prefix, branch: branchFor(name, id) };
-}
+import { elsewhereInWords, worksElsewhere } from "./site.ts";
 
 /** Gives a draft these nodes, in place of any that it had. */
 export async function planNodes(scope: Scope & { actor: Actor }, graph: Graph, planned: PlannedNode[]): Promise<void> {
@@ -57,6 +36,9 @@ export async function planNodes(scope: Scope & { actor: Actor }, graph: Graph, p
       throw badNode(index, path, `no member ${quote(name)}. Members: ${listOf(roster.map((it) => it.name))}.`);
     }
     const [assignee, reviewer] = [memberAt("assignee"), memberAt("reviewer")];
+    const worker = roster.find(({ name }) => name === assignee);
+    if (worker && worksElsewhere(scope, worker, graph))
+      throw badNode(index, "assignee", elsewhereInWords(worker, graph));
     if (reviewer && reviewer === assignee) throw badNode(index, "reviewer", "nobody reviews their own work.");
     if (contract_id && !contracts.has(contract_id))
       throw badNode(index, "contract_id", `no contract ${quote(contract_id)}. See team_contracts.`);

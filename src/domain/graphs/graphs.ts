@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { HOST } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
 import { batches } from "../../core/lists.ts";
@@ -17,6 +18,9 @@ export type Graph = Row<"graphs">;
 export type Node = Task & NodeSpec & { graph_id: string; key: string };
 
 export const asNode = (task: Task) => ({ ...task, ...(task.spec && unpack(task.spec)) }) as Node;
+
+/** The one node that the host adds by itself, to run the team's check at the end. */
+export const isFinalCheck = ({ creator }: Node) => creator === HOST;
 
 export const graphsOf = ({ tx, team }: Scope) => tx.selectFrom("graphs").selectAll().where("team_id", "=", team.id);
 
@@ -58,7 +62,9 @@ export const respecified = ({ spec }: Task, change: Partial<NodeSpec>) => spec &
 export interface Finding {
   kind: EvidenceKind;
   text: string;
-  output?: string;
+  output?: string | undefined;
+  /** The whole of which `output` is an excerpt. */
+  outputId?: string | undefined;
   attemptId?: string;
 }
 
@@ -66,9 +72,16 @@ export interface Finding {
 export async function recordEvidence(
   { tx, now }: Scope,
   nodes: { id: string; graph_id: string | null }[],
-  { kind, text, output, attemptId }: Finding,
+  { kind, text, output, outputId, attemptId }: Finding,
 ): Promise<void> {
-  const finding = { kind, text: storable(text), output: output && storable(output), attempt_id: attemptId, at: now };
+  const finding = {
+    kind,
+    text: storable(text),
+    output: output && storable(output),
+    output_id: outputId,
+    attempt_id: attemptId,
+    at: now,
+  };
   const rows = nodes.map(({ id, graph_id }) => ({
     ...finding,
     id: newId("evd"),

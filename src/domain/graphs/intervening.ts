@@ -9,31 +9,42 @@ import type { Scope } from "../scope.ts";
 import { requeue } from "../tasks/board.ts";
 import { clearReminders, countForDependents, isSettled, rejected, tasksOf, UNFINISHED } from "../tasks/tasks.ts";
 import { endTurn } from "../turns/ending.ts";
-import { runningTurns } from "../turns/turns.ts";
+import { runningTurns, turnsOf } from "../turns/turns.ts";
 import { askOperator, giveUp, reviewerGone } from "./advancing.ts";
 import type { Attempt } from "./attempts.ts";
 import { followUp, lastWorkOn, liveAttempts, recallBriefs, updateAttempt } from "./attempts.ts";
-import { outcomesFor, setbackBrief } from "./briefs.ts";
+import { CARRY_ON, outcomesFor, setbackBrief, startedAfresh, workBrief } from "./briefs.ts";
 import type { Finding, Graph, Node } from "./graphs.ts";
-import { asNode, checkStatus, graphNamed, moveNode, nodeById, nodesOf, respecified, updateGraph } from "./graphs.ts";
+import {
+  asNode,
+  checkStatus,
+  graphNamed,
+  isFinalCheck,
+  moveNode,
+  nodeById,
+  nodesOf,
+  respecified,
+  updateGraph,
+} from "./graphs.ts";
 import { enqueue, moveOnFrom, reassignNode } from "./queueing.ts";
 
 // What the operator, a removal or a crash does to a graph from outside.
 
-/** Stops an attempt wherever it is. Its worktree stays. */
-async function cutOff(scope: Scope, attempt: Attempt, stage: AttemptStage, cause: string): Promise<void> {
+/** Stops an attempt wherever it is. Its worktree stays. With no `cause`, it is about to go on, and its member is not told to stop. */
+async function cutOff(scope: Scope, attempt: Attempt, stage: AttemptStage, cause: string | undefined): Promise<void> {
   await updateAttempt(scope, attempt, { stage });
   for (const turn of await runningTurns(scope)) {
-    if (turn.conversation === attempt.conversation) await endTurn(scope, turn.id, { status: "cut-off", cause });
+    if (turn.conversation === attempt.conversation)
+      await endTurn(scope, turn.id, { status: "cut-off", cause: cause ?? "the operator had it tried again" });
   }
   await recallBriefs(scope, attempt.member, attempt.conversation);
-  if (attempt.stage === "working") {
+  if (attempt.stage === "working" && cause) {
     const { topic } = await nodeById(scope, attempt.task_id);
     await notify(scope, { to: attempt.member, topic, text: `Do no more on task ${attempt.task_id}: ${cause}.` });
   }
 }
 
-async function cancelAttemptsAt(scope: Scope, node: Node, cause: string): Promise<void> {
+async function cancelAttemptsAt(scope: Scope, node: Node, cause: string | undefined): Promise<void> {
   for (const attempt of await liveAttempts(scope).where("task_id", "=", node.id).execute())
     await cutOff(scope, attempt, "cancelled", cause);
   await clearReminders(scope, node.id);
@@ -54,28 +65,43 @@ export async function cancelGraph(scope: Scope, graph: Graph): Promise<Graph> {
   return updateGraph(scope, graph.id, { status: "cancelled" });
 }
 
-/** Goes on in the last attempt's worktree where that is sound, and otherwise starts afresh. */
-async function retry(scope: Scope, node: Node, last: Attempt | undefined, comment: string | undefined): Promise<void> {
+/** Whether an attempt has begun, and its member and its folder are still there to go on with it. */
+const canGoOn = async (scope: Scope, node: Node, last: Attempt) =>
+  (last.notice_id !== null || (last.worktree !== null && last.preparation !== "cut")) &&
+  (node.assignee ?? last.member) === last.member &&
+  (!last.worktree || existsSync(last.worktree)) &&
+  (await anyMember(scope, last.member)).retired_at === null;
+
+/** Goes on in the last attempt's worktree and conversation. It starts afresh only if told to, or if it cannot go on. */
+async function retry(
+  scope: Scope,
+  node: Node,
+  last: Attempt | undefined,
+  { comment, afresh }: Remarks & { afresh: boolean },
+): Promise<void> {
   const advice = comment && `The operator says: ${comment}`;
-  const canGoOn =
-    last?.notice_id &&
-    last.ended_at !== null &&
-    last.stage !== "cancelled" &&
-    (node.assignee ?? last.member) === last.member &&
-    (!last.worktree || existsSync(last.worktree)) &&
-    (await anyMember(scope, last.member)).retired_at === null;
-  await cancelAttemptsAt(scope, node, "the operator started it again");
+  const goesOn = last && !afresh && (await canGoOn(scope, node, last));
+  const hasBegun = last && (last.notice_id !== null || last.preparation !== "cut");
+  await cancelAttemptsAt(scope, node, goesOn ? undefined : "the operator started it again");
+  const kept = !goesOn && hasBegun && last.worktree ? ` The earlier work is kept in ${last.worktree}.` : "";
+  const text = goesOn || !hasBegun ? "The operator had it tried again." : `It starts afresh.${kept}`;
   // Until a node completes, its summary holds what its next attempt should be told.
+  const summary = [!goesOn && hasBegun && startedAfresh(last), advice].filter(Boolean).join("\n\n") || null;
   const moved = await moveNode(
     scope,
     node,
-    { status: "in_progress", summary: advice ?? null },
-    { kind: "operator", text: "The operator had it tried again.", output: comment },
+    { status: "in_progress", summary },
+    { kind: "operator", text, output: comment },
   );
-  if (!canGoOn) return void (await enqueue(scope, moved));
-  const brief = setbackBrief(node, { kind: "operator", text: [node.reason, advice].filter(Boolean).join("\n\n") });
+  if (!goesOn) return void (await enqueue(scope, moved));
+
+  const wasCutOff = last.ended_at === null || last.stage === "cancelled";
+  const why = [wasCutOff ? CARRY_ON : node.reason, advice].filter(Boolean).join("\n\n");
+  const turns = turnsOf(scope, last.member).where("conversation", "=", last.conversation);
+  const told = await turns.where("status", "=", "completed").limit(1).executeTakeFirst();
   await followUp(scope, last, {
-    brief,
+    // A conversation whose first turn was cut off may not hold the task.
+    brief: `${told ? "" : `${await workBrief(scope, node)}\n\n`}${setbackBrief(node, { kind: "operator", text: why })}`,
     setbacks: pack({ failures: 0, conflicts: 0 }),
     preparation: last.branch ? "catch-up" : null,
   });
@@ -98,6 +124,7 @@ async function accept(
     summary: comment ?? last.summary ?? "Accepted by the operator.",
     outcome: outcome ?? last.outcome,
     notice_id: last.notice_id,
+    accepted: 1,
   });
   const isReviewerGone = node.reviewer !== null && (await anyMember(scope, node.reviewer)).retired_at !== null;
   const spec = respecified(node, isReviewerGone ? { reviewer: null } : {});
@@ -122,6 +149,7 @@ export async function resolveNode(scope: Scope, node: Node, resolution: Resoluti
   const isStuck = node.status === "failed" || last?.stage === "uncertain";
   const isAllowed = {
     retry: isStuck || node.status === "in_progress",
+    restart: isStuck || node.status === "in_progress",
     accept: isStuck,
     fail: node.status === "in_progress",
     skip: !isSettled(node),
@@ -130,7 +158,14 @@ export async function resolveNode(scope: Scope, node: Node, resolution: Resoluti
   if (last?.stage === "merging" && graph.status === "running")
     throw rejected("wrong-status", `${node.id} is being merged. Pause the graph first.`);
 
-  if (resolution === "retry") await retry(scope, node, last, remarks.comment);
+  if (resolution === "skip" && isFinalCheck(node))
+    throw rejected(
+      "not-permitted",
+      "A graph completes only when the team's check passes. Mend it, change the check, or cancel the graph.",
+    );
+
+  if (resolution === "retry" || resolution === "restart")
+    await retry(scope, node, last, { ...remarks, afresh: resolution === "restart" });
   else if (resolution === "accept") await accept(scope, node, last, remarks);
   else {
     const status = resolution === "skip" ? "skipped" : "failed";
@@ -172,7 +207,7 @@ export async function releaseNodesOf(scope: Scope, member: string): Promise<void
 /** Its host has gone. Nobody knows how far it got, so it waits for the operator. */
 export async function doubtAttempt(scope: Scope, attempt: Attempt): Promise<void> {
   await cutOff(scope, attempt, "uncertain", "the host stopped");
-  const text = `The host stopped during ${attempt.member}'s attempt, so it is uncertain. Look at its diff, then retry, accept or fail it.`;
+  const text = `The host stopped during ${attempt.member}'s attempt, so it is uncertain. Its work is kept: retry goes on with it, accept checks it as it stands, and restart begins afresh.`;
   const finding: Finding = { kind: "uncertain", text, attemptId: attempt.id };
   await askOperator(
     scope,

@@ -7,8 +7,8 @@ import { newId } from "../../core/id.ts";
 import { plural } from "../../core/text.ts";
 import type { GraphStatus } from "../../core/vocabulary.ts";
 import { evidenceKinds } from "../../core/vocabulary.ts";
-import { gitIn } from "../../workspace/git/git.ts";
 import { park, withdraw } from "../approvals/inbox.ts";
+import { notify } from "../bus/log.ts";
 import { messageView, viewMessage } from "../bus/message-view.ts";
 import { postAsOperator } from "../bus/operator.ts";
 import { authorOf } from "../knowledge/authorship.ts";
@@ -17,15 +17,15 @@ import { everyone, owner, reviewers, stepwiseOperation, teamOperation } from "..
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
 import { activeMember } from "../roster/members.ts";
 import type { HostScope, Scope } from "../scope.ts";
-import { planNodes, siteFor } from "./drafting.ts";
+import { planNodes } from "./drafting.ts";
 import { graphSummary, graphView, summariseGraph, viewGraph } from "./graph-view.ts";
 import type { Graph } from "./graphs.ts";
-import { checkStatus, graphNamed, graphsOf, updateGraph } from "./graphs.ts";
+import { asNode, checkStatus, graphNamed, graphsOf, nodesOf, updateGraph } from "./graphs.ts";
 import { cancelGraph } from "./intervening.ts";
 import { land } from "./landing.ts";
 import { plannedNode } from "./plan.ts";
 import { startGraph } from "./queueing.ts";
-import { repositoryAt } from "./worktrees.ts";
+import { cutBranch, siteFor } from "./site.ts";
 
 const graph_id = field.reference.describe("Its id or name.");
 const plan = { name: field.line, tasks: z.array(plannedNode).min(1) };
@@ -45,7 +45,7 @@ export const graphCreate = stepwiseOperation({
   output: graphView,
   async run(steps, { name, tasks }) {
     const id = newId("graph");
-    const site = await siteFor(steps, id, name, tasks);
+    const site = await siteFor(steps, { id, name }, tasks);
     return steps.change(async (scope) => {
       const { tx, team, actor, now } = scope;
       vetOrRefuse(scope, authorOf(actor), "The name", [name]);
@@ -92,7 +92,7 @@ export const graphUpdate = stepwiseOperation({
   output: graphView,
   async run(steps, { graph_id, expected_revision, name, tasks }) {
     const { id } = await graphNamed(steps, graph_id);
-    const site = await siteFor(steps, id, name, tasks);
+    const site = await siteFor(steps, { id, name }, tasks);
     return steps.change(async (scope) => {
       const draft = await graphNamed(scope, id);
       checkStatus(draft, "draft");
@@ -129,21 +129,20 @@ export const graphStart = stepwiseOperation({
   allow: owner,
   teamOf,
   input: z.object({ graph_id, expected_revision: field.count.optional() }),
-  output: graphView,
+  output: graphView.extend({ warnings: z.array(z.string()) }),
   async run(steps, { graph_id, expected_revision }) {
     const draft = await graphNamed(steps, graph_id);
     checkStatus(draft, "draft");
     checkUnchanged(draft, expected_revision);
-    if (draft.branch && draft.workspace) {
-      const git = gitIn(draft.workspace, steps.settings.env);
-      const { head } = await repositoryAt(git);
-      if (!(await git.resolve(`refs/heads/${draft.branch}`)))
-        await git.run(["branch", "--no-track", draft.branch, head]);
-    }
+    // The workspace may have moved, or gained a branch that is in the way, since the draft was made.
+    const site = await siteFor(steps, draft, (await nodesOf(steps, draft.id).selectAll().execute()).map(asNode));
+    const { start, warnings } = await cutBranch(steps, site);
     return steps.change(async (scope) => {
       checkUnchanged(await graphNamed(scope, draft.id), draft.revision);
       await withdraw(scope, `graph:${draft.id}`);
-      return viewGraph(scope, await startGraph(scope, draft));
+      for (const text of warnings) await notify(scope, { topic: draft.name, text });
+      const graph = await startGraph(scope, { ...draft, ...site, ...start });
+      return { ...(await viewGraph(scope, graph)), warnings };
     });
   },
 });
@@ -191,12 +190,20 @@ export const graphCancel = control(
 
 export const graphLand = stepwiseOperation({
   name: "graph_land",
-  description: "Merge a completed graph's branch into the branch that is checked out in the workspace.",
+  description: "Merge a completed graph's branch into the branch that is checked out in the workspace, or another.",
   allow: owner,
   teamOf,
-  input: z.object({ graph_id }),
+  input: z.object({
+    graph_id,
+    into: field.optionalLine.describe(
+      "The branch to land on, even if that brings in commits that the graph did not make.",
+    ),
+  }),
   output: graphSummary,
-  run: async (steps, input) => summariseGraph(steps, await land(steps, await graphNamed(steps, input.graph_id))),
+  async run(steps, { graph_id, into }) {
+    const { id } = await graphNamed(steps, graph_id);
+    return summariseGraph(steps, await land(steps, id, into));
+  },
 });
 
 export const graphGet = teamOperation({
@@ -242,6 +249,7 @@ export const graphEvidence = teamOperation({
       kind: z.enum(evidenceKinds),
       text: z.string(),
       output: z.string().nullable(),
+      outputId: z.string().nullable().describe("Set if the output is an excerpt. output_read has the whole."),
       at: z.string(),
     }),
   ),
@@ -251,14 +259,18 @@ export const graphEvidence = teamOperation({
       .selectAll()
       .where("graph_id", "=", (await graphNamed(scope, input.graph_id)).id);
     const page = await readPage(input.task_id ? all.where("task_id", "=", input.task_id) : all, "id", input);
-    return mapPage(page, ({ id, task_id: taskId, attempt_id: attemptId, kind, text, output, at }) => ({
-      id,
-      taskId,
-      attemptId,
-      kind,
-      text,
-      output,
-      at: iso(at),
-    }));
+    return mapPage(
+      page,
+      ({ id, task_id: taskId, attempt_id: attemptId, kind, text, output, output_id: outputId, at }) => ({
+        id,
+        taskId,
+        attemptId,
+        kind,
+        text,
+        output,
+        outputId,
+        at: iso(at),
+      }),
+    );
   },
 });

@@ -7,6 +7,7 @@ import type { Scope } from "../scope.ts";
 import { requeue } from "../tasks/board.ts";
 import type { Task } from "../tasks/tasks.ts";
 import { blockersOf, clearReminders, countForDependents, rejected, updateTask } from "../tasks/tasks.ts";
+import { addFinalCheck } from "./final-check.ts";
 import type { Graph, Node } from "./graphs.ts";
 import { asNode, moveNode, nodesOf, respecified, updateGraph } from "./graphs.ts";
 
@@ -75,7 +76,8 @@ export async function startGraph(scope: Scope, graph: Graph): Promise<Graph> {
       );
     }
   }
-  return updateGraph(scope, graph.id, { status: "running" });
+  const { workspace, prefix, branch, base, base_branch } = graph;
+  return updateGraph(scope, graph.id, { status: "running", workspace, prefix, branch, base, base_branch });
 }
 
 /** Ends a running graph that has nothing in progress and nothing queued. */
@@ -84,6 +86,7 @@ export async function concludeIfOver(scope: Scope, graph: Graph): Promise<void> 
     nodesOf(scope, graph.id).select("key").where("status", "=", status).limit(5).execute();
   if ((await having("in_progress")).length > 0) return;
   const failed = await having("failed");
+  if (failed.length === 0 && (await addFinalCheck(scope, graph))) return;
   await updateGraph(scope, graph.id, { status: failed.length > 0 ? "failed" : "completed" });
   const ending =
     failed.length > 0

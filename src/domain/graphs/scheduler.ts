@@ -15,6 +15,7 @@ import { workBrief } from "./briefs.ts";
 import type { Graph, Node } from "./graphs.ts";
 import { asNode, moveNode, recordEvidence } from "./graphs.ts";
 import { concludeIfOver } from "./queueing.ts";
+import { elsewhereInWords, worksElsewhere } from "./site.ts";
 import { ableMembers, bestFit, whyNobody } from "./staffing.ts";
 
 /** What the team's members are doing, as `tend` has read it. */
@@ -54,11 +55,13 @@ async function serveQueue(
     await explainWait(scope, head, `Waits until contract ${contract.id} is agreed.`);
     return true;
   }
-  const able = ableMembers(roster, head);
+  const fitting = ableMembers(roster, head);
+  const able = fitting.filter((member) => !worksElsewhere(scope, member, graph));
   if (able.length === 0) {
-    if (head.reason === whyNobody(head)) return true;
-    await explainWait(scope, head, whyNobody(head));
-    const summary = `The graph ${graph.name} cannot start ${head.key}. ${whyNobody(head)}`;
+    const reason = fitting[0] ? elsewhereInWords(fitting[0], graph) : whyNobody(head);
+    if (head.reason === reason) return true;
+    await explainWait(scope, head, reason);
+    const summary = `The graph ${graph.name} cannot start ${head.key}. ${reason}`;
     await park(scope, {
       kind: "stalled",
       subject: taskSubject(head.id),

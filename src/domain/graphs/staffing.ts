@@ -23,15 +23,17 @@ export function ableMembers(roster: Member[], { assignee, role, mutates, reviewe
       canWork(member) &&
       member.name !== reviewer &&
       (!role || isInRole(member, role)) &&
-      (!mutates || member.permission === "edits" || member.backend === "external"),
+      (!mutates || member.permission !== "safe" || member.backend === "external"),
   );
 }
 
 export function whyNobody({ assignee, role, mutates, reviewer }: Need): string {
   if (assignee) return `${assignee} cannot take it: it has no model, or is on another machine.`;
-  const needs = ["a model or a coding CLI", role && `the role ${role}`, mutates && "the permission edits"].filter(
-    Boolean,
-  );
+  const needs = [
+    "a model or a coding CLI",
+    role && `the role ${role}`,
+    mutates && "the permission edits or auto",
+  ].filter(Boolean);
   return `No member${reviewer ? " but its reviewer" : ""} can take it. It needs one with ${needs.join(" and ")}.`;
 }
 

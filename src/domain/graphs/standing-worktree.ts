@@ -1,12 +1,19 @@
+import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
+import { realPath } from "../../core/paths.ts";
 import { clipMiddle } from "../../core/text.ts";
-import { gitIn } from "../../workspace/git/git.ts";
+import { copyUntracked } from "../../workspace/checkouts/copies.ts";
+import { addLinkedWorktree, discardLinkedWorktree } from "../../workspace/checkouts/linked-worktrees.ts";
+import { sharedPlace } from "../../workspace/commands/place.ts";
+import { Repository } from "../../workspace/git/repository.ts";
+import { commandSettingsOf } from "../commands/settings.ts";
+import { runOwnerCommand } from "../commands/team-commands.ts";
 import type { Steps } from "../operation.ts";
-import { workspaceChange, workspaceFolder } from "../roster/workspace.ts";
-import { runOwnerCommand } from "./verifying.ts";
-import { addWorktree, branchFor, discardWorktree, repositoryAt, worktreeFor } from "./worktrees.ts";
+import { workspaceChange } from "../roster/workspace.ts";
+import { workingRepository } from "./site.ts";
+import { branchFor, worktreeFor } from "./worktrees.ts";
 
 /** Makes a worktree for a new member to keep, and runs `enrol` with its folder. It is taken away if that fails. */
 export async function withStandingWorktree<T>(
@@ -15,25 +22,30 @@ export async function withStandingWorktree<T>(
   workspace: string | null | undefined,
   enrol: (folder: string) => Promise<T>,
 ): Promise<T> {
-  const { team, settings, services, signal } = steps;
-  const git = gitIn(workspaceChange(settings, workspace) ?? workspaceFolder(steps).root, settings.env);
-  const { head, prefix } = await repositoryAt(git);
-  const branch = branchFor(`${team.name} ${label}`, newId("wt"));
-  const path = worktreeFor(settings, branch);
-  await addWorktree(git, path, head, branch);
+  const { team, settings, services } = steps;
+  const { repository, prefix, head } = await workingRepository(
+    steps,
+    workspaceChange(settings, workspace) ?? undefined,
+  );
+  const branch = await branchFor(repository, `${team.name} ${label}`, newId("wt"));
+  const path = realPath(worktreeFor(settings, branch));
+  const folder = resolve(path, prefix);
   try {
+    await addLinkedWorktree(repository, path, branch, head);
+    await copyUntracked(repository, prefix, commandSettingsOf(team).copy, path);
+    await mkdir(folder, { recursive: true });
     const { failure, output } = await runOwnerCommand(
-      services,
+      steps,
       "setup",
       team.setup_command,
-      resolve(path, prefix),
-      signal,
+      sharedPlace(settings, folder),
     );
     if (failure) throw new Refusal("conflict", `${failure}\n${clipMiddle(output, 4000)}`);
-    return await enrol(resolve(path, prefix));
+    return await enrol(folder);
   } catch (error) {
-    await discardWorktree(git, path);
-    await git.ask(["update-ref", "-d", `refs/heads/${branch}`, head]);
+    await discardLinkedWorktree(repository, path);
+    // The caller may have left, which must not stop this.
+    await new Repository(services, repository.folders).deleteBranch(branch, head);
     throw error;
   }
 }

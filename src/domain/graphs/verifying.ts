@@ -1,47 +1,24 @@
-import { realpathSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
-import ms from "ms";
-import { clip, quote } from "../../core/text.ts";
-import type { Services, Team } from "../scope.ts";
+import type { Checkout } from "../../workspace/checkouts/checkout.ts";
+import { copyUntracked } from "../../workspace/checkouts/copies.ts";
+import { commandSettingsOf } from "../commands/settings.ts";
+import { type CommandContext, runOwnerCommand, type Verification } from "../commands/team-commands.ts";
 
-interface Verification {
-  /** Undefined if all went well. */
-  failure: string | undefined;
-  output: string;
+/** Copies the team's ignored files into a checkout, and runs its setup there. */
+export async function setUp(context: CommandContext, checkout: Checkout, prefix: string): Promise<Verification> {
+  const { team } = context;
+  await copyUntracked(checkout.repository, prefix, commandSettingsOf(team).copy, checkout.folder);
+  return runOwnerCommand(context, "setup", team.setup_command, checkout.place(prefix));
 }
 
-/** Runs one of the owner's commands, sandboxed. A setup command may reach the network, to install packages. */
-export async function runOwnerCommand(
-  services: Services,
-  kind: "setup" | "check",
-  command: string | null,
-  folder: string,
-  signal?: AbortSignal,
-): Promise<Verification> {
-  if (!command) return { failure: undefined, output: "" };
-  await mkdir(folder, { recursive: true });
-  const { output, exitCode, timedOut } = await services.runCommand(
-    command,
-    { root: realpathSync.native(folder), network: kind === "setup" },
-    signal,
-  );
-  const ending = timedOut
-    ? `ran past ${ms(services.settings.commandTimeout, { long: true })}`
-    : `exited with ${exitCode}`;
-  return {
-    failure: exitCode === 0 && !timedOut ? undefined : `The ${kind} ${quote(clip(command, 200))} ${ending}.`,
-    output,
-  };
-}
-
-/** Prepares a merged tree, since its dependencies may have changed, and checks it. */
-export async function verifyMerge(
-  services: Services,
-  { setup_command }: Team,
-  check: string | null,
-  folder: string,
-  signal?: AbortSignal,
-): Promise<Verification> {
-  const setup = await runOwnerCommand(services, "setup", check && setup_command, folder, signal);
-  return setup.failure ? setup : runOwnerCommand(services, "check", check, folder, signal);
+/** Prepares a merged tree, since its dependencies may have changed, and runs each check until one fails. */
+export async function verifyMerge(context: CommandContext, checkout: Checkout, prefix: string, checks: string[]) {
+  const passed: (Verification & { command: string })[] = [];
+  const setup = checks.length > 0 ? await setUp(context, checkout, prefix) : undefined;
+  if (setup?.failure) return { passed, failed: setup };
+  for (const command of checks) {
+    const result = await runOwnerCommand(context, "check", command, checkout.place(prefix));
+    if (result.failure) return { passed, failed: result };
+    passed.push({ ...result, command });
+  }
+  return { passed, failed: undefined };
 }

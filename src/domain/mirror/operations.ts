@@ -1,7 +1,8 @@
 import { z } from "zod";
 import * as field from "../../core/fields.ts";
 import { skippedView } from "../../core/folder.ts";
-import { gitIn } from "../../workspace/git/git.ts";
+import { findRepository } from "../../workspace/git/repository.ts";
+import type { Steps } from "../operation.ts";
 import { owner, ownerAndViewers, stepwiseOperation } from "../operation.ts";
 import { allMembers } from "../roster/members.ts";
 import { workspaceFolder } from "../roster/workspace.ts";
@@ -77,7 +78,8 @@ export const squadImport = stepwiseOperation({
   },
 });
 
-const gitOf = (scope: Scope) => gitIn(workspaceFolder(scope).root, scope.settings.env);
+const repositoryOf = (steps: Steps) =>
+  findRepository({ ...steps.services, signal: steps.signal }, workspaceFolder(steps).root);
 
 export const syncStatus = stepwiseOperation({
   name: "sync_status",
@@ -86,7 +88,7 @@ export const syncStatus = stepwiseOperation({
   effect: "reads",
   input: z.object({}),
   output: syncView,
-  run: async (steps) => (await mirrorChanges(gitOf(steps))).view,
+  run: async (steps) => mirrorChanges(await repositoryOf(steps)),
 });
 
 export const syncCommit = stepwiseOperation({
@@ -96,5 +98,5 @@ export const syncCommit = stepwiseOperation({
   whenArchived: true,
   input: z.object({ fingerprint: field.reference, message: field.text.max(2000).default("Update the team's files") }),
   output: z.object({ commit: z.string(), files: z.number() }),
-  run: (steps, { fingerprint, message }) => commitMirror(gitOf(steps), fingerprint, message),
+  run: async (steps, { fingerprint, message }) => commitMirror(await repositoryOf(steps), fingerprint, message),
 });

@@ -1,8 +1,12 @@
 import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import { digest } from "../../core/id.ts";
+import { readIndex, stageFiles, stageTracked, untrackedFiles, writeTree } from "../../workspace/checkouts/snapshot.ts";
+import { advanceTo, withPrivateGit } from "../../workspace/checkouts/user-checkout.ts";
+import { changesBetween, changesView } from "../../workspace/git/changes.ts";
 import type { Git } from "../../workspace/git/git.ts";
-import { changesView } from "../../workspace/git/git.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
+import { importTree } from "../../workspace/git/transfer.ts";
 
 const MIRROR = [".squad", ".agentweaver/context"];
 
@@ -12,41 +16,45 @@ export const syncView = z.object({
   fingerprint: z.string().describe("Names exactly these changes. sync_commit takes it."),
 });
 
-/** The tree that a commit of the mirror alone would have, and how it differs from the last commit. */
-export async function mirrorChanges(git: Git) {
-  await git.checkIsRepository();
-  const head = await git.resolve("HEAD");
-  const base = head ?? (await git.run(["mktree"]));
-  const tree = await git.treeWith(base, MIRROR);
-  const changes = await git.changes(base, tree);
-  const branch = (await git.ask(["symbolic-ref", "--short", "-q", "HEAD"])) ?? null;
-  const fingerprint = digest(`${branch}\n${await git.run(["diff-tree", "-r", base, tree])}`).slice(0, 16);
-  return {
-    head,
-    tree,
-    view: {
-      branch,
-      fingerprint,
-      changes,
-    },
-  };
+interface Workspace {
+  repository: Repository;
+  prefix: string;
 }
 
-export async function commitMirror(
-  git: Git,
-  fingerprint: string,
-  message: string,
-): Promise<{ commit: string; files: number }> {
-  const { head, tree, view } = await mirrorChanges(git);
-  if (view.fingerprint !== fingerprint)
-    throw new Refusal("conflict", "The team's files have changed since they were shown. Look at them again.");
-  if (view.changes.length === 0) throw new Refusal("conflict", "There is nothing to commit.");
-  await git.checkIsSettled();
-  const commit = await git.commit(tree, head ? [head] : [], message);
-  // The index goes first, since it may be locked. Only the committed paths change in it.
-  await git.run(["reset", "-q", commit, "--pathspec-from-file=-", "--pathspec-file-nul"], {
-    input: view.changes.map(({ path }) => `${path}\0`).join(""),
+/** The tree that a commit of the mirror alone would have, and how it differs from the last commit. */
+async function compareMirror(git: Git, { repository, prefix }: Workspace) {
+  const paths = MIRROR.map((path) => prefix + path);
+  const [head, users] = [await git.resolve("HEAD"), await readIndex(git, paths)];
+  const base = head ?? (await git.run(["mktree"]));
+  await git.run(["read-tree", "--no-sparse-checkout", base]);
+  await stageTracked(git, users, paths);
+  const added = await untrackedFiles(git, "visible", paths);
+  await stageFiles(
+    git,
+    added.filter((path) => !path.endsWith("/")),
+  );
+  const tree = await writeTree(git);
+  const changes = (await changesBetween(git, base, tree)).map((it) => ({ ...it, path: it.path.slice(prefix.length) }));
+  const branch = await repository.currentBranch();
+  const fingerprint = digest(`${branch}\n${await git.run(["diff-tree", "-r", base, tree])}`).slice(0, 16);
+  return { head, tree, view: { branch, fingerprint, changes } };
+}
+
+export const mirrorChanges = (workspace: Workspace) =>
+  withPrivateGit(workspace.repository, async (git) => (await compareMirror(git, workspace)).view);
+
+export function commitMirror(workspace: Workspace, fingerprint: string, message: string) {
+  const { repository, prefix } = workspace;
+  return withPrivateGit(repository, async (git) => {
+    const { head, tree, view } = await compareMirror(git, workspace);
+    if (view.fingerprint !== fingerprint)
+      throw new Refusal("conflict", "The team's files have changed since they were shown. Look at them again.");
+    if (view.changes.length === 0) throw new Refusal("conflict", "There is nothing to commit.");
+    repository.checkIsSettled();
+    await importTree(git, repository, tree, head);
+    const commit = await repository.commit(tree, head ? [head] : [], message);
+    const paths = view.changes.map(({ path }) => prefix + path);
+    await advanceTo(repository, head, commit, paths);
+    return { commit, files: paths.length };
   });
-  await git.run(["update-ref", "-m", "troupe sync", "HEAD", commit, head ?? ""]);
-  return { commit, files: view.changes.length };
 }

@@ -18,11 +18,7 @@ const profileSettings = z.object({
   model_id: field.anyModel.nullish(),
   agent_command: field.text.nullish().describe("What starts an `acp` member. Default: TROUPE_ACP_COMMAND."),
   permission: field.permission.nullish(),
-  allowed_commands: z
-    .array(z.string().trim().min(1).max(2000))
-    .max(200)
-    .optional()
-    .describe('Commands that run without approval. End one with " *" to allow plain arguments after it.'),
+  allowed_commands: field.commandPatterns.optional().describe('Commands that need no approval, such as "npm test *".'),
   mcp_servers: z.record(serverName, field.mcpServer).optional(),
   own_memory: z.boolean().optional().describe("Its members share their private notes, across teams."),
   budget: field.budget.optional().describe("For each member with this profile, each day."),

@@ -8,6 +8,8 @@ import { reviewPolicies } from "../../core/vocabulary.ts";
 import { flagChange, pack, packChange } from "../../store/columns.ts";
 import { lift } from "../approvals/stops.ts";
 import { readCatalog, universeNamed } from "../casting/catalog.ts";
+import { commandColumns, commandSettings } from "../commands/settings.ts";
+import { followWorkspace } from "../graphs/site.ts";
 import { warnOfOverflow } from "../knowledge/context/boundaries.ts";
 import { everyone, hostOperation, owner, teamOperation } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
@@ -24,6 +26,7 @@ const teamSettings = {
   permission: field.permission.optional(),
   check: field.text.nullish().describe("The command that verifies the team's work."),
   setup: field.text.nullish().describe("The command that prepares a new worktree."),
+  ...commandSettings,
   topic_budget: field.count.optional().describe("Exchanges on a topic before it is escalated. Default 12."),
   breaker: field.count.optional().describe("Exchanges without progress before the team is parked. Default 100."),
   ask_timeout: field.positiveDuration.optional().describe("Default 15m."),
@@ -48,7 +51,7 @@ const teamSettings = {
   universes: field.list.optional().describe("The universes that it may be cast from. Empty allows all."),
 };
 
-const ownerArguments = ["permission", "check", "setup", "reviewer"];
+const ownerArguments = ["permission", "check", "setup", "reviewer", ...Object.keys(commandSettings)];
 
 /** What was left out stays undefined, which is the default in a new row and no change in an old one. */
 const columnsOf = ({ settings }: HostScope, input: z.output<z.ZodObject<typeof teamSettings>>) => ({
@@ -58,6 +61,7 @@ const columnsOf = ({ settings }: HostScope, input: z.output<z.ZodObject<typeof t
   permission: input.permission,
   check_command: input.check,
   setup_command: input.setup,
+  ...commandColumns(input),
   topic_budget: input.topic_budget,
   breaker: input.breaker,
   ask_timeout: input.ask_timeout,
@@ -117,6 +121,7 @@ export const teamUpdate = teamOperation({
       .where("id", "=", scope.team.id)
       .returningAll()
       .executeTakeFirstOrThrow();
+    if (input.workspace && team.workspace) await followWorkspace(scope, team.workspace);
     await lift(scope, (stop) => stop.cause === "setup");
     if (input.context_tokens) await warnOfOverflow({ ...scope, team });
     scope.announce("team.updated", {});

@@ -8,6 +8,7 @@ import { reviewPolicies } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import { prepared, theOne } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
+import { commandSettingsOf, commandSettingsView } from "../commands/settings.ts";
 import type { HostScope, Team } from "../scope.ts";
 import { teamRow } from "../scope.ts";
 
@@ -52,6 +53,7 @@ export const teamView = z.object({
   permission,
   check: z.string().nullable(),
   setup: z.string().nullable(),
+  ...commandSettingsView,
   topicBudget: z.number(),
   breaker: z.number(),
   askTimeout: z.number().describe("Seconds."),
@@ -75,6 +77,7 @@ export const viewTeam = (team: Team): z.output<typeof teamView> => ({
   permission: team.permission,
   check: team.check_command,
   setup: team.setup_command,
+  ...commandSettingsOf(team),
   topicBudget: team.topic_budget,
   breaker: team.breaker,
   askTimeout: team.ask_timeout / SECOND,

@@ -36,7 +36,8 @@ export interface Opening extends Handover {
   member: Member;
   /** The graph node that it is working on. Its folder and permission are already in `member`. */
   desk: Desk | undefined;
-  ownWorkspace: string | null;
+  /** What it has outside the task. */
+  own: Pick<Member, "workspace" | "permission">;
   /** Whom it is standing in for, if the prompt is a peer's. */
   guest: Guest | undefined;
   /** In place of mail. */
@@ -74,6 +75,7 @@ async function unfinishedWork(scope: Scope, previous: TurnRow | undefined): Prom
     .where("turns.team_id", "=", scope.team.id)
     .where("turns.member", "=", previous.member)
     .where("turns.id", ">", settled?.id ?? "")
+    .where("turns.conversation", "=", previous.conversation)
     .where("steps.kind", "=", "tool")
     .orderBy("steps.id", "desc")
     .limit(RECALLED_STEPS)
@@ -170,13 +172,14 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
     desk,
     prompt,
     guest,
-    ownWorkspace: member.workspace,
+    own: member,
     profile,
     charter: charter.content,
     skills,
     roster: briefed || guest ? undefined : teammates,
     briefing: await brief(scope, turn, context),
-    unfinished: await unfinishedWork(scope, guest ? earlier : previous),
+    // What was done in another conversation was done in another folder.
+    unfinished: await unfinishedWork(scope, guest || desk ? earlier : previous),
     mail,
     closing: closing(mail.map(asHandled), asks),
   };

@@ -47,7 +47,7 @@ export async function beginErrand(scope: Scope, { topic, backend, model }: Erran
     desk: undefined,
     guest: undefined,
     prompt: undefined,
-    ownWorkspace: null,
+    own: member,
     profile: undefined,
     charter: "",
     skills: [],

@@ -8,6 +8,7 @@ import { pendingApprovals } from "../approvals/inbox.ts";
 import { stopsFor, stopsOf } from "../approvals/stops.ts";
 import { openAsks } from "../bus/asks.ts";
 import { membersWithMail } from "../bus/mail.ts";
+import { whyAutoAsks } from "../commands/auto.ts";
 import { activeMembers, isStaffed, type Member } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
 import { runningTurns } from "./turns.ts";
@@ -28,6 +29,14 @@ type Activity = Pick<MemberStatus, "state"> & Partial<Pick<MemberStatus, "waitin
 
 export const noModel = ({ team }: Scope) =>
   `No model is set, so mail waits. Start the host with TROUPE_MODEL=PROVIDER/ID and the provider's key, or run: troupe team set ${team.name.includes(" ") ? quote(team.name) : team.name} --model PROVIDER/ID.`;
+
+/** It may start a process to look for the sandbox, so it is not for use in a transaction. */
+export async function withWarnings(scope: Scope, statuses: MemberStatus[]) {
+  const warnings = new Map<string, string | undefined>();
+  for (const member of await activeMembers(scope))
+    warnings.set(member.name, await whyAutoAsks(member, scope.settings.env));
+  return statuses.map((status) => ({ ...status, warning: warnings.get(status.name) ?? null }));
+}
 
 export async function memberStatuses(scope: Scope): Promise<MemberStatus[]> {
   const stops = await stopsOf(scope);

@@ -10,7 +10,7 @@ import { countPendingEntries } from "../knowledge/decisions/entries.ts";
 import { everyone, teamOperation } from "../operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
 import type { Scope } from "../scope.ts";
-import { memberStatuses, memberStatusView } from "./member-status.ts";
+import { memberStatuses, memberStatusView, withWarnings } from "./member-status.ts";
 
 const SHOWN = { topics: 100, contracts: 20, messages: 10, characters: 300 };
 
@@ -44,7 +44,11 @@ export const teamStatus = teamOperation({
     paused: z.boolean(),
     pendingApprovals: z.number(),
     pendingProposals: z.number(),
-    members: z.array(memberStatusView),
+    members: z.array(
+      memberStatusView.extend({
+        warning: z.string().nullable().describe("Why it cannot do all that its permission says."),
+      }),
+    ),
     topics: z.array(topicView),
     contracts: z.array(contractView),
     recent: z.array(messageView).describe("With long texts cut short. team_feed has them whole."),
@@ -68,7 +72,7 @@ export const teamStatus = teamOperation({
       paused: (await stopsOf(scope)).some(({ member, cause }) => member === null && cause === "paused"),
       pendingApprovals: count,
       pendingProposals: await countPendingEntries(scope),
-      members: await memberStatuses(scope),
+      members: await withWarnings(scope, await memberStatuses(scope)),
       topics: topics.map((topic) => viewTopic(scope, topic)),
       contracts,
       recent: recent.reverse().map((message) => ({ ...message, text: clip(message.text, SHOWN.characters) })),

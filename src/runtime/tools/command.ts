@@ -1,64 +1,118 @@
 import ms from "ms";
 import { z } from "zod";
 import { isAllowedCommand } from "../../core/command-patterns.ts";
-import { COMMAND_TOOL } from "../../domain/approvals/gate.ts";
-import { unpack } from "../../store/columns.ts";
-import { runShell } from "../../workspace/commands/shell.ts";
-import { hasSandbox, shellWord } from "../../workspace/sandbox/sandbox.ts";
+import { shellWord } from "../../core/shell-words.ts";
+import { grantedPatterns } from "../../domain/approvals/gate.ts";
+import { COMMAND_TOOL } from "../../domain/approvals/inbox.ts";
+import { runTeamCommand } from "../../domain/commands/team-commands.ts";
+import { repositoryOf } from "../../domain/graphs/site.ts";
+import { checkoutAt } from "../../domain/graphs/worktrees.ts";
+import { hasSandbox } from "../../workspace/sandbox/sandbox.ts";
 import type { Turn } from "../turn.ts";
+import { standingAllowances } from "./command-rules.ts";
 import type { Workspace } from "./confine.ts";
-import { confine } from "./confine.ts";
+import { confine, placeOf } from "./confine.ts";
 import { defineTool, RESULT_CHARACTERS } from "./tool.ts";
 
 export const UNCONFINED = "There is no sandbox on this machine. The command can reach everything that you can.";
 const ONLINE = "The command can reach the network.";
 
-interface Command {
+/** A coding CLI cuts a longer result again, by its own rules. */
+const CLI_CHARACTERS = 28_000;
+
+export interface Command {
   command: string;
+  /** It asks for more than the team's network list. */
   network: boolean;
+  /** Where a coding CLI wants it run, if not at the top of the workspace. It must be a real path inside. */
+  folder?: string;
 }
 
-/** Returns once the member may run the command: by its profile, by a grant, or by the operator's verdict. */
-export async function clearCommand(turn: Turn, input: Command, warning: string | undefined, signal: AbortSignal) {
-  const { command, network } = input;
-  const { profile } = turn.opening;
-  if (!network && profile && isAllowedCommand(unpack(profile.allowed_commands), command)) return;
-  const action = { tool: COMMAND_TOOL, input: { command, network }, preview: command, warning };
-  await turn.clear(action, `run${network ? ", with network access" : ""}: ${command}`, signal);
-}
+/** A command as the operator must see it. */
+const asShown = ({ root }: Workspace, { command, folder = root }: Command) =>
+  folder === root ? command : `cd ${shellWord(folder)} && ${command}`;
 
-export async function clearAndRun({ turn, root, home }: Workspace, input: Command, signal: AbortSignal) {
-  const { settings, clock } = turn.runtime;
-  const { command, network } = input;
-  await clearCommand(
-    turn,
-    input,
-    !(await hasSandbox(settings.env)) ? UNCONFINED : network ? ONLINE : undefined,
-    signal,
+/** Whether the owner has said beforehand that the member may run it. */
+async function isAllowed(workspace: Workspace, input: Command): Promise<boolean> {
+  const { turn } = workspace;
+  const { patterns, checks } = standingAllowances(turn.opening);
+  const granted = await turn.change((scope) => grantedPatterns(scope, turn.actor.name));
+  return [input.command, asShown(workspace, input)].some((it) =>
+    isAllowedCommand(it, [...patterns, ...granted], checks),
   );
-  const { output, exitCode, timedOut } = await runShell(command, {
-    confinement: { root, home, network },
-    env: settings.env,
-    signal,
-    deadline: { clock, at: clock.now() + settings.commandTimeout },
-    keep: RESULT_CHARACTERS,
-  });
-  const ending = timedOut ? `Stopped after ${ms(settings.commandTimeout, { long: true })}.` : `Exit code ${exitCode}.`;
-  return `${ending}\n${output}`.trimEnd();
 }
+
+/** Returns once the member may run the command: by a pattern, by a grant, or by the operator's verdict. */
+export async function clearCommand(
+  workspace: Workspace,
+  input: Command,
+  warning: string | undefined,
+  signal: AbortSignal,
+) {
+  const { network } = input;
+  if (!network && (await isAllowed(workspace, input))) return;
+  const command = asShown(workspace, input);
+  const action = { tool: COMMAND_TOOL, input: { command, network }, preview: command, warning };
+  await workspace.turn.clear(action, `run${network ? ", with network access" : ""}: ${command}`, signal);
+}
+
+/** What a reviewer's command leaves in the author's worktree must not be taken for the author's work. */
+async function disownLeftovers({ runtime, opening: { desk } }: Turn): Promise<void> {
+  const { worktree, branch, kind } = desk?.attempt ?? {};
+  if (desk && worktree && kind === "review")
+    await checkoutAt(repositoryOf(runtime, desk.graph), worktree, branch).noteLeftovers();
+}
+
+/** Runs a command that needs no more approval. With `isReadOnly` it cannot change the workspace. */
+export async function runCleared(
+  { turn }: Workspace,
+  input: Command,
+  signal: AbortSignal,
+  { isReadOnly = false } = {},
+) {
+  const { runtime: services, opening, actor } = turn;
+  const place = placeOf(turn);
+  const { output, exitCode, timedOut } = await runTeamCommand(
+    { services, team: opening.team, signal },
+    {
+      command: input.command,
+      place: { ...place, cwd: input.folder ?? place.cwd, isReadOnly },
+      network: input.network ? "all" : undefined,
+      member: actor.name,
+      excerpt: opening.member.backend === "native" ? RESULT_CHARACTERS : CLI_CHARACTERS,
+    },
+  ).finally(() => disownLeftovers(turn));
+  const stopped = timedOut ? `Stopped after ${ms(services.settings.commandTimeout, { long: true })}.` : undefined;
+  return { output, exitCode, stopped };
+}
+
+export async function clearAndRun(workspace: Workspace, input: Command, signal: AbortSignal) {
+  const { runtime, opening } = workspace.turn;
+  const isConfined = await hasSandbox(runtime.settings.env);
+  const isAuto = isConfined && !input.network && opening.own.permission === "auto";
+  if (!isAuto)
+    await clearCommand(workspace, input, !isConfined ? UNCONFINED : input.network ? ONLINE : undefined, signal);
+  // A task that changes no files, and has no worktree of its own, is being done in the user's checkout.
+  const isReadOnly = isAuto && opening.desk?.attempt.worktree === null && !(await isAllowed(workspace, input));
+  return runCleared(workspace, input, signal, { isReadOnly });
+}
+
+export const resultInWords = ({ output, exitCode, stopped }: Awaited<ReturnType<typeof runCleared>>) =>
+  `${stopped ?? `Exit code ${exitCode}.`}\n${output}`.trimEnd();
 
 export const runCommand = defineTool({
   name: COMMAND_TOOL,
   description: "Run a shell command in the workspace, sandboxed. It may wait for the operator's approval.",
   input: z.object({
     command: z.string().trim().min(1).max(20_000),
-    network: z.boolean().default(false).describe("Ask for network access."),
+    network: z.boolean().default(false).describe("Ask the operator for the whole network, beyond the team's list."),
   }),
-  run: clearAndRun,
+  run: async (workspace: Workspace, input, signal) => resultInWords(await clearAndRun(workspace, input, signal)),
 });
 
-/** A command as the operator must see it, when a CLI would run it somewhere other than the workspace's root. */
-export function commandIn(place: Workspace, folder: string, command: string): string {
-  const real = confine(place, folder, "read");
-  return real === place.root ? command : `cd ${shellWord(real)} && ${command}`;
-}
+/** A coding CLI's command, in the folder that the CLI has chosen for it. */
+export const commandIn = (workspace: Workspace, folder: string, command: string): Command => ({
+  command,
+  network: false,
+  folder: confine(workspace, folder, "read"),
+});

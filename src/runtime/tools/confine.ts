@@ -1,8 +1,13 @@
-import { lstatSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { realpathSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
 import { codeOf, Refusal } from "../../core/errors.ts";
-import { isWithin } from "../../core/paths.ts";
+import { isWithin, realPath } from "../../core/paths.ts";
 import { clip, quote } from "../../core/text.ts";
+import { rootOf } from "../../domain/graphs/site.ts";
+import { layoutOf, placeIn } from "../../workspace/checkouts/layout.ts";
+import { type Place, sharedPlace } from "../../workspace/commands/place.ts";
+import { gitFoldersAt } from "../../workspace/git/git-folders.ts";
+import { hostPathsIn } from "../../workspace/sandbox/protected-paths.ts";
 import { failure } from "../outcome.ts";
 import type { Turn } from "../turn.ts";
 
@@ -13,12 +18,20 @@ export interface Workspace {
   home: string;
 }
 
+/** Where a member's commands run. It is looked up for each, since a command can change what a path leads to. */
+export function placeOf({ opening: { member, desk }, runtime: { settings } }: Turn): Place {
+  const worktree = desk?.attempt.worktree;
+  if (!worktree) return sharedPlace(settings, member.workspace ?? "");
+  return placeIn(layoutOf(worktree), desk.graph.prefix, gitFoldersAt(rootOf(desk.graph)));
+}
+
 export function workspaceOf(turn: Turn): Workspace | undefined {
   const { workspace } = turn.opening.member;
   if (workspace === null) return undefined;
   try {
-    return { turn, root: realpathSync.native(workspace), home: realpathSync.native(turn.runtime.settings.home) };
+    return { turn, root: placeOf(turn).cwd, home: realpathSync.native(turn.runtime.settings.home) };
   } catch (error) {
+    if (error instanceof Refusal) throw failure("setup", error.message);
     throw failure(
       "setup",
       `Its workspace ${workspace} cannot be opened (${codeOf(error)}). Put it back or set another.`,
@@ -26,22 +39,11 @@ export function workspaceOf(turn: Turn): Workspace | undefined {
   }
 }
 
-/** Follows links as far as the path exists. A link to nowhere throws, since writing through it would make its target. */
-function realPath(path: string): string {
-  const missing: string[] = [];
-  let existing = path;
-  while (!lstatSync(existing, { throwIfNoEntry: false })) {
-    missing.unshift(basename(existing));
-    existing = dirname(existing);
-  }
-  return join(realpathSync.native(existing), ...missing);
-}
-
 /** With the spellings that macOS and Windows treat as the same name. */
 const isGitFolder = (part: string) => /^(\.git|git~1)[. ]*(:.*)?$/i.test(part.replace(/\p{Cf}/gu, ""));
 
 /** The real path of a file that the member may read or write. */
-export function confine({ root, home }: Workspace, path: string, access: "read" | "write"): string {
+export function confine({ turn, root, home }: Workspace, path: string, access: "read" | "write"): string {
   const shown = quote(clip(path, 200));
   const outside = new Refusal("forbidden", `${shown} is outside your workspace.`);
   const written = resolve(root, path);
@@ -55,5 +57,10 @@ export function confine({ root, home }: Workspace, path: string, access: "read" 
   if (access === "write" && [written, real].some((route) => relative(root, route).split(sep).some(isGitFolder))) {
     throw new Refusal("forbidden", "No member writes to .git.");
   }
+  if (access === "write" && hostPathsIn(turn.runtime.settings, root).some((closed) => isWithin(closed, real)))
+    throw new Refusal(
+      "forbidden",
+      `${shown} is among the files that Troupe itself runs from, which no member writes to.`,
+    );
   return real;
 }

@@ -1,9 +1,9 @@
 import { isAbsolute } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { globby } from "globby";
-import { RE2JS } from "re2js";
 import { z } from "zod";
-import { messageOf, Refusal, unlessRefused } from "../../core/errors.ts";
+import { Refusal, unlessRefused } from "../../core/errors.ts";
+import { compilePattern } from "../../core/linear-regex.ts";
 import { clip } from "../../core/text.ts";
 import { confine, type Workspace } from "./confine.ts";
 import { readText } from "./files.ts";
@@ -56,21 +56,12 @@ export const findFiles = defineTool({
   },
 });
 
-/** RE2 runs in linear time, so no pattern can hang the host. */
-function compile(pattern: string): RE2JS {
-  try {
-    return RE2JS.compile(pattern);
-  } catch (error) {
-    throw new Refusal("invalid", `pattern: ${messageOf(error)}.`);
-  }
-}
-
 export const searchFiles = defineTool({
   name: "search_files",
   description: "Find lines that match a regular expression (RE2; start with (?i) to ignore case).",
   input: z.object({ pattern: z.string().min(1).max(1000), glob: glob.default("**") }),
   async run(workspace: Workspace, { pattern, glob }) {
-    const expression = compile(pattern);
+    const expression = compilePattern(pattern);
     const matches: string[] = [];
     for await (const { name, file } of filesMatching(workspace, glob)) {
       await setImmediate(undefined, { signal: workspace.turn.signal });

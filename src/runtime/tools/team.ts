@@ -43,8 +43,9 @@ async function callTeamTool(turn: Turn, name: string, input: unknown, signal: Ab
   return `The result was too long and is cut. Ask for less.\n${frame(name, clipMiddle(JSON.stringify(value), TEAM_RESULT_CHARACTERS / 4))}`;
 }
 
-function isOfUse(tool: string, { skills, desk, guest }: Opening): boolean {
+function isOfUse(tool: string, { member, skills, desk, guest }: Opening): boolean {
   if (guest) return PEER_TOOLS.test(tool);
+  if (tool === "output_read") return member.workspace !== null || desk !== undefined;
   if (tool === "skill_get") return skills.length > 0;
   return desk !== undefined || (tool !== "task_submit" && tool !== "task_blocked");
 }

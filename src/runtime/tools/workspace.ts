@@ -1,6 +1,6 @@
 import { unlessRefused } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
-import { COMMAND_TOOL } from "../../domain/approvals/gate.ts";
+import { COMMAND_TOOL } from "../../domain/approvals/inbox.ts";
 import type { Turn } from "../turn.ts";
 import { runCommand } from "./command.ts";
 import { confine, workspaceOf } from "./confine.ts";

@@ -42,6 +42,8 @@ interface Approvals {
   notice_id: string | null;
   /** What is left of an approved action: one use, or any number. */
   uses: "one" | "always" | null;
+  /** With "always", the other commands that it covers. */
+  patterns: Json<string[]> | null;
   created_at: number;
   decided_at: number | null;
 }

@@ -18,6 +18,12 @@ interface Teams {
   permission: words.Permission;
   check_command: string | null;
   setup_command: string | null;
+  allowed_commands: Generated<Json<string[]>>;
+  /** Null stands for the host's own value, which is never stored. */
+  env: Generated<Json<Record<string, string | null>>>;
+  copy_globs: Generated<Json<string[]>>;
+  /** With none, setup reaches any host and other commands reach none. */
+  network: Json<string[]> | null;
   topic_budget: number;
   breaker: number;
   ask_timeout: number;

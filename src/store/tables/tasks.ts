@@ -23,8 +23,15 @@ interface Graphs {
   prefix: string;
   /** Null if no node changes files. */
   branch: string | null;
+  /** The commit that its branch was cut from, and the user's branch that was there. */
+  base: string | null;
+  base_branch: string | null;
+  /** Its branch as of the last merge, and the team's check if that passed there. */
+  checked_commit: string | null;
+  checked_by: string | null;
   /** The commit that took it into the user's branch. */
   landed: string | null;
+  landed_branch: string | null;
   created_at: number;
   updated_at: number;
 }
@@ -80,6 +87,8 @@ interface Attempts {
   setbacks: Json<{ failures: number; conflicts: number }>;
   /** The files that it was given with conflicts in them. */
   conflicts: Json<string[]>;
+  /** The operator has taken its worktree as it stands. */
+  accepted: Flag;
   brief: string;
   notice_id: string | null;
   /** Its work is the difference between these two commits. */
@@ -99,6 +108,19 @@ interface Evidence {
   kind: words.EvidenceKind;
   text: string;
   output: string | null;
+  /** Set if `output` is only an excerpt. */
+  output_id: string | null;
+  at: number;
+}
+
+/** What a command printed, where that was too long to show. */
+interface Outputs {
+  id: string;
+  team_id: string;
+  /** Null for setup and checks. */
+  member: string | null;
+  command: string;
+  text: string;
   at: number;
 }
 
@@ -110,4 +132,5 @@ export interface TaskTables {
   task_scopes: { team_id: string; path: string; whole: Flag; task_id: string };
   attempts: Attempts;
   evidence: Evidence;
+  outputs: Outputs;
 }

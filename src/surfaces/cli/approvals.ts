@@ -1,18 +1,23 @@
 import type { Command } from "commander";
-import { clipMiddle } from "../../core/text.ts";
+import { Refusal } from "../../core/errors.ts";
+import { clipMiddle, listOf, quote } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, groupWithDefault, JSON_FLAG, subcommand, wordsOrInput } from "./input.ts";
+import { everyPage, groupWithDefault, JSON_FLAG, repeated, subcommand, wordsOrInput } from "./input.ts";
 import { clockTime, indent, oneLine, paint, report, typed } from "./terminal.ts";
 
 type Approval = OutputOf<"approval_get">;
 
-function nextStep({ id, team, status, answerable, grant, comment, graphId, taskId }: Approval): string {
+function nextStep(approval: Approval): string {
+  const { id, team, status, answerable, grant, comment, graphId, taskId } = approval;
+  const patterns = listOf((grant ? approval.patterns : approval.suggestedPatterns).map(quote));
   if (status !== "pending")
-    return `${status}${grant === "always" ? ", always" : ""}${comment ? `: ${oneLine(comment)}` : ""}`;
+    return `${status}${grant === "always" ? `, always${approval.patterns.length > 0 ? ` for ${patterns}` : ""}` : ""}${comment ? `: ${oneLine(comment)}` : ""}`;
   if (graphId && !taskId)
     return `troupe graph show|start ${typed(team)} ${graphId}, or to dismiss this: troupe approvals reject ${id}`;
   const verdicts = `troupe approvals approve|reject ${id}`;
+  if (approval.suggestedPatterns.length > 0)
+    return `${verdicts}\nAdd --always to allow this command from now on, or --prefix for ${patterns}`;
   return answerable ? `troupe question answer ${id} TEXT, or ${verdicts}` : verdicts;
 }
 
@@ -35,7 +40,8 @@ export function approvalBlock(approval: Approval): string {
 
 export function approvalCommands(program: Command, connection: Connection): void {
   const approvals = groupWithDefault(program, "approvals").description("see and decide what is parked for you");
-  const outcome = ({ id, status }: Approval) => `${id} is ${status}.`;
+  const outcome = ({ id, status, patterns }: Approval) =>
+    `${id} is ${status}${patterns.length > 0 ? `, and from now on so is ${listOf(patterns.map(quote))}` : ""}.`;
 
   approvals
     .command("list", { isDefault: true })
@@ -51,14 +57,24 @@ export function approvalCommands(program: Command, connection: Connection): void
 
   subcommand(approvals, "approve <id> [comment...]", "run the action, release the message, or let the work go on")
     .option("--always", "let this member run exactly this command from now on")
+    .option("--prefix", "and every command that starts as it does; the item shows the prefix")
+    .option("--pattern <command>", 'and every command that matches this, such as "npm test *"; repeat it', repeated)
     .action(async (id, words, options) => {
+      const offered = options.prefix ? (await connection.call("approval_get", { id })).suggestedPatterns : undefined;
+      if (offered?.length === 0)
+        throw new Refusal("invalid", `${id} offers no prefix. Use --always, or give a --pattern.`);
       const decision = {
         id,
         verdict: "approve",
         comment: (await wordsOrInput(words)) || undefined,
         always: options.always,
       } as const;
-      report(options, await connection.call("approval_decide", decision), outcome);
+      const patterns: string[] = [...(offered ?? []), ...(options.pattern ?? [])];
+      report(
+        options,
+        await connection.call("approval_decide", { ...decision, patterns: patterns.length > 0 ? patterns : undefined }),
+        outcome,
+      );
     });
 
   subcommand(approvals, "reject <id> [comment...]", "refuse or dismiss an item").action(async (id, words, options) => {

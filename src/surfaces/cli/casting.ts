@@ -81,7 +81,7 @@ export function castCommand(team: Command, connection: Connection): void {
     .option("--recast", "keep the members whose role stays, and retire the rest")
     .option("--backend <name>", "what runs the new members")
     .option("--model <provider/id>", "their model")
-    .option("--permission <level>", "safe or edits")
+    .option("--permission <level>", "safe, edits, or auto (recommended), which also runs sandboxed commands unasked")
     .option("--proposal <id>", "go on with an earlier proposal")
     .option("--remove <names>", "drop these members from it")
     .option("--confirm", "cast the team now")
@@ -107,9 +107,9 @@ export function castCommand(team: Command, connection: Connection): void {
       report(options, cast, castInWords);
       if (cast.confirmed) return;
       const choice = cast.needsIntent && !cast.intent ? " --augment|--recast" : "";
-      const level = permission ? ` --permission ${permission}` : " [--permission edits]";
+      const level = permission ? ` --permission ${permission}` : " --permission auto";
       advise(
-        `\nNobody has been cast yet. To go ahead: troupe team cast ${typed(project_id)} --proposal ${cast.proposalId} --confirm${choice}${level}`,
+        `\nNobody has been cast yet. To go ahead: troupe team cast ${typed(project_id)} --proposal ${cast.proposalId} --confirm${choice}${level}${permission ? "" : "\nWith auto, which is recommended, members edit files and run sandboxed commands without asking you."}`,
       );
     });
 }

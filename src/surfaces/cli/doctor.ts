@@ -1,28 +1,33 @@
 import type { Command } from "commander";
 import { Refusal } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
-import { plural } from "../../core/text.ts";
+import { clipMiddle, plural } from "../../core/text.ts";
 import type { Finding } from "../../runtime/checkup.ts";
+import type { Connection } from "../client/connection.ts";
 import { subcommand } from "./input.ts";
-import { oneLine, paint, report, withProgress } from "./terminal.ts";
+import { indent, oneLine, paint, report, withProgress } from "./terminal.ts";
 
 const colours = { ok: "green", note: "dim", problem: "red" } as const;
 
-function findingInWords({ check, status, detail, cure }: Finding): string {
+function findingInWords({ check, status, detail, cure, output }: Finding): string {
   const line = `${paint(colours[status], status.padEnd(8))} ${check.padEnd(12)} ${oneLine(detail)}`;
-  return cure ? `${line}\n${paint("dim", `${"".padEnd(21)} → ${oneLine(cure)}`)}` : line;
+  const advice = cure && paint("dim", `${"".padEnd(21)} → ${oneLine(cure)}`);
+  return [line, output && indent(clipMiddle(output.trimEnd(), 6000)), advice].filter(Boolean).join("\n");
 }
 
-export function doctorCommand(program: Command, env: Environment): void {
-  subcommand(program, "doctor", "check what Troupe needs of this machine, and say how to mend it").action(
-    async (options) => {
-      const checks = await withProgress(
-        "Checking",
-        import("../../runtime/checkup.ts").then(({ checkUp }) => checkUp(env)),
-      );
-      const problems = checks.filter(({ status }) => status === "problem").length;
-      report(options, { ok: problems === 0, checks }, () => checks.map(findingInWords).join("\n"));
-      if (problems > 0) throw new Refusal("invalid", `\n${plural(problems, "problem")}.`);
-    },
-  );
+export function doctorCommand(program: Command, env: Environment, connection: Connection): void {
+  subcommand(
+    program,
+    "doctor [team]",
+    "check what Troupe needs of this machine, and try a team's setup and check",
+  ).action(async (project_id, options) => {
+    const checks = await withProgress(
+      "Checking",
+      import("../../runtime/checkup.ts").then(({ checkUp }) => checkUp(env)),
+    );
+    if (project_id) checks.push(...(await connection.call("team_doctor", { project_id })).checks);
+    const problems = checks.filter(({ status }) => status === "problem").length;
+    report(options, { ok: problems === 0, checks }, () => checks.map(findingInWords).join("\n"));
+    if (problems > 0) throw new Refusal("invalid", `\n${plural(problems, "problem")}.`);
+  });
 }

@@ -20,10 +20,20 @@ function stageOf({ status, attempts = [], unchecked, contractOutdated }: Node): 
     .join(", ");
 }
 
-function graphInWords({ id, name, status, branch, landedCommit, tasks }: Graph): string {
+function graphInWords({
+  id,
+  name,
+  status,
+  branch,
+  landedCommit,
+  landedBranch,
+  tasks,
+  warnings = [],
+}: Graph & { warnings?: string[] }): string {
   const keys = new Map(tasks.map((task) => [task.id, task.key ?? ""]));
   return [
-    `${paint("bold", oneLine(name))} (${id}) is ${landedCommit ? "landed" : status}${branch ? `, on ${branch}` : ""}.`,
+    `${paint("bold", oneLine(name))} (${id}) is ${landedCommit ? "landed" : status}${branch ? `, on ${landedBranch ?? branch}` : ""}.`,
+    ...warnings.map((warning) => paint("yellow", oneLine(warning))),
     table(
       ["TASK", "AFTER", "MEMBER", "STATUS", "WHY"],
       tasks.map((task) => [
@@ -46,7 +56,8 @@ const controls = [
 ] as const;
 
 const interventions: Record<Resolution, string> = {
-  retry: "try a task again",
+  retry: "let a task go on in its worktree, with its work kept",
+  restart: "begin a task afresh in a new worktree; the old one is kept",
   accept: "take a task's worktree as it stands; it is still checked",
   fail: "stop a task's attempt and mark it as failed",
   skip: "let later tasks go on without it",
@@ -164,21 +175,22 @@ export function graphCommands(program: Command, connection: Connection): void {
         ({ items }) =>
           items
             .map(
-              ({ at, taskId, text, output }) =>
-                `${paint("dim", clockTime(at))} ${paint("bold", keys.get(taskId) ?? "")}  ${oneLine(text)}${output ? `\n${indent(output.trimEnd())}` : ""}`,
+              ({ at, taskId, text, output, outputId }) =>
+                `${paint("dim", clockTime(at))} ${paint("bold", keys.get(taskId) ?? "")}  ${oneLine(text)}${output ? `\n${indent(output.trimEnd())}` : ""}${outputId ? `\n${indent(`All of it: troupe output ${outputId}`)}` : ""}`,
             )
             .join("\n") || "Nothing has happened yet.",
       );
     },
   );
 
-  subcommand(graph, "land <team> <graph>", "merge a completed graph into your checked-out branch").action(
-    async (project_id, graph_id, options) => {
+  subcommand(graph, "land <team> <graph>", "merge a completed graph into your checked-out branch")
+    .option("--into <branch>", "land on this branch, even if that brings in commits that the graph did not make")
+    .action(async (project_id, graph_id, options) => {
       report(
         options,
-        await connection.call("graph_land", { project_id, graph_id }),
-        ({ name, landedCommit }) => `Landed ${oneLine(name)} at ${landedCommit?.slice(0, 10)}.`,
+        await connection.call("graph_land", { project_id, graph_id, into: options.into }),
+        ({ name, landedCommit, landedBranch }) =>
+          `Landed ${oneLine(name)} on ${oneLine(landedBranch ?? "the detached HEAD")} at ${landedCommit?.slice(0, 10)}.`,
       );
-    },
-  );
+    });
 }

@@ -10,7 +10,7 @@ const withSettings = (command: Command) =>
     .option("--backend <name>", "what runs its turns")
     .option("--model <provider/id>", "its model")
     .option("--workspace <folder>", "a workspace other than the team's")
-    .option("--permission <level>", "safe or edits")
+    .option("--permission <level>", "safe, edits or auto")
     .option("--title <text>", "the role that teammates see")
     .option("--charter-file <file>", "what it owns and how it works; - reads standard input");
 

@@ -13,7 +13,7 @@ const withSettings = (command: Command) =>
     .option("--backend <name>", "what runs its members")
     .option("--model <provider/id>", "their model")
     .option("--agent-command <command>", 'what starts an acp member, such as "gemini --acp"')
-    .option("--permission <level>", "safe or edits")
+    .option("--permission <level>", "safe, edits or auto")
     .option(
       "--allow <command>",
       'a command that needs no approval, such as "npm test *"; repeat it, or give none',

@@ -18,6 +18,7 @@ import { mcpCommands } from "./mcp.ts";
 import { memberCommands } from "./members.ts";
 import { memoryCommands } from "./memory.ts";
 import { mirrorCommands } from "./mirror.ts";
+import { outputCommand } from "./output.ts";
 import { peerCommands } from "./peers.ts";
 import { profileCommands } from "./profiles.ts";
 import { recordCommands } from "./records.ts";
@@ -36,6 +37,7 @@ import { printable, withProgress } from "./terminal.ts";
 const doing: Record<string, string> = {
   team_cast: "Casting",
   team_wait: "The team is working",
+  team_doctor: "Running the team's setup and check",
   graph_land: "Landing",
   squad_import: "Importing",
   memory_export: "Exporting",
@@ -51,7 +53,7 @@ export function commandsFor(env: Environment, startHost: StartHost, connection: 
     .showHelpAfterError("Add --help to see the usage.");
 
   demoCommand(program, env, startHost);
-  doctorCommand(program, env);
+  doctorCommand(program, env, connection);
   serveCommand(program, env, startHost);
   openCommand(program, connection);
   const team = program.command("team").description("make teams, talk to them and watch them");
@@ -66,6 +68,7 @@ export function commandsFor(env: Environment, startHost: StartHost, connection: 
     peerCommands,
     telegramCommands,
     graphCommands,
+    outputCommand,
     catalogCommands,
     skillCommands,
     mirrorCommands,

@@ -5,7 +5,7 @@ import { clockTime, indent, oneLine, paint, table } from "./terminal.ts";
 type Status = OutputOf<"team_status">;
 type Message = Status["recent"][number];
 
-export const memberTable = (members: Status["members"]) =>
+export const memberTable = (members: Omit<Status["members"][number], "warning">[]) =>
   table(
     ["MEMBER", "STATE", "DETAIL"],
     members.map(({ name, state, detail }, index) => [
@@ -60,6 +60,7 @@ export function statusInWords({
       paint("yellow", `${plural(pendingApprovals, "item")} waiting for you. See: troupe approvals`),
     pendingProposals > 0 && `${plural(pendingProposals, "proposal")} to review. See: troupe decision inbox`,
     members.length > 0 ? memberTable(members) : "No members yet. Add one with: troupe team add",
+    ...members.map(({ name, warning }) => warning && paint("yellow", `${name}: ${oneLine(warning)}`)),
     topics.length > 0 &&
       table(
         ["TOPIC", "STATUS", "EXCHANGES"],

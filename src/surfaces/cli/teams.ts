@@ -1,8 +1,9 @@
 import type { Command, OptionValues } from "commander";
 import { repositoryAround } from "../../core/paths.ts";
+import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { choicesInWords } from "./first-run.ts";
-import { absolute, everyPage, number, onOrOff, orNone, subcommand } from "./input.ts";
+import { autoInWords, choicesInWords } from "./first-run.ts";
+import { absolute, everyPage, number, onOrOff, orNone, repeated, subcommand } from "./input.ts";
 import { budgetInWords } from "./spend.ts";
 import { advise, report, table, typed } from "./terminal.ts";
 
@@ -11,9 +12,21 @@ const withSettings = (command: Command) =>
     .option("--workspace <folder>", "where members work, or none")
     .option("--backend <name>", "what runs members that name no backend")
     .option("--model <provider/id>", "the model of native members that name none")
-    .option("--permission <level>", "safe or edits, for members whose profile names neither")
+    .option("--permission <level>", "safe, edits or auto, for members whose profile names neither")
     .option("--check <command>", "the command that verifies the team's work")
     .option("--setup <command>", "the command that prepares a new worktree, such as npm ci")
+    .option(
+      "--allow <command>",
+      'a command that needs no approval, such as "npm test *"; repeat it, or give none',
+      repeated,
+    )
+    .option(
+      "--env <name[=value]>",
+      "a variable for commands, with the host's value if none is given; repeat it, or give none",
+      repeated,
+    )
+    .option("--copy <globs>", "ignored files to copy to each worktree, such as .env; or none", repeated)
+    .option("--network <hosts>", "what commands may reach: domains, packages and localhost:PORT; or none", repeated)
     .option("--topic-budget <exchanges>", "before a topic is escalated (default 12)", number)
     .option("--breaker <exchanges>", "without progress before the team is parked (default 100)", number)
     .option("--ask-timeout <duration>", "how long an ask or an approval waits (default 15m)")
@@ -23,6 +36,42 @@ const withSettings = (command: Command) =>
     .option("--context-tokens <count>", "tokens of boundaries and memory in it (default 4000)", number)
     .option("--universes <list>", "the only universes that it may be cast from");
 
+/** A flag that can be repeated gives the whole list, and `none` clears it. */
+const listIn = <T>(given: string[] | undefined, parse: (items: string[]) => T) =>
+  given && (given.join() === "none" ? null : parse(given));
+
+const variablesIn = (items: string[]) =>
+  Object.fromEntries(
+    items.map((item) => /^([^=]*)(?:=(.*))?$/s.exec(item) ?? []).map(([, name, value]) => [name, value ?? null]),
+  );
+
+function commandSettingsInWords({
+  permission,
+  setup,
+  check,
+  allowedCommands,
+  env,
+  copy,
+  network,
+}: OutputOf<"team_get">) {
+  const variables = Object.entries(env).map(([name, value]) =>
+    value === null ? `${name} (the host's)` : `${name}=${value}`,
+  );
+  const rows = {
+    permission,
+    setup,
+    check,
+    allow: allowedCommands.join("; "),
+    env: variables.join(" "),
+    copy: copy.join(", "),
+    network: network?.join(", "),
+  };
+  return table(
+    ["SETTING", "VALUE"],
+    Object.entries(rows).map(([name, value]) => [name, value || null]),
+  );
+}
+
 const settingsIn = (options: OptionValues) => ({
   workspace: orNone(options.workspace, absolute),
   backend: options.backend,
@@ -30,6 +79,10 @@ const settingsIn = (options: OptionValues) => ({
   permission: options.permission,
   check: orNone(options.check, String),
   setup: orNone(options.setup, String),
+  allowed_commands: listIn(options.allow, (patterns) => patterns),
+  env: listIn(options.env, variablesIn),
+  copy: listIn(options.copy, String),
+  network: listIn(options.network, String),
   topic_budget: options.topicBudget,
   breaker: options.breaker,
   ask_timeout: options.askTimeout,
@@ -50,6 +103,7 @@ export function teamCommands(team: Command, connection: Connection): void {
         const { model, choices } = await connection.call("host_get", {});
         if (!model && !connection.offline) advise(choicesInWords(choices, `troupe team set ${typed(made.name)}`));
       }
+      if (made.workspace && !options.permission && !options.json) advise(autoInWords(made.name));
       if (!workspace)
         advise(
           "This is not a git repository, so the team has no workspace. Give it one with: troupe team set --workspace.",
@@ -92,6 +146,7 @@ export function teamCommands(team: Command, connection: Connection): void {
             ],
           ],
         ),
+        commandSettingsInWords(shown),
         table(
           ["MEMBER", "ROLE", "STATUS", "BACKEND", "MODEL", "PERMISSION", "DAILY BUDGET"],
           shown.members.map((it) => [

@@ -8,14 +8,13 @@ import { teamFor } from "../../domain/roster/teams.ts";
 import { reading } from "../../domain/scope.ts";
 import { lastEventId } from "../../store/events.ts";
 import { openStore } from "../../store/store.ts";
-import { commandRunner } from "../../workspace/commands/shell.ts";
 import type { Link } from "./link.ts";
 
 /** Runs operations in this process, for when no host is up. It starts no turns. */
 export async function storeLink(env: Environment): Promise<Link & { close(): Promise<void> }> {
   const settings = readSettings(env);
   const store = await openStore({ ...settings, asHost: false, onError: () => {} });
-  const services = { store, settings, clock: systemClock, runCommand: commandRunner(settings, systemClock) };
+  const services = { store, settings, clock: systemClock };
   const caller = () => authenticate(store.db, ownerToken(env), ownerToken(env));
   return {
     send: async (name, input, { signal, viaModel } = {}) =>

@@ -1,8 +1,10 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { systemClock } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
-import { gitIn } from "../../workspace/git/git.ts";
+import { readSettings } from "../../core/settings.ts";
+import { FALLBACK_IDENTITY, Git } from "../../workspace/git/git.ts";
 import type { Connection } from "../client/connection.ts";
 import { CHECK, STARTING_FILES } from "./project.ts";
 import { BRIEF, GRAPH, LANDED, QUESTION, TOPIC } from "./script.ts";
@@ -15,9 +17,12 @@ const project_id = TEAM;
 export async function makeRepository(path: string, env: Environment): Promise<void> {
   await mkdir(path);
   for (const [name, text] of Object.entries(STARTING_FILES)) await writeFile(join(path, name), text);
-  const git = gitIn(path, env);
+  const workTree = await realpath(path);
+  const place = { gitDir: join(workTree, ".git"), workTree, writable: [workTree], borrows: [], env: FALLBACK_IDENTITY };
+  const git = new Git({ settings: readSettings(env), clock: systemClock }, place);
   await git.run(["init", "--initial-branch=main"]);
-  await git.run(["update-ref", "HEAD", await git.commit(await git.stage([]), [], "Start the shop")]);
+  await git.run(["add", "--force", "."]);
+  await git.run(["commit", "--no-gpg-sign", "--message=Start the shop"]);
 }
 
 /** Returns the names of the two members. */

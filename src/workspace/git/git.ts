@@ -1,27 +1,55 @@
-import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { devNull, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { execa } from "execa";
-import { z } from "zod";
-import { pick, scrubbed } from "../../core/environment.ts";
+import { devNull } from "node:os";
+import { parse } from "node:path";
+import ms from "ms";
+import { afterAwake } from "../../core/clock.ts";
+import { scrubbed } from "../../core/environment.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { Environment } from "../../core/home.ts";
-import { clip, clipMiddle } from "../../core/text.ts";
+import { clip } from "../../core/text.ts";
+import { type Variables, withVariables } from "../commands/environment.ts";
+import type { Machine } from "../machine.ts";
+import { runInGroup } from "../processes/group.ts";
+import { systemProgram } from "../processes/programs.ts";
+import { secretPaths } from "../sandbox/protected-paths.ts";
+import { sandboxed } from "../sandbox/sandbox.ts";
 
-interface GitOptions {
-  env?: Record<string, string>;
-  input?: string;
+/** Where git runs, and what it may write there. Git never looks for a repository by itself. */
+export interface GitPlace {
+  gitDir: string;
+  /** Without one, git deals only in objects and refs. */
+  workTree?: string;
+  writable: string[];
+  readOnly?: string[];
+  /** The other folders that it reads. */
+  borrows: string[];
+  env?: Variables;
 }
 
-/** Hooks and the file monitor are programs that a repository names, and the host runs none. */
-const INERT = [
+export interface GitOptions {
+  env?: Variables;
+  /** Text, or an open file. */
+  input?: string | number;
+  /** An open file that takes the output. */
+  outputTo?: number;
+  /** With `latin1` each character is one byte, so a file name that is not UTF-8 comes through whole. */
+  encoding?: "utf8" | "latin1";
+}
+
+const SETTINGS = [
+  // Hooks and the file monitor are programs that a repository names, and the host runs none.
   `core.hooksPath=${devNull}`,
   "core.fsmonitor=false",
-  "core.quotePath=false",
   "gc.auto=0",
   "maintenance.auto=false",
+  "submodule.recurse=false",
+  "rerere.enabled=false",
+  "core.quotePath=false",
+  "core.safecrlf=false",
+  "core.splitIndex=false",
+  // A larger file is streamed, and never held in memory.
+  "core.bigFileThreshold=8m",
 ];
+
+const MOST_OUTPUT = 256 * 1024 * 1024;
 
 export const FALLBACK_IDENTITY = {
   GIT_AUTHOR_NAME: "Troupe",
@@ -30,101 +58,86 @@ export const FALLBACK_IDENTITY = {
   GIT_COMMITTER_EMAIL: "troupe@localhost",
 };
 
-export const changesView = z.array(
-  z.object({ path: z.string(), status: z.enum(["added", "modified", "deleted"]), diff: z.string() }),
-);
+export const nulTerminated = (items: readonly string[]) => items.map((item) => `${item}\0`).join("");
 
-const DIFF_CHARACTERS = 200_000;
+/**
+ * The host's git. Filters, merge drivers and included settings can all name a program that a member has written, so every
+ * call runs in the sandbox, with no network. Each has a deadline, and can be cancelled.
+ */
+export class Git {
+  constructor(
+    readonly machine: Machine,
+    readonly place: GitPlace,
+  ) {}
 
-const statuses: Record<string, "added" | "modified" | "deleted"> = { A: "added", D: "deleted" };
+  /** The same, with more variables or another choice of what is writable. */
+  with(change: Partial<GitPlace>): Git {
+    return new Git(this.machine, { ...this.place, ...change });
+  }
 
-/** The host's own git, in one folder. */
-export function gitIn(cwd: string, hostEnv: Environment) {
-  const attempt = (args: string[], { env, input = "" }: GitOptions = {}) =>
-    execa("git", [...INERT.flatMap((setting) => ["-c", setting]), ...args], {
+  /** Does not throw if git says no. */
+  async attempt(args: string[], { env, input = "", outputTo, encoding = "utf8" }: GitOptions = {}) {
+    const { settings, clock, signal } = this.machine;
+    const { gitDir, workTree, writable, readOnly = [], borrows } = this.place;
+    const program = systemProgram("git", settings.env);
+    if (!program) throw new Refusal("invalid", "git is not installed, or is not on the host's PATH.");
+    const cwd = workTree ?? parse(gitDir).root;
+    const variables = {
+      ...scrubbed(settings.env),
+      ...(process.platform === "linux" && { TMPDIR: "/tmp" }),
+      ...{ LC_ALL: "C", GIT_LITERAL_PATHSPECS: "1", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
+      ...{ GIT_DIR: gitDir, ...(workTree && { GIT_WORK_TREE: workTree }) },
+      ...this.place.env,
+      ...env,
+    };
+    const launch = withVariables([program, ...SETTINGS.flatMap((it) => ["-c", it]), ...args], variables, settings.env);
+    const mentions = [...borrows, ...Object.values(variables)];
+    const argv = await sandboxed(
+      launch.argv,
+      { cwd, writable, readOnly, hidden: secretPaths(settings), mentions, network: "loopback" },
+      settings.env,
+    );
+
+    const overdue = new AbortController();
+    const cancel = afterAwake(clock, settings.commandTimeout, () => overdue.abort());
+    const { failed, isCut, stdout, stderr } = await runInGroup(argv, {
       cwd,
-      input,
-      env: {
-        ...scrubbed(hostEnv),
-        ...pick(hostEnv, /^XDG_CONFIG_HOME$/),
-        LC_ALL: "C",
-        GIT_LITERAL_PATHSPECS: "1",
-        ...env,
-      },
-      extendEnv: false,
-      reject: false,
-    });
+      env: launch.env,
+      input: typeof input === "string" ? Buffer.from(input, encoding) : input,
+      outputTo,
+      limit: MOST_OUTPUT,
+      signal: signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal,
+    }).finally(cancel);
+    signal?.throwIfAborted();
+    if (isCut) throw new Refusal("too-large", `git ${args[0]} printed more than 256 MiB.`);
+    if (overdue.signal.aborted) {
+      const limit = ms(settings.commandTimeout, { long: true });
+      throw new Refusal(
+        "conflict",
+        `git ${args[0]} ran past ${limit} (TROUPE_COMMAND_TIMEOUT). A filter in the repository's git settings may have stalled.`,
+      );
+    }
+    return { failed, stdout: stdout.toString(encoding).replace(/\n$/, ""), stderr: stderr.toString() };
+  }
 
-  async function run(args: string[], options?: GitOptions): Promise<string> {
-    const { failed, stdout, stderr, code } = await attempt(args, options);
-    if (!failed) return stdout;
-    if (code === "ENOENT")
-      throw new Refusal("invalid", `git cannot be run in ${cwd}. Is git installed, and does the folder exist?`);
-    throw new Refusal("conflict", `git ${args[0]} failed: ${clip(stderr || stdout, 1000)}`);
+  async run(args: string[], options?: GitOptions): Promise<string> {
+    const { failed, stdout, stderr } = await this.attempt(args, options);
+    if (failed) throw new Refusal("conflict", `git ${args[0]} failed: ${clip((stderr || stdout).trim(), 1000)}`);
+    return stdout;
   }
 
   /** The output, or undefined if git says no. */
-  async function ask(args: string[], options?: GitOptions): Promise<string | undefined> {
-    const { failed, stdout } = await attempt(args, options);
+  async ask(args: string[], options?: GitOptions): Promise<string | undefined> {
+    const { failed, stdout } = await this.attempt(args, options);
     return failed ? undefined : stdout;
   }
 
-  /** Stages these paths, or all, and returns the tree. Unlike `git add`, it never enters a nested repository. */
-  async function stage(paths: string[], options?: GitOptions): Promise<string> {
-    const input = await run(["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...paths], options);
-    await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { ...options, input });
-    return run(["write-tree"], options);
+  /** The items of an output that ends each with a NUL. */
+  async list(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).split("\0").slice(0, -1);
   }
 
-  return {
-    stage,
-    attempt,
-    run,
-    ask,
-    resolve: (name: string) => ask(["rev-parse", "--verify", "--quiet", "--end-of-options", name]),
-    async checkIsRepository(): Promise<void> {
-      await run(["--version"]);
-      if ((await ask(["rev-parse", "--is-inside-work-tree"])) === "true") return;
-      throw new Refusal("invalid", `The workspace ${cwd} is not a git repository. Run git init there, and commit.`);
-    },
-    async checkIsSettled(): Promise<void> {
-      for (const name of ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"]) {
-        if (!existsSync(resolve(cwd, await run(["rev-parse", "--git-path", name])))) continue;
-        throw new Refusal(
-          "conflict",
-          `A merge, rebase, revert or cherry-pick is under way in ${cwd}. Finish it first.`,
-        );
-      }
-    },
-    /** Each file under this folder that differs between two commits or trees, with its diff. */
-    async changes(from: string, to: string) {
-      const compare = (...how: string[]) =>
-        run(["diff-tree", "-r", "--relative", "--no-renames", "--no-ext-diff", "--no-textconv", ...how, from, to]);
-      const diffs = (await compare("-p")).split(/\n(?=diff --git )/);
-      return [...(await compare("-z", "--name-status")).matchAll(/(\w)\0([^\0]+)\0/g)].map(
-        ([, letter = "", path = ""]) => ({
-          path,
-          status: statuses[letter] ?? "modified",
-          // A file that became a link is shown as a deletion and an addition.
-          diff: clipMiddle(diffs.splice(0, letter === "T" ? 2 : 1).join("\n"), DIFF_CHARACTERS),
-        }),
-      );
-    },
-    /** Commits as the user if git knows who that is. No index, branch or file changes. */
-    async commit(tree: string, parents: string[], message: string, author?: string): Promise<string> {
-      const known = await ask(["config", "user.email"]);
-      const env = { ...(!known && FALLBACK_IDENTITY), ...(author && { GIT_AUTHOR_NAME: author }) };
-      return run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], { env, input: `${message}\n` });
-    },
-    /** A commit's tree with these paths as they are on disk. It uses an index of its own, so that the user's is not touched. */
-    async treeWith(base: string, paths: string[]): Promise<string> {
-      const scratch = await mkdtemp(join(tmpdir(), "troupe-index-"));
-      const index = { env: { GIT_INDEX_FILE: join(scratch, "index") } };
-      return run(["read-tree", base], index)
-        .then(() => stage(paths, index))
-        .finally(() => rm(scratch, { recursive: true }));
-    },
-  };
+  resolve(name: string): Promise<string | undefined> {
+    return this.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", name]);
+  }
 }
-
-export type Git = ReturnType<typeof gitIn>;

@@ -20,7 +20,7 @@ function signal(pid: number, name: NodeJS.Signals | 0): boolean {
 
 /** A command may put its children in groups of their own, so they are found by parentage while that still shows. */
 function descendants(root: number): number[] {
-  const table = spawnSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" }).stdout ?? "";
+  const table = spawnSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8", cwd: "/" }).stdout ?? "";
   const pairs = [...table.matchAll(/(\d+)\s+(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)] as const);
   const family = new Set([root]);
   for (const member of family) for (const [pid, parent] of pairs) if (parent === member) family.add(pid);

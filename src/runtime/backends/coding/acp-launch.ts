@@ -1,6 +1,9 @@
 import { parseCommandString } from "execa";
+import { commandSettingsOf } from "../../../domain/commands/settings.ts";
+import { teamVariables } from "../../../workspace/commands/environment.ts";
 import type { Argv } from "../../../workspace/processes/tether.ts";
-import { fenced, hasSandbox } from "../../../workspace/sandbox/sandbox.ts";
+import { fenced } from "../../../workspace/sandbox/agent-fence.ts";
+import { placeOf } from "../../tools/confine.ts";
 import type { Job } from "./agent.ts";
 import { cliEnvironment, startCli } from "./cli-process.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";
@@ -39,11 +42,17 @@ export const agentCommand = ({ turn }: Job) =>
 
 /** Nothing obliges an ACP agent to ask before it acts, so the whole of it runs in the sandbox where there is one. */
 export async function launchAgent(job: Job) {
-  const { env } = job.turn.runtime.settings;
-  const { root, home } = job.place;
-  const { argv, cleanUp } = (await hasSandbox(env))
-    ? await fenced(agentCommand(job), { root, home, readOnly: !job.canEdit }, env)
-    : { argv: agentCommand(job), cleanUp: () => {} };
-  job.signal.addEventListener("abort", cleanUp, { once: true });
-  return startCli(job, argv, openCodeSettings(job));
+  const { turn, place, canEdit, scratch } = job;
+  const { settings } = turn.runtime;
+  const own = teamVariables(commandSettingsOf(turn.opening.team).env, settings.env);
+  const variables = { ...cliEnvironment(settings), CI: "1", ...own, ...openCodeSettings(job) };
+  const where = turn.opening.member.workspace
+    ? placeOf(turn)
+    : { cwd: place.root, root: place.root, ownsGit: false, borrows: [] };
+  const { argv, env } = await fenced(settings, agentCommand(job), variables, {
+    ...where,
+    isReadOnly: !canEdit,
+    temporary: scratch,
+  });
+  return startCli(job, argv, env);
 }

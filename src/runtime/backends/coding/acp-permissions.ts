@@ -40,12 +40,7 @@ async function permit(job: Job, call: ToolCallUpdate): Promise<void> {
   const { command, workdir = "." } = Object(call.rawInput);
   if (call.kind === "execute" && typeof command === "string") {
     const warning = (await hasSandbox(turn.runtime.settings.env)) ? AGENTS_SHELL : UNCONFINED;
-    return clearCommand(
-      turn,
-      { command: commandIn(place, String(workdir), command.trim()), network: false },
-      warning,
-      signal,
-    );
+    return clearCommand(place, commandIn(place, String(workdir), command.trim()), warning, signal);
   }
   const input = { title: call.title, input: call.rawInput };
   await turn.clear(

@@ -2,10 +2,11 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { SECOND } from "../../../core/clock.ts";
 import type { Argv } from "../../../workspace/processes/tether.ts";
+import { hostPathsIn } from "../../../workspace/sandbox/protected-paths.ts";
 import { failure } from "../../outcome.ts";
 import { type CodingAgent, type Job, SessionGone } from "./agent.ts";
 import { approver } from "./claude-permissions.ts";
-import { checkVersion, jsonLines, startCli } from "./cli-process.ts";
+import { checkVersion, jsonLines, startCli, unconfinedEnvironment } from "./cli-process.ts";
 import { type Cli, diagnose } from "./diagnosis.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";
 import { releases } from "./releases.ts";
@@ -60,7 +61,9 @@ async function command(job: Job): Promise<Argv> {
     alwaysLoad: true,
   };
   // Left to itself it would run commands that look harmless without asking, and so outside the sandbox.
-  const permissions = { ask: ["Bash"], deny: ["Read", "Edit"].map((tool) => `${tool}(/${place.home}/**)`) };
+  const closed = [place.home, ...hostPathsIn(turn.runtime.settings, place.root)];
+  const deny = [`Read(/${place.home}/**)`, ...closed.flatMap((path) => [`Edit(/${path})`, `Edit(/${path}/**)`])];
+  const permissions = { ask: ["Bash"], deny };
   const tools = turn.opening.member.workspace
     ? ["Read", "Glob", "Grep", "Bash", ...(canEdit ? ["Edit", "Write"] : [])]
     : [];
@@ -143,7 +146,7 @@ export const claudeCode: CodingAgent = async (job) => {
   const { settings, clock } = job.turn.runtime;
   await checkVersion(job, cli, settings.claudeBin, releases["claude-code"]);
   // It would retry for minutes, even when logged out. The host's own retries are stored and shown.
-  const child = startCli(job, await command(job), { CLAUDE_CODE_MAX_RETRIES: "1" });
+  const child = startCli(job, await command(job), { ...unconfinedEnvironment(job), CLAUDE_CODE_MAX_RETRIES: "1" });
   child.stdin.end(job.prompt);
   const { result, resetsAt } = await follow(job, jsonLines<Line>(child.stdout)).finally(() => child.finish());
   const { exitCode, stderr } = await child.finish();

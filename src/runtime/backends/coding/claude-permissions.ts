@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { newId } from "../../../core/id.ts";
-import { shellWord } from "../../../workspace/sandbox/sandbox.ts";
-import { clearAndRun } from "../../tools/command.ts";
+import { shellWord } from "../../../core/shell-words.ts";
+import { clearAndRun, resultInWords } from "../../tools/command.ts";
 import { confine } from "../../tools/confine.ts";
 import { defineTool } from "../../tools/tool.ts";
 import type { Job } from "./agent.ts";
@@ -15,9 +15,9 @@ async function permit(job: Job, tool: string, input: Input, signal: AbortSignal)
   if (tool === "Bash") {
     // Claude Code's shell is not confined, and holds its login. So the host runs the command, as it does for a native
     // member, and what is left for that shell is to print the result.
-    const output = await clearAndRun(job.place, { command: String(input.command).trim(), network: false }, signal);
+    const result = await clearAndRun(job.place, { command: String(input.command).trim(), network: false }, signal);
     const file = join(job.privateFolder, newId("output"));
-    await writeFile(file, output);
+    await writeFile(file, resultInWords(result));
     return { command: `cat ${shellWord(file)}`, description: input.description };
   }
   const writes = tool === "Edit" || tool === "Write";

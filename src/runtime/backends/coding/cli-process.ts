@@ -1,10 +1,14 @@
 import { once } from "node:events";
+import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import { pick, scrubbed } from "../../../core/environment.ts";
 import type { Settings } from "../../../core/settings.ts";
-import { Ends } from "../../../workspace/commands/shell.ts";
+import { storable } from "../../../core/text.ts";
+import { Ends } from "../../../workspace/commands/ends.ts";
+import { hostPath } from "../../../workspace/processes/programs.ts";
 import { type Argv, NOT_STARTED, tethered } from "../../../workspace/processes/tether.ts";
 import type { Job } from "./agent.ts";
 import { type Cli, notInstalled, tooOld } from "./diagnosis.ts";
@@ -21,18 +25,27 @@ export function cliEnvironment({ env, cliEnv }: Settings): Record<string, string
   );
   const own = { ...scrubbed(env), ...pick(env, LOGIN), ...pick(chosen, /./) };
   const NO_PROXY = [own.NO_PROXY ?? own.no_proxy, "127.0.0.1", "localhost", "::1"].filter(Boolean).join(",");
-  return { ...own, NO_PROXY, no_proxy: NO_PROXY };
+  return { ...own, PATH: hostPath(env).join(delimiter), NO_PROXY, no_proxy: NO_PROXY };
 }
+
+/**
+ * For a CLI that runs outside the sandbox. It would run `git status` in its folder by itself, and git there runs whatever the
+ * member has put in its settings. So its git is pointed at a repository that is not there. Commands get their own variables.
+ */
+export const unconfinedEnvironment = ({ turn, privateFolder }: Job) => ({
+  ...cliEnvironment(turn.runtime.settings),
+  GIT_DIR: join(privateFolder, "no-repository"),
+});
 
 const GRACE_MS = 3000;
 
 /** Starts a CLI that cannot outlive its job. */
-export function startCli(job: Job, argv: Argv, env: Record<string, string> = {}) {
+export function startCli(job: Job, argv: Argv, env: Record<string, string> = unconfinedEnvironment(job)) {
   job.signal.throwIfAborted();
   const [file, ...args] = tethered(argv);
   const child = execa(file, args, {
     cwd: job.place.root,
-    env: { ...cliEnvironment(job.turn.runtime.settings), ...env },
+    env,
     extendEnv: false,
     buffer: false,
     reject: false,
@@ -56,7 +69,7 @@ export function startCli(job: Job, argv: Argv, env: Record<string, string> = {})
       const abandon = setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], GRACE_MS);
       const { exitCode } = await child;
       clearTimeout(abandon);
-      return { exitCode, stderr: String(complaints).trim() };
+      return { exitCode, stderr: storable(stripVTControlCharacters(String(complaints))).trim() };
     },
   };
 }

@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Refusal, unlessRefused } from "../../../core/errors.ts";
-import { onlyReads, plainCommands } from "../../../core/shell-words.ts";
-import { shellWord } from "../../../workspace/sandbox/sandbox.ts";
-import { clearCommand, commandIn } from "../../tools/command.ts";
+import { digest } from "../../../core/id.ts";
+import { onlyReads, plainCommands, shellWord } from "../../../core/shell-words.ts";
+import { hasSandbox } from "../../../workspace/sandbox/sandbox.ts";
+import { type Command, clearAndRun, clearCommand, commandIn, runCleared } from "../../tools/command.ts";
 import { confine } from "../../tools/confine.ts";
 import type { Job } from "./agent.ts";
 
@@ -14,16 +15,30 @@ export interface CommandRequest {
   reason?: string | null;
 }
 
+const TIMED_OUT = 124;
+
+const resultsOf = ({ scratch }: Job) => join(scratch, "results");
+
 /**
- * Codex asks before a command in the same words whether or not the model has asked to leave the sandbox, and a yes
- * grants both. So its shell first runs this file, which stops it if it can write where no sandboxed command can.
+ * Codex's shell first runs this file, which does two things. Codex asks before a command in the same words whether or not
+ * the model has asked to leave the sandbox, and a yes grants both, so the file stops a shell that can write where no
+ * sandboxed command can. And if the host has run the command already, the file gives that result in its place.
  * Returns the environment that arranges this, for bash and for zsh.
  */
-export async function guardShell({ scratch }: Job) {
+export async function guardShell(job: Job) {
+  const { scratch } = job;
   const [guard, TMPDIR] = [join(scratch, ".zshenv"), join(scratch, "tmp")];
-  const refusal = "Not run: a command cannot leave the sandbox. For network access, use the team's run_command.";
-  await writeFile(guard, `if (: >>${shellWord(guard)}) 2>/dev/null; then echo ${shellWord(refusal)}; exit 126; fi\n`);
-  await mkdir(TMPDIR);
+  const refusal = "A command cannot leave the sandbox. For more of the network, use the team's run_command.";
+  const hasLeft = `(: >>${shellWord(guard)}) 2>/dev/null`;
+  const lines = [
+    `if ${hasLeft}; then echo ${shellWord(refusal)}; fi`,
+    `for result in ${shellWord(resultsOf(job))}/*; do . "$result"; done; unset result`,
+    `if ${hasLeft}; then echo 'It was not run.'; exit 126; fi`,
+  ];
+  await writeFile(guard, `${lines.join("\n")}\n`);
+  for (const folder of [TMPDIR, resultsOf(job)]) await mkdir(folder);
+  // A glob that matches nothing is an error in zsh.
+  await writeFile(join(resultsOf(job), "none"), "");
   return { BASH_ENV: guard, ZDOTDIR: scratch, TMPDIR, npm_config_cache: join(TMPDIR, "npm") };
 }
 
@@ -32,11 +47,11 @@ export function unwrapCommand(wrapped: string): string | undefined {
   const [words, another] = plainCommands(wrapped) ?? [];
   const [shell = "", flag = "", command, more] = words ?? [];
   const guarded = /^(\/usr|\/usr\/local|\/opt\/homebrew)?\/bin\/(ba|z)sh$/.test(shell) && /^-l?c$/.test(flag);
-  return guarded && another === undefined && more === undefined ? command?.trim() : undefined;
+  return guarded && another === undefined && more === undefined ? command : undefined;
 }
 
 /** Codex has no tool for reading files but its shell, and reading the workspace needs no approval. */
-function readsWorkspace({ place }: Job, folder: string, command: string): boolean {
+function readsWorkspace({ place }: Job, { command, folder = place.root }: Command): boolean {
   const staysInside = (word: string) => {
     if (word.includes("*")) return !/^[/.]\.?[/*]|^\/|\.\./.test(word.replace(/^\.\//, ""));
     const path = resolve(folder, word.replace(/^(--[\w-]+=|-\w)/, ""));
@@ -45,17 +60,34 @@ function readsWorkspace({ place }: Job, folder: string, command: string): boolea
   return onlyReads(command)?.every(staysInside) ?? false;
 }
 
+/** Leaves a result where the guard finds it, for the shell that Codex starts with exactly this command in this folder. */
+async function leaveResult(job: Job, exactly: string, folder: string, result: Awaited<ReturnType<typeof runCleared>>) {
+  const name = digest(`${folder}\n${exactly}`);
+  const output = join(job.scratch, name);
+  await writeFile(output, result.stopped ? `${result.output}\n${result.stopped}\n` : result.output);
+  const isThisOne = `[ "$BASH_EXECUTION_STRING$ZSH_EXECUTION_STRING" = ${shellWord(exactly)} ] && [ . -ef ${shellWord(folder)} ]`;
+  const exitCode = result.stopped ? TIMED_OUT : (result.exitCode ?? 1);
+  await writeFile(join(resultsOf(job), name), `if ${isThisOne}; then cat ${shellWord(output)}; exit ${exitCode}; fi\n`);
+}
+
 const UNGUARDED = "It is not for bash or zsh, so Codex may run it outside the sandbox.";
 
+/** Codex's own sandbox has none of the team's variables, caches or network. So the host runs a command in its own if it can. */
 export async function clearCodexCommand(job: Job, { command, cwd, reason }: CommandRequest): Promise<void> {
   const { turn, place, signal, minutes } = job;
   if (!command) throw new Refusal("forbidden", "Only a command can be approved.");
-  const folder = confine(place, cwd ?? ".", "read");
   const inside = unwrapCommand(command);
-  // With a reason, it is asking to leave its sandbox, and the operator need not be woken for what the guard will stop.
-  if (inside !== undefined && reason) throw new Refusal("forbidden", "A command cannot leave the sandbox.");
-  if (inside !== undefined && readsWorkspace(job, folder, inside)) return;
+  const input = commandIn(place, cwd ?? ".", (inside ?? command).trim());
   await minutes.written();
-  const input = { command: commandIn(place, folder, inside ?? command), network: inside === undefined };
-  await clearCommand(turn, input, inside === undefined ? UNGUARDED : undefined, signal);
+  if (inside === undefined) return clearCommand(place, { ...input, network: true }, UNGUARDED, signal);
+  // With a reason, it is asking to leave its sandbox, and the operator need not be woken for what the guard will stop.
+  if (reason) throw new Refusal("forbidden", "A command cannot leave the sandbox.");
+
+  const isReading = readsWorkspace(job, input);
+  // Even to read, git may need to write in its own folder, as Git LFS does.
+  if (isReading && !(job.canEdit && /\bgit /.test(inside))) return;
+  if (!(await hasSandbox(turn.runtime.settings.env)))
+    return isReading ? undefined : clearCommand(place, input, undefined, signal);
+  const result = await (isReading ? runCleared : clearAndRun)(place, input, signal);
+  await leaveResult(job, inside, input.folder ?? place.root, result);
 }

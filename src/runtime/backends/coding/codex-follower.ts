@@ -104,7 +104,7 @@ export class Follower {
     const { minutes } = this.job;
     let text = item.status ?? "";
     if (item.type === "commandExecution") {
-      minutes.called(item.id, "exec_command", { command: unwrapCommand(item.command) ?? item.command });
+      minutes.called(item.id, "exec_command", { command: unwrapCommand(item.command)?.trim() ?? item.command });
       text = item.aggregatedOutput ?? text;
     } else if (item.type === "fileChange") {
       this.#changes.set(item.id, item.changes);

@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SECOND } from "../../../core/clock.ts";
-import { secretPaths } from "../../../workspace/sandbox/sandbox.ts";
+import { hostPathsIn, secretPaths } from "../../../workspace/sandbox/protected-paths.ts";
 import type { Job } from "./agent.ts";
 import { guardShell } from "./codex-commands.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";
@@ -26,16 +27,22 @@ const DISABLED_FEATURES = [
 /** Sent over standard input on every turn, so nothing is in its arguments, its environment or the user's configuration. */
 export async function threadSettings(job: Job, ownServers: string[]) {
   const { turn, place, canEdit, model } = job;
-  const { env } = turn.runtime.settings;
+  const { settings } = turn.runtime;
+  const { env } = settings;
   const { url, token } = job.lend();
   // Its sandbox starts a helper that it keeps under ~/.codex, so only the login there is closed.
   const login = join(env.CODEX_HOME ?? join(env.HOME ?? "", ".codex"), "auth.json");
-  const closed = [...secretPaths(place.home, env).filter((path) => !path.endsWith(".codex")), login];
+  const closed = [...secretPaths(settings).filter((path) => !path.endsWith(".codex")), login];
   const set = await guardShell(job);
   const filesystem = {
     ":root": "read",
     [set.TMPDIR]: "write",
     ...(canEdit && { ":workspace_roots": { ".": "write", ".git": "read" } }),
+    ...Object.fromEntries(
+      hostPathsIn(settings, place.root)
+        .filter(existsSync)
+        .map((path) => [path, "read"]),
+    ),
     ...Object.fromEntries(closed.map((path) => [path, "deny"])),
   };
   return {

@@ -41,7 +41,7 @@ export async function runJob(name: CodingAgentName, assignment: Assignment): Pro
   const job: Job = {
     ...assignment,
     place: { turn, root, home: await realpath(home) },
-    canEdit: workspace !== undefined && turn.opening.member.permission === "edits",
+    canEdit: workspace !== undefined && turn.opening.member.permission !== "safe",
     privateFolder,
     scratch,
     signal,

@@ -4,6 +4,7 @@ import { forgetBriefings } from "../../../domain/knowledge/context/retracting.ts
 import { journalRecap, type Session, saveSession, sessionOf } from "../../../domain/turns/sessions.ts";
 import { situationOf } from "../../../domain/turns/situation.ts";
 import { instructions, openingPrompt, recapPrompt } from "../../prompts.ts";
+import { commandRules } from "../../tools/command-rules.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
 import { commandTools, repositoryGuide } from "../../tools/workspace.ts";
@@ -12,9 +13,7 @@ import { SessionGone } from "./agent.ts";
 import { runJob } from "./job.ts";
 
 const ON_COMMANDS = `
-
-# Commands
-A command that is declined is waiting for the operator, or was refused: mail will say which. Do not try another way. For network access, use the team's run_command.`;
+A command that is declined is waiting for the operator, or was refused: mail will say which. Do not try another way. For more of the network, use the team's run_command.`;
 
 const recapFor = (turn: Turn) =>
   turn.change(async (scope) => {
@@ -29,7 +28,8 @@ export const codingMember =
   async (turn) => {
     const { name, model } = turn.opening.member;
     const { conversation } = turn.opening.turn;
-    const system = instructions(turn.opening, repositoryGuide(turn)) + ON_COMMANDS;
+    const rules = await commandRules(turn);
+    const system = instructions(turn.opening, repositoryGuide(turn), rules && rules + ON_COMMANDS);
     const servers = await connectProfileServers(turn);
 
     async function attempt(session: Session | undefined) {

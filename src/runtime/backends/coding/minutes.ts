@@ -1,9 +1,12 @@
 import { clipMiddle } from "../../../core/text.ts";
+import { commandSettingsOf } from "../../../domain/commands/settings.ts";
 import { forgetBriefings } from "../../../domain/knowledge/context/retracting.ts";
 import { charge, recordUsage } from "../../../domain/spend/ledger.ts";
 import { finishStep } from "../../../domain/turns/journal.ts";
 import type { Session } from "../../../domain/turns/sessions.ts";
 import type { RunningTotals } from "../../../store/tables/turns.ts";
+import { blanker } from "../../../workspace/commands/blanking.ts";
+import { secretValues } from "../../../workspace/commands/environment.ts";
 import { priced, type Tokens } from "../../prices.ts";
 import { RESULT_CHARACTERS } from "../../tools/tool.ts";
 import type { ToolResult } from "../../turn.ts";
@@ -59,8 +62,10 @@ export class Minutes {
     this.#write(async () => {
       const step = this.#calls.get(id);
       if (!step) return;
+      // An ACP agent runs commands in its own shell, with the values that the team passes on from the host.
+      const blank = blanker(secretValues(commandSettingsOf(turn.opening.team).env, turn.runtime.settings.env));
       await turn.change((scope) =>
-        finishStep(scope, turn.opening.turn, step, { failed, text: clipMiddle(text, RESULT_CHARACTERS) }),
+        finishStep(scope, turn.opening.turn, step, { failed, text: clipMiddle(blank(text), RESULT_CHARACTERS) }),
       );
       await turn.checkpoint();
     });

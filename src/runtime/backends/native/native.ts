@@ -6,6 +6,7 @@ import { recordStep } from "../../../domain/turns/journal.ts";
 import { EarlyEnd, failure } from "../../outcome.ts";
 import { instructions, openingPrompt } from "../../prompts.ts";
 import { connectModel, type Model } from "../../providers.ts";
+import { commandRules } from "../../tools/command-rules.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
 import { type Tool, toolNamed } from "../../tools/tool.ts";
@@ -59,7 +60,7 @@ export const native: Backend = async (turn) => {
 
 async function converse(turn: Turn, model: Model, conversation: Conversation, tools: Tool[], prompt: string) {
   const { maxSteps } = turn.runtime.settings;
-  const system = instructions(turn.opening, repositoryGuide(turn));
+  const system = instructions(turn.opening, repositoryGuide(turn), await commandRules(turn));
   const overhead = tokensIn(system) + tools.reduce((sum, tool) => sum + tokensOfTool(tool), 0);
   const prompts = [prompt];
   conversation.tell(prompt);

@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { someOf } from "../../core/text.ts";
+import { complete, sendBack } from "../../domain/graphs/advancing.ts";
+import { isStillWanted } from "../../domain/graphs/chore-leases.ts";
+import { isLastChange } from "../../domain/graphs/final-check.ts";
+import { type Finding, recordEvidence, updateGraph } from "../../domain/graphs/graphs.ts";
+import { ignoredInWords, leftOutInWords, whyKept } from "../../domain/graphs/left-out.ts";
+import { verifyMerge } from "../../domain/graphs/verifying.ts";
+import { trialCheckout } from "../../domain/graphs/worktrees.ts";
+import { inTeam } from "../../domain/scope.ts";
+import type { Checkout } from "../../workspace/checkouts/checkout.ts";
+import { commitMessage } from "../../workspace/git/commit-message.ts";
+import { type Chore, checkoutOf } from "./chore.ts";
+
+interface Merge {
+  tip: string;
+  checks: string[];
+  /** The member's ignored files, which the merged tree does not have. */
+  ignored: string[];
+}
+
+/** Merges and checks the work in a clean checkout. Undefined if it has gone back to its member. */
+async function tryMerge(chore: Chore, trial: Checkout, { tip, checks, ignored }: Merge): Promise<string | undefined> {
+  const { graph, node, attempt, change } = chore;
+  const handBack = (finding: Finding) => change((scope) => sendBack(scope, attempt, finding, true));
+  await trial.resetTo(tip);
+  const { head, conflicts } = await trial.merge(
+    attempt.head ?? "",
+    commitMessage(`Merge ${node.key}: ${node.subject}`),
+  );
+  if (conflicts.length > 0)
+    return void (await handBack({
+      kind: "conflict",
+      text: `It conflicts with the graph's branch in ${someOf(conflicts)}.`,
+    }));
+
+  const { passed, failed } = await verifyMerge(chore, trial, graph.prefix, checks);
+  if (failed) {
+    const { failure, ...printed } = failed;
+    const text = ["It passed alone, but not once merged.", failure, ignoredInWords(ignored)].filter(Boolean).join(" ");
+    return void (await handBack({ kind: "check", text, ...printed }));
+  }
+  for (const { command, output, outputId } of passed) {
+    const finding: Finding = { kind: "check", text: `Passed once merged: ${command}`, output, outputId };
+    await change((scope) => recordEvidence(scope, [node], { ...finding, attemptId: attempt.id }));
+  }
+  return head;
+}
+
+/** Removes a merged attempt's checkout, unless it holds work that is on no branch. Returns what to say of that work. */
+async function clearAway({ attempt }: Chore, checkout: Checkout, trial: Checkout): Promise<string | undefined> {
+  if (!existsSync(checkout.folder)) return undefined;
+  const unsaved = await checkout.unsavedWork();
+  const kept = whyKept(unsaved, checkout.folder, trial.folder);
+  if (!kept) {
+    await checkout.discard();
+    await checkout.repository.deleteBranch(attempt.branch ?? "", attempt.head ?? "");
+  }
+  return [leftOutInWords(unsaved), kept].filter(Boolean).join(" ") || undefined;
+}
+
+/** Moves the graph's branch, once the work has passed its check there. The last change must pass the team's check too. */
+export async function merge(chore: Chore): Promise<void> {
+  const { services, team, graph, node, attempt, check, change } = chore;
+  const checkout = checkoutOf(chore);
+  const { repository } = checkout;
+  const [branch, head] = [graph.branch ?? "", attempt.head ?? ""];
+  const trial = trialCheckout(services, repository, branch);
+  const isLast = await inTeam(services, team.id, (scope) => isLastChange(scope, node));
+  const checks = [...new Set([check, isLast ? team.check_command : null])].filter((command) => command !== null);
+
+  let tip = await repository.tipOf(branch);
+  // A host that died after moving the branch has left only the record to write.
+  const isMerged = head !== attempt.base && (await repository.isAncestor(head, tip));
+  const ignored = isMerged || !existsSync(checkout.folder) ? [] : (await checkout.unsavedWork()).ignored;
+  const isCheckedAsItIs =
+    head === tip && ignored.length === 0 && checks.every((command) => command === node.checked_by);
+  if (!isMerged && !isCheckedAsItIs) {
+    const merged = await tryMerge(chore, trial, { tip, checks, ignored });
+    if (!merged || !(await inTeam(services, team.id, (scope) => isStillWanted(scope, attempt)))) return;
+    // The attempt stays at this stage, so it is merged again, onto the new tip.
+    if (merged !== tip && !(await repository.moveBranch(branch, tip, merged))) return;
+    tip = merged;
+  }
+
+  const leftOut = await clearAway(chore, checkout, trial);
+  const teamCheck = checks.find((command) => command === team.check_command);
+  const checked_by = teamCheck ?? (tip === graph.checked_commit ? graph.checked_by : null);
+  await change(async (scope) => {
+    await updateGraph(scope, graph.id, { checked_commit: tip, checked_by });
+    await complete(scope, attempt, tip, leftOut);
+  });
+}

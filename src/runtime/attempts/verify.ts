@@ -1,0 +1,55 @@
+import { someOf } from "../../core/text.ts";
+import { runOwnerCommand } from "../../domain/commands/team-commands.ts";
+import { giveUp, passCheck, sendBack } from "../../domain/graphs/advancing.ts";
+import { updateAttempt } from "../../domain/graphs/attempts.ts";
+import { ignoredInWords, whyNotMergeable } from "../../domain/graphs/left-out.ts";
+import { pack } from "../../store/columns.ts";
+import type { Checkout } from "../../workspace/checkouts/checkout.ts";
+import { type Place, sharedPlace } from "../../workspace/commands/place.ts";
+import { changesBetween } from "../../workspace/git/changes.ts";
+import { commitMessage } from "../../workspace/git/commit-message.ts";
+import { type Chore, checkoutOf } from "./chore.ts";
+
+/** Commits the work, and returns what its reviewer is to read. Undefined if it has gone back to its member or the operator. */
+async function takeWork({ graph, node, attempt, change }: Chore, checkout: Checkout): Promise<string | undefined> {
+  const { repository } = checkout;
+  const asItStands = attempt.accepted === 1;
+  const message = commitMessage(node.subject, attempt.summary ?? "");
+  const { head, unresolved, ...work } = await checkout.commit(message, attempt.member, { asItStands });
+  if (unresolved.length > 0) {
+    const text = `Conflicts remain in ${someOf(unresolved)}, in ${attempt.worktree}.`;
+    return void (await change((scope) => giveUp(scope, attempt, { kind: "conflict", text })));
+  }
+  const base = await repository.git.run(["merge-base", head, await repository.tipOf(graph.branch ?? "")]);
+  await change((scope) => updateAttempt(scope, attempt, { head, base, conflicts: pack([]) }));
+  const text = asItStands ? undefined : whyNotMergeable(work, { hasChanges: head !== base });
+  if (text) return void (await change((scope, latest) => sendBack(scope, latest, { kind: "check", text })));
+  if (!node.reviewer) return "";
+  const diffs = (await changesBetween(repository.git, base, head)).map((file) => file.diff);
+  return [ignoredInWords(work.ignored), ...diffs].filter(Boolean).join("\n");
+}
+
+function placeFor({ services, graph, check }: Chore, checkout: Checkout | undefined): Place | undefined {
+  if (!check) return undefined;
+  return checkout?.place(graph.prefix) ?? sharedPlace(services.settings, graph.workspace ?? "");
+}
+
+/** Commits what was handed in, and runs its check. */
+export async function verify(chore: Chore): Promise<void> {
+  const { node, attempt, check, change } = chore;
+  const checkout = attempt.worktree ? checkoutOf(chore) : undefined;
+  const diff = checkout && attempt.branch ? await takeWork(chore, checkout) : "";
+  if (diff === undefined) return;
+
+  const place = placeFor(chore, checkout);
+  // A task that changes no files has no branch. If its member wrote some all the same, they are in the folder alone.
+  const isSpent = checkout && !attempt.branch && !node.reviewer && !(await checkout.unsavedWork()).hasChanges;
+  const { failure, ...printed } = place ? await runOwnerCommand(chore, "check", check, place) : { failure: undefined };
+  if (place && attempt.branch) await checkout?.noteLeftovers();
+  await change((scope, latest) =>
+    failure
+      ? sendBack(scope, latest, { kind: "check", text: failure, ...printed })
+      : passCheck(scope, latest, check ? { command: check, ...printed } : undefined, diff),
+  );
+  if (isSpent && !failure) await checkout.discard();
+}

@@ -1,0 +1,111 @@
+import { mkdir, symlink } from "node:fs/promises";
+import { join } from "node:path";
+import { scrubbed } from "../../core/environment.ts";
+import type { Environment } from "../../core/home.ts";
+import { builtFile } from "../../core/package.ts";
+import type { Machine } from "../machine.ts";
+import type { Gateway } from "../network/gateway.ts";
+import { gatewayVariables, hostProxyVariables } from "../network/proxy-variables.ts";
+import { systemProgram } from "../processes/programs.ts";
+import type { Argv } from "../processes/tether.ts";
+import { GATEWAY_FOLDER } from "../sandbox/bubblewrap.ts";
+import type { Confinement } from "../sandbox/confinement.ts";
+import { hasSandbox, sandboxed } from "../sandbox/sandbox.ts";
+import { teamCaches } from "./caches.ts";
+import { type TeamVariables, teamVariables, type Variables, withVariables } from "./environment.ts";
+import { fileRules, type Place, usesPnpm } from "./place.ts";
+
+export interface ShellCommand {
+  command: string;
+  place: Place;
+  teamId: string;
+  env: TeamVariables;
+  /** The hosts that it may reach. */
+  network: readonly string[] | "all";
+}
+
+/** A command, ready to be started. */
+export interface Launch {
+  argv: Argv;
+  env: Variables;
+  gateway?: Gateway;
+}
+
+function shellFor(command: string, env: Environment): Argv {
+  if (process.platform === "win32") return ["powershell.exe", "-NoProfile", "-Command", command];
+  return [systemProgram("bash", env) ?? "/bin/sh", "-c", command];
+}
+
+/** Node hands a child sockets for its output, and on Linux `> /dev/stderr` cannot open one. This gives it a real pipe. */
+function throughPipe(argv: Argv, env: Environment): Argv {
+  const bash = systemProgram("bash", env);
+  return bash ? [bash, "--norc", "-o", "pipefail", "-c", '"$@" 2>&1 | cat', "bash", ...argv] : argv;
+}
+
+function unconfinedLaunch({ settings: { env: host } }: Machine, { command, env }: ShellCommand): Launch {
+  const variables = { ...scrubbed(host), ...hostProxyVariables(host), CI: "1", ...teamVariables(env, host) };
+  return withVariables(shellFor(command, host), variables, host);
+}
+
+async function sandboxedLaunch({ settings }: Machine, request: ShellCommand, scratch: string): Promise<Launch> {
+  const { command, place, teamId, network } = request;
+  const { env: host } = settings;
+  const isLinux = process.platform === "linux";
+  const [temporary, gatewayFolder] = [join(scratch, "tmp"), isLinux ? join(scratch, "net") : undefined];
+  for (const folder of [temporary, gatewayFolder]) if (folder) await mkdir(folder);
+  const caches = await teamCaches(settings, teamId, { usesPnpm: usesPnpm(place, command) });
+  const rules = await fileRules(settings, place);
+  // Maven splits its options at spaces, so it reaches its cache by a path that has none.
+  await symlink(caches.maven, join(temporary, ".m2"));
+
+  const gateway =
+    network === "all" || network.length === 0
+      ? undefined
+      : await (await import("../network/gateway.ts")).openGateway(network, host, gatewayFolder);
+  const proxies = network === "all" ? hostProxyVariables(host) : gateway ? gatewayVariables(gateway.proxyPort) : {};
+  const TMPDIR = isLinux ? "/tmp" : temporary;
+  const own = teamVariables(request.env, host);
+  const variables: Variables = {
+    ...scrubbed(host),
+    ...caches.variables,
+    ...{ TMPDIR, TMP: TMPDIR, TEMP: TMPDIR, CI: "1" },
+    ...proxies,
+    ...own,
+  };
+  const options = { MAVEN_OPTS: `-Dmaven.repo.local=${TMPDIR}/.m2/repository`, GRADLE_OPTS: "" };
+  for (const [name, first] of Object.entries(options)) {
+    const all = [first, proxies[name], own[name]].filter(Boolean).join(" ");
+    if (all) variables[name] = all;
+  }
+
+  const { argv, env } = withVariables(shellFor(command, host), variables, host);
+  const bridged: Argv =
+    gateway && isLinux
+      ? [
+          process.execPath,
+          builtFile("workspace/network/bridge.child.js"),
+          GATEWAY_FOLDER,
+          gateway.ports.join(),
+          ...argv,
+        ]
+      : argv;
+  const confinement: Confinement = {
+    ...rules,
+    writable: [...rules.writable, ...caches.folders],
+    mentions: [...rules.mentions, ...Object.values(variables)],
+    temporary,
+    network: network === "all" ? "all" : "loopback",
+    gatewayFolder: gateway && gatewayFolder,
+  };
+  const confined = await sandboxed(bridged, confinement, host, { isStrict: true }).catch((error) => {
+    gateway?.close();
+    throw error;
+  });
+  return { argv: isLinux ? throughPipe(confined, host) : confined, env, gateway };
+}
+
+/** `scratch` is an empty folder that lasts as long as the command. */
+export const launchFor = async (machine: Machine, request: ShellCommand, scratch: string): Promise<Launch> =>
+  (await hasSandbox(machine.settings.env))
+    ? sandboxedLaunch(machine, request, scratch)
+    : unconfinedLaunch(machine, request);

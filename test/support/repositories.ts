@@ -1,0 +1,26 @@
+import { execaSync } from "execa";
+import { commit, folder, git, repository } from "./places.ts";
+import { sandboxTest } from "./sandbox.ts";
+
+/** A repository with a submodule at vendor/lib, which has two commits and is at the first. */
+export function withSubmodule(files = { "app.txt": "app\n" }) {
+  const library = repository({ "lib.txt": "one\n" });
+  commit(library, { "lib.txt": "two\n" });
+  const workspace = repository(files);
+  git(workspace, "-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "vendor/lib");
+  git(`${workspace}/vendor/lib`, "checkout", "-q", "HEAD~");
+  commit(workspace, {});
+  return { workspace, newer: git(library, "rev-parse", "HEAD") };
+}
+
+const hasLfs = !execaSync("git-lfs", ["version"], { reject: false }).failed;
+if (!hasLfs) console.warn("The Git LFS test is skipped. To run it: apt-get install git-lfs.");
+export const lfsTest = sandboxTest.skipIf(!hasLfs);
+
+export function withLfs() {
+  const workspace = folder();
+  git(workspace, "init", "-q", "-b", "main");
+  git(workspace, "lfs", "install", "--local");
+  commit(workspace, { ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n", "old.bin": "old content\n" });
+  return workspace;
+}
