@@ -9,9 +9,9 @@ import { TOKEN } from "./places.js";
 export const MAIN = fileURLToPath(import.meta.resolve("#built/main.js"));
 
 /** Calls operations over connections that are kept open. */
-export function clientOf(url) {
+export function clientOf(url, token = TOKEN) {
   const pool = new Pool(url);
-  const headers = { authorization: `Bearer ${TOKEN}` };
+  const headers = { authorization: `Bearer ${token}` };
   return async (name, input = {}) => {
     const { body } = await pool.request({
       method: "POST",

@@ -1,13 +1,15 @@
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { apiClient } from "../support/api.ts";
 import { cli, mortalHost } from "../support/built.ts";
 import { follow, handIn, runGraph } from "../support/graphs.ts";
-import { folder, git, repository, test } from "../support/places.ts";
+import { folder, git, repository } from "../support/places.ts";
+import { sandboxTest } from "../support/sandbox.ts";
 import { slowProgram } from "../support/slow-program.ts";
 
 // The database cannot fence git, so a host that wakes in the middle of a chore goes on with it for a while.
+// Git runs in the sandbox, so these tests hold it up at the sandbox's own program.
 
 async function twoHosts(firstPath, secondPath = process.env.PATH) {
   const workspace = repository();
@@ -31,17 +33,17 @@ async function twoHosts(firstPath, secondPath = process.env.PATH) {
       await second.attach((await cli({ ...first.env, PATH: secondPath, TROUPE_HOME: folder() }).serve()).url);
       signal("SIGSTOP");
     },
-    wakeFirstAt(stop) {
+    async wakeFirstAt(stop) {
+      await stop.release();
       signal("SIGCONT");
-      return stop.release();
     },
   };
 }
 
 const task = (key, after) => ({ key, after, subject: key, mutates: true, assignee: "pat" });
 
-test("a host that wakes while preparing does not wipe the worktree that another has handed out", async () => {
-  const { PATH, stops } = slowProgram("git", "worktree remove");
+sandboxTest("a host that wakes while preparing does not wipe the worktree that another has handed out", async () => {
+  const { PATH, stops } = slowProgram("bwrap", "reset -q --hard");
   const { first, second, patAt, filesOn, ...hosts } = await twoHosts(PATH);
   const started = await runGraph(first, [task("a")]);
   await hosts.freezeFirstAt(stops[0]);
@@ -56,8 +58,8 @@ test("a host that wakes while preparing does not wipe the worktree that another 
   expect(filesOn(graph)).toEqual(["a.txt"]);
 });
 
-test("a host that wakes while merging does not undo another's merge in the making", async () => {
-  const [stale, live] = [slowProgram("git", "--is-ancestor", "--no-commit"), slowProgram("git", "--diff-filter=U")];
+sandboxTest("a host that wakes while merging does not undo another's merge in the making", async () => {
+  const [stale, live] = [slowProgram("bwrap", "--no-commit"), slowProgram("bwrap", "--unmerged")];
   const { first, second, patAt, filesOn, ...hosts } = await twoHosts(stale.PATH, live.PATH);
   const started = await runGraph(first, [task("a")]);
   await handIn(patAt(first), await started.attempt("a"), { "a.txt": "A" });
@@ -66,19 +68,17 @@ test("a host that wakes while merging does not undo another's merge in the makin
 
   await live.stops[0].reached();
   await hosts.wakeFirstAt(stale.stops[0]);
-  await stale.stops[1].reached();
   await live.stops[0].release();
 
   await graph.reaches("completed");
   expect(filesOn(graph)).toEqual(["a.txt"]);
 
-  await stale.stops[1].release();
   await second.call("graph_land", { graph_id: graph.graph_id });
-  expect(git(hosts.workspace, "worktree", "list")).not.toContain("--host_");
+  expect(readdirSync(first.env.TROUPE_WORKTREES).join()).not.toContain("--host_");
 });
 
-test("a host that wakes as it moves the graph's branch does not take it back", async () => {
-  const { PATH, stops } = slowProgram("git", "update-ref refs/heads/");
+sandboxTest("a host that wakes as it moves the graph's branch does not take it back", async () => {
+  const { PATH, stops } = slowProgram("bwrap", "troupe merge");
   const { first, second, patAt, filesOn, ...hosts } = await twoHosts(PATH);
   const started = await runGraph(first, [task("a"), task("b", ["a"])]);
   await handIn(patAt(first), await started.attempt("a"), { "a.txt": "A" });

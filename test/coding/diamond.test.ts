@@ -97,7 +97,7 @@ agentTest(
     expect(host.model.requestsOf("cleo").at(-1).history).toMatch(/is yours: Right.*conflicts.*passed alone/s);
     await host.troupe("graph", "land", TEAM, "diamond");
     expect(git(workspace, "ls-files", "routes").split("\n")).toEqual(
-      ["base", "home", "join", "late", "left", "right"].map((name) => `routes/${name}`),
+      ["base", "half", "home", "join", "late", "left", "right"].map((name) => `routes/${name}`),
     );
     expect(execaSync(process.execPath, ["test.cjs"], { cwd: workspace }).exitCode).toBe(0);
   },

@@ -8,14 +8,14 @@ import { startWorld } from "../support/world.ts";
 
 // Who may call what, written out apart from the definitions. Capitals: over HTTP, as Owner, Viewer or Member.
 // Small letters: the same callers over MCP. t: any member's turn. c: the Coordinator's.
-// A turn gets skill_get only with a skill, and task_submit and task_blocked only in an attempt.
+// A turn gets skill_get only with a skill, output_read only with a workspace, and task_submit and task_blocked only in an attempt.
 const authority = {
   "OVM ovm t":
     "team_status team_feed team_contracts team_recall memory_search decision_list decision_get decision_inbox_list task_list task_get",
   "OVM ovm c": "decision_inbox_get graph_get",
   "OVM ovm": `caller_get team_list team_get team_member_get_charter topic_list memory_list memory_get memory_revisions
     decision_revisions session_current session_list context_preview catalog_list_roles
-    catalog_list_scenarios catalog_list_universes skill_list skill_get team_member_history graph_list graph_evidence`,
+    catalog_list_scenarios catalog_list_universes skill_list skill_get team_member_history graph_list graph_evidence output_read`,
   "OM om t": "team_remember memory_record memory_update decision_inbox_submit task_create task_update",
   "OM om": "memory_archive squad_decide",
   "O o c": `memory_approve decision_inbox_merge decision_inbox_reject decision_create decision_update decision_approve
@@ -29,7 +29,7 @@ const authority = {
     skill_remove memory_export memory_import squad_import sync_commit graph_draft graph_start graph_pause
     graph_resume graph_cancel graph_land task_resolve host_get host_list team_wait member_prompt schedule_create schedule_pause
     schedule_resume schedule_run schedule_delete telegram_get peer_list`,
-  O: "approval_decide approval_revoke token_create token_list token_revoke budget_set price_set sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke",
+  O: "team_doctor approval_decide approval_revoke token_create token_list token_revoke budget_set price_set sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke",
   "M m t": "message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",
   "M m": "mail_read task_submit task_blocked",
 };

@@ -2,7 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { browserTest, openApp } from "../support/browser.ts";
-import { follow, handIn } from "../support/graphs.ts";
+import { commandWorld } from "../support/commands.ts";
+import { change, follow, handIn, runGraph, workshop } from "../support/graphs.ts";
 import { repository } from "../support/places.ts";
 import { pause } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
@@ -123,8 +124,48 @@ browserTest("a graph is built, edited, started, rescued after a restart, and lan
   await page.dialog.hit("Close");
   await page.hit("Land");
   await page.dialog.hit("Land");
-  await page.sees("Landed");
+  await page.sees("Landed on main");
   expect(readFileSync(join(workspace, "api.ts"), "utf8")).toBe("half done\n");
+});
+
+browserTest("a failed check's whole output can be searched, and its task restarted", async () => {
+  const world = await workshop({ check: "seq -f 'line %g of the log' 9000; exit 1" });
+  const graph = await runGraph(world, [change("a", "ann", { max_attempts: 1 })]);
+  await handIn(world.ann, await graph.attempt("a"), { "a.txt": "" });
+  const page = await openApp(world, `graphs/${graph.graph_id}`);
+  await page.hit("Review");
+  await page.hit("Read or search all of it");
+  await page.write("Search", "LINE 4500 ");
+  await page.dialog.sees("4500: line 4500 of the log");
+  await page.dialog.hit("Close");
+  await page.hit("Restart");
+  await page.dialog.hit("Restart");
+  await page.sees("It starts afresh");
+});
+
+browserTest("a team's commands are set in its settings, and an approval offers a prefix", async () => {
+  const world = await commandWorld({ permission: "edits" });
+  const page = await openApp(world, "settings");
+  const typed = {
+    "Allowed commands": "npm test *",
+    Network: "packages\nlocalhost:5432",
+    Variables: "A=b=c\nKEY",
+    "Files to copy": ".env",
+  };
+  for (const [label, text] of Object.entries(typed)) await page.write(label, text);
+  await page.hit("Save");
+  await page.sees("Saved.");
+  expect(await world.call("team_get")).toMatchObject({
+    allowedCommands: ["npm test *"],
+    network: ["packages", "localhost:5432"],
+    env: { A: "b=c", KEY: null },
+    copy: [".env"],
+  });
+
+  await world.start("git status -s", "git status -b");
+  await page.go("/approvals");
+  await page.hit("Always allow git status *");
+  expect(await world.results()).toHaveLength(2);
 });
 
 browserTest("settings make a profile, a price and a token", async () => {

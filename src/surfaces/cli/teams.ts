@@ -1,5 +1,6 @@
 import type { Command, OptionValues } from "commander";
 import { repositoryAround } from "../../core/paths.ts";
+import { variablesIn, variablesInWords } from "../../core/variables.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { autoInWords, choicesInWords } from "./first-run.ts";
@@ -40,11 +41,6 @@ const withSettings = (command: Command) =>
 const listIn = <T>(given: string[] | undefined, parse: (items: string[]) => T) =>
   given && (given.join() === "none" ? null : parse(given));
 
-const variablesIn = (items: string[]) =>
-  Object.fromEntries(
-    items.map((item) => /^([^=]*)(?:=(.*))?$/s.exec(item) ?? []).map(([, name, value]) => [name, value ?? null]),
-  );
-
 function commandSettingsInWords({
   permission,
   setup,
@@ -54,15 +50,12 @@ function commandSettingsInWords({
   copy,
   network,
 }: OutputOf<"team_get">) {
-  const variables = Object.entries(env).map(([name, value]) =>
-    value === null ? `${name} (the host's)` : `${name}=${value}`,
-  );
   const rows = {
     permission,
     setup,
     check,
     allow: allowedCommands.join("; "),
-    env: variables.join(" "),
+    env: variablesInWords(env).join(" "),
     copy: copy.join(", "),
     network: network?.join(", "),
   };

@@ -79,7 +79,7 @@ export class Repository {
   async moveBranch(branch: string, from: string, to: string): Promise<boolean> {
     const checkout = await this.checkoutOf(branch);
     if (checkout) throw new Refusal("conflict", `${branch} is checked out in ${checkout}. Switch to another there.`);
-    const { failed, stderr } = await this.writer.attempt(["update-ref", refOf(branch), to, from]);
+    const { failed, stderr } = await this.writer.attempt(["update-ref", "-m", "troupe merge", refOf(branch), to, from]);
     if (!failed) return true;
     const tip = await this.tipOf(branch);
     if (tip === from) throw new Refusal("conflict", `${branch} could not be moved: ${stderr.trim()}`);

@@ -15,7 +15,7 @@ import type { Repository } from "./repository.ts";
 async function importLargeFiles(from: Git, { folders }: Repository): Promise<void> {
   const source = join(from.place.gitDir, "lfs", "objects");
   if (!existsSync(source) || (await realpath(source)) !== source) return;
-  for (const path of await globby("??/??/*", { cwd: source, followSymbolicLinks: false })) {
+  for (const path of await globby("*/*/*", { cwd: source, followSymbolicLinks: false })) {
     const target = join(folders.commonDir, "lfs", "objects", path);
     if (!/^(\w\w)\/(\w\w)\/\1\2\w{60}$/.test(path) || existsSync(target)) continue;
     const [draft, hash] = [`${target}.${newId("troupe")}`, createHash("sha256")];

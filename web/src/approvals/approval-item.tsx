@@ -57,10 +57,10 @@ function Lately({ team, topic }: { team: string; topic: string }) {
 }
 
 function Verdict({ approval }: { approval: Approval }) {
-  const { id, kind, answerable, tool, taskId, graphId } = approval;
+  const { id, kind, answerable, tool, taskId, graphId, suggestedPatterns: offered } = approval;
   const [text, setText] = useKept(`reply ${id}`, "", sessionStorage);
-  const decide = (verdict: "approve" | "reject", always?: true) => () =>
-    call("approval_decide", { id, verdict, always, comment: text.trim() || undefined });
+  const decide = (verdict: "approve" | "reject", always?: true, patterns?: string[]) => () =>
+    call("approval_decide", { id, verdict, always, patterns, comment: text.trim() || undefined });
   const isAnswer = answerable && text.trim() !== "" && !graphId;
   const answer = useChange(() => call("question_answer", { id, text }).catch(complain));
   const isNews = !answerable && (kind === "stalled" || kind === "escalation");
@@ -90,6 +90,11 @@ function Verdict({ approval }: { approval: Approval }) {
       <div className="row justify-end">
         <Action run={decide("reject")}>{reject}</Action>
         {tool === "run_command" && <Action run={decide("approve", true)}>Always allow this command</Action>}
+        {offered.length > 0 && (
+          <Action run={decide("approve", true, offered)} className="max-w-full">
+            Always allow <code className="truncate text-xs">{offered.join(", ")}</code>
+          </Action>
+        )}
         {isAnswer ? (
           <Button type="submit" look="primary" pending={answer.isPending}>
             Answer
@@ -151,7 +156,9 @@ export function ApprovalItem({ approval }: { approval: Approval }) {
       )}
       {grant && (
         <Notice tone="plain" action={<Action run={() => call("approval_revoke", { id })}>Revoke</Action>}>
-          {grant === "always" ? "Always allowed." : "Allowed once, and not used yet."}
+          {grant === "always"
+            ? `Always allowed${approval.patterns.length > 0 ? `: ${approval.patterns.join(", ")}` : "."}`
+            : "Allowed once, and not used yet."}
         </Notice>
       )}
     </div>

@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { GitMergeIcon, PauseIcon, PlayIcon } from "lucide-react";
 import { useState } from "react";
+import { toast } from "sonner";
 import { nameKey } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
@@ -9,6 +10,7 @@ import type { Graph } from "../api/types.ts";
 import { Badge, State, toneOf } from "../ui/badge.tsx";
 import { Action, Button, buttonClass, ForOwner } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
+import { Input } from "../ui/fields.tsx";
 import { usePathPart, useUrlState } from "../ui/kept-state.ts";
 import { Loaded, ROWS } from "../ui/loaded.tsx";
 import { Notice, Page } from "../ui/page.tsx";
@@ -42,7 +44,10 @@ function Controls({ graph }: { graph: Graph }) {
         <Action
           look="primary"
           icon={PlayIcon}
-          run={() => call("graph_start", { ...about, expected_revision: revision })}
+          run={async () => {
+            const { warnings } = await call("graph_start", { ...about, expected_revision: revision });
+            for (const warning of warnings) toast.warning(warning, { duration: 12_000 });
+          }}
         >
           Start
         </Action>
@@ -61,10 +66,20 @@ function Controls({ graph }: { graph: Graph }) {
         <FormButton
           button={{ look: "primary", icon: GitMergeIcon, children: "Land" }}
           title={`Land ${graph.name}`}
-          description={`This merges ${branch} into the branch that is checked out in the workspace. A conflict or a failed check changes nothing.`}
+          description={`This merges ${branch} into a branch of yours. A conflict or a failed check changes nothing.`}
           submit="Land"
-          onSubmit={() => call("graph_land", about)}
-        />
+          onSubmit={async ({ given }) => {
+            const { landedBranch } = await call("graph_land", { ...about, into: given("into") });
+            toast.success(`Landed on ${landedBranch ?? "the detached HEAD"}.`);
+          }}
+        >
+          <Input
+            label="Branch"
+            name="into"
+            placeholder="The one that is checked out"
+            hint={graph.baseBranch && `The graph started from ${graph.baseBranch}.`}
+          />
+        </FormButton>
       )}
     </ForOwner>
   );
@@ -146,7 +161,10 @@ export function GraphPage() {
         graph && (
           <>
             <State is={graphState(graph)} />
-            <code className="text-xs">{graph.branch}</code>
+            <code className="text-xs">
+              {graph.branch}
+              {graph.landedBranch && ` → ${graph.landedBranch}`}
+            </code>
           </>
         )
       }

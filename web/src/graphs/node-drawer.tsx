@@ -16,13 +16,15 @@ import { Loaded, Paged, ROWS } from "../ui/loaded.tsx";
 import { Code, Markdown } from "../ui/markdown.tsx";
 import { Facts, Fold, Notice } from "../ui/page.tsx";
 import { Tabs } from "../ui/tabs.tsx";
+import { WholeOutput } from "./whole-output.tsx";
 
 /** A running node is shown by the stage of its attempt. */
 export const nodeState = ({ status, attempts = [] }: Task) =>
   (status === "in_progress" && attempts.findLast(({ kind }) => kind === "work")?.status) || status;
 
 const choices: Record<Resolution, string> = {
-  retry: "A failed task goes on in its worktree. An uncertain or running one starts afresh, and its worktree is kept.",
+  retry: "The task goes on in its worktree, with the work that is there.",
+  restart: "The task begins afresh in a new worktree, and its member is told so. The old worktree is kept.",
   accept: "The worktree is taken as it stands. It must still pass its check and its review.",
   fail: "The attempt is stopped, and later tasks wait. Its worktree is kept.",
   skip: "Later tasks go on without this one.",
@@ -34,6 +36,7 @@ function Resolutions({ node }: { node: Task }) {
   const isStuck = status === "failed" || nodeState(node) === "uncertain";
   const offered = {
     retry: isStuck || status === "in_progress",
+    restart: isStuck || status === "in_progress",
     accept: isStuck,
     fail: status === "in_progress",
     skip: status !== "completed" && status !== "skipped",
@@ -59,7 +62,9 @@ function Resolutions({ node }: { node: Task }) {
               })
             }
           >
-            {resolution === "retry" && <TextArea label="Advice for the member" name="comment" />}
+            {(resolution === "retry" || resolution === "restart") && (
+              <TextArea label="Advice for the member" name="comment" />
+            )}
             {(resolution === "accept" || resolution === "skip") && (
               <Input label="Outcome" name="outcome" hint="Only if later tasks branch on it." />
             )}
@@ -81,7 +86,7 @@ function Evidence({ node }: { node: Task }) {
       empty={<p className="text-muted">Nothing has happened yet.</p>}
       className="grid grid-cols-1 gap-3"
     >
-      {({ id, kind, text, output, at }) => (
+      {({ id, kind, text, output, outputId, at }) => (
         <li key={id} className="grid grid-cols-[5rem_minmax(0,1fr)_auto] items-baseline gap-x-2 gap-y-1">
           <span className="meta">{inWords(kind)}</span>
           <p>{text}</p>
@@ -94,6 +99,7 @@ function Evidence({ node }: { node: Task }) {
               >
                 <Code>{output}</Code>
               </Fold>
+              {outputId && <WholeOutput id={outputId} />}
             </div>
           )}
         </li>

@@ -19,14 +19,11 @@ function ProfileForm({ profile, button }: { profile?: Profile; button: ButtonPro
   function save(values: Values) {
     const { backend = null, model_id = null, permission = null } = staffingIn(values);
     const { text, isOn } = values;
-    const allowed_commands = text("commands")
-      .split("\n")
-      .filter((line) => line.trim());
     const settings = {
       backend,
       model_id,
       permission,
-      allowed_commands,
+      allowed_commands: values.lines("commands"),
       persona: text("persona"),
       own_memory: isOn("memory"),
       budget: budgetIn(values),
@@ -50,7 +47,7 @@ function ProfileForm({ profile, button }: { profile?: Profile; button: ButtonPro
         name="commands"
         rows={2}
         defaultValue={profile?.allowedCommands.join("\n")}
-        hint="One a line. They run without approval. End one with * to allow plain arguments."
+        hint="One a line. They run without approval. End one with * to allow any arguments."
       />
       <BudgetFields budget={profile?.budget} />
       <Check

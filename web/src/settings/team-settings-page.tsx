@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
+import { variablesIn, variablesInWords } from "../../../src/core/variables.ts";
 import { reviewPolicies } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
 import { useTeam } from "../api/team.ts";
 import { StaffingFields, teamStaffingIn } from "../teams/staffing-fields.tsx";
 import { ArchiveTeam } from "../teams/team-actions.tsx";
 import { ForOwner } from "../ui/button.tsx";
-import { Check, Input, Select } from "../ui/fields.tsx";
+import { Check, Input, Select, TextArea } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { Form } from "../ui/form.tsx";
 import { Page, Section } from "../ui/page.tsx";
@@ -21,7 +22,7 @@ const reviewers = [
 function General() {
   const { team, project_id } = useTeam();
   function save(values: Values) {
-    const { given, number, choice, isOn } = values;
+    const { text, given, lines, number, choice, isOn } = values;
     const staffing = teamStaffingIn(values);
     return call("team_update", {
       project_id,
@@ -30,6 +31,11 @@ function General() {
       workspace: given("workspace") ?? null,
       check: given("check") ?? null,
       setup: given("setup") ?? null,
+      allowed_commands: lines("commands"),
+      // A value of several lines could not be read back from the box, so it is sent only if it was edited.
+      env: text("env") === variablesInWords(team.env).join("\n").trim() ? undefined : variablesIn(lines("env")),
+      copy: lines("copy"),
+      network: lines("network").length > 0 ? lines("network") : team.network?.length === 0 ? [] : null,
       topic_budget: number("topicBudget"),
       breaker: number("breaker"),
       ask_timeout: given("askTimeout"),
@@ -79,7 +85,44 @@ function General() {
             name="setup"
             defaultValue={team.setup ?? ""}
             placeholder="npm ci"
-            hint="It prepares each worktree, with network access."
+            hint="It prepares each worktree, and can install packages."
+          />
+        </>,
+      )}
+      {part(
+        "Commands",
+        <>
+          <TextArea
+            label="Allowed commands"
+            name="commands"
+            rows={2}
+            placeholder="npm test *"
+            defaultValue={team.allowedCommands.join("\n")}
+            hint="One a line. They need no approval, whatever the permission."
+          />
+          <TextArea
+            label="Network"
+            name="network"
+            rows={2}
+            placeholder="packages"
+            defaultValue={team.network?.join("\n")}
+            hint="One a line: packages, a domain, or localhost:PORT. With none, only setup has a network."
+          />
+          <TextArea
+            label="Variables"
+            name="env"
+            rows={2}
+            placeholder="NODE_ENV=test"
+            defaultValue={variablesInWords(team.env).join("\n")}
+            hint="One a line. A name alone passes on the host's value, which is never stored."
+          />
+          <TextArea
+            label="Files to copy"
+            name="copy"
+            rows={2}
+            placeholder=".env"
+            defaultValue={team.copy.join("\n")}
+            hint="One glob a line. These ignored files are copied to each worktree."
           />
         </>,
       )}

@@ -41,6 +41,7 @@ export function NewTeamPage({ isFirst = false }) {
               />
               <StaffingFields
                 current={{
+                  permission: "auto",
                   backend:
                     backend === "native" && !model ? found.find(({ isInstalled }) => isInstalled)?.name : backend,
                 }}

@@ -14,6 +14,7 @@ const HOSTED = backends.filter((backend) => backend !== "external" && backend !=
 const permissionChoices = [
   ["safe", "Safe: reads, and asks before it writes"],
   ["edits", "Edits: changes files in the workspace"],
+  ["auto", "Auto (recommended): also runs sandboxed commands"],
 ] as const;
 
 interface StaffingProps {
@@ -101,7 +102,7 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
         none={inherit}
         defaultValue={current.permission ?? ""}
         choices={permissionChoices}
-        hint="Commands wait for your approval either way."
+        hint="With Safe or Edits, commands other than the team's check wait for your approval."
       />
     </>
   );

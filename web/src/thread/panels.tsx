@@ -21,7 +21,7 @@ export const Panel = ({ title, children }: { title: string; children: ReactNode 
   </div>
 );
 
-function RosterRow({ name, roleTitle, isSystem, state, waitingOn, detail }: Activity) {
+function RosterRow({ name, roleTitle, isSystem, state, waitingOn, detail, warning }: Activity) {
   return (
     <li className="group flex items-start gap-2.5">
       <Avatar name={name} />
@@ -48,6 +48,7 @@ function RosterRow({ name, roleTitle, isSystem, state, waitingOn, detail }: Acti
         <p className="meta line-clamp-2" title={detail ?? undefined}>
           {detail ? withoutIds(detail) : isSystem ? "System agent" : roleTitle}
         </p>
+        {warning && <p className="text-warn text-xs">{warning}</p>}
       </div>
     </li>
   );

@@ -13,6 +13,11 @@ function valuesOf(form: HTMLFormElement) {
     text,
     /** Undefined if it was left empty. */
     given: (name: string) => text(name) || undefined,
+    lines: (name: string) =>
+      text(name)
+        .split("\n")
+        .map((line) => line.trim())
+        .filter(Boolean),
     number: (name: string) => (text(name) ? Number(text(name)) : undefined),
     choice: <Choice extends string>(name: string, choices: readonly Choice[]) => oneOf(choices, text(name)),
     isOn: (name: string) => data.has(name),

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
@@ -29,13 +30,16 @@ export function cliEnvironment({ env, cliEnv }: Settings): Record<string, string
 }
 
 /**
- * For a CLI that runs outside the sandbox. It would run `git status` in its folder by itself, and git there runs whatever the
- * member has put in its settings. So its git is pointed at a repository that is not there. Commands get their own variables.
+ * For a CLI that runs outside the sandbox. It would run git in its folder by itself, and git there runs whatever the member
+ * has put in its settings. So the git that it finds sees no repository. Commands get variables of their own.
  */
-export const unconfinedEnvironment = ({ turn, privateFolder }: Job) => ({
-  ...cliEnvironment(turn.runtime.settings),
-  GIT_DIR: join(privateFolder, "no-repository"),
-});
+export function unconfinedEnvironment({ turn, privateFolder }: Job): Record<string, string> {
+  const [env, bin] = [cliEnvironment(turn.runtime.settings), join(privateFolder, "bin")];
+  mkdirSync(bin, { recursive: true });
+  writeFileSync(join(bin, "git"), "#!/bin/sh\necho 'fatal: not a git repository' >&2\nexit 128\n", { mode: 0o700 });
+  // GIT_DIR is for a git that is not looked up on PATH. It is not enough, since Claude Code unsets it.
+  return { ...env, PATH: `${bin}${delimiter}${env.PATH}`, GIT_DIR: join(bin, "no-repository") };
+}
 
 const GRACE_MS = 3000;
 

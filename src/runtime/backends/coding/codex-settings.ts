@@ -56,7 +56,7 @@ export async function threadSettings(job: Job, ownServers: string[]) {
       permissions: { [PERMISSIONS]: { filesystem } },
       // A trusted repository's own rules and settings could widen the sandbox.
       projects: { [place.root]: { trust_level: "untrusted" } },
-      shell_environment_policy: { inherit: "core", set },
+      shell_environment_policy: { inherit: "core", set: { ...set, PATH: env.PATH ?? "" } },
       web_search: "disabled",
       agents: { enabled: false },
       features: Object.fromEntries(DISABLED_FEATURES.map((name) => [name, false])),
