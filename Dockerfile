@@ -7,7 +7,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-bookworm-slim
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates git procps ripgrep socat tini \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates git procps git-lfs tini \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node /data /data/worktrees /workspaces \
   && ln -s /troupe/dist/main.js /usr/local/bin/troupe

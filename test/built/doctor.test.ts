@@ -55,7 +55,7 @@ test("each problem comes with its cure, and exits 1", async () => {
     exitCode: 1,
     node: { status: "ok" },
     git: problem("Install git"),
-    sandbox: problem("ripgrep"),
+    sandbox: problem("bubblewrap"),
     database: problem("troupe restore"),
     keys: problem("Set OPENAI_API_KEY"),
     ollama: problem("ollama pull absent"),

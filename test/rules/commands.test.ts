@@ -36,6 +36,12 @@ test.each([
   for (const pattern of SPELLINGS) expect(isAllowedCommand(command, [pattern, "tail *"])).toBe(false);
 });
 
+test("no unquoted syntax that runs or writes something gets past a prefix", () => {
+  const plain = fc.string({ unit: fc.constantFrom(..."ab -=/.") });
+  const property = (before, mark, after) => !isAllowedCommand(`npm test ${before}${mark}${after}x`, ["npm test *"]);
+  fc.assert(fc.property(plain, fc.constantFrom(..."$`;&|<>()\n?~{}#!"), plain, property), { numRuns: 1000 });
+});
+
 test("a pattern with more syntax than words matches as it was written", () => {
   const patterns = ["cd app && npm test *", "make > build.log", "rm '*'"];
   const allowed = ["cd app && npm test -- x", "make > build.log", "rm '*'"];

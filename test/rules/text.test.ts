@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isAllowedCommand } from "../../src/core/command-patterns.ts";
 import { duration } from "../../src/core/fields.ts";
 import { frame } from "../../src/core/frame.ts";
 import { newId } from "../../src/core/id.ts";
 import { retryAfter } from "../../src/runtime/backends/native/model-errors.ts";
 import { printable } from "../../src/surfaces/cli/terminal.ts";
-import { Ends } from "../../src/workspace/commands/shell.ts";
+import { Ends } from "../../src/workspace/commands/ends.ts";
 
 const hostile = fc.string({
   unit: fc.oneof(
@@ -28,23 +27,6 @@ test("no text can leave its frame, and all of it arrives", () => {
 test("no text can steer the terminal", () => {
   fc.assert(fc.property(hostile, (text) => !/[\p{Cc}\p{Bidi_Control}]/u.test(printable(text).replace(/[\n\t]/g, ""))));
   expect(printable("rm -rf x\recho hi")).toBe("rm -rf x\\u{d}echo hi");
-});
-
-test("an allowed prefix admits plain arguments and no shell syntax", () => {
-  const allowed = ["npm test *", "make"];
-  for (const command of ["npm test", "npm test -- --grep=a src/b.ts", "make"])
-    expect(isAllowedCommand(allowed, command)).toBe(true);
-  for (const command of ["npm testx", "make install", "x npm test"])
-    expect(isAllowedCommand(allowed, command)).toBe(false);
-  const syntax = fc.constantFrom(..."$`;&|<>()\n\\'\"*?~{}#!");
-  fc.assert(
-    fc.property(
-      fc.string(),
-      syntax,
-      fc.string(),
-      (a, mark, b) => !isAllowedCommand(allowed, `npm test ${a}${mark}${b}`),
-    ),
-  );
 });
 
 test("output keeps both its ends however it is chunked", () => {

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { Refusal } from "../../core/errors.ts";
 import { someOf } from "../../core/text.ts";
 import { complete, sendBack } from "../../domain/graphs/advancing.ts";
 import { isStillWanted } from "../../domain/graphs/chore-leases.ts";
@@ -83,7 +84,11 @@ export async function merge(chore: Chore): Promise<void> {
     tip = merged;
   }
 
-  const leftOut = await clearAway(chore, checkout, trial);
+  // The work is merged, so a failure to tidy up must not fail the task.
+  const leftOut = await clearAway(chore, checkout, trial).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    return `Its folder, ${checkout.folder}, is kept: ${error.message}`;
+  });
   const teamCheck = checks.find((command) => command === team.check_command);
   const checked_by = teamCheck ?? (tip === graph.checked_commit ? graph.checked_by : null);
   await change(async (scope) => {

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../core/errors.ts";
+import { newId } from "../../core/id.ts";
 import { KeyedLock } from "../../core/slots.ts";
 import { clip } from "../../core/text.ts";
 import type { Place } from "../commands/place.ts";
@@ -65,7 +66,8 @@ export class Checkout {
 
   /** Drops every change but to ignored files, so that installed packages serve again. */
   async resetTo(commit: string): Promise<void> {
-    if (this.folder === this.layout.top && !(await readRecord(this.layout.state))) await this.discard();
+    const isWhole = existsSync(this.folder) && (await readRecord(this.layout.state));
+    if (!isWhole && this.folder === this.layout.top) await this.discard();
     await mkdir(this.folder, { recursive: true });
     await this.#makeHostGit(commit);
     const tree = await this.#withIndex("index", async (git) => {
@@ -152,9 +154,12 @@ export class Checkout {
     return { ...work, hasChanges: work.tree !== record.tree, refs: await refsOnlyIn(this.#memberGit, this.repository) };
   }
 
-  /** Removes the folder, whatever is in it. */
+  /** Removes the folder, whatever is in it. It is moved away first, so that a crash cannot leave half of it. */
   async discard(): Promise<void> {
-    await removeFolder(this.layout.state);
+    const { state } = this.layout;
+    await mkdir(state, { recursive: true });
+    if (existsSync(this.folder)) await rename(this.folder, join(state, newId("discarded")));
+    await removeFolder(state);
     await discardLinkedWorktree(this.repository, this.folder);
   }
 

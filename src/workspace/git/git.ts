@@ -3,7 +3,7 @@ import { parse } from "node:path";
 import ms from "ms";
 import { afterAwake } from "../../core/clock.ts";
 import { scrubbed } from "../../core/environment.ts";
-import { Refusal } from "../../core/errors.ts";
+import { codeOf, Refusal } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import { type Variables, withVariables } from "../commands/environment.ts";
 import type { Machine } from "../machine.ts";
@@ -107,7 +107,11 @@ export class Git {
       outputTo,
       limit: MOST_OUTPUT,
       signal: signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal,
-    }).finally(cancel);
+    })
+      .catch((error) =>
+        Promise.reject(codeOf(error) === "ENOENT" ? new Refusal("conflict", `The folder ${cwd} is gone.`) : error),
+      )
+      .finally(cancel);
     signal?.throwIfAborted();
     if (isCut) throw new Refusal("too-large", `git ${args[0]} printed more than 256 MiB.`);
     if (overdue.signal.aborted) {
