@@ -33,7 +33,8 @@ export function whyNeverMatches(written: string): string | undefined {
 /** For patterns with more syntax than plain words, which are compared as they were written. */
 function matchesAsWritten({ text, isPrefix }: Pattern, command: string): boolean {
   if (command === text) return true;
-  return isPrefix && command.startsWith(`${text} `) && plainCommands(command.slice(text.length).trim())?.length === 1;
+  const hasOnlyArguments = plainCommands(`prefix${command.slice(text.length)}`)?.length === 1;
+  return isPrefix && command.startsWith(`${text} `) && hasOnlyArguments;
 }
 
 function matchesWords({ text, isPrefix }: Pattern, words: string[]): boolean {
