@@ -114,7 +114,7 @@ sandboxTest("each team has caches that last, and that no other team can write", 
     "PIP_CACHE_DIR",
     "UV_CACHE_DIR",
   ];
-  variables.push("CARGO_HOME", "GOPATH", "GOCACHE", "GRADLE_USER_HOME", "XDG_CACHE_HOME");
+  variables.push("PNPM_HOME", "CARGO_HOME", "GOPATH", "GOCACHE", "GRADLE_USER_HOME", "XDG_CACHE_HOME");
   const folders = `${variables.map((name) => `"$${name}"`).join(" ")} "\${MAVEN_OPTS#*=}"`;
   const world = await commandWorld({}, { HOME: folder({ ".cargo/config.toml": "# mirror" }) });
   const [, seen, where] = await world.does(
@@ -122,7 +122,7 @@ sandboxTest("each team has caches that last, and that no other team can write", 
     `for it in ${folders}; do cat "$it/file"; done | grep -c kept; cat "$CARGO_HOME/config.toml"`,
     "npm config get cache",
   );
-  expect(seen).toBe("Exit code 0.\n11\n# mirror");
+  expect(seen).toBe("Exit code 0.\n12\n# mirror");
 
   const check = `test ! -e "$npm_config_cache/file" && ! touch '${where.split("\n")[1]}/file'`;
   await world.call("team_create", { name: "other", workspace: repository(), check });

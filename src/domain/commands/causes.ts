@@ -13,7 +13,7 @@ const CAUSES: [sign: RegExp, cure: (found: string, hasSetup: boolean) => string]
     (port) => `Nothing listens on its own localhost. For a server on this machine, use --network localhost:${port}.`,
   ],
   [
-    /EROFS|Read-only file system/,
+    /EROFS|Read-only file system|ENOENT.*, mkdir /,
     () => "It wrote outside its folder, /tmp and the team's caches. Point the tool at one of those with --env.",
   ],
   [

@@ -11,6 +11,8 @@ import { userHome } from "../sandbox/protected-paths.ts";
 const CACHES: Record<string, string[]> = {
   npm: ["npm_config_cache"],
   pnpm: ["pnpm_config_store_dir"],
+  // Where pnpm keeps the version of itself that a project pins.
+  "pnpm-home": ["PNPM_HOME"],
   yarn: ["YARN_GLOBAL_FOLDER"],
   pip: ["PIP_CACHE_DIR"],
   uv: ["UV_CACHE_DIR"],
@@ -22,6 +24,7 @@ const CACHES: Record<string, string[]> = {
   corepack: ["COREPACK_HOME"],
   "node-gyp": ["npm_package_config_node_gyp_devdir"],
   other: ["XDG_CACHE_HOME"],
+  state: ["XDG_STATE_HOME"],
 };
 
 /** Cargo and Gradle keep their settings beside their caches, and the user's mirrors must go on applying. */

@@ -32,7 +32,8 @@ interface Failure {
 
 /** Picks the failures out of a command's output as it passes, so that none is lost with the middle of a flood. */
 export class Failures {
-  readonly #found = { tests: [] as Failure[], errors: [] as Failure[] };
+  /** By the line that announces each. A runner that repeats that line in its summary gives the details there. */
+  readonly #found = { tests: new Map<string, Failure>(), errors: new Map<string, Failure>() };
   #open: Failure | undefined;
   #line = 0;
 
@@ -44,8 +45,8 @@ export class Failures {
     const list = matches(FAILED_TEST) ? tests : !this.#open && matches(ERROR) ? errors : undefined;
     if (list) {
       this.#open = { line: this.#line, text: [] };
-      if (list.length < MOST) list.push(this.#open);
-    } else if (/^\s*(ok \d|✔ |✓ )/.test(text)) this.#open = undefined;
+      if (list.size < MOST || list.has(text.trim())) list.set(text.trim(), this.#open);
+    } else if (/^\s*(ok \d|[✔✓▶] )/.test(text)) this.#open = undefined;
     if ((this.#open?.text.push(text) ?? 0) > LINES_AFTER) this.#open = undefined;
   }
 
@@ -61,7 +62,7 @@ export class Failures {
     const headline = ({ line, text }: Failure) => `[line ${line}] ${text[0]}`;
     const sections = [tests, errors].flatMap((list) => {
       const forDetails = left / 2;
-      const named = list.filter((failure) => left > forDetails && fits(headline(failure)));
+      const named = [...list.values()].filter((failure) => left > forDetails && fits(headline(failure)));
       return named.map((failure) => {
         const details = failure.text.slice(1).join("\n").trimEnd();
         return details && fits(details) ? `${headline(failure)}\n${details}` : headline(failure);
