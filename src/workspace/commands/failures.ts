@@ -17,6 +17,9 @@ const FAILED_TEST = new RegExp(
 const ERROR =
   /^\s*(\w*Error\b|error(\[\w+\])?:|ERROR\b|\[ERROR\]|npm (ERR!|error)|panic:|fatal:|Traceback )|\berror( TS\d+)?: /;
 
+/** A line that passes a test or starts a suite, and so ends the details of a failure. */
+const NEXT_TEST = /^\s*(ok \d|[✔✓▶] )/;
+
 /** What a runner of several packages puts before each line, such as `packages/api test: `. */
 const PACKAGE_PREFIX = /^[\w@./-]+[ :][\w:-]+: /;
 
@@ -46,7 +49,7 @@ export class Failures {
     if (list) {
       this.#open = { line: this.#line, text: [] };
       if (list.size < MOST || list.has(text.trim())) list.set(text.trim(), this.#open);
-    } else if (/^\s*(ok \d|[✔✓▶] )/.test(text)) this.#open = undefined;
+    } else if (matches(NEXT_TEST)) this.#open = undefined;
     if ((this.#open?.text.push(text) ?? 0) > LINES_AFTER) this.#open = undefined;
   }
 
