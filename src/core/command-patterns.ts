@@ -32,7 +32,7 @@ export function whyNeverMatches(written: string): string | undefined {
 
 /** For patterns with more syntax than plain words, which are compared as they were written. */
 function matchesAsWritten({ text, isPrefix }: Pattern, command: string): boolean {
-  if (command === text) return true;
+  if (command === text || command.replace(/( (2>&1|2?> ?\/dev\/null))+$/, "") === text) return true;
   const hasOnlyArguments = plainCommands(`prefix${command.slice(text.length)}`)?.length === 1;
   return isPrefix && command.startsWith(`${text} `) && hasOnlyArguments;
 }
@@ -52,12 +52,16 @@ export function isAllowedCommand(command: string, patterns: readonly string[], e
 }
 
 /** With these, the next word is what gets run, so a prefix that ends at one of them would allow anything. */
-const RUNNER = /^(run|exec|dlx|x|-m|(ba|z|da)?sh|node|deno|python[\d.]*|ruby|perl|p?npx|bunx|uvx|env|sudo|xargs|time)$/;
+const RUNNER =
+  /(^|\/)(run|exec|dlx|x|-m|(ba|z|da)?sh|node|deno|python[\d.]*|ruby|perl|p?npx|bunx|uvx|git|npm|pnpm|yarn)$/;
+/** These run whatever command comes after their own arguments. */
+const WRAPPER = /(^|\/)(env|sudo|xargs|time|timeout|nice|nohup|command|eval|watch|stdbuf|setsid)$/;
 const SUBCOMMAND = /^[a-z][\w:-]*$/;
 /** These take files or text, not a subcommand. */
 const FILTER = /^(cat|cd|cut|echo|grep|head|ls|rg|sort|tail|uniq|wc)$/;
 
 function prefixOf([program = "", ...rest]: string[]): string | undefined {
+  if (WRAPPER.test(program)) return undefined;
   const prefix = [program];
   for (const word of rest) {
     const needsMore = RUNNER.test(prefix.at(-1) ?? "");

@@ -1,7 +1,17 @@
-const PIECE = /[\p{L}\p{M}\p{N}_@%+=:,./*^-]+|\\[^\n]|'[^']*'|"(?:[^"$`\\]|\\[^\n])*"/uy;
-/** The redirections that only join or discard output. */
-const HARMLESS_REDIRECTION = /(?:[12]?>&[12]|(?:[12]?>>?|<) ?\/dev\/null)(?=[ \t\n|;]|&&|$)/y;
-const GAP = /[ \t]*(?:(\|\|?|&&|;|\n)[ \t\n]*)?/y;
+const PIECE = new RegExp(
+  [
+    /[\p{L}\p{M}\p{N}_@%+=:,./*^-]+|\\[^\n]|'[^']*'|"(?:[^"$`\\]|\\[^\n])*\$?"/u,
+    // These marks mean nothing to a shell as they stand in HEAD~1, stash@{0} and test.py::name[case].
+    /(?<=\w)~|(?<=@)\{\w+\}|(?<=::\w+)\[[\w.-]+\]/u,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "uy",
+);
+/** The redirections that only join or discard output. Where `sh` is not bash, a word after `&>` would be a command. */
+const HARMLESS_REDIRECTION =
+  /(?:[12]?>&[12]|(?:[12]?>>?|<) ?\/dev\/null)(?=[ \t\n|;]|&&|$)|&> ?\/dev\/null(?= *(?:[\n|;]|&&|$))/y;
+const GAP = /(?:[ \t](?:\\\n)*)*(?:;\s*$|(\|\|?|&&|;|\n)(?:[ \t\n]|\\\n)*)?/y;
 
 function unquote(piece: string): string {
   if (piece.startsWith("\\")) return piece.slice(1);

@@ -13,6 +13,8 @@ test.each([
   "npm test 2>&1 | tail -20",
   "npm test >/dev/null 2>&1 && npm test x",
   "npm test a\nnpm test b",
+  'npm test HEAD~1 stash@{0} t.py::test[a] "end$"',
+  "npm test \\\n  --watch &>/dev/null;",
 ])("%j is allowed by each spelling of the pattern", (command) => {
   for (const pattern of SPELLINGS) expect(isAllowedCommand(command, [pattern, "tail *"])).toBe(true);
 });
@@ -29,7 +31,10 @@ test.each([
   "npm test 2>&1x",
   "npm test >/dev/null.js",
   "npm test <(rm x)",
-  "npm test;",
+  "npm test &>/dev/null rm x",
+  "npm test ~/x",
+  "npm test a@{b,c}",
+  "npm test\\\ning",
   "NODE_OPTIONS=--import=x npm test",
   "npm 'test x'",
 ])("%j is not", (command) => {
@@ -39,12 +44,12 @@ test.each([
 test("no unquoted syntax that runs or writes something gets past a prefix", () => {
   const plain = fc.string({ unit: fc.constantFrom(..."ab -=/.") });
   const property = (before, mark, after) => !isAllowedCommand(`npm test ${before}${mark}${after}x`, ["npm test *"]);
-  fc.assert(fc.property(plain, fc.constantFrom(..."$`;&|<>()\n?~{}#!"), plain, property), { numRuns: 1000 });
+  fc.assert(fc.property(plain, fc.constantFrom(..."$`;&|<>()\n?{}#!"), plain, property), { numRuns: 1000 });
 });
 
 test("a pattern with more syntax than words matches as it was written", () => {
   const patterns = ["cd app && npm test *", "make > build.log", "rm '*'"];
-  const allowed = ["cd app && npm test -- x", "make > build.log", "rm '*'"];
+  const allowed = ["cd app && npm test -- x", "make > build.log 2>&1", "rm '*'"];
   const others = ["cd app && npm test; rm x", "make", "rm *", "cd app"];
   expect([...allowed, ...others].filter((command) => isAllowedCommand(command, patterns))).toEqual(allowed);
   expect(patterns.map(whyNeverMatches).filter(Boolean)).toEqual([]);
@@ -69,6 +74,9 @@ test.each([
   ["python3 -m pytest tests/a.py", ["python3 -m pytest *"]],
   ["node scripts/a.js one", ["node scripts/a.js *"]],
   ["node -e 'x'", []],
+  ["timeout 5 npm test", []],
+  ["/bin/sh -c x", []],
+  ["git -C x status", []],
   ["npm test $(x)", []],
 ])("for %j, always allowing offers %j", (command, patterns) => expect(suggestedPatterns(command)).toEqual(patterns));
 

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect } from "vitest";
 import { refusal } from "../support/api.ts";
@@ -50,10 +50,10 @@ sandboxTest(
   },
 );
 
-test("a .git that leads to another of the user's repositories is not followed", async () => {
-  const world = await workshop({
-    workspace: folder({ ".git": `gitdir: ${repository({ "private.txt": "" })}/.git\n` }),
-  });
+test.each([".git", "bare.git"])("a .git that leads to another repository's %s is not followed", async (name) => {
+  const other = repository({ "private.txt": "" });
+  git(other, "clone", "-q", "--bare", ".", "bare.git");
+  const world = await workshop({ workspace: folder({ ".git": `gitdir: ${other}/${name}\n` }) });
   const { message } = await refusal(world.call("graph_create", { name: "G", tasks: [change("a", "ann")] }));
   expect(message).toContain("not a git repository");
 });
@@ -103,6 +103,27 @@ sandboxTest("the team's variables and PATH load a member's code only inside the 
   expect((await world.call("sync_status")).branch).toBe("main");
   expect(isTripped()).toBe(false);
 });
+
+sandboxTest(
+  "a program of the host's cannot be changed through a link, or planted in a workspace on its PATH",
+  async () => {
+    const workspace = repository();
+    writeFileSync(join(workspace, "cat"), '#!/bin/sh\nexec /bin/cat "$@"\n', { mode: 0o755 });
+    const bin = folder();
+    symlinkSync(join(workspace, "cat"), join(bin, "cat"));
+    for (const [first, path] of [
+      [bin, "cat"],
+      [workspace, "bwrap"],
+    ]) {
+      const world = await commandWorld({ workspace }, { PATH: `${first}:${process.env.PATH}` });
+      const results = await world.does(use("write_file", { path, content: "planted" }), `echo planted > ${path}`);
+      expect(results).toEqual([
+        expect.stringContaining("Troupe itself runs from"),
+        expect.stringContaining("Read-only"),
+      ]);
+    }
+  },
+);
 
 sandboxTest("when Troupe is installed in the workspace, no member can change what it runs", async () => {
   const workspace = repository({ ".gitignore": "node_modules\n" });

@@ -90,3 +90,16 @@ sandboxTest("a standing worktree goes on working, and the user's .git stays clos
   commit(standing, {});
   expect(read(standing, "app/a.txt")).toBe("x\n");
 });
+
+test("a graph whose branch has lost the files outside a sparse checkout is not landed", async () => {
+  const world = await workshop({}, { "web/a.txt": "", "api/b.txt": "" });
+  const graph = await runGraph(world, [change("a", "ann")]);
+  const attempt = await graph.attempt("a");
+  rmSync(join(attempt.worktree, "api"), { recursive: true });
+  await handIn(world.ann, attempt, {});
+  await graph.reaches("completed");
+  git(world.workspace, "sparse-checkout", "set", "web");
+  await asFormat9(world, graph, []);
+  expect((await refusal(world.land(graph))).message).toContain("outside your sparse checkout: api/b.txt");
+  expect(world.filesOn("main")).toContain("api/b.txt");
+});

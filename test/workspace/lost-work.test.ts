@@ -260,3 +260,111 @@ test("a graph goes on in a workspace that was moved and set again", async () => 
   await world.land(graph);
   expect(readdirSync(workspace).sort()).toEqual([".git", "a.txt", "b.txt", "shared.txt"]);
 });
+
+test.each([
+  ["by git mv", (cwd) => git(cwd, "mv", "api", "server")],
+  ["on disk", (cwd) => renameSync(join(cwd, "api"), join(cwd, "server"))],
+])("a folder that is renamed %s keeps its files", async (_, rename) => {
+  const world = await workshop({ setup: "touch stray.txt" }, monorepo);
+  const graph = await runGraph(world, [change("a", "ann")]);
+  const attempt = await graph.attempt("a");
+  rename(attempt.worktree);
+  await handIn(world.ann, attempt, {});
+  await graph.reaches("completed");
+  expect(world.filesOn(graph.branch)).toEqual(["README.md", "server/server.js", "web/index.html"]);
+});
+
+test("what setup made is merged once the member has written it too, and is named until then", async () => {
+  const setup = "echo new > gen.txt; echo new > other.txt; echo locked > deps.lock";
+  const world = await workshop({ setup }, { "gen.txt": "old\n", "other.txt": "old\n" });
+  const graph = await runGraph(world, [change("a", "ann")]);
+  const attempt = await graph.attempt("a");
+  git(attempt.worktree, "add", "deps.lock");
+  await handIn(world.ann, attempt, {});
+  expect((await world.message("Nothing would be merged")).text).toMatch(/left out: .*deps\.lock.*run touch/);
+  await handIn(world.ann, await graph.attempt("a", 2), { "gen.txt": "new\n", "deps.lock": "locked\n" });
+  await graph.reaches("completed");
+  expect(git(world.workspace, "diff", "--name-only", "main", graph.branch)).toBe("deps.lock\ngen.txt");
+  expect((await graph.evidence("a")).at(-1).text).toContain("left out: other.txt");
+});
+
+/** Ann's files are merged first. Returns Bob's second attempt, which has caught up with them. */
+async function inConflict(world, annsFiles, bobsFiles) {
+  const graph = await runGraph(world, [change("a", "ann"), change("b", "bob")]);
+  const [first, second] = [await graph.attempt("a"), await graph.attempt("b")];
+  write(first.worktree, { "shared.txt": "ann\n", ...annsFiles });
+  git(first.worktree, "add", "-f", "shared.txt", ...Object.keys(annsFiles));
+  await handIn(world.ann, first, {});
+  await graph.attempt("a", 1, "completed");
+  await handIn(world.bob, second, { "shared.txt": "bob\n", ...bobsFiles });
+  return { graph, again: await graph.attempt("b", 2) };
+}
+
+test("a conflict that setup resolves is resolved", async () => {
+  const world = await workshop({ setup: "! grep -q '^<<<<<<<' shared.txt || echo both > shared.txt" });
+  const { graph, again } = await inConflict(world, {}, {});
+  await handIn(world.bob, again, {});
+  await graph.reaches("completed");
+  expect(git(world.workspace, "show", `${graph.branch}:shared.txt`)).toBe("both");
+});
+
+test("catching up overwrites no file of the member's, and a copied file is never merged", async () => {
+  const world = await workshop(
+    { copy: [".env", "secret.json"] },
+    { ".gitignore": ".env\n*.local\n", "shared.txt": "" },
+  );
+  write(world.workspace, { ".env": "user\n", "secret.json": "user\n" });
+  const { graph, again } = await inConflict(world, { "x.local": "ann\n" }, { "x.local": "bob\n", ".env": "bob\n" });
+  expect(read(again.worktree, ".env")).toBe("bob\n");
+  expect(read(again.worktree, "x.local")).toMatch(/bob\n=+\nann/);
+  git(again.worktree, "stash", "-u");
+  git(again.worktree, "stash", "pop");
+  git(again.worktree, "add", "-A");
+  await handIn(world.bob, again, { "shared.txt": "both\n", "x.local": "both\n" });
+  await graph.reaches("completed");
+  expect(world.filesOn(graph.branch)).toEqual([".gitignore", "shared.txt", "x.local"]);
+});
+
+test("a folder that the member ignores and removes from git is no longer tracked", async () => {
+  const world = await workshop({}, { "dist/app.js": "", "vendor/kept.js": "" });
+  const graph = await runGraph(world, [change("a", "ann")]);
+  const attempt = await graph.attempt("a");
+  git(attempt.worktree, "rm", "-rq", "--cached", "dist");
+  await handIn(world.ann, attempt, { ".gitignore": "dist\nvendor\n" });
+  await graph.reaches("completed");
+  expect(world.filesOn(graph.branch)).toEqual([".gitignore", "vendor/kept.js"]);
+});
+
+test("the team's check cannot pass on what an earlier merge built", async () => {
+  const check = "mkdir -p dist; cp src/* dist/; test -f dist/util.js";
+  const world = await workshop({ check }, { ".gitignore": "dist\n", "src/util.js": "" });
+  const graph = await runGraph(world, [change("a", "ann"), change("b", "bob", { after: ["a"], check: "true" })]);
+  await handIn(world.ann, await graph.attempt("a"), { "src/a.js": "" });
+  const attempt = await graph.attempt("b");
+  rmSync(join(attempt.worktree, "src/util.js"));
+  await handIn(world.bob, attempt, {});
+  await world.message("not once merged");
+  expect(world.filesOn(graph.branch)).toContain("src/util.js");
+});
+
+test("files that are written in a task which was to change none are named and kept", async () => {
+  const world = await workshop({}, { ".gitignore": "*.local\n" });
+  const graph = await runGraph(world, [change("a", "ann"), change("b", "bob", { after: ["a"], mutates: false })]);
+  await handIn(world.ann, await graph.attempt("a"), { "a.txt": "" });
+  const attempt = await graph.attempt("b");
+  await handIn(world.bob, attempt, { "report.md": "", "notes.local": "mine" });
+  await graph.reaches("completed");
+  expect(JSON.stringify(await graph.evidence("b"))).toContain("not merged: report.md, notes.local");
+  expect(read(attempt.worktree, "notes.local")).toBe("mine");
+});
+
+test("a filter finds the key that it keeps in .git, as git-crypt does", async () => {
+  const world = await workshop();
+  const filter = 'test -f "$(git rev-parse --git-common-dir)/git-crypt/key" && tr a-zA-Z A-Za-z';
+  write(world.workspace, { ".git/git-crypt/key": "" });
+  for (const [name, value] of Object.entries({ clean: filter, smudge: filter, required: "true" }))
+    git(world.workspace, "config", `filter.crypt.${name}`, value);
+  commit(world.workspace, { ".gitattributes": "*.key filter=crypt\n", "a.key": "one\n" });
+  const graph = await world.finished({ "a.key": "two\n" });
+  expect(git(world.workspace, "show", `${graph.branch}:a.key`)).toBe("TWO");
+});

@@ -3,7 +3,9 @@ import { basename, join } from "node:path";
 import { Refusal } from "../../core/errors.ts";
 import { KeyedLock } from "../../core/slots.ts";
 import { clipMiddle, plural, quote, someOf } from "../../core/text.ts";
+import { readIndex } from "../../workspace/checkouts/snapshot.ts";
 import { fastForward, HeadMoved } from "../../workspace/checkouts/user-checkout.ts";
+import { asText, differences } from "../../workspace/git/changes.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import type { Steps } from "../operation.ts";
 import type { Graph } from "./graphs.ts";
@@ -45,6 +47,20 @@ async function checkBringsOnlyItsOwn(landing: Landing, head: string): Promise<vo
   throw new Refusal(
     "conflict",
     `${graph.name} started from ${from}, so landing it on ${nameOf(landing)} would bring in ${plural(foreign, "commit")} that the graph did not make. Nothing was changed. Check out the branch that it is for.${anyway}`,
+  );
+}
+
+/** In a sparse checkout, store format 9 committed the files outside it as deleted. Landing would delete them unseen. */
+async function checkKeepsSparseFiles({ graph, repository }: Landing, head: string, tip: string): Promise<void> {
+  const { git } = repository;
+  const fork = await git.run(["merge-base", head, tip]);
+  const index = await readIndex(git);
+  const deleted = await differences(git, "diff-tree", "--diff-filter=D", fork, tip);
+  const unseen = deleted.filter(({ path }) => index.get(path)?.isSkipped).map(({ path }) => asText(path));
+  if (unseen.length === 0) return;
+  throw new Refusal(
+    "conflict",
+    `${graph.branch} deletes files outside your sparse checkout: ${someOf(unseen)}. An earlier version of Troupe did that by mistake. Nothing was changed. Restore them on that branch from ${fork.slice(0, 10)} and land again, or merge it by hand.`,
   );
 }
 
@@ -94,6 +110,7 @@ async function mergeIn(landing: Landing, { isChosen }: { isChosen: boolean }): P
     if (await repository.isAncestor(tip, head))
       return graph.landed && (await repository.isAncestor(graph.landed, head)) ? graph.landed : head;
     if (!isChosen) await checkBringsOnlyItsOwn(landing, head);
+    if (!graph.base) await checkKeepsSparseFiles(landing, head, tip);
     const merged = await checkedMerge(landing, head, tip);
     if (await advance(landing, head, merged)) return merged;
   }

@@ -34,9 +34,12 @@ function filesInWords(paths: string[]): string {
 export const ignoredInWords = (ignored: string[]) =>
   ignored.length > 0 ? `Git ignores these, so they are left out: ${filesInWords(ignored)}.` : undefined;
 
+const generatedInWords = (generated: string[]) =>
+  generated.length > 0 ? `Setup or a check wrote these, so they are left out: ${filesInWords(generated)}.` : undefined;
+
 /** What sends work back before its check, since the check would pass on files that cannot be merged. */
 export function whyNotMergeable(work: Work, { hasChanges }: { hasChanges: boolean }): string | undefined {
-  const { inSubmodules, nestedRepositories, newlyIgnored } = work;
+  const { inSubmodules, nestedRepositories, newlyIgnored, generated } = work;
   const reasons = [
     inSubmodules.length > 0 &&
       `These changes are inside a submodule, which is another repository, so they cannot be merged: ${filesInWords(inSubmodules)}. Undo them, or if the task needs them call task_blocked.`,
@@ -45,15 +48,25 @@ export function whyNotMergeable(work: Work, { hasChanges }: { hasChanges: boolea
     !hasChanges &&
       byHand(newlyIgnored).length > 0 &&
       `Nothing would be merged. ${ignoredInWords(byHand(newlyIgnored))} If one belongs in the repository, change .gitignore, or add it with git add -f.`,
+    !hasChanges &&
+      work.hasStagedGenerated &&
+      `Nothing would be merged. ${generatedInWords(generated)} If one belongs in the repository, run touch on it.`,
   ];
   return reasons.filter(Boolean).join(" ") || undefined;
 }
 
-export function leftOutInWords({ ignored, inSubmodules, nestedRepositories }: Work): string | undefined {
+export function leftOutInWords({ ignored, inSubmodules, nestedRepositories, generated }: Work): string | undefined {
   const paths = [...inSubmodules, ...nestedRepositories, ...ignored];
-  return paths.length > 0
-    ? `Left out, since git ignores them or they are in another repository: ${filesInWords(paths)}.`
-    : undefined;
+  const unmergeable =
+    paths.length > 0 && `Left out, since git ignores them or they are in another repository: ${filesInWords(paths)}.`;
+  return [unmergeable, generatedInWords(generated)].filter(Boolean).join(" ") || undefined;
+}
+
+/** Why the folder of a task that was to change no files must stay. */
+export function whyKeptUnmerged(changed: string[], { ignored }: Work, folder: string): string | undefined {
+  const paths = [...changed, ...byHand(ignored)];
+  if (paths.length === 0) return undefined;
+  return `The task was to change no files, so these are not merged: ${filesInWords(paths)}. They are kept in ${folder}.`;
 }
 
 const COMPARED_BYTES = 16 * 1024 * 1024;
@@ -68,13 +81,13 @@ function isMadeAgain(path: string, folder: string, other: string): boolean {
 
 /** Why a merged attempt's folder must stay. `trial` is the checkout in which the merge was checked. */
 export function whyKept(unsaved: UnsavedWork, folder: string, trial: string): string | undefined {
-  const { hasChanges, refs, inSubmodules, nestedRepositories, ignored } = unsaved;
+  const { changed, refs, inSubmodules, nestedRepositories, ignored } = unsaved;
   const hasFiles =
     inSubmodules.length + nestedRepositories.length > 0 ||
     byHand(ignored).some((path) => !isMadeAgain(path, folder, trial));
   const holds = [
     hasFiles && "the files that were left out",
-    hasChanges && "changes that were made after it was handed in",
+    changed.length > 0 && "changes that were made after it was handed in",
     refs.length > 0 && `commits that are only there, on ${someOf(refs)}`,
   ].filter(Boolean);
   return holds.length > 0 ? `Its folder, ${folder}, is kept for ${holds.join(" and ")}.` : undefined;

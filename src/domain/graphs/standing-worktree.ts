@@ -4,7 +4,7 @@ import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
 import { realPath } from "../../core/paths.ts";
 import { clipMiddle } from "../../core/text.ts";
-import { copyUntracked } from "../../workspace/checkouts/copies.ts";
+import { copyFiles, filesToCopy } from "../../workspace/checkouts/copies.ts";
 import { addLinkedWorktree, discardLinkedWorktree } from "../../workspace/checkouts/linked-worktrees.ts";
 import { sharedPlace } from "../../workspace/commands/place.ts";
 import { Repository } from "../../workspace/git/repository.ts";
@@ -32,7 +32,7 @@ export async function withStandingWorktree<T>(
   const folder = resolve(path, prefix);
   try {
     await addLinkedWorktree(repository, path, branch, head);
-    await copyUntracked(repository, prefix, commandSettingsOf(team).copy, path);
+    await copyFiles(repository, await filesToCopy(repository, prefix, commandSettingsOf(team).copy), path);
     await mkdir(folder, { recursive: true });
     const { failure, output } = await runOwnerCommand(
       steps,

@@ -1,12 +1,11 @@
 import type { Checkout } from "../../workspace/checkouts/checkout.ts";
-import { copyUntracked } from "../../workspace/checkouts/copies.ts";
 import { commandSettingsOf } from "../commands/settings.ts";
 import { type CommandContext, runOwnerCommand, type Verification } from "../commands/team-commands.ts";
 
 /** Copies the team's ignored files into a checkout, and runs its setup there. */
 export async function setUp(context: CommandContext, checkout: Checkout, prefix: string): Promise<Verification> {
   const { team } = context;
-  await copyUntracked(checkout.repository, prefix, commandSettingsOf(team).copy, checkout.folder);
+  await checkout.copyIn(prefix, commandSettingsOf(team).copy);
   return runOwnerCommand(context, "setup", team.setup_command, checkout.place(prefix));
 }
 

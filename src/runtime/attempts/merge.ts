@@ -18,13 +18,16 @@ interface Merge {
   checks: string[];
   /** The member's ignored files, which the merged tree does not have. */
   ignored: string[];
+  /** Nothing that an earlier merge built may be there. Otherwise ignored files are kept, so that setup has less to do. */
+  isFromScratch: boolean;
 }
 
-/** Merges and checks the work in a clean checkout. Undefined if it has gone back to its member. */
-async function tryMerge(chore: Chore, trial: Checkout, { tip, checks, ignored }: Merge): Promise<string | undefined> {
+/** Merges and checks the work in the host's own checkout. Undefined if it has gone back to its member. */
+async function tryMerge(chore: Chore, trial: Checkout, merge: Merge): Promise<string | undefined> {
+  const { tip, checks, ignored, isFromScratch } = merge;
   const { graph, node, attempt, change } = chore;
   const handBack = (finding: Finding) => change((scope) => sendBack(scope, attempt, finding, true));
-  await trial.resetTo(tip);
+  await (isFromScratch ? trial.create(tip) : trial.resetTo(tip));
   const { head, conflicts } = await trial.merge(
     attempt.head ?? "",
     commitMessage(`Merge ${node.key}: ${node.subject}`),
@@ -68,7 +71,8 @@ export async function merge(chore: Chore): Promise<void> {
   const [branch, head] = [graph.branch ?? "", attempt.head ?? ""];
   const trial = trialCheckout(services, repository, branch);
   const isLast = await inTeam(services, team.id, (scope) => isLastChange(scope, node));
-  const checks = [...new Set([check, isLast ? team.check_command : null])].filter((command) => command !== null);
+  const teamCheck = isLast ? team.check_command : null;
+  const checks = [...new Set([check, teamCheck])].filter((command) => command !== null);
 
   let tip = await repository.tipOf(branch);
   // A host that died after moving the branch has left only the record to write.
@@ -77,7 +81,7 @@ export async function merge(chore: Chore): Promise<void> {
   const isCheckedAsItIs =
     head === tip && ignored.length === 0 && checks.every((command) => command === node.checked_by);
   if (!isMerged && !isCheckedAsItIs) {
-    const merged = await tryMerge(chore, trial, { tip, checks, ignored });
+    const merged = await tryMerge(chore, trial, { tip, checks, ignored, isFromScratch: teamCheck !== null });
     if (!merged || !(await inTeam(services, team.id, (scope) => isStillWanted(scope, attempt)))) return;
     // The attempt stays at this stage, so it is merged again, onto the new tip.
     if (merged !== tip && !(await repository.moveBranch(branch, tip, merged))) return;
@@ -89,7 +93,6 @@ export async function merge(chore: Chore): Promise<void> {
     if (!(error instanceof Refusal)) throw error;
     return `Its folder, ${checkout.folder}, is kept: ${error.message}`;
   });
-  const teamCheck = checks.find((command) => command === team.check_command);
   const checked_by = teamCheck ?? (tip === graph.checked_commit ? graph.checked_by : null);
   await change(async (scope) => {
     await updateGraph(scope, graph.id, { checked_commit: tip, checked_by });

@@ -2,7 +2,8 @@ import { someOf } from "../../core/text.ts";
 import { runOwnerCommand } from "../../domain/commands/team-commands.ts";
 import { giveUp, passCheck, sendBack } from "../../domain/graphs/advancing.ts";
 import { updateAttempt } from "../../domain/graphs/attempts.ts";
-import { ignoredInWords, whyNotMergeable } from "../../domain/graphs/left-out.ts";
+import { recordEvidence } from "../../domain/graphs/graphs.ts";
+import { leftOutInWords, whyKeptUnmerged, whyNotMergeable } from "../../domain/graphs/left-out.ts";
 import { pack } from "../../store/columns.ts";
 import type { Checkout } from "../../workspace/checkouts/checkout.ts";
 import { type Place, sharedPlace } from "../../workspace/commands/place.ts";
@@ -10,8 +11,8 @@ import { changesBetween } from "../../workspace/git/changes.ts";
 import { commitMessage } from "../../workspace/git/commit-message.ts";
 import { type Chore, checkoutOf } from "./chore.ts";
 
-/** Commits the work, and returns what its reviewer is to read. Undefined if it has gone back to its member or the operator. */
-async function takeWork({ graph, node, attempt, change }: Chore, checkout: Checkout): Promise<string | undefined> {
+/** Commits the work. `forReviewer` is what its reviewer is to read. Undefined if it has gone back to its member or the operator. */
+async function takeWork({ graph, node, attempt, change }: Chore, checkout: Checkout) {
   const { repository } = checkout;
   const asItStands = attempt.accepted === 1;
   const message = commitMessage(node.subject, attempt.summary ?? "");
@@ -24,9 +25,17 @@ async function takeWork({ graph, node, attempt, change }: Chore, checkout: Check
   await change((scope) => updateAttempt(scope, attempt, { head, base, conflicts: pack([]) }));
   const text = asItStands ? undefined : whyNotMergeable(work, { hasChanges: head !== base });
   if (text) return void (await change((scope, latest) => sendBack(scope, latest, { kind: "check", text })));
-  if (!node.reviewer) return "";
+  if (!node.reviewer) return { forReviewer: "" };
   const diffs = (await changesBetween(repository.git, base, head)).map((file) => file.diff);
-  return [ignoredInWords(work.ignored), ...diffs].filter(Boolean).join("\n");
+  return { forReviewer: [leftOutInWords(work), ...diffs].filter(Boolean).join("\n") };
+}
+
+/** A task that changes no files has no branch, so what its member wrote all the same is only in its folder. Says so, if any is. */
+async function noteStrayFiles({ node, attempt, change }: Chore, checkout: Checkout) {
+  const { changed, ...work } = await checkout.unsavedWork();
+  const text = whyKeptUnmerged(changed, work, checkout.folder);
+  if (text) await change((scope) => recordEvidence(scope, [node], { kind: "check", text, attemptId: attempt.id }));
+  return { hasStrayFiles: text !== undefined };
 }
 
 function placeFor({ services, graph, check }: Chore, checkout: Checkout | undefined): Place | undefined {
@@ -38,18 +47,17 @@ function placeFor({ services, graph, check }: Chore, checkout: Checkout | undefi
 export async function verify(chore: Chore): Promise<void> {
   const { node, attempt, check, change } = chore;
   const checkout = attempt.worktree ? checkoutOf(chore) : undefined;
-  const diff = checkout && attempt.branch ? await takeWork(chore, checkout) : "";
-  if (diff === undefined) return;
+  const taken = checkout && attempt.branch ? await takeWork(chore, checkout) : { forReviewer: "" };
+  if (!taken) return;
+  const isDisposable = checkout && !attempt.branch && !(await noteStrayFiles(chore, checkout)).hasStrayFiles;
 
   const place = placeFor(chore, checkout);
-  // A task that changes no files has no branch. If its member wrote some all the same, they are in the folder alone.
-  const isSpent = checkout && !attempt.branch && !node.reviewer && !(await checkout.unsavedWork()).hasChanges;
   const { failure, ...printed } = place ? await runOwnerCommand(chore, "check", check, place) : { failure: undefined };
   if (place && attempt.branch) await checkout?.noteLeftovers();
   await change((scope, latest) =>
     failure
       ? sendBack(scope, latest, { kind: "check", text: failure, ...printed })
-      : passCheck(scope, latest, check ? { command: check, ...printed } : undefined, diff),
+      : passCheck(scope, latest, check ? { command: check, ...printed } : undefined, taken.forReviewer),
   );
-  if (isSpent && !failure) await checkout.discard();
+  if (isDisposable && !node.reviewer && !failure) await checkout.discard();
 }

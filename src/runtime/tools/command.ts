@@ -56,11 +56,9 @@ export async function clearCommand(
   await workspace.turn.clear(action, `run${network ? ", with network access" : ""}: ${command}`, signal);
 }
 
-/** What a reviewer's command leaves in the author's worktree must not be taken for the author's work. */
-async function disownLeftovers({ runtime, opening: { desk } }: Turn): Promise<void> {
-  const { worktree, branch, kind } = desk?.attempt ?? {};
-  if (desk && worktree && kind === "review")
-    await checkoutAt(repositoryOf(runtime, desk.graph), worktree, branch).noteLeftovers();
+function taskCheckout({ runtime, opening: { desk } }: Turn) {
+  if (!desk?.attempt.worktree) return undefined;
+  return checkoutAt(repositoryOf(runtime, desk.graph), desk.attempt.worktree, desk.attempt.branch);
 }
 
 /** Runs a command that needs no more approval. With `isReadOnly` it cannot change the workspace. */
@@ -71,7 +69,11 @@ export async function runCleared(
   { isReadOnly = false } = {},
 ) {
   const { runtime: services, opening, actor } = turn;
+  const checkout = taskCheckout(turn);
+  await checkout?.open();
   const place = placeOf(turn);
+  // What a reviewer's command leaves in the author's worktree must not be taken for the author's work.
+  const disownLeftovers = () => (opening.desk?.attempt.kind === "review" ? checkout?.noteLeftovers() : undefined);
   const { output, exitCode, timedOut } = await runTeamCommand(
     { services, team: opening.team, signal },
     {
@@ -81,7 +83,7 @@ export async function runCleared(
       member: actor.name,
       excerpt: opening.member.backend === "native" ? RESULT_CHARACTERS : CLI_CHARACTERS,
     },
-  ).finally(() => disownLeftovers(turn));
+  ).finally(disownLeftovers);
   const stopped = timedOut ? `Stopped after ${ms(services.settings.commandTimeout, { long: true })}.` : undefined;
   return { output, exitCode, stopped };
 }

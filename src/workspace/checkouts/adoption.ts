@@ -6,7 +6,7 @@ import { unmergedPaths } from "./conflicts.ts";
 import type { Layout } from "./layout.ts";
 import { registrationOf } from "./linked-worktrees.ts";
 import { makeMemberGit } from "./member-git.ts";
-import type { CheckoutRecord } from "./record.ts";
+import { freshRecord } from "./record.ts";
 
 /**
  * Store format 9 gave each attempt a linked worktree, and kept no record. This turns one into a private clone, in which every
@@ -22,7 +22,7 @@ export async function adoptLinkedWorktree(repository: Repository, layout: Layout
   const merge = merging
     ? { commit: merging, conflicts: await unmergedPaths(repository.git.with({ env: { GIT_INDEX_FILE: index } })) }
     : null;
-  const record: CheckoutRecord = { head, tree, baseline: tree, since: 0, written: [], merge };
+  const record = { ...freshRecord(head, tree, 0), merge };
   if (!registration) return { record, finish: async () => {} };
   await makeMemberGit(repository, layout, { commit: head, branch, index });
   return { record, finish: () => removeFolder(registration) };

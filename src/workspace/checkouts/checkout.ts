@@ -6,7 +6,7 @@ import { newId } from "../../core/id.ts";
 import { KeyedLock } from "../../core/slots.ts";
 import { clip } from "../../core/text.ts";
 import type { Place } from "../commands/place.ts";
-import { asText, type Changes, changesBetween } from "../git/changes.ts";
+import { asBytes, asText, type Changes, changesBetween, differences } from "../git/changes.ts";
 import { FALLBACK_IDENTITY, Git } from "../git/git.ts";
 import { readPlainFile } from "../git/git-folders.ts";
 import { isPartialClone, makePrivateGit } from "../git/private-git.ts";
@@ -15,11 +15,12 @@ import { importTree } from "../git/transfer.ts";
 import { removeFolder } from "../processes/scratch.ts";
 import { adoptLinkedWorktree } from "./adoption.ts";
 import { unmergedPaths, unresolvedConflicts } from "./conflicts.ts";
+import { copyFiles, filesToCopy } from "./copies.ts";
 import { type Layout, linkOrigin, placeIn, submoduleLayout } from "./layout.ts";
 import { discardLinkedWorktree } from "./linked-worktrees.ts";
 import { makeMemberGit, memberGit, refsOnlyIn } from "./member-git.ts";
-import { type CheckoutRecord, diskTime, readRecord, writeRecord } from "./record.ts";
-import { gitlinksIn, readIndex, stageFiles, writeTree } from "./snapshot.ts";
+import { type CheckoutRecord, diskTime, freshRecord, readRecord, writeRecord } from "./record.ts";
+import { BYTES, gitlinksIn, readIndex, stageFiles, writeTree } from "./snapshot.ts";
 import { isRealFolder, submoduleSource } from "./submodules.ts";
 import { type Scan, scanWork, stageTrackedFiles, type UnsavedWork } from "./work.ts";
 
@@ -78,17 +79,40 @@ export class Checkout {
     });
     const index = join(this.#git.place.gitDir, "index");
     await makeMemberGit(this.repository, this.layout, { commit, branch: this.branch, index });
-    await this.#save({ head: commit, tree, baseline: tree, since: await this.#now(), written: [], merge: null });
+    await this.#save(freshRecord(commit, tree, await this.#now()));
   }
 
   /** Says that whatever has changed since the last commit was left by setup, a check or a reviewer, and is nobody's work. */
   async noteLeftovers(): Promise<void> {
     const record = await this.#load();
-    const baseline = await this.#withIndex("index", async (git) => {
-      await stageTrackedFiles(git, this.repository, record.baseline, await readIndex(this.#memberGit));
-      return writeTree(git);
+    const found = await this.#withIndex("index", async (git) => {
+      const { changed } = await stageTrackedFiles(
+        git,
+        this.repository,
+        record.baseline,
+        await readIndex(this.#memberGit),
+      );
+      const untracked = await git.list(["ls-files", "-z", "--others"], BYTES);
+      return { baseline: await writeTree(git), leftovers: [...untracked, ...changed] };
     });
-    await this.#save({ ...record, baseline, since: await this.#now() });
+    await this.#save({ ...record, ...found, since: await this.#now() });
+  }
+
+  /** Copies untracked files from the user's checkout, but over no file that is tracked here or that the member has written. */
+  async copyIn(prefix: string, globs: readonly string[]): Promise<void> {
+    const wanted = await filesToCopy(this.repository, prefix, globs);
+    if (wanted.length === 0) return;
+    const record = await this.#load();
+    const tracked = await this.#git.list(["ls-tree", "-r", "-z", "--name-only", record.tree]);
+    const taken = new Set([...tracked, ...record.written.map(asText)]);
+    const paths = wanted.filter((path) => !taken.has(path));
+    await this.#save({ ...record, copied: [...new Set([...record.copied, ...paths.map(asBytes)])] });
+    await copyFiles(this.repository, paths, this.folder);
+  }
+
+  /** Makes sure that git works in the folder, which an earlier release may have made, or whose repository may have moved. */
+  async open(): Promise<void> {
+    await this.#read();
   }
 
   /** The work so far, committed or not, against the point at which it left a branch. It changes nothing. */
@@ -120,7 +144,7 @@ export class Checkout {
 
   /** Merges a commit into committed work. Conflicts are left in the files, and the next commit finishes the merge. */
   async merge(commit: string, message: string): Promise<{ head: string; conflicts: string[] }> {
-    const record = await this.#load();
+    const record = await this.#commitClashingFiles(await this.#load(), commit);
     const { head, merge, written } = record;
     if (merge?.conflicts) return { head, conflicts: merge.conflicts.map(asText) };
     if (await this.repository.isAncestor(commit, head)) return { head, conflicts: [] };
@@ -151,7 +175,12 @@ export class Checkout {
   async unsavedWork(): Promise<UnsavedWork> {
     const record = await this.#load();
     const { work } = await this.#scan(record, "index");
-    return { ...work, hasChanges: work.tree !== record.tree, refs: await refsOnlyIn(this.#memberGit, this.repository) };
+    const changes = work.tree === record.tree ? [] : await differences(this.#git, "diff-tree", record.tree, work.tree);
+    return {
+      ...work,
+      changed: changes.map(({ path }) => asText(path)),
+      refs: await refsOnlyIn(this.#memberGit, this.repository),
+    };
   }
 
   /** Removes the folder, whatever is in it. It is moved away first, so that a crash cannot leave half of it. */
@@ -182,6 +211,22 @@ export class Checkout {
     const undone = { ...record, baseline: record.tree, since: await this.#now(), merge: null };
     await this.#save(undone);
     return undone;
+  }
+
+  /** Git would overwrite an ignored file of the member's with one that a merge brings. Once committed, the two conflict. */
+  async #commitClashingFiles(record: CheckoutRecord, incoming: string): Promise<CheckoutRecord> {
+    if (record.merge || record.written.length === 0) return record;
+    const written = new Set(record.written);
+    const paths = (await differences(this.#git, "diff-tree", record.head, incoming)).map(({ path }) => path);
+    const clashing = new Set(paths.filter((path) => written.has(path) && !record.copied.includes(path)));
+    if (clashing.size === 0) return record;
+    const tree = await this.#withIndex("index", async (git) => {
+      await git.run(["read-tree", "--reset", "-i", record.tree]);
+      await stageFiles(git, [...clashing]);
+      return writeTree(git);
+    });
+    const head = await this.#makeCommit(tree, [record.head], "Track ignored files that other work tracks");
+    return { ...record, head, tree, written: record.written.filter((path) => !clashing.has(path)) };
   }
 
   async #adopt(): Promise<CheckoutRecord> {
@@ -215,7 +260,7 @@ export class Checkout {
 
   #scan(record: CheckoutRecord, index: string): Promise<Scan> {
     return this.#withIndex(index, async (git) =>
-      scanWork(git, this.repository, record, await readIndex(this.#memberGit)),
+      scanWork(git, this.repository, record, { git: this.#memberGit, index: await readIndex(this.#memberGit) }),
     );
   }
 

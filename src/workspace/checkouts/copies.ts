@@ -9,10 +9,10 @@ import { withPrivateGit } from "./user-checkout.ts";
 const INCLUDE_FILE = ".worktreeinclude";
 
 /** The untracked files that these globs name, and the ignored ones that a `.worktreeinclude` names. */
-async function filesToCopy(repository: Repository, prefix: string, globs: readonly string[]): Promise<string[]> {
+export async function filesToCopy(repository: Repository, prefix: string, globs: readonly string[]): Promise<string[]> {
   const lists = [...new Set(["", prefix])].filter((at) => existsSync(join(repository.folders.root, at, INCLUDE_FILE)));
   if (globs.length === 0 && lists.length === 0) return [];
-  return withPrivateGit(repository, async (git) => {
+  const paths = await withPrivateGit(repository, async (git) => {
     const others = ["ls-files", "-z", "--others"];
     const magic = { env: { GIT_LITERAL_PATHSPECS: "0" } };
     const patterns = globs
@@ -25,14 +25,14 @@ async function filesToCopy(repository: Repository, prefix: string, globs: readon
     const ignored = await git.ask(["check-ignore", "-z", "--stdin"], { ...magic, input: nulTerminated(listed) });
     return [...named, ...(ignored?.split("\0").slice(0, -1) ?? [])];
   });
+  return [...new Set(paths)].filter((path) => !path.endsWith("/"));
 }
 
 /**
  * Copies files such as `.env` from the user's checkout to another. No link is followed on either side: one in the user's is
  * copied as a link, and the sandbox then decides whether it can be read.
  */
-export async function copyUntracked(repository: Repository, prefix: string, globs: readonly string[], folder: string) {
-  const paths = [...new Set(await filesToCopy(repository, prefix, globs))].filter((path) => !path.endsWith("/"));
+export async function copyFiles(repository: Repository, paths: string[], folder: string): Promise<void> {
   for (const path of paths) {
     const [from, to] = [join(repository.folders.root, path), join(folder, path)];
     if ([from, to].some((file) => realPath(dirname(file)) !== dirname(file))) continue;
@@ -41,7 +41,6 @@ export async function copyUntracked(repository: Repository, prefix: string, glob
     if ((await lstat(from)).isSymbolicLink()) await symlink(resolve(dirname(from), await readlink(from)), to);
     else await copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
   }
-  return paths;
 }
 
 /** The ignored files of the user's checkout that look like settings, and that another checkout lacks. */

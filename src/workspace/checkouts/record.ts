@@ -10,12 +10,29 @@ export interface CheckoutRecord {
   tree: string;
   /** The tracked files as setup and checks have left them. Only what differs from this is new work. */
   baseline: string;
-  /** An untracked file that has not changed since this time is not the member's, unless `written` lists it. */
+  /** When setup, a check or a reviewer last ran. Whatever has been written since is the member's. */
   since: number;
+  /** The untracked files that were there at that time. */
+  leftovers: string[];
+  /** The untracked files that are known to be the member's, and that could not be merged. */
   written: string[];
+  /** The files that were copied from the user's checkout. They are never merged, since they may hold secrets. */
+  copied: string[];
   /** A merge that is not finished. Its conflicts are null until git has made it. */
   merge: { commit: string; conflicts: string[] | null } | null;
 }
+
+/** For a checkout in which every change from this commit on is the member's. */
+export const freshRecord = (head: string, tree: string, since: number): CheckoutRecord => ({
+  head,
+  tree,
+  baseline: tree,
+  since,
+  leftovers: [],
+  written: [],
+  copied: [],
+  merge: null,
+});
 
 export async function readRecord(state: string): Promise<CheckoutRecord | undefined> {
   try {

@@ -60,10 +60,10 @@ export async function stageFiles(git: Git, paths: string[]): Promise<void> {
   if (input) await git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { ...BYTES, input });
 }
 
-/** Stages the changes to tracked files. `theirs` is the index of whoever works in the folder. */
-export async function stageTracked(git: Git, theirs: Index, paths: string[] = []): Promise<void> {
+/** Stages the changes to tracked files. `memberIndex` is the index of whoever works in the folder. */
+export async function stageTracked(git: Git, memberIndex: Index, paths: string[] = []): Promise<void> {
   const changed = await differences(git, "diff-files", "--ignore-submodules=all", "--", ...paths);
-  const deleted = changed.filter(({ letter, path }) => letter === "D" && !theirs.get(path)?.isSkipped);
+  const deleted = changed.filter(({ letter, path }) => letter === "D" && !memberIndex.get(path)?.isSkipped);
   await setEntries(
     git,
     deleted.map(({ before, path }) => ({ mode: "0", id: before, path })),

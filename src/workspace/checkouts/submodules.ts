@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { asText, GITLINK } from "../git/changes.ts";
+import { asBytes, asText, GITLINK } from "../git/changes.ts";
 import type { Git } from "../git/git.ts";
 import { gitFoldersAt } from "../git/git-folders.ts";
 import { Repository } from "../git/repository.ts";
@@ -28,7 +28,7 @@ async function filesUnder(folder: string): Promise<string[]> {
   const files: string[] = [];
   for (const entry of await readdir(folder, { withFileTypes: true })) {
     const inner = entry.isDirectory() ? await filesUnder(join(folder, entry.name)) : [undefined];
-    const name = Buffer.from(entry.name).toString("latin1");
+    const name = asBytes(entry.name);
     files.push(...inner.slice(0, 1000).map((path) => (path ? `${name}/${path}` : name)));
   }
   return files;
@@ -45,17 +45,17 @@ interface SubmoduleWork {
  * Stages what can be merged of the work on submodules: adding one, removing one, or moving one to a commit that others can
  * get. Returns the rest, which belongs to another repository.
  */
-export async function stageSubmodules(git: Git, repository: Repository, ours: Index, theirs: Index) {
+export async function stageSubmodules(git: Git, repository: Repository, hostIndex: Index, memberIndex: Index) {
   const folder = git.place.workTree ?? "";
   const work: SubmoduleWork = { changed: [], unpublished: [] };
-  const all = new Map([...gitlinksIn(theirs), ...gitlinksIn(ours)]);
+  const all = new Map([...gitlinksIn(memberIndex), ...gitlinksIn(hostIndex)]);
   if (all.size === 0) return work;
   const declared = await git.ask(["config", "-z", "--file", ".gitmodules", "--get-regexp", "\\.path$"], BYTES);
 
   for (const [path, { id }] of all) {
     const [isDeclared, place] = [declared?.includes(`\n${path}\0`), join(folder, asText(path))];
-    const wasThere = ours.get(path)?.mode === GITLINK;
-    if (!isDeclared && theirs.size > 0 && theirs.get(path)?.mode !== GITLINK) {
+    const wasThere = hostIndex.get(path)?.mode === GITLINK;
+    if (!isDeclared && memberIndex.size > 0 && memberIndex.get(path)?.mode !== GITLINK) {
       await setEntries(git, [{ mode: "0", id, path }]);
       continue;
     }

@@ -42,6 +42,7 @@ export class Failures {
 
   add(whole: string): void {
     this.#line++;
+    if (!this.#open && whole.length < "✖ x".length) return;
     const text = clip(whole, LINE_CHARACTERS);
     const matches = (sign: RegExp) => sign.test(text) || sign.test(text.replace(PACKAGE_PREFIX, ""));
     const { tests, errors } = this.#found;

@@ -32,7 +32,12 @@ async function supervise(machine: Machine, request: ShellCommand, launch: Launch
   });
   const output = new Output(settings.limits.output, secretValues(request.env, settings.env));
   for (const stream of [child.stdout, child.stderr])
-    stream.setEncoding("utf8").on("data", (text: string) => output.add(text));
+    stream.setEncoding("utf8").on("data", (text: string) => {
+      output.add(text);
+      // A flood must leave the host time for its other work.
+      stream.pause();
+      setImmediate(() => stream.resume());
+    });
   let timedOut = false;
   const sleptBefore = clock.slept?.();
   const cancel = afterAwake(clock, settings.commandTimeout, () => {

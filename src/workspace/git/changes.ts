@@ -28,6 +28,7 @@ const statuses: Record<string, Changes[number]["status"]> = { A: "added", D: "de
 
 /** For paths that were read as `latin1`. */
 export const asText = (bytes: string) => Buffer.from(bytes, "latin1").toString();
+export const asBytes = (text: string) => Buffer.from(text).toString("latin1");
 
 const RAW_ENTRY = /:\d+ (\d+) (\w+) (\w+) (\w)\0([^\0]+)\0/gy;
 

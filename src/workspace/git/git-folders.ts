@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { Refusal } from "../../core/errors.ts";
-import { ancestorsOf, isWithin } from "../../core/paths.ts";
+import { ancestorsOf, isWithin, realPath } from "../../core/paths.ts";
 
 /** Where a checkout keeps its repository. All paths are real. */
 export interface GitFolders {
@@ -31,7 +31,12 @@ function pathIn(folder: string, file: string): string | undefined {
 /** A member can write a `.git` where there was none. It must not lead the host to write in some other repository. */
 function belongsElsewhere({ root, gitDir, commonDir }: GitFolders): boolean {
   if (isWithin(root, commonDir)) return false;
-  if (gitDir === commonDir) return basename(gitDir) === ".git";
+  if (gitDir === commonDir) {
+    const config = String(readPlainFile(join(gitDir, "config")));
+    const checkout = /^\s*worktree\s*=\s*"?(.+?)"?\s*$/im.exec(config)?.[1];
+    if (checkout) return realPath(resolve(gitDir, checkout)) !== root;
+    return basename(gitDir) === ".git" || /^\s*bare\s*=\s*true/im.test(config);
+  }
   return isWithin(root, gitDir) || (pathIn(gitDir, "gitdir") ?? join(root, ".git")) !== join(root, ".git");
 }
 

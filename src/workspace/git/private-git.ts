@@ -1,4 +1,5 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type GitFolders, readPlainFile } from "./git-folders.ts";
 
@@ -15,6 +16,9 @@ interface PrivateGit {
   /** More lines for its settings. */
   settings?: string[];
 }
+
+/** Where git-crypt and transcrypt keep what their filters need. */
+const FILTER_FOLDERS = ["git-crypt", "crypt"];
 
 const include = (path: string) => ["[include]", `path = "${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`];
 
@@ -58,6 +62,8 @@ export async function makePrivateGit(gitDir: string, options: PrivateGit): Promi
   };
   for (const folder of ["refs/heads", "refs/tags", "objects/pack", "hooks", "info"])
     await mkdir(join(gitDir, folder), { recursive: true });
+  for (const folder of FILTER_FOLDERS)
+    if (existsSync(join(commonDir, folder))) await symlink(join(origin, folder), join(gitDir, folder), "junction");
   for (const [name, content] of Object.entries(files)) {
     if (content === undefined) continue;
     await mkdir(dirname(join(gitDir, name)), { recursive: true });

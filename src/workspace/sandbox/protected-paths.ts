@@ -8,12 +8,16 @@ import { shippedPath } from "../../core/package.ts";
 import { ancestorsOf, isWithin, realPath } from "../../core/paths.ts";
 import type { Settings } from "../../core/settings.ts";
 import { codingAgents } from "../../core/vocabulary.ts";
-import { hostPath } from "../processes/programs.ts";
+import { hostPath, systemProgram } from "../processes/programs.ts";
 
 // What members may not read, and what they may not write even where it lies inside their workspace.
 
 /** Under the user's home folder. */
-const CREDENTIALS = [".ssh", ".gnupg", ".kube", ".docker", ".config/gh", ".netrc", ".git-credentials", ".pgpass"];
+const CREDENTIALS = [
+  ...[".ssh", ".gnupg", ".kube", ".docker", ".netrc", ".pgpass"],
+  ...[".config/gh", ".git-credentials", ".config/git/credentials"],
+  ...[".pypirc", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials"],
+];
 /** The credentials that a coding agent may need for its model. */
 const LOGINS = [
   ".aws",
@@ -25,6 +29,9 @@ const LOGINS = [
   ".gemini",
   ".local/share/opencode",
 ];
+
+/** What the host starts by name. Each may be a link into a workspace, such as a repository of dotfiles. */
+const HOST_PROGRAMS = ["bwrap", "bash", "cat", "perl", "git"];
 
 export const userHome = (env: Environment) => env.HOME ?? homedir();
 
@@ -53,7 +60,11 @@ function realPathIfAny(path: string): string[] {
  */
 export function hostCodePaths(settings: Settings): string[] {
   const own = resolve(shippedPath(""));
-  const programs = [process.execPath, ...codingAgents.map((agent) => executableOf(settings, agent))];
+  const programs = [
+    process.execPath,
+    ...codingAgents.map((agent) => executableOf(settings, agent)),
+    ...HOST_PROGRAMS.flatMap((name) => systemProgram(name, settings.env) ?? []),
+  ];
   const paths = [
     ...["dist", "catalog", "package.json"].map((name) => join(own, name)),
     ...[own, ...ancestorsOf(own)].map((folder) => join(folder, "node_modules")),
@@ -65,9 +76,7 @@ export function hostCodePaths(settings: Settings): string[] {
 
 /** The parts of a folder that its members must not change. In the folder that holds the worktrees, that is all of those. */
 export const hostPathsIn = (settings: Settings, folder: string) =>
-  [...hostCodePaths(settings), realPath(settings.worktrees)].filter(
-    (path) => isWithin(folder, path) && path !== folder,
-  );
+  [...hostCodePaths(settings), realPath(settings.worktrees)].filter((path) => isWithin(folder, path));
 
 /** Each `.git` in a folder's top four levels. */
 export const gitFoldersIn = async (folder: string) =>
