@@ -1,7 +1,7 @@
 FROM node:24-bookworm AS build
 WORKDIR /troupe
 COPY package.json package-lock.json ./
-RUN npm ci --ignore-scripts && npm rebuild better-sqlite3
+RUN npm ci --ignore-scripts
 COPY . .
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 

@@ -1,11 +1,11 @@
-// Installs Troupe outside the checkout, from a tarball and from a git URL, and uses it as a new user would.
+// Installs Troupe outside the checkout, in each way that the README gives, and uses it as a new user would.
+// Its argument is the major version of npm to do that with.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
@@ -13,17 +13,19 @@ import { execa } from "execa";
 const scratch = mkdtempSync(join(tmpdir(), "troupe-install-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
-// Where no prebuilt SQLite can be fetched, each install would compile it for minutes. They are given the checkout's.
-const sqlite = createRequire(import.meta.url).resolve("better-sqlite3/package.json");
-const prebuild = `better-sqlite3-v${JSON.parse(readFileSync(sqlite)).version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
-await execa("tar", ["czf", join(scratch, prebuild), "-C", dirname(sqlite), "build/Release/better_sqlite3.node"]);
+const MOST_MEGABYTES = 130;
+
+const major = process.argv[2];
+const tools = join(scratch, "tools");
+await execa`npm install --prefix ${tools} --no-audit npm@${major}`;
 const npm = execa({
   env: {
-    npm_config_better_sqlite3_local_prebuilds: scratch,
+    PATH: `${join(tools, "node_modules/.bin")}${delimiter}${process.env.PATH}`,
     npm_config_audit: "false",
     npm_config_prefer_offline: "true",
   },
 });
+assert.match((await npm`npm --version`).stdout, new RegExp(`^${major}\\.`));
 
 const PROGRAM = `
 import { createClient } from "troupe";
@@ -33,12 +35,15 @@ export const seq: number = (await troupe.call("team_post", { text: "Hello" })).s
 await troupe.call("team_post", {});
 `;
 
-async function tryOut(name, source) {
+async function tryOut(name, ...source) {
   const cwd = join(scratch, name);
   mkdirSync(cwd);
   writeFileSync(join(cwd, "package.json"), '{"type": "module"}');
-  await npm({ cwd })`npm install ${source}`;
-  const bin = join(cwd, "node_modules/.bin/troupe");
+  const { durationMs } = await npm({ cwd, env: { npm_config_prefix: cwd } })`npm install ${source}`;
+  const isGlobal = source.includes("-g");
+  const bin = join(cwd, isGlobal ? "bin/troupe" : "node_modules/.bin/troupe");
+  const megabytes = Number.parseInt((await execa`du -sm ${cwd}`).stdout, 10);
+  assert.ok(megabytes < MOST_MEGABYTES, `The install takes ${megabytes} MB.`);
   const troupe = execa({ cwd, env: { PATH: process.env.PATH, HOME: cwd }, extendEnv: false, timeout: 180_000 });
 
   assert.match((await troupe`${bin} demo --no-open --fast --exit`).stdout, /has a question for you/);
@@ -54,6 +59,11 @@ async function tryOut(name, source) {
   host.kill();
   await host;
 
+  console.log(
+    `npm ${major} installed ${megabytes} MB from ${name} in ${Math.round(durationMs / 1000)} s, and it runs.`,
+  );
+  if (isGlobal) return;
+
   writeFileSync(join(cwd, "program.ts"), PROGRAM);
   await execa("tsc", ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2023", "program.ts"], {
     cwd,
@@ -61,7 +71,6 @@ async function tryOut(name, source) {
     localDir: process.cwd(),
   });
   await troupe`node --input-type=module -e ${'import { createClient } from "troupe"'}`;
-  console.log(`Installed from ${name}: the demo runs, the web app is served, and the client has its types.`);
 }
 
 // A repository of the files as they are now, so that this checks the working tree and not the last commit.
@@ -70,10 +79,10 @@ const git = execa({ env: { GIT_DIR: join(copy, ".git"), GIT_WORK_TREE: process.c
 await execa`git init -q ${copy}`;
 await git`git add -A`;
 await git`git -c user.name=ci -c user.email=ci@example.invalid commit -q -m Copy`;
-await tryOut("git", `git+${pathToFileURL(copy)}`);
+await tryOut("git", "--allow-git=root", `git+${pathToFileURL(copy)}`);
 
 // npm pack builds afresh, which would pull dist/ from under a test that is running, so it too works in the copy.
 await execa({ cwd: copy })`git checkout -q -- .`;
-await execa`cp -al node_modules ${copy}/`.catch(() => execa`cp -a node_modules ${copy}/`);
+await npm({ cwd: copy })`npm ci`;
 const { stdout } = await npm({ cwd: copy })`npm pack --silent`;
-await tryOut("tarball", join(copy, stdout.split("\n").at(-1)));
+await tryOut("tarball", "-g", join(copy, stdout.split("\n").at(-1)));

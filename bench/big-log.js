@@ -2,7 +2,7 @@
 // the rest are copies of those rows, made in SQL. Nobody has read any of it, so every delivery is still waiting.
 
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { MESSAGE } from "./support/instant-model.js";
 import { note, race, verdict } from "./support/measure.js";
 import { freshEnvironment } from "./support/places.js";
@@ -21,7 +21,7 @@ async function hostWith(messages) {
     await call("team_post", { ...members[index < 10 ? 7 : index % 7], text: MESSAGE, topic: `topic ${index % 20}` });
   await stop();
 
-  const database = new Sqlite(join(env.TROUPE_HOME, "troupe.sqlite3"));
+  const database = new DatabaseSync(join(env.TROUPE_HOME, "troupe.sqlite3"));
   const copies = `with recursive copies (n) as (select 1 union all select n + 1 from copies where n < ${messages / POSTED - 1})`;
   database.exec(`
     ${copies} insert into messages (id, team_id, seq, kind, topic, sender, recipient, text, chain, created_at)
@@ -29,7 +29,7 @@ async function hostWith(messages) {
       from copies cross join (select * from messages);
     ${copies} insert into deliveries select team_id, replace(member, 'm7', 'm0'), n * ${POSTED} + seq, mode from copies cross join (select * from deliveries);
     update teams set last_seq = (select max(seq) from messages)`);
-  if (database.prepare("select count(*) from messages").pluck().get() !== messages)
+  if (database.prepare("select count(*) as count from messages").get().count !== messages)
     throw new Error("The store is not full");
   database.close();
   return serve(env);

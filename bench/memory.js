@@ -1,6 +1,6 @@
 // What recall and the context compiler cost in a large store. Usage: node bench/memory.js
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { approveMemory, recordMemory } from "#built/domain/knowledge/memory/writing.js";
 import { inTeam } from "#built/domain/scope.js";
 import { seeded } from "../test/support/random.js";
@@ -27,12 +27,12 @@ async function storeOf(count, record) {
 const shared = await storeOf(100_000, (scope, content) =>
   recordMemory(scope, owner, { scope: "team", agent: "ann", type: "learning", content }),
 );
-const bare = new Sqlite(join(shared.services.settings.home, "bare.sqlite3"));
+const bare = new DatabaseSync(join(shared.services.settings.home, "bare.sqlite3"));
 bare.exec("create virtual table notes using fts5 (text, tokenize = 'porter unicode61')");
 const insert = bare.prepare("insert into notes values (?)");
-bare.transaction(() => {
-  for (const text of texts) insert.run(text);
-})();
+bare.exec("begin");
+for (const text of texts) insert.run(text);
+bare.exec("commit");
 const select = bare.prepare("select rowid, text from notes where notes match ? order by rank limit 10");
 const recall = await race(
   {

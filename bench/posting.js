@@ -1,7 +1,7 @@
 // 32 HTTP clients post to one team, each to a member whom it wakes, beside bare one-row commits on the same disk.
 
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { MESSAGE } from "./support/instant-model.js";
 import { median, note, verdict } from "./support/measure.js";
 import { freshEnvironment, scratchFolder } from "./support/places.js";
@@ -19,7 +19,7 @@ async function rateOf(clients, work) {
   return (count * 1000) / (performance.now() - start);
 }
 
-const bare = new Sqlite(join(scratchFolder(), "bare.sqlite3"));
+const bare = new DatabaseSync(join(scratchFolder(), "bare.sqlite3"));
 bare.exec(
   "pragma journal_mode = WAL; pragma synchronous = FULL; create table rows (id integer primary key, text text)",
 );

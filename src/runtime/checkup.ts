@@ -73,12 +73,28 @@ async function sandbox({ env }: Settings): Promise<Verdict> {
   );
 }
 
+/** Its addon may be missing, or built for another system. */
+async function whySqliteFails(): Promise<string | undefined> {
+  try {
+    const { DatabaseSync } = await import("@photostructure/sqlite");
+    const trial = new DatabaseSync(":memory:");
+    trial.exec("create virtual table trial using fts5 (text)");
+    trial.close();
+    return undefined;
+  } catch (error) {
+    return clip(messageOf(error), 300);
+  }
+}
+
 /** It reads the store as it is, and so neither makes nor upgrades one. */
 async function database(settings: Settings): Promise<Verdict> {
   const { databaseUrl, home } = settings;
   if (existsSync(home) && !statSync(home).isDirectory())
     return problem(`${home} is not a folder.`, "Correct TROUPE_HOME, or unset it.");
-  if (!databaseUrl && !existsSync(sqliteFile(home))) return ok(`None yet. It will be made in ${home}.`);
+  const unusable = !databaseUrl && (await whySqliteFails());
+  if (unusable)
+    return problem(`SQLite does not work here: ${unusable}`, "Install Troupe again, or set TROUPE_DATABASE_URL.");
+  if (!databaseUrl && !existsSync(sqliteFile(home))) return ok(`SQLite works. The store will be made in ${home}.`);
   const restore = "Stop the host, keep the file, and load a backup into a new TROUPE_HOME with: troupe restore FILE";
   try {
     const { db, engine, version, close } = await connect(settings, false);

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { closeSync, openSync, writeSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
 import which from "which";
@@ -38,7 +38,7 @@ test("a damaged page gives a clear error, for reads and writes", async () => {
   await host.post("Before");
   await host.kill("SIGTERM");
   const file = join(host.env.TROUPE_HOME, "troupe.sqlite3");
-  const database = new Sqlite(file);
+  const database = new DatabaseSync(file);
   const { rootpage } = database.prepare("select rootpage from sqlite_master where name = 'messages'").get();
   database.close();
   const descriptor = openSync(file, "r+");

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { onTestFinished } from "vitest";
 import { OWNER_TOKEN } from "../support/api.ts";
 import { MAIN } from "../support/built.ts";
@@ -44,8 +44,11 @@ async function strike({ hosts }, model, postgres, kills, random) {
 }
 
 async function selectFrom(home, statement) {
-  const database = new Sqlite(`${home}/troupe.sqlite3`);
-  const rows = database.prepare(statement).all();
+  const database = new DatabaseSync(`${home}/troupe.sqlite3`, { timeout: 5000 });
+  const rows = database
+    .prepare(statement)
+    .all()
+    .map((row) => ({ ...row }));
   database.close();
   return rows;
 }

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { expect } from "vitest";
 import { readSettings } from "../../src/core/settings.ts";
 import { startHost } from "../../src/host.ts";
@@ -9,6 +8,7 @@ import { prune } from "../../src/store/retention.ts";
 import { openStore } from "../../src/store/store.ts";
 import { freshEnvironment, test } from "../support/places.ts";
 import { query } from "../support/postgres.js";
+import { execSqlite } from "../support/sqlite.ts";
 import { startWorld } from "../support/world.ts";
 
 const start = (env, port = 0) => startHost({ env, port, hostname: "127.0.0.1" });
@@ -29,7 +29,7 @@ test("a database from a newer version is refused", async () => {
   await stop();
   const statement = "update format set version = 999";
   if (env.TROUPE_DATABASE_URL) await query(env.TROUPE_DATABASE_URL, statement);
-  else new Sqlite(join(env.TROUPE_HOME, "troupe.sqlite3")).exec(statement).close();
+  else execSqlite(join(env.TROUPE_HOME, "troupe.sqlite3"), statement);
   await expect(start(env)).rejects.toThrow("newer version of Troupe");
 });
 

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { operations } from "../../src/domain/all-operations.ts";
 import { eventsFrom, OWNER_TOKEN, refusal, TEAM } from "../support/api.ts";
+import { execSqlite } from "../support/sqlite.ts";
 import { startWorld } from "../support/world.ts";
 
 async function send(world, path, body, headers) {
@@ -92,7 +92,7 @@ test("a token with too many requests in flight is refused while others are serve
 
 test("a fault is a 500 that leaks nothing", async () => {
   const world = await startWorld({ env: { TROUPE_LOG: "silent" } });
-  new Sqlite(join(world.env.TROUPE_HOME, "troupe.sqlite3")).exec("drop table tokens").close();
+  execSqlite(join(world.env.TROUPE_HOME, "troupe.sqlite3"), "drop table tokens");
   expect(await refusal(world.call("token_list"))).toEqual({
     status: 500,
     code: "internal",

@@ -1,10 +1,18 @@
 import { closeSync, existsSync, openSync } from "node:fs";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, TransactionSettings } from "kysely";
-import { codeOf, messageOf, StoreFailure } from "../../core/errors.ts";
+import { messageOf, StoreFailure } from "../../core/errors.ts";
 import { Slots } from "../../core/slots.ts";
 
 const KEPT_STATEMENTS = 500;
+
+/** How long to wait for another program's lock, in milliseconds. */
+const BUSY_TIMEOUT = 5000;
+
+/** SQLite's own name for an error, such as SQLITE_BUSY. */
+export const sqliteCodeOf = (error: unknown): string => Object(error).sqliteCodeName ?? "";
+
+const bindable = (parameters: readonly unknown[]) => parameters.map((value) => value ?? null);
 
 const troubles: [codes: RegExp, advice: string][] = [
   [/^SQLITE_FULL/, "The disk is full. Free some space."],
@@ -16,20 +24,18 @@ const troubles: [codes: RegExp, advice: string][] = [
 type Runner = (parameters: readonly unknown[]) => QueryResult<unknown>;
 
 /** Rows are made here from arrays, which is several times faster than having the addon make them. */
-function runnerOf(statement: Sqlite.Statement): Runner {
-  if (!statement.reader)
-    return (parameters) => ({ rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) });
-  const names = statement
-    .raw()
-    .columns()
-    .map(({ name }) => name);
+function runnerOf(statement: StatementSyncInstance): Runner {
+  const names = statement.columns().map(({ name }) => name);
+  if (names.length === 0)
+    return (parameters) => ({ rows: [], numAffectedRows: BigInt(statement.run(...bindable(parameters)).changes) });
+  statement.setReturnArrays(true);
   const blank: Record<string, unknown> = Object.fromEntries(names.map((name) => [name, null]));
   const rowOf = (values: unknown) => {
     const row = { ...blank };
     for (const [index, name] of names.entries()) row[name] = (values as unknown[])[index];
     return row;
   };
-  return (parameters) => ({ rows: statement.all(parameters).map(rowOf) });
+  return (parameters) => ({ rows: statement.all(...bindable(parameters)).map(rowOf) });
 }
 
 /**
@@ -40,15 +46,15 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   readonly #turn = new Slots(1);
   readonly #statements = new Map<string, Runner>();
   #release = () => {};
-  #database: Sqlite.Database | undefined;
+  #database: DatabaseSyncInstance | undefined;
 
   constructor(private readonly file: string) {}
 
-  get database(): Sqlite.Database {
+  get database(): DatabaseSyncInstance {
     if (this.#database) return this.#database;
     if (!existsSync(this.file)) closeSync(openSync(this.file, "a", 0o600));
-    const database = new Sqlite(this.file);
-    for (const pragma of ["journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"]) database.pragma(pragma);
+    const database = new DatabaseSync(this.file, { timeout: BUSY_TIMEOUT, allowExtension: true });
+    database.exec("pragma journal_mode = WAL; pragma synchronous = FULL; pragma foreign_keys = ON");
     this.#database = database;
     return database;
   }
@@ -73,7 +79,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   async rollbackTransaction(): Promise<void> {
-    if (this.database.inTransaction) this.#run("rollback");
+    if (this.database.isTransaction) this.#run("rollback");
   }
 
   async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
@@ -82,7 +88,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
 
   async *streamQuery<Row>({ sql, parameters }: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
     try {
-      for (const row of this.database.prepare(sql).iterate(parameters)) yield { rows: [row as Row] };
+      for (const row of this.database.prepare(sql).iterate(...bindable(parameters))) yield { rows: [row as Row] };
     } catch (error) {
       throw this.#explained(error);
     }
@@ -108,7 +114,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   #explained(error: unknown): unknown {
-    const [, advice] = troubles.find(([codes]) => codes.test(codeOf(error) ?? "")) ?? [];
+    const [, advice] = troubles.find(([codes]) => codes.test(sqliteCodeOf(error))) ?? [];
     return advice ? new StoreFailure(`SQLite says: ${messageOf(error)}. ${advice}`) : error;
   }
 }

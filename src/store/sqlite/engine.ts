@@ -1,18 +1,18 @@
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
-import { codeOf, Refusal } from "../../core/errors.ts";
+import { Refusal } from "../../core/errors.ts";
 import { sqliteFile } from "../../core/home.ts";
 import type { Engine } from "../engine.ts";
 import { inGroups } from "./changes.ts";
-import { SqliteDriver } from "./driver.ts";
+import { SqliteDriver, sqliteCodeOf } from "./driver.ts";
 
 const encode = (vector: number[]) => Buffer.from(new Float32Array(vector).buffer);
 
 export function sqliteEngine(home: string): Engine {
   const location = sqliteFile(home);
   const driver = new SqliteDriver(location);
-  let lock: Sqlite.Database | undefined;
+  let lock: DatabaseSyncInstance | undefined;
 
   return {
     name: "sqlite",
@@ -27,7 +27,7 @@ export function sqliteEngine(home: string): Engine {
     vectors: {
       enable: async () => (await import("sqlite-vec")).load(driver.database),
       encode,
-      decode: (stored) => [...new Float32Array(new Uint8Array(stored as Buffer).buffer)],
+      decode: (stored) => [...new Float32Array(new Uint8Array(stored as Uint8Array).buffer)],
       distance: (to) => sql`vec_distance_cosine(vector, ${encode(to)})`,
     },
     shredding: ["vacuum", "pragma wal_checkpoint(truncate)"],
@@ -38,11 +38,11 @@ export function sqliteEngine(home: string): Engine {
     async lockSchema() {},
     claim() {
       // SQLite's file lock is portable, and the system drops it when the process dies, however it dies.
-      lock = new Sqlite(join(home, "host.lock"), { timeout: 0 });
+      lock = new DatabaseSync(join(home, "host.lock"), { timeout: 0 });
       try {
         lock.exec("begin exclusive");
       } catch (error) {
-        if (codeOf(error) !== "SQLITE_BUSY") throw error;
+        if (sqliteCodeOf(error) !== "SQLITE_BUSY") throw error;
         throw new Refusal(
           "conflict",
           `Another host is already serving ${location}. Stop it first, or use another TROUPE_HOME. Several hosts need PostgreSQL (TROUPE_DATABASE_URL).`,
