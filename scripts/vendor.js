@@ -34,7 +34,7 @@ export async function vendorLibraries() {
       license: { fileName: "LICENSES.md" },
       rolldownOptions: {
         input: entries,
-        external: (name) => name === "typescript" || isOneOf(dependencies, name),
+        external: (name) => isOneOf(dependencies, name),
         output: { entryFileNames: "[name].js" },
       },
     },

@@ -9,16 +9,22 @@ const KEPT_STATEMENTS = 500;
 /** How long to wait for another program's lock, in milliseconds. */
 const BUSY_TIMEOUT = 5000;
 
-/** SQLite's own name for an error, such as SQLITE_BUSY. */
-export const sqliteCodeOf = (error: unknown): string => Object(error).sqliteCodeName ?? "";
-
 const bindable = (parameters: readonly unknown[]) => parameters.map((value) => value ?? null);
 
-const troubles: [codes: RegExp, advice: string][] = [
-  [/^SQLITE_FULL/, "The disk is full. Free some space."],
-  [/^SQLITE_(IOERR|CANTOPEN|READONLY)/, "The disk may be full, failing or read-only."],
-  [/^SQLITE_(CORRUPT|NOTADB)/, "The database is damaged. Keep the file, and load a backup with: troupe restore."],
-  [/^SQLITE_BUSY/, "Another program has the database locked."],
+export const LOCKED = /database is locked/;
+
+/** These are SQLite's own messages. The addon gives no code for an error that comes up while rows are being read. */
+const troubles: [message: RegExp, advice: string][] = [
+  [/database or disk is full/, "The disk is full. Free some space."],
+  [
+    /(disk I\/O error|unable to open database|attempt to write a readonly)/,
+    "The disk may be full, failing or read-only.",
+  ],
+  [
+    /(database disk image is malformed|malformed database|file is not a database|fts5: corrupt)/,
+    "The database is damaged. Keep the file, and load a backup with: troupe restore.",
+  ],
+  [LOCKED, "Another program has the database locked."],
 ];
 
 type Runner = (parameters: readonly unknown[]) => QueryResult<unknown>;
@@ -114,7 +120,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   #explained(error: unknown): unknown {
-    const [, advice] = troubles.find(([codes]) => codes.test(sqliteCodeOf(error))) ?? [];
+    const [, advice] = troubles.find(([message]) => message.test(messageOf(error))) ?? [];
     return advice ? new StoreFailure(`SQLite says: ${messageOf(error)}. ${advice}`) : error;
   }
 }

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
-import { Refusal } from "../../core/errors.ts";
+import { messageOf, Refusal } from "../../core/errors.ts";
 import { sqliteFile } from "../../core/home.ts";
 import type { Engine } from "../engine.ts";
 import { inGroups } from "./changes.ts";
-import { SqliteDriver, sqliteCodeOf } from "./driver.ts";
+import { LOCKED, SqliteDriver } from "./driver.ts";
 
 const encode = (vector: number[]) => Buffer.from(new Float32Array(vector).buffer);
 
@@ -25,7 +25,12 @@ export function sqliteEngine(home: string): Engine {
     },
     changes: inGroups,
     vectors: {
-      enable: async () => (await import("sqlite-vec")).load(driver.database),
+      async enable() {
+        const { load } = await import("sqlite-vec");
+        driver.database.enableLoadExtension(true);
+        load(driver.database);
+        driver.database.enableLoadExtension(false);
+      },
       encode,
       decode: (stored) => [...new Float32Array(new Uint8Array(stored as Uint8Array).buffer)],
       distance: (to) => sql`vec_distance_cosine(vector, ${encode(to)})`,
@@ -42,7 +47,7 @@ export function sqliteEngine(home: string): Engine {
       try {
         lock.exec("begin exclusive");
       } catch (error) {
-        if (sqliteCodeOf(error) !== "SQLITE_BUSY") throw error;
+        if (!LOCKED.test(messageOf(error))) throw error;
         throw new Refusal(
           "conflict",
           `Another host is already serving ${location}. Stop it first, or use another TROUPE_HOME. Several hosts need PostgreSQL (TROUPE_DATABASE_URL).`,
