@@ -6,7 +6,7 @@ import { codeOf, messageOf } from "../core/errors.ts";
 import { executableOf, isInstalled } from "../core/executables.ts";
 import type { Environment } from "../core/home.ts";
 import { sqliteFile } from "../core/home.ts";
-import { ollamaModels, ollamaUrl } from "../core/ollama.ts";
+import { ollamaModels, ollamaUrl } from "../core/models/ollama.ts";
 import type { Settings } from "../core/settings.ts";
 import { readSettings } from "../core/settings.ts";
 import { clip, listOf } from "../core/text.ts";

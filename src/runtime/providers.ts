@@ -1,5 +1,5 @@
 import type { EmbeddingModelV3, LanguageModelV3 } from "@ai-sdk/provider";
-import { ollamaUrl } from "../core/ollama.ts";
+import { ollamaUrl } from "../core/models/ollama.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Provider } from "../core/vocabulary.ts";
 import { providerKeys } from "../core/vocabulary.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { executableOf, isInstalled } from "../../core/executables.ts";
 import * as field from "../../core/fields.ts";
-import { ollamaModels } from "../../core/ollama.ts";
+import { ollamaModels } from "../../core/models/ollama.ts";
 import type { Settings } from "../../core/settings.ts";
 import { codingAgents, providerKeys } from "../../core/vocabulary.ts";
 

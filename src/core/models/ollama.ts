@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Environment } from "./home.ts";
+import type { Environment } from "../home.ts";
 
 /** OLLAMA_HOST is Ollama's own setting, and may leave out the scheme and the port. */
 export function ollamaUrl({ OLLAMA_HOST }: Environment): string {
