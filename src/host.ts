@@ -55,7 +55,7 @@ async function makeRuntime(settings: Settings, clock: Clock, { hostname, port }:
   // The port comes first, so that a host which cannot have it changes nothing.
   const server = await listen(hostname, port);
   undo.push(() => server.close());
-  const tracing = settings.tracesUrl ? await startTracing(settings.tracesUrl) : undefined;
+  const tracing = settings.tracesUrl ? await startTracing(settings.tracesUrl, settings.env) : undefined;
   undo.push(() => tracing?.stop());
 
   const runtime: Runtime = {

@@ -9,19 +9,35 @@ export function parseYaml(text: string, schema: "core" | "failsafe" = "core"): u
   }
 }
 
-/** `name: value` lines. People write `title: Decision: page by cursor`, which is not YAML. */
-const plainFields = (head: string) =>
-  Object.fromEntries([...head.matchAll(/^([\w-]+):[ \t]+(.+)$/gm)].map(([, key, value]) => [key, value]));
+/** A field that is not YAML is taken as it was typed. People write `title: Decision: page by cursor`. */
+function fieldIn(entry: string): [string, unknown] {
+  const [, name = "", typed = ""] = /^["']?([^:"']+)["']?:(.*)$/s.exec(entry) ?? [];
+  const { value } = Object(unlessRefused(() => parseYaml(`value: ${typed.replace(/^\t+/gm, "  ")}`, "failsafe")));
+  const asTyped = typed
+    .replace(/^\s*[|>][+-]?\s*\n/, "")
+    .trim()
+    .replace(/\s*\n\s*/g, " ")
+    .replace(/^(["'])(.*)\1$/, "$2");
+  return [name.trim().toLowerCase(), value === undefined ? asTyped : value];
+}
 
-/** Splits off the front matter, whose names are put in lower case and whose values stay text. */
+const FRONT_MATTER =
+  /^(?:\s*<!--(?:(?!-->).)*-->)*\s*-{3,}[ \t]*\n((?:[ \t]*(?:#[^\n]*)?\n)*[ \t]*["']?[\w-]+["']? ?:.*?)\n(?:-{3,}|\.{3})[ \t]*(?:\n|$)/s;
+
+/** Splits off the front matter, whose names are put in lower case and whose values stay text. One bad field spoils no other. */
 export function frontMatter(text: string): { fields: Record<string, unknown>; body: string } {
-  const [block, head = ""] = /^---[ \t]*\n\n*([\w-]+:.*?)\n---[ \t]*(?:\n|$)/s.exec(text) ?? [];
+  const [block, head = ""] = FRONT_MATTER.exec(text) ?? [];
   if (!block) return { fields: {}, body: text };
-  const fields = Object(unlessRefused(() => parseYaml(head, "failsafe")) ?? plainFields(head));
-  return {
-    fields: Object.fromEntries(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value])),
-    body: text.slice(block.length).trim(),
-  };
+  const whole = unlessRefused(() => parseYaml(head, "failsafe"));
+  const entries = head
+    .trim()
+    .split(/\n(?=["']?[\w-]+["']? ?:)/)
+    .filter((entry) => !entry.startsWith("#"));
+  const fields =
+    whole instanceof Object
+      ? Object.entries(whole).map(([name, value]) => [name.toLowerCase(), value])
+      : entries.map(fieldIn);
+  return { fields: Object.fromEntries(fields), body: text.slice(block.length).trim() };
 }
 
 export const withFrontMatter = (fields: object, body: string) =>

@@ -104,15 +104,6 @@ export const budget = z.strictObject({
 });
 export type Budget = z.output<typeof budget>;
 
-const allowedTools = z.array(line).optional().describe("Tools that run without approval.");
-const secrets = z.record(z.string(), z.string()).optional();
-
-export const mcpServer = z.union([
-  z.strictObject({ command: text, args: z.array(z.string()).optional(), env: secrets, allow: allowedTools }),
-  z.strictObject({ url: z.url({ protocol: /^https?$/ }), headers: secrets, allow: allowedTools }),
-]);
-export type McpServer = z.output<typeof mcpServer>;
-
 export function describeIssues(error: z.ZodError): string {
   const sentences = error.issues
     .slice(0, 5)

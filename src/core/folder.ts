@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import type { Stats } from "node:fs";
-import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { lstatSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
+import { writeAtomically } from "./atomic-write.ts";
 import { codeOf, Refusal } from "./errors.ts";
-import { newId } from "./id.ts";
 import type { Limits } from "./limits.ts";
 import { pastLimit } from "./limits.ts";
 import { storable } from "./text.ts";
@@ -64,18 +64,9 @@ export class Folder {
     });
   }
 
-  /** A reader sees the old file or the new one, never a part. */
   write(path: string, text: string): void {
     this.#stat(path);
-    const file = join(this.root, path);
-    const draft = join(dirname(file), `.${newId("troupe")}`);
-    mkdirSync(dirname(file), { recursive: true });
-    try {
-      writeFileSync(draft, text, { flag: "wx", flush: true });
-      renameSync(draft, file);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    writeAtomically(join(this.root, path), text);
   }
 
   remove(path: string): void {

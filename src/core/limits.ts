@@ -10,6 +10,7 @@ export const limitTable = {
   charter: { value: 64 * KiB, unit: "bytes", setting: "TROUPE_MAX_CHARTER_BYTES" },
   file: { value: 16 * MiB, unit: "bytes", setting: "TROUPE_MAX_FILE_BYTES" },
   output: { value: 8 * MiB, unit: "characters", setting: "TROUPE_MAX_OUTPUT_CHARACTERS" },
+  reply: { value: MiB, unit: "characters", setting: "TROUPE_MAX_REPLY_CHARACTERS" },
   nesting: { value: 64, unit: "levels of nesting", setting: "TROUPE_MAX_JSON_DEPTH" },
   members: { value: 200, unit: "members", setting: "TROUPE_MAX_MEMBERS" },
   tasks: { value: 20_000, unit: "unfinished tasks", setting: "TROUPE_MAX_TASKS" },

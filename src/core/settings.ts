@@ -18,6 +18,21 @@ const webUrl = z.url({ protocol: /^https?$/ });
 
 const words = (list: string | undefined): string[] => list?.match(/[^\s,]+/g) ?? [];
 
+/** `MODEL=TOKENS` sets one model's window. A number alone sets that of all others, and is kept under "". */
+const windows = z
+  .string()
+  .optional()
+  .transform((list) => words(list).map((entry) => (entry.includes("=") ? entry.split("=") : ["", entry])))
+  .pipe(
+    z.array(
+      z.tuple([
+        z.union([z.literal(""), model]),
+        z.string().pipe(z.coerce.number<string>("must be a whole number").int().min(1)),
+      ]),
+    ),
+  )
+  .transform((entries) => new Map(entries));
+
 /** A relative path is fixed now, so that it cannot come to mean a file in some workspace. */
 const executable = (path: string | undefined) => (path && /[/\\]/.test(path) ? resolve(path) : path || undefined);
 
@@ -52,7 +67,7 @@ export function readSettings(env: Environment) {
     maxSteps: parse(env, "TROUPE_MAX_STEPS", whole.default(100)),
     turnTimeout: parse(env, "TROUPE_TURN_TIMEOUT", positiveDuration.prefault("30m")),
     commandTimeout: parse(env, "TROUPE_COMMAND_TIMEOUT", positiveDuration.prefault("10m")),
-    contextTokens: parse(env, "TROUPE_CONTEXT_TOKENS", whole.optional()),
+    contextTokens: parse(env, "TROUPE_CONTEXT_TOKENS", windows),
     publicUrl,
     allowedHosts: [
       ...words(env.TROUPE_ALLOWED_HOSTS?.toLowerCase()),

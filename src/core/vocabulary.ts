@@ -8,7 +8,16 @@ export type BackendName = (typeof backends)[number];
 export const permissions = ["safe", "edits", "auto"] as const;
 export type Permission = (typeof permissions)[number];
 
-export const providers = ["anthropic", "openai", "google", "ollama", "compatible"] as const;
+export const providers = [
+  "anthropic",
+  "openai",
+  "google",
+  "ollama",
+  "compatible",
+  "bedrock",
+  "vertex",
+  "azure",
+] as const;
 export type Provider = (typeof providers)[number];
 
 export const messageKinds = ["note", "proposal", "decision", "question", "answer", "escalation"] as const;
@@ -173,4 +182,7 @@ export const providerKeys: Record<Provider, [string, ...string[]]> = {
   google: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
   ollama: ["OLLAMA_API_KEY"],
   compatible: ["TROUPE_MODEL_KEY"],
+  bedrock: ["AWS_BEARER_TOKEN_BEDROCK", "AWS_SECRET_ACCESS_KEY"],
+  vertex: ["GOOGLE_VERTEX_API_KEY"],
+  azure: ["AZURE_API_KEY"],
 };

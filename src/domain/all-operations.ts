@@ -5,6 +5,7 @@ import * as approvals from "./approvals/operations.ts";
 import * as asks from "./bus/ask-operations.ts";
 import * as mail from "./bus/mail-operations.ts";
 import * as posts from "./bus/post-operations.ts";
+import * as reading from "./bus/reading-operations.ts";
 import * as catalog from "./casting/catalog-operations.ts";
 import * as members from "./casting/member-operations.ts";
 import * as casting from "./casting/operations.ts";
@@ -30,6 +31,7 @@ import * as tasks from "./tasks/operations.ts";
 import * as telegram from "./telegram/operations.ts";
 import * as controls from "./turns/control-operations.ts";
 import * as journal from "./turns/journal-operations.ts";
+import * as resets from "./turns/reset-operations.ts";
 import * as status from "./turns/status-operations.ts";
 import * as waiting from "./turns/waiting-operations.ts";
 
@@ -44,6 +46,8 @@ const all = {
   ...status,
   ...waiting,
   ...controls,
+  ...resets,
+  ...reading,
   ...journal,
   ...approvals,
   ...spend,

@@ -4,6 +4,7 @@ import { isCoordinating } from "../core/actor.ts";
 import { parseArguments } from "../core/arguments.ts";
 import { Refusal } from "../core/errors.ts";
 import { checkJson } from "../core/limits.ts";
+import { asSchemaWants, type JsonSchema } from "../core/loose-arguments.ts";
 import { clip, listOf, nameKey, quote } from "../core/text.ts";
 import { operations } from "./all-operations.ts";
 import type { Call, Operation } from "./operation.ts";
@@ -38,13 +39,24 @@ function unknownOperation(name: string): Refusal {
   return new Refusal("not-found", `No operation ${quote(name)}. ${hint}`);
 }
 
-export async function invoke(services: Services, call: Call, name: string, input: unknown): Promise<unknown> {
+const schemas = new Map<Operation, JsonSchema>();
+
+function schemaOf(operation: Operation): JsonSchema {
+  const schema = schemas.get(operation) ?? toolSchema(operation.input);
+  schemas.set(operation, schema);
+  return schema;
+}
+
+export async function invoke(services: Services, call: Call, name: string, given: unknown): Promise<unknown> {
   const operation = byName.get(name);
   if (!operation) throw unknownOperation(clip(name, 80));
   const refused = objection(operation, call.actor);
   if (refused) throw new Refusal("forbidden", refused);
 
-  checkJson(services.settings.limits, input);
+  checkJson(services.settings.limits, given);
+  const input = call.actor.viaModel ? asSchemaWants(given, schemaOf(operation)) : given;
+  // Text that has been read as JSON must keep to the limits too.
+  if (input !== given) checkJson(services.settings.limits, input);
   const reserved = call.actor.viaModel && operation.ownerArguments?.find((path) => isGiven(input, path));
   if (reserved) throw new Refusal("forbidden", `${reserved} is not offered to models. The owner can set it by CLI.`);
   return operation.execute(services, call, parseArguments(operation.input, input));

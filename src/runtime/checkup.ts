@@ -7,6 +7,7 @@ import { executableOf, isInstalled } from "../core/executables.ts";
 import type { Environment } from "../core/home.ts";
 import { sqliteFile } from "../core/home.ts";
 import { ollamaModels, ollamaUrl } from "../core/models/ollama.ts";
+import { outboundFetch } from "../core/outbound.ts";
 import type { Settings } from "../core/settings.ts";
 import { readSettings } from "../core/settings.ts";
 import { clip, listOf } from "../core/text.ts";
@@ -121,8 +122,12 @@ async function keys(settings: Settings): Promise<Verdict> {
 }
 
 /** Any answer will do: no key is sent, and no model is asked. */
-const server = (url: string, path: string, variable: string) =>
-  fetch(url.replace(/\/+$/, "") + path, { method: "HEAD", redirect: "manual", signal: AbortSignal.timeout(5000) }).then(
+const server = (env: Environment, url: string, path: string, variable: string) =>
+  outboundFetch(env)(url.replace(/\/+$/, "") + path, {
+    method: "HEAD",
+    redirect: "manual",
+    signal: AbortSignal.timeout(5000),
+  }).then(
     () => ok(`${variable} answers.`),
     () => problem(`Nothing answers at ${variable}.`, `Start the server there, or correct ${variable}.`),
   );
@@ -170,8 +175,8 @@ export async function checkUp(env: Environment): Promise<Finding[]> {
     sandbox: sandbox(settings),
     database: database(settings),
     keys: keys(settings),
-    ...(env.TROUPE_URL && { host: server(env.TROUPE_URL, "/healthz", "TROUPE_URL") }),
-    ...(settings.modelUrl && { "model server": server(settings.modelUrl, "/models", "TROUPE_MODEL_URL") }),
+    ...(env.TROUPE_URL && { host: server(env, env.TROUPE_URL, "/healthz", "TROUPE_URL") }),
+    ...(settings.modelUrl && { "model server": server(env, settings.modelUrl, "/models", "TROUPE_MODEL_URL") }),
     ollama: ollama(settings),
     ...Object.fromEntries(codingAgents.map((name) => [name, codingAgent(settings, name)])),
   };

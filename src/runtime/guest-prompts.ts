@@ -1,5 +1,5 @@
 import { frame } from "../core/frame.ts";
-import { NO_REPLY } from "../domain/bus/waking.ts";
+import { NO_REPLY } from "../core/models/closing-text.ts";
 import type { Opening } from "../domain/turns/beginning.ts";
 import type { Guest } from "../store/tables/reach.ts";
 import type { Row } from "../store/tables.ts";

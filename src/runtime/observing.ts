@@ -1,9 +1,9 @@
 import type { Span } from "@opentelemetry/api";
 import { SECOND } from "../core/clock.ts";
+import { splitModel } from "../core/models/endpoints.ts";
 import type { Opening } from "../domain/turns/beginning.ts";
 import type { Outcome } from "../domain/turns/ending.ts";
 import type { TurnRow } from "../domain/turns/turns.ts";
-import { splitModel } from "./prices.ts";
 import { endSpan, providerName, startSpan } from "./tracing.ts";
 import type { Runtime } from "./turn.ts";
 

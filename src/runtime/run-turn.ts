@@ -48,7 +48,8 @@ const OVER = new EarlyEnd({ status: "cut-off", cause: "the turn has ended" });
 
 async function outcomeOf(turn: Turn, perform: Backend): Promise<Outcome> {
   try {
-    return { status: "completed", text: await perform(turn) };
+    const text = await perform(turn);
+    return { status: "completed", text, isCut: turn.isReplyCut };
   } catch (thrown) {
     const error = turn.signal.aborted ? turn.signal.reason : thrown;
     if (error instanceof EarlyEnd) return error.outcome;

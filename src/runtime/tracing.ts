@@ -7,16 +7,22 @@ import {
   type Tracer,
   trace,
 } from "@opentelemetry/api";
+import type { Environment } from "../core/home.ts";
+import { proxyFor } from "../core/outbound.ts";
 import { version } from "../core/package.ts";
 
 /** Sends spans to an OTLP collector. Without one, nothing of this is loaded and no span is made. */
-export async function startTracing(url: string): Promise<{ tracer: Tracer; stop(): Promise<void> }> {
+export async function startTracing(url: string, env: Environment): Promise<{ tracer: Tracer; stop(): Promise<void> }> {
   const { BasicTracerProvider, BatchSpanProcessor } = await import("@opentelemetry/sdk-trace-base");
   const { OTLPTraceExporter } = await import("@opentelemetry/exporter-trace-otlp-http");
   const { resourceFromAttributes } = await import("@opentelemetry/resources");
+  const { HttpsProxyAgent } = await import("https-proxy-agent");
+  const proxy = proxyFor(new URL(url), env);
+  const httpAgentOptions = proxy ? () => new HttpsProxyAgent(proxy) : undefined;
+  const exporter = new OTLPTraceExporter({ url, timeoutMillis: 3000, httpAgentOptions });
   const provider = new BasicTracerProvider({
     resource: resourceFromAttributes({ "service.name": "troupe", "service.version": version }),
-    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter({ url, timeoutMillis: 3000 }))],
+    spanProcessors: [new BatchSpanProcessor(exporter)],
   });
   return { tracer: provider.getTracer("troupe", version), stop: () => provider.shutdown().catch(() => {}) };
 }
@@ -57,7 +63,14 @@ export function endSpan(
   span?.end();
 }
 
-const providerNames: Record<string, string> = { google: "gcp.gemini", "claude-code": "anthropic", codex: "openai" };
+const providerNames: Record<string, string> = {
+  google: "gcp.gemini",
+  vertex: "gcp.vertex_ai",
+  bedrock: "aws.bedrock",
+  azure: "azure.ai.openai",
+  "claude-code": "anthropic",
+  codex: "openai",
+};
 
 /** As the conventions name it, from a model's prefix or a backend. */
 export const providerName = (name: string) => providerNames[name] ?? name;

@@ -18,9 +18,9 @@ import { latestTurn } from "../domain/turns/turns.ts";
 import { Wait } from "../domain/wait.ts";
 import type { Action } from "../store/tables/approvals.ts";
 import type { Attendance } from "./attendance.ts";
+import { mailPrompt } from "./mail-prompt.ts";
 import type { Metrics } from "./metrics.ts";
 import { EarlyEnd } from "./outcome.ts";
-import { mailPrompt } from "./prompts.ts";
 import { endSpan, startSpan } from "./tracing.ts";
 
 export interface Runtime extends Services {
@@ -38,6 +38,7 @@ export interface Runtime extends Services {
 
 export interface LentTools {
   tools: OfferedTool[];
+  onList(): void;
   call(name: string, input: unknown, signal: AbortSignal): Promise<ToolResult>;
 }
 
@@ -54,6 +55,10 @@ export class Turn {
   readonly actor: MemberActor;
   /** Set by a backend that has recorded the turn's end together with its last step. */
   ended: TurnRow | undefined;
+  /** Set by a backend whose closing text stopped at the model's output limit. */
+  isReplyCut = false;
+  /** The most bytes that one batch of mail or one result may add. A backend that knows the model's window sets it. */
+  room = Infinity;
 
   constructor(
     readonly runtime: Runtime,
@@ -89,6 +94,12 @@ export class Turn {
 
   record(step: Step): Promise<string> {
     return this.change((scope) => recordStep(scope, this.opening.turn, step));
+  }
+
+  /** Notes something amiss that does not stop the turn. Status shows it until the member's next turn. */
+  async warn(text: string): Promise<void> {
+    this.runtime.log.warn({ member: this.actor.name }, text);
+    await this.record({ kind: "note", status: "failed", text });
   }
 
   /** Shows text to whoever is watching, as the model writes it. */
@@ -154,7 +165,7 @@ export class Turn {
   async newMail(scope: Scope): Promise<string | undefined> {
     // Mail needs a closing text on the thread, and a direct turn posts none.
     const handover = this.opening.prompt ? undefined : await handOver(scope, this.actor);
-    const text = handover && mailPrompt(handover);
+    const text = handover && mailPrompt(handover, this.room);
     if (text) await recordStep(scope, this.opening.turn, { kind: "prompt", text });
     return text;
   }

@@ -7,6 +7,7 @@ import which from "which";
 import { cli } from "../support/built.ts";
 import { folder, test } from "../support/places.ts";
 import { freePort } from "../support/ports.js";
+import { scriptedModel } from "../support/scripted-model.ts";
 
 /** A PATH with these programs of the machine's, and others that only say a version. */
 function pathWith(real, versions = {}) {
@@ -95,6 +96,7 @@ test("a first run offers what it found, and calls no model", async () => {
     PATH: pathWith([], { codex: "9.0.0" }),
     HOME: folder(),
     GEMINI_API_KEY: "dummy-key",
+    GEMINI_BASE_URL: (await scriptedModel()).url,
     OLLAMA_HOST: await ollamaWith("local:8b", "some-embedder"),
   };
   const troupe = cli(env);

@@ -24,13 +24,14 @@ const authority = {
     "approval_list approval_get profile_get profile_list turn_list usage_get cast_get sync_status task_diff price_list member_prompt_list schedule_list",
   OV: "turn_get",
   "O o": `team_create team_update team_archive team_restore team_member_add team_member_update team_member_retire team_post
-    team_pause team_resume team_interrupt profile_create profile_update profile_delete question_answer
+    team_pause team_resume team_interrupt member_reset profile_create profile_update profile_delete question_answer
     memory_restore memory_erase team_cast cast_amend team_member_rerole skill_scan skill_add skill_assign
     skill_remove memory_export memory_import squad_import sync_commit graph_draft graph_start graph_pause
     graph_resume graph_cancel graph_land task_resolve host_get host_list team_wait member_prompt schedule_create schedule_pause
     schedule_resume schedule_run schedule_delete telegram_get peer_list`,
   O: "team_doctor approval_decide approval_revoke token_create token_list token_revoke budget_set price_set sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke",
-  "M m t": "message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",
+  "M m t":
+    "message_read message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",
   "M m": "mail_read task_submit task_blocked",
 };
 

@@ -42,3 +42,22 @@ test("a heading that was pasted with no-break spaces or colour codes is still a 
   );
   expect(decisions.map(({ title }) => title)).toEqual(["Use UTC", "Use cursors"]);
 });
+
+test("among dated entries, an undated heading at their level is part of the entry above it", () => {
+  const ledger = `# Decisions
+
+### 2026-01-02: Page by cursor
+Offsets skip rows.
+
+### Future Scope
+Sorting comes later.
+
+### 2026-01-03: Use REST
+It is enough.
+
+### Cache nothing
+**What:** No cache yet.`;
+  const text = JSON.stringify(readLedger(ledger, () => undefined));
+  expect(text.match(/(?<="title":")[^"]+/g)).toEqual(["Page by cursor", "Use REST", "Cache nothing"]);
+  expect(text).toContain("Offsets skip rows.\\n\\n### Future Scope\\nSorting comes later.");
+});

@@ -1,13 +1,14 @@
 import { expect, test } from "vitest";
 import { readReply } from "../../src/runtime/backends/native/reading-reply.ts";
+import { replayable } from "../../src/runtime/backends/native/reasoning.ts";
 
 const finish = { type: "finish", finishReason: { unified: "tool-calls", raw: "tool_use" } };
 const call = (input, more) => ({ type: "tool-call", toolCallId: "call", toolName: "tool", input, ...more });
 
-test("reasoning and calls keep the signatures that their provider wants back, and empty text is dropped", async () => {
+test("reasoning and calls keep the signatures that their provider wants back", async () => {
   const signed = { anthropic: { signature: "signed" } };
   const thought = { google: { thoughtSignature: "thought" } };
-  const { content, text } = await readReply(
+  const { message, text } = await readReply(
     ReadableStream.from([
       { type: "reasoning-start", id: "0" },
       { type: "reasoning-delta", id: "0", delta: "Hm." },
@@ -21,7 +22,7 @@ test("reasoning and calls keep the signatures that their provider wants back, an
   );
 
   expect(text).toBe("");
-  expect(content).toEqual([
+  expect(replayable(message).content).toEqual([
     { type: "reasoning", text: "Hm.", providerOptions: signed },
     { type: "tool-call", toolCallId: "call", toolName: "tool", input: { a: 1 }, providerOptions: thought },
   ]);
@@ -34,6 +35,6 @@ test.each([
   ['{"a":', {}, true],
   ['{"constructor":1}', { constructor: 1 }, false],
 ])("the arguments %j go back to the provider as an object", async (input, kept, malformed) => {
-  const { content, calls } = await readReply(ReadableStream.from([call(input), finish]));
-  expect([content[0].input, calls[0].malformed]).toEqual([kept, malformed]);
+  const { message, calls } = await readReply(ReadableStream.from([call(input), finish]));
+  expect([message.content[0].input, calls[0].fault === "malformed"]).toEqual([kept, malformed]);
 });

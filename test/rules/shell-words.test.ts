@@ -36,7 +36,7 @@ test.each([
   "catch a",
   "'cat x' a",
   "A=b cat a",
-  "cat a;",
+  "cat a;;",
   "find . -delete",
   "find . -exec rm a +",
   "rg --pre=sh a",

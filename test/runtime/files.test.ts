@@ -49,7 +49,7 @@ test("an edit keeps a file's BOM and CRLF, and a file in another encoding is lef
     use("edit_file", { path: "latin.txt", old_text: "caf", new_text: "t" }),
   ]);
   expect(read(workspace, "win.txt")).toBe("\ufeffx\r\ny\r\nc\r\n");
-  expect(refused).toBe("latin.txt is not UTF-8 text.");
+  expect(refused).toContain("latin.txt is not UTF-8");
   expect(readFileSync(join(workspace, "latin.txt"))).toEqual(latin);
 });
 

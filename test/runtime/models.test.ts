@@ -9,6 +9,9 @@ describe.each([
   ["google/scripted", "gemini"],
   ["ollama/scripted", "chat"],
   ["compatible/scripted", "chat"],
+  ["bedrock/scripted", "bedrock"],
+  ["vertex/scripted", "gemini"],
+  ["azure/scripted", "responses"],
 ])("%s", (model_id, protocol) => {
   test("streams, calls tools, counts tokens, and keeps its conversation over a restart", async () => {
     const first = { text: "Looking.", ...use("team_contracts"), usage: { input: 500, cached: 300, output: 7 } };
@@ -156,7 +159,7 @@ test("malformed tool calls are explained to the model and change nothing", async
   const calls = [
     { tool: "message_teammate", raw: '{"text": "unfinished' },
     { tool: "message_teammate", input: { txt: "Hello" } },
-    { tool: "message_teammate", input: { text: 7 } },
+    { tool: "message_teammate", input: { text: "Hello", kind: 7 } },
     { tool: "message_teammate", input: { text: "Hello", to: "bakend" } },
     { tool: "approval_decide", input: {}, unoffered: true },
   ];
@@ -166,7 +169,7 @@ test("malformed tool calls are explained to the model and change nothing", async
   expect(steps.filter((step) => step.status === "failed").map((step) => step.text)).toEqual([
     expect.stringContaining("not valid JSON"),
     expect.stringContaining('No argument "txt"'),
-    expect.stringMatching(/^text: .*expected string/),
+    expect.stringMatching(/^kind: .*expected one of/),
     'No member "bakend" in web-app. Members: ann, Coordinator, Scribe.',
     expect.stringContaining('No tool "approval_decide"'),
   ]);

@@ -11,7 +11,7 @@ import { startWorld } from "./world.ts";
 const installed = fileURLToPath(new URL("../agents/node_modules", import.meta.url));
 export const bin = (name) => join(installed, ".bin", name);
 
-const available = ["claude", "codex", "opencode"].every((name) => existsSync(bin(name)));
+const available = ["claude", "codex", "opencode", "gemini"].every((name) => existsSync(bin(name)));
 if (!available) console.warn("The coding CLI tests are skipped. To run them: npm install --prefix test/agents");
 export const agentTest = available ? sandboxTest : test.skip;
 

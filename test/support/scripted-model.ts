@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text as readBody } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
-import { protocols } from "./wire-protocols.ts";
+import { whyRefused } from "./provider-rules.ts";
+import { pieces, protocols } from "./wire-protocols.ts";
 
 export const MODEL_KEY = "dummy-model-key";
 
@@ -54,7 +55,8 @@ function describeRequest(protocol, body) {
 
 /**
  * The only thing that tests fake: a model, over its providers' real wire protocols. Each member has a list of steps.
- * A step is a reply, or a function from the request to one. A request past the end of a script fails the test.
+ * A step is a reply, or a function from the request to one. A request past the end of a script fails the test, and so
+ * does one that the real API would refuse.
  */
 export async function scriptedModel() {
   const scripts = new Map();
@@ -66,6 +68,26 @@ export async function scriptedModel() {
   const requests = [];
   const faults = [];
   let serial = 0;
+  const state = {
+    /** The ids in every provider's list of models. With none, there is no list. */
+    listed: undefined,
+    ollama: { window: 32_768, loaded: [] },
+    refusals: [],
+  };
+  let expectedRefusal;
+
+  /** What is asked of a server apart from a reply. */
+  function lookUp(path, body) {
+    const { listed, ollama } = state;
+    if (path === "/api/generate") ollama.loaded.push(`${JSON.parse(body).model}:latest`);
+    if (path === "/api/generate") return { done_reason: "load" };
+    if (path === "/api/ps") return { models: ollama.loaded.map((name) => ({ name, context_length: ollama.window })) };
+    if (!listed) return undefined;
+    if (path === "/api/tags") return { models: listed.map((name) => ({ name })) };
+    if (path === "/v1/models") return { data: listed.map((id) => ({ id })) };
+    const models = listed.map((id) => ({ name: `models/${id}`, supportedGenerationMethods: ["generateContent"] }));
+    return path === "/v1beta/models" ? { models } : undefined;
+  }
 
   async function replyTo(request) {
     const step = scripts.get(request.speaker)?.shift() ?? fallbacks.get(request.speaker);
@@ -83,6 +105,8 @@ export async function scriptedModel() {
   const server = createServer(async (incoming, response) => {
     const name = Object.keys(protocols).find((candidate) => protocols[candidate].path.test(incoming.url.split("?")[0]));
     const body = await readBody(incoming).catch(() => "");
+    const found = lookUp(incoming.url.split("?")[0], body);
+    if (found) return response.end(JSON.stringify(found));
     if (!name || !body) return response.writeHead(404).end();
     const protocol = protocols[name];
     const refuse = (status, message, headers) =>
@@ -93,16 +117,25 @@ export async function scriptedModel() {
     if (key && key !== MODEL_KEY) return refuse(401, `Incorrect API key provided: ${key}`);
 
     try {
-      const request = { ...describeRequest(name, JSON.parse(body)), key, closed: once(response, "close") };
+      const request = {
+        ...describeRequest(name, JSON.parse(body)),
+        key,
+        url: incoming.url,
+        closed: once(response, "close"),
+      };
+      const refused = whyRefused(name, request.body);
+      if (refused && !expectedRefusal?.test(refused)) throw new Error(`The real API would refuse this: ${refused}`);
+      if (refused) return state.refusals.push(refused) && refuse(400, refused);
       requests.push(request);
       const reply = await replyTo(request);
       if (reply.status) return refuse(reply.status, reply.error ?? "Scripted failure", reply.headers);
       response.writeHead(200, { "content-type": "text/event-stream" });
-      const events = protocol.stream(reply, request.body).slice(0, reply.cutAfter);
+      const events = protocol.stream(reply, request.body, pieces(reply.text)).slice(0, reply.cutAfter);
       for (const [index, { event, data }] of events.entries()) {
         if (index === events.length - 1) await reply.endsWhen;
         response.write(
-          `${event ? `event: ${event}\n` : ""}data: ${typeof data === "string" ? data : JSON.stringify(data)}\n\n`,
+          protocol.encode?.({ event, data }) ??
+            `${event ? `event: ${event}\n` : ""}data: ${typeof data === "string" ? data : JSON.stringify(data)}\n\n`,
         );
       }
       response.end();
@@ -119,7 +152,10 @@ export async function scriptedModel() {
   });
 
   const url = `http://127.0.0.1:${server.address().port}`;
-  return {
+  return Object.assign(state, {
+    mayRefuse(words) {
+      expectedRefusal = words;
+    },
     url,
     requests,
     requestsOf: (speaker) => requests.filter((request) => request.speaker === speaker),
@@ -140,6 +176,13 @@ export async function scriptedModel() {
       OPENAI_API_KEY: MODEL_KEY,
       GEMINI_BASE_URL: `${url}/v1beta`,
       GEMINI_API_KEY: MODEL_KEY,
+      AWS_REGION: "scripted-1",
+      AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url,
+      AWS_BEARER_TOKEN_BEDROCK: MODEL_KEY,
+      GOOGLE_VERTEX_BASE_URL: `${url}/v1`,
+      GOOGLE_VERTEX_API_KEY: MODEL_KEY,
+      AZURE_BASE_URL: `${url}/v1`,
+      AZURE_API_KEY: MODEL_KEY,
     },
-  };
+  });
 }

@@ -1,3 +1,6 @@
+import { bedrock } from "./bedrock-protocol.ts";
+import { signatureAfter } from "./provider-rules.ts";
+
 // How each provider's API spells a request and a streamed reply. `read` gives the conversation as
 // {role, text} turns; `stream` gives the server-sent events for a scripted reply.
 
@@ -6,10 +9,10 @@ const textOf = (content) => {
   if (Array.isArray(content)) return content.map(textOf).join("\n");
   if (!content) return "";
   if (content.type === "tool_use") return `${content.name}(${JSON.stringify(content.input)})`;
-  return textOf(content.text ?? content.content ?? content.functionResponse?.response);
+  return textOf(content.text ?? content.content ?? content.output ?? content.functionResponse?.response);
 };
 
-const pieces = (text) => (text ? [text.slice(0, text.length >> 1), text.slice(text.length >> 1)] : []);
+export const pieces = (text) => (text ? [text.slice(0, text.length >> 1), text.slice(text.length >> 1)] : []);
 const argumentsOf = (call) => call.raw ?? JSON.stringify(call.input);
 const named = (events) => events.map((data) => ({ event: data.type, data }));
 
@@ -22,8 +25,14 @@ const anthropic = {
     turns: body.messages.map(({ role, content }) => ({ role, text: textOf(content) })),
   }),
   error: (message) => ({ type: "error", error: { type: "api_error", message } }),
-  stream({ id, text, calls, usage }, { model }) {
+  stream({ id, text, calls, usage, thinking, isCut, finishReason }, body) {
+    const { model } = body;
+    const thought = [
+      { type: "thinking_delta", thinking },
+      { type: "signature_delta", signature: thinking && signatureAfter(body, body.messages) },
+    ];
     const blocks = [
+      ...(thinking ? [[{ type: "thinking", thinking: "" }, thought]] : []),
       ...(text
         ? [[{ type: "text", text: "" }, pieces(text).map((piece) => ({ type: "text_delta", text: piece }))]]
         : []),
@@ -56,7 +65,7 @@ const anthropic = {
       ]),
       {
         type: "message_delta",
-        delta: { stop_reason: calls.length ? "tool_use" : "end_turn" },
+        delta: { stop_reason: finishReason ?? (isCut ? "max_tokens" : calls.length ? "tool_use" : "end_turn") },
         usage: { output_tokens: usage.output },
       },
       { type: "message_stop" },
@@ -64,7 +73,7 @@ const anthropic = {
   },
 };
 
-const bearer = (headers) => headers.authorization?.replace("Bearer ", "");
+const bearer = (headers) => headers.authorization?.replace("Bearer ", "") ?? headers["api-key"];
 const openAiError = (message) => ({ error: { message, type: "api_error", code: null } });
 const isSystem = ({ role }) => role === "system" || role === "developer";
 
@@ -84,12 +93,18 @@ const responses = {
       })),
   }),
   error: openAiError,
-  stream({ id, text, calls, usage }, { model }) {
+  stream({ id, text, calls, usage, isCut }, { model }) {
     const response = { id: `resp_${id}`, created_at: 1, model };
     const message = { type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text }] };
     const items = calls.map((call) => {
       const [, namespace, name = call.tool] = /^(mcp__\w+?|functions)__(.+)$/.exec(call.tool) ?? [];
-      const common = { id: `fc_${call.id}`, call_id: call.id, namespace, name, status: "completed" };
+      const common = {
+        id: `fc_${call.id}`,
+        call_id: call.id,
+        namespace,
+        name,
+        status: isCut ? "incomplete" : "completed",
+      };
       return typeof call.input === "string"
         ? { ...common, type: "custom_tool_call", input: call.input }
         : { ...common, type: "function_call", arguments: argumentsOf(call) };
@@ -107,9 +122,10 @@ const responses = {
         { type: "response.output_item.done", output_index, item },
       ]),
       {
-        type: "response.completed",
+        type: isCut ? "response.incomplete" : "response.completed",
         response: {
           ...response,
+          incomplete_details: isCut ? { reason: "max_output_tokens" } : undefined,
           usage: {
             input_tokens: usage.input,
             input_tokens_details: { cached_tokens: usage.cached },
@@ -136,7 +152,8 @@ const chat = {
       })),
   }),
   error: openAiError,
-  stream({ id, text, calls, usage }, { model }) {
+  stream({ id, text, calls, usage, isCut, streamError, reasoningDetails = [] }, { model }) {
+    if (streamError) return [{ data: openAiError(streamError) }];
     const chunk = (delta, finish_reason = null, more = {}) => ({
       data: {
         id,
@@ -154,15 +171,22 @@ const chat = {
     };
     return [
       chunk({ role: "assistant" }),
+      ...reasoningDetails.map((fragment) => chunk({ reasoning_details: [fragment] })),
       ...pieces(text).map((content) => chunk({ content })),
       ...calls.map((call, index) =>
         chunk({
           tool_calls: [
-            { index, id: call.id, type: "function", function: { name: call.tool, arguments: argumentsOf(call) } },
+            {
+              index,
+              id: call.id,
+              type: "function",
+              function: { name: call.tool, arguments: argumentsOf(call) },
+              extra_content: call.signature && { google: { thought_signature: call.signature } },
+            },
           ],
         }),
       ),
-      chunk({}, calls.length ? "tool_calls" : "stop", usage.unreported ? {} : { usage: counts }),
+      chunk({}, isCut ? "length" : calls.length ? "tool_calls" : "stop", usage.unreported ? {} : { usage: counts }),
       { data: "[DONE]" },
     ];
   },
@@ -180,14 +204,14 @@ const gemini = {
     })),
   }),
   error: (message) => ({ error: { code: 400, message, status: "INVALID_ARGUMENT" } }),
-  stream({ text, calls, usage }) {
+  stream({ text, calls, usage, isCut, finishReason: ending = isCut ? "MAX_TOKENS" : "STOP" }) {
     const chunk = (parts, finishReason, usageMetadata) => ({
       data: { candidates: [{ content: { role: "model", parts }, finishReason }], usageMetadata },
     });
     return [
       ...pieces(text).map((piece) => chunk([{ text: piece }])),
       ...calls.map((call) => chunk([{ functionCall: { name: call.tool, args: call.input } }])),
-      chunk([], "STOP", {
+      chunk([], ending, {
         promptTokenCount: usage.input,
         cachedContentTokenCount: usage.cached,
         candidatesTokenCount: usage.output,
@@ -196,4 +220,4 @@ const gemini = {
   },
 };
 
-export const protocols = { anthropic, responses, chat, gemini };
+export const protocols = { anthropic, responses, chat, gemini, bedrock };

@@ -65,13 +65,13 @@ browserTest("a host with no model offers those that it found, and calls none", a
   const world = await startWorld({ team: null, env: { TROUPE_MODEL: undefined } });
   const page = await openApp(world, "/");
   await page.write("Name", TEAM);
-  await page.hit("openai/gpt-5");
+  await page.hit("openai/gpt-6.1-sol");
   await page.write("Model", "a slip");
-  await page.hit("openai/gpt-5");
+  await page.hit("openai/gpt-6.1-sol");
   await page.hit("Create team");
   await page.sees("No team yet");
 
-  expect((await world.call("team_list")).items).toMatchObject([{ backend: "native", model: "openai/gpt-5" }]);
+  expect((await world.call("team_list")).items).toMatchObject([{ backend: "native", model: "openai/gpt-6.1-sol" }]);
   expect(world.model.requests).toEqual([]);
 });
 

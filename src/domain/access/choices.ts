@@ -1,9 +1,13 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { MINUTE } from "../../core/clock.ts";
 import { executableOf, isInstalled } from "../../core/executables.ts";
 import * as field from "../../core/fields.ts";
-import { ollamaModels } from "../../core/models/ollama.ts";
+import { keyOf, vendorUrls } from "../../core/models/endpoints.ts";
+import { modelsOf } from "../../core/models/model-list.ts";
+import type { Vendor } from "../../core/models/suggested.ts";
 import type { Settings } from "../../core/settings.ts";
-import { codingAgents, providerKeys } from "../../core/vocabulary.ts";
+import { codingAgents } from "../../core/vocabulary.ts";
 
 export const choiceView = z.object({
   backend: field.backend,
@@ -13,16 +17,20 @@ export const choiceView = z.object({
 
 export type Choice = z.output<typeof choiceView>;
 
-/** A place to start. Any other model of the vendor's works too. */
-const SUGGESTED = { anthropic: "claude-sonnet-4-5", openai: "gpt-5", google: "gemini-2.5-pro" } as const;
+const MOST_OF_A_PROVIDER = 3;
 
-const MOST_LOCAL_MODELS = 3;
+/** The web app asks often, and vendors' lists change seldom. */
+const lists = new LRUCache<string, string[], Settings>({
+  max: 20,
+  ttl: 10 * MINUTE,
+  fetchMethod: (key, _, { context }) => modelsOf(key.split(" ")[0] ?? "", context),
+});
 
 /** Ollama is asked only if there is a sign of it. */
 export const mayHaveOllama = (settings: Settings) =>
   Boolean(settings.env.OLLAMA_HOST) || isInstalled(settings, "ollama");
 
-/** What a team could run on here. Looking calls no model and starts no CLI. */
+/** What a team could run on here. Looking asks providers for their lists, but calls no model and starts no CLI. */
 export async function findChoices(settings: Settings): Promise<Choice[]> {
   const choices: Choice[] = [];
   for (const backend of codingAgents) {
@@ -30,12 +38,17 @@ export async function findChoices(settings: Settings): Promise<Choice[]> {
     if (isInstalled(settings, executable))
       choices.push({ backend, model: null, because: `${executable} is installed` });
   }
-  for (const [provider, id] of Object.entries(SUGGESTED)) {
-    const key = providerKeys[provider as keyof typeof SUGGESTED].find((name) => settings.env[name]);
-    if (key) choices.push({ backend: "native", model: `${provider}/${id}`, because: `${key} is set` });
+  async function modelsFrom(provider: string, because: string, url?: string): Promise<Choice[]> {
+    const models = url
+      ? await lists.forceFetch(`${provider} ${url}`, { context: settings })
+      : await modelsOf(provider, settings);
+    return models.slice(0, MOST_OF_A_PROVIDER).map((model) => ({ backend: "native", model, because }));
   }
-  const local = (mayHaveOllama(settings) && (await ollamaModels(settings.env))) || [];
-  for (const id of local.filter((name) => !/embed/.test(name)).slice(0, MOST_LOCAL_MODELS))
-    choices.push({ backend: "native", model: `ollama/${id}`, because: "Ollama has it" });
-  return choices;
+  const hosted = Object.entries(vendorUrls(settings.env)).map(([vendor, url]) => {
+    const { setting, value } = keyOf(vendor as Vendor, settings.env);
+    return value ? modelsFrom(vendor, `${setting} is set`, url) : [];
+  });
+  const compatible = settings.modelUrl ? modelsFrom("compatible", "TROUPE_MODEL_URL has it", settings.modelUrl) : [];
+  const local = mayHaveOllama(settings) ? modelsFrom("ollama", "Ollama has it") : [];
+  return [...choices, ...(await Promise.all([...hosted, compatible, local])).flat()];
 }

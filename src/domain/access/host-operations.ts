@@ -4,11 +4,18 @@ import { executableOf, isInstalled } from "../../core/executables.ts";
 import * as field from "../../core/fields.ts";
 import { version } from "../../core/package.ts";
 import { repositoryAround } from "../../core/paths.ts";
-import { codingAgents, providerKeys, providers } from "../../core/vocabulary.ts";
+import { codingAgents, type Provider, providerKeys, providers } from "../../core/vocabulary.ts";
 import { hostOperation, owner } from "../operation.ts";
 import { onePage, pageOf } from "../page.ts";
 import { signInPath } from "./browser-keys.ts";
 import { choiceView, findChoices } from "./choices.ts";
+
+/** For the providers that can do without a key. */
+const SIGNS_OF_USE: Partial<Record<Provider, string[]>> = {
+  ollama: ["OLLAMA_HOST"],
+  compatible: ["TROUPE_MODEL_URL"],
+  vertex: ["GOOGLE_VERTEX_PROJECT", "GOOGLE_VERTEX_API_KEY"],
+};
 
 export const hostGet = hostOperation({
   name: "host_get",
@@ -34,8 +41,7 @@ export const hostGet = hostOperation({
       repository: repositoryAround(startedIn) ?? null,
       choices: await findChoices(settings),
       providers: providers.map((name) => {
-        const needs =
-          name === "ollama" ? ["OLLAMA_HOST"] : name === "compatible" ? ["TROUPE_MODEL_URL"] : providerKeys[name];
+        const needs = SIGNS_OF_USE[name] ?? providerKeys[name];
         return { name, setting: needs[0] ?? "", isSet: needs.some((setting) => env[setting]) };
       }),
       codingAgents: codingAgents.map((name) => ({

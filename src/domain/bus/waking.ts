@@ -6,7 +6,6 @@ import { isMemberName, OPERATOR } from "../../core/actor.ts";
 export const DEFAULT_TOPIC = "general";
 
 /** Counts as an empty closing text, for a model or CLI that cannot bring itself to say nothing. */
-export const NO_REPLY = "[no reply]";
 
 /** The closing text at this place in a chain wakes nobody. It is what ends "thanks", "you're welcome". */
 const QUIET_LINK = 3;

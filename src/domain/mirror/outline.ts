@@ -1,3 +1,5 @@
+import { groupBy } from "../../core/lists.ts";
+
 import type { Byline, Roster } from "./bylines.ts";
 import { bylineOf, labelsIn } from "./bylines.ts";
 import type { Section } from "./markdown.ts";
@@ -29,6 +31,8 @@ interface Open {
   article: Article;
   level: number;
   isSigned: boolean;
+  /** It has a date, as other entries at its level do. An undated heading at that level is then one of its parts. */
+  isDatedLikeOthers: boolean;
   /** The levels at which it has had parts. */
   partLevels: Set<number>;
 }
@@ -37,13 +41,19 @@ function continues(open: Open, { level, heading, body }: Section, isSigned: bool
   if (isPart(heading)) return level > open.level || !isScaffolding;
   if (isSigned) return false;
   if (isScaffolding) return level > open.level && /decisions$/i.test(heading) && !/^(active|archived)/i.test(heading);
-  if (level > open.level) return open.isSigned || !["what", "decision"].some((label) => labelsIn(body).has(label));
+  const statesDecision = ["what", "decision"].some((label) => labelsIn(body).has(label));
+  if (level > open.level) return open.isSigned || !statesDecision;
+  if (level === open.level) return open.isDatedLikeOthers && !statesDecision;
   return level < open.level && open.partLevels.has(level);
 }
 
 /** The entries, and the sections that only frame them. Every line of the text is in one or the other. */
 export function outline(text: string, scaffolding: RegExp, roster: Roster): { articles: Article[]; frames: Section[] } {
   const sections = sectionsOf(text);
+  const datedAt = groupBy(
+    sections.filter((section) => bylineOf(section, roster).date),
+    ({ level }) => level,
+  );
   const articles: Article[] = [];
   const frames: Section[] = [];
   let groups: (Byline & Section)[] = [];
@@ -86,6 +96,7 @@ export function outline(text: string, scaffolding: RegExp, roster: Roster): { ar
       },
       level,
       isSigned,
+      isDatedLikeOthers: byline.date !== undefined && (datedAt.get(level)?.length ?? 0) > 1,
       partLevels: new Set(),
     };
     articles.push(open.article);

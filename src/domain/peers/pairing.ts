@@ -4,6 +4,7 @@ import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { announcedHost } from "../../core/home.ts";
 import { digest, newSecret } from "../../core/id.ts";
+import { outboundFetch } from "../../core/outbound.ts";
 import type { Settings } from "../../core/settings.ts";
 import { clip } from "../../core/text.ts";
 import type { HostScope, Services } from "../scope.ts";
@@ -68,7 +69,7 @@ export async function joinPeer(services: Services, terms: Terms, invitation: str
   const { key } = await inHost(services, (scope) =>
     addPeer(scope, { ...terms, kind: "host", invitation_expires_at: scope.now }),
   );
-  const answer = await fetch(origin + PAIRING_PATH, {
+  const answer = await outboundFetch(services.settings.env)(origin + PAIRING_PATH, {
     method: "POST",
     body: JSON.stringify({ code: hash.slice(1), url, token }),
     redirect: "error",

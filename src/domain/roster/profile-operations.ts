@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { checkSize } from "../../core/limits.ts";
+import { mcpServer } from "../../core/mcp-servers.ts";
 import { listOf, nameKey } from "../../core/text.ts";
 import { flagChange, pack, packChange } from "../../store/columns.ts";
 import { hostOperation, owner, ownerAndViewers } from "../operation.ts";
@@ -10,8 +11,6 @@ import type { HostScope } from "../scope.ts";
 import { checkModel } from "./members.ts";
 import { profileNamed, profileView, viewProfile } from "./profiles.ts";
 
-const serverName = z.string().regex(/^[a-zA-Z][a-zA-Z0-9-]{0,23}$/, "must be up to 24 letters, digits and hyphens");
-
 const profileSettings = z.object({
   persona: z.string().optional(),
   backend: field.backend.nullish(),
@@ -19,7 +18,12 @@ const profileSettings = z.object({
   agent_command: field.text.nullish().describe("What starts an `acp` member. Default: TROUPE_ACP_COMMAND."),
   permission: field.permission.nullish(),
   allowed_commands: field.commandPatterns.optional().describe('Commands that need no approval, such as "npm test *".'),
-  mcp_servers: z.record(serverName, field.mcpServer).optional(),
+  mcp_servers: z
+    .record(
+      field.text.refine((name) => !/\p{Cc}/u.test(name), "must be one line"),
+      mcpServer,
+    )
+    .optional(),
   own_memory: z.boolean().optional().describe("Its members share their private notes, across teams."),
   budget: field.budget.optional().describe("For each member with this profile, each day."),
 });

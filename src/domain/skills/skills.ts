@@ -24,9 +24,20 @@ const USUAL_FOLDERS = [
   ".cursor",
   ".gemini",
   ".opencode",
+  ".agent",
+  ".windsurf",
 ]
   .map((folder) => `${folder}/skills`)
   .concat("skills");
+
+/** YAML reads `[TODO: say when]` as a list, and `Use when: testing` on a line of its own as a map. */
+function inWords(value: unknown): string {
+  if (Array.isArray(value)) return value.map(inWords).join(", ");
+  if (!(value instanceof Object)) return String(value ?? "");
+  return Object.entries(value)
+    .map(([key, item]) => `${key}: ${inWords(item)}`)
+    .join(" ");
+}
 
 /** Skills that models write often have no front matter. The folder then gives the name, and the first prose the description. */
 export function parseSkill(text: string, limits: Limits, path: string | null): Skill {
@@ -34,25 +45,45 @@ export function parseSkill(text: string, limits: Limits, path: string | null): S
   const { fields, body } = frontMatter(text);
   const prose = body.split("\n").find((line) => /^[^#\-|`<\s]/.test(line));
   const { name, description } = shaped(z.object({ name: field.line, description: field.text }), {
-    name: fields.name || (path ? basename(dirname(path)) : undefined),
-    description: fields.description || (path ? (prose ?? body) : undefined),
+    name: inWords(fields.name) || (path ? basename(dirname(path)) : undefined),
+    description: inWords(fields.description) || (path ? (prose ?? body) : undefined),
   });
   return { name, description: clip(description.replace(/\s+/g, " ").trim(), 1024), body, path };
 }
 
-/** Of two with one name, the one in the earlier folder counts. */
-export function findSkills(workspace: Folder, folders = USUAL_FOLDERS): Skill[] {
-  const found = new Map<string, Skill>();
-  for (const parent of folders) {
-    for (const folder of workspace.list(parent)) {
-      const file = workspace.list(`${parent}/${folder}`).find((name) => name.toLowerCase() === "skill.md");
-      const path = `${parent}/${folder}/${file}`;
-      const skill = file && workspace.read(path, (text) => parseSkill(text, workspace.limits, path));
-      if (!skill) continue;
-      const first = found.get(nameKey(skill.name));
-      if (!first) found.set(nameKey(skill.name), skill);
-      else if (first.body !== skill.body) workspace.skip(path, `${first.path} has the same name.`);
+const DEEPEST_FOLDER = 6;
+
+/** Skills are grouped in folders, and some hold skills of their own. A nearer one comes first. */
+function skillFiles(workspace: Folder, top: string): string[] {
+  const files: string[] = [];
+  const folders = [top];
+  for (const folder of folders) {
+    for (const name of workspace.list(folder)) {
+      const path = `${folder}/${name}`;
+      if (name.toLowerCase() === "skill.md") files.push(path);
+      else if (name === "node_modules" || name === ".git") continue;
+      else if (path.slice(top.length).split("/").length <= DEEPEST_FOLDER + 1) folders.push(path);
+      else if (workspace.list(path).length > 0) workspace.skip(path, `It is more than ${DEEPEST_FOLDER} folders deep.`);
     }
+  }
+  return files;
+}
+
+/** A marketplace of plugins keeps skills in each plugin. */
+const usualFolders = (workspace: Folder) => [
+  ...USUAL_FOLDERS,
+  ...workspace.list("plugins").map((plugin) => `plugins/${plugin}/skills`),
+];
+
+/** Of two with one name, the one in the earlier folder counts. */
+export function findSkills(workspace: Folder, folders = usualFolders(workspace)): Skill[] {
+  const found = new Map<string, Skill>();
+  for (const path of folders.flatMap((folder) => skillFiles(workspace, folder))) {
+    const skill = workspace.read(path, (text) => parseSkill(text, workspace.limits, path));
+    if (!skill) continue;
+    const first = found.get(nameKey(skill.name));
+    if (!first) found.set(nameKey(skill.name), skill);
+    else if (first.body !== skill.body) workspace.skip(path, `${first.path} has the same name.`);
   }
   return [...found.values()];
 }

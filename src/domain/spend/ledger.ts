@@ -1,16 +1,12 @@
 import { sql } from "kysely";
 import { iso } from "../../core/clock.ts";
+import type { Tokens } from "../../core/models/list-prices.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import type { Scope } from "../scope.ts";
 import type { TurnRow } from "../turns/turns.ts";
 
-export interface Usage {
-  /** All of the input, cached or not. */
-  input: number;
-  output: number;
-  cacheRead: number;
-  cacheWrite: number;
+export interface Usage extends Tokens {
   /** Null if the price is unknown. */
   dollars: number | null;
 }

@@ -7,6 +7,7 @@ import { hostOperation, owner, ownerAndViewers, teamOperation } from "../operati
 import { pageInput, pageOf, readPage } from "../page.ts";
 import { activeMember, updateMember } from "../roster/members.ts";
 import { type Amounts, dayOf, spendSince } from "./ledger.ts";
+import { whyDollarsPark } from "./unpriced.ts";
 
 const usageView = z.object({
   turns: z.number(),
@@ -86,7 +87,7 @@ export const budgetSet = teamOperation({
     turns: field.budget.shape.turns.nullable(),
     dollars: field.budget.shape.dollars.nullable(),
   }),
-  output: z.object({ member: z.string().nullable(), budget: field.budget }),
+  output: z.object({ member: z.string().nullable(), budget: field.budget, warnings: z.array(z.string()) }),
   async run(scope, input) {
     const { tx, team } = scope;
     const member = input.member_name ? (await activeMember(scope, input.member_name)).name : null;
@@ -101,7 +102,8 @@ export const budgetSet = teamOperation({
     else await tx.updateTable("teams").set(change).where("id", "=", team.id).execute();
     await lift(scope, (stop) => stop.cause === "budget" && stop.member === member);
     scope.announce(member ? "member.updated" : "team.updated", { member });
-    return { member, budget: unpack(change.budget) };
+    const warnings = budget.dollars === undefined ? [] : await whyDollarsPark(scope, member);
+    return { member, budget: unpack(change.budget), warnings };
   },
 });
 

@@ -1,4 +1,5 @@
 import { HOST } from "../../core/actor.ts";
+import { isNoReply, withoutReasoning } from "../../core/models/closing-text.ts";
 import { storable } from "../../core/text.ts";
 import type { TurnStatus } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
@@ -7,7 +8,6 @@ import { stop } from "../approvals/stops.ts";
 import { answerAsk, cancelAsks, findAsk } from "../bus/asks.ts";
 import { notify } from "../bus/log.ts";
 import { send } from "../bus/send.ts";
-import { NO_REPLY } from "../bus/waking.ts";
 import { recallBriefs } from "../graphs/attempts.ts";
 import { anyMember, type Member } from "../roster/members.ts";
 import type { Scope } from "../scope.ts";
@@ -18,7 +18,7 @@ import { type Failure, nextTry } from "./retrying.ts";
 import type { TurnRow } from "./turns.ts";
 
 export type Outcome =
-  | { status: "completed"; text: string }
+  | { status: "completed"; text: string; isCut?: boolean }
   | { status: "interrupted" | "suspended" | "cut-off"; cause: string }
   | ({ status: "failed" } & Failure);
 
@@ -51,8 +51,9 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
   const member = await anyMember(scope, turn.member);
 
   const { prompt } = unpack(turn.receipt);
-  if (status !== "completed") await tidyUp(scope, turn);
-  else if (!prompt) await postClosingText(scope, turn, member, storable(outcome.text).trim());
+  const closing = status === "completed" ? closingText(outcome) : undefined;
+  if (!closing) await tidyUp(scope, turn);
+  else if (!prompt) await postClosingText(scope, turn, member, closing);
 
   // The operator who interrupts a turn does not want it again. After any other unfinished turn, the mail is.
   const handled = status === "completed" || status === "interrupted";
@@ -61,7 +62,7 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
   await moveCursor(tx, scope.team.id, member.name, cursor, failures);
 
   if (!handled && turn.conversation !== member.name) await recallBriefs(scope, member.name, turn.conversation);
-  if (handled && prompt) await closePrompt(scope, prompt, status === "completed" ? storable(outcome.text) : undefined);
+  if (handled && prompt) await closePrompt(scope, prompt, closing?.text);
   if (status === "interrupted" && !prompt) {
     await notify(scope, { topic: turn.topic, text: `The operator interrupted ${member.name}'s turn.` });
   }
@@ -106,11 +107,20 @@ function fitToLimit(text: string, limit: number, turn: TurnRow): string {
   return (text.slice(0, new TextEncoder().encodeInto(text, kept).read) + pointer).slice(0, limit);
 }
 
-async function postClosingText(scope: Scope, turn: TurnRow, member: Member, whole: string): Promise<void> {
-  if (!whole || whole.toLowerCase() === NO_REPLY) return;
-  const text = fitToLimit(whole, scope.settings.limits.message, turn);
+const CUT_MARK = "[Cut short: the model did not finish this reply.]";
+
+function closingText({ text: raw, isCut = false }: Extract<Outcome, { status: "completed" }>) {
+  const text = storable(withoutReasoning(raw)).trim();
+  const isEmpty = isNoReply(text);
+  return { text: isCut && !isEmpty ? `${text}\n\n${CUT_MARK}` : text, isCut, isEmpty };
+}
+
+async function postClosingText(scope: Scope, turn: TurnRow, member: Member, closing: ReturnType<typeof closingText>) {
+  if (closing.isEmpty) return;
+  const text = fitToLimit(closing.text, scope.settings.limits.message, turn);
   const { answers, chain, ...address } = await closingFor(scope, member);
-  const ask = answers ? await findAsk(scope, answers) : undefined;
+  // Half an answer leaves the question open, so its member is reminded of it.
+  const ask = answers && !closing.isCut ? await findAsk(scope, answers) : undefined;
   if (ask) await answerAsk(scope, ask, text, { chain });
   else await send(scope, { ...address, from: member.name, kind: "note", text, chain }, { alwaysStored: true });
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { OPERATOR } from "../../core/actor.ts";
+import { type Actor, OPERATOR } from "../../core/actor.ts";
 import { iso } from "../../core/clock.ts";
 import { backend } from "../../core/fields.ts";
 import { clip, listOf, quote } from "../../core/text.ts";
@@ -30,12 +30,42 @@ type Activity = Pick<MemberStatus, "state"> & Partial<Pick<MemberStatus, "waitin
 export const noModel = ({ team }: Scope) =>
   `No model is set, so mail waits. Start the host with TROUPE_MODEL=PROVIDER/ID and the provider's key, or run: troupe team set ${team.name.includes(" ") ? quote(team.name) : team.name} --model PROVIDER/ID.`;
 
+/** What each member's latest turn has warned of. */
+function turnWarnings({ tx, team }: Scope) {
+  const latest = tx
+    .selectFrom("members")
+    .where("members.team_id", "=", team.id)
+    .select((eb) =>
+      eb
+        .selectFrom("turns")
+        .select("turns.id")
+        .where("turns.team_id", "=", team.id)
+        .whereRef("turns.member", "=", "members.name")
+        .orderBy("turns.id", "desc")
+        .limit(1)
+        .as("id"),
+    );
+  return tx
+    .selectFrom("steps")
+    .innerJoin("turns", "turns.id", "steps.turn_id")
+    .select(["turns.member", "steps.text"])
+    .where("steps.turn_id", "in", latest)
+    .where("steps.kind", "=", "note")
+    .where("steps.status", "=", "failed")
+    .orderBy("steps.id")
+    .execute();
+}
+
 /** It may start a process to look for the sandbox, so it is not for use in a transaction. */
-export async function withWarnings(scope: Scope, statuses: MemberStatus[]) {
-  const warnings = new Map<string, string | undefined>();
-  for (const member of await activeMembers(scope))
-    warnings.set(member.name, await whyAutoAsks(member, scope.settings.env));
-  return statuses.map((status) => ({ ...status, warning: warnings.get(status.name) ?? null }));
+export async function withWarnings(scope: Scope & { actor: Actor }, statuses: MemberStatus[]) {
+  // Members cannot read each other's journals, from which these come.
+  const ofTurns = scope.actor.role !== "member" ? await turnWarnings(scope) : [];
+  const warnings = new Map<string, string>();
+  for (const member of await activeMembers(scope)) {
+    const own = ofTurns.filter((it) => it.member === member.name).map(({ text }) => text);
+    warnings.set(member.name, [await whyAutoAsks(member, scope.settings.env), ...own].filter(Boolean).join(" "));
+  }
+  return statuses.map((status) => ({ ...status, warning: warnings.get(status.name) || null }));
 }
 
 export async function memberStatuses(scope: Scope): Promise<MemberStatus[]> {

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { codeOf, Refusal } from "../../core/errors.ts";
 import { isWithin, realPath } from "../../core/paths.ts";
@@ -46,7 +46,12 @@ const isGitFolder = (part: string) => /^(\.git|git~1)[. ]*(:.*)?$/i.test(part.re
 export function confine({ turn, root, home }: Workspace, path: string, access: "read" | "write"): string {
   const shown = quote(clip(path, 200));
   const outside = new Refusal("forbidden", `${shown} is outside your workspace.`);
-  const written = resolve(root, path);
+  const given = resolve(root, path);
+  // A name with accents has two spellings that look the same, and a model writes only one of them.
+  const spellings = /[^\p{ASCII}]/u.test(path)
+    ? [given, resolve(root, path.normalize("NFD")), resolve(root, path.normalize("NFC"))]
+    : [];
+  const written = spellings.find((it) => existsSync(it)) ?? given;
   let real: string;
   try {
     real = realPath(written);

@@ -1,42 +1,19 @@
-import { isUtf8 } from "node:buffer";
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, relative } from "node:path";
+import { relative } from "node:path";
 import { createPatch, FILE_HEADERS_ONLY } from "diff";
 import { z } from "zod";
-import { codeOf, Refusal } from "../../core/errors.ts";
+import { writeAtomically } from "../../core/atomic-write.ts";
+import { Refusal } from "../../core/errors.ts";
 import { digest } from "../../core/id.ts";
 import { checkSize, pastLimit } from "../../core/limits.ts";
+import { linesOf, occurrences, replaceAt, spelledLike, withoutBom } from "../../core/line-endings.ts";
 import { clip, plural } from "../../core/text.ts";
 import type { Scope } from "../../domain/scope.ts";
 import { confine, type Workspace } from "./confine.ts";
+import { nestedGuide } from "./guides.ts";
+import { onDisk, readText } from "./text-files.ts";
 import { defineTool, RESULT_CHARACTERS } from "./tool.ts";
 
 const path = z.string().min(1).max(4096);
-
-/** Turns the system's refusals, such as a full disk, into words for the model. */
-function onDisk<T>(name: string, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof Refusal || !codeOf(error)) throw error;
-    throw new Refusal("invalid", `The system refused ${name} (${codeOf(error)}).`);
-  }
-}
-
-/** A text file's content, or undefined if there is no such file. */
-export function readText({ turn, root }: Workspace, file: string): string | undefined {
-  const name = relative(root, file) || ".";
-  const { limits } = turn.runtime.settings;
-  return onDisk(name, () => {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats) return undefined;
-    if (!stats.isFile()) throw new Refusal("invalid", `${name} is not a file. List a folder with find_files.`);
-    if (stats.size > limits.file) throw pastLimit(limits, "file", name);
-    const bytes = readFileSync(file);
-    if (!isUtf8(bytes) || bytes.includes(0)) throw new Refusal("invalid", `${name} is not UTF-8 text.`);
-    return bytes.toString();
-  });
-}
 
 const noSuchFile = (name: string) => new Refusal("not-found", `There is no file ${name}. Look for it with find_files.`);
 
@@ -81,7 +58,8 @@ async function change(
   const { turn, root } = workspace;
   const plan = async (scope: Scope) => {
     const file = confine(workspace, input.path, "write");
-    const before = readText(workspace, file);
+    const { text: before, isUtf8 = true } = readText(workspace, file) ?? {};
+    if (!isUtf8) throw new Refusal("invalid", `${input.path} is not UTF-8, so this would damage it. Use a command.`);
     await checkUnchanged(scope, workspace, file, before);
     const after = edit(before);
     checkSize(scope.settings.limits, "file", "The new content", after);
@@ -112,12 +90,9 @@ async function change(
         `${name} changed while the operator was deciding. Read it, then make your change again.`,
       );
     }
-    onDisk(name, () => {
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, after);
-    });
+    onDisk(name, () => writeAtomically(file, after));
     await noteVersion(scope, workspace, file, after, 1);
-    return `${before === undefined ? "Created" : "Changed"} ${name}.`;
+    return `${before === undefined ? "Created" : "Changed"} ${name}.${nestedGuide(workspace, file)}`;
   });
 }
 
@@ -127,22 +102,23 @@ export const readFile = defineTool({
   input: z.object({ path, from_line: z.number().int().min(1).optional(), lines: z.number().int().min(1).optional() }),
   async run(workspace: Workspace, { path, from_line = 1, lines = Infinity }) {
     const file = confine(workspace, path, "read");
-    const content = readText(workspace, file);
+    const { text: content, isUtf8 } = readText(workspace, file) ?? {};
     if (content === undefined) throw noSuchFile(path);
     await workspace.turn.change((scope) => noteVersion(scope, workspace, file, content, 0));
 
-    const all = content.split(/(?<=\n)/);
-    let room = RESULT_CHARACTERS;
+    const all = linesOf(withoutBom(content));
+    const notes =
+      (isUtf8 ? "" : "\n[Some bytes are not UTF-8, and are shown as \ufffd.]") + nestedGuide(workspace, file);
+    const most = Math.min(RESULT_CHARACTERS, Math.max(workspace.turn.room - notes.length - 100, 1000));
+    let room = most;
     const shown = all.slice(from_line - 1, from_line - 1 + lines).filter((line, index) => {
       room -= line.length;
       return index === 0 || room >= 0;
     });
     const next = from_line + shown.length;
     const more = next <= all.length ? `\n[${plural(all.length, "line")} in all. Go on with from_line ${next}.]` : "";
-    return (
-      clip(shown.join(""), RESULT_CHARACTERS) + more ||
-      `[Nothing there: the file has ${plural(content ? all.length : 0, "line")}.]`
-    );
+    const nothing = `[Nothing there: the file has ${plural(content ? all.length : 0, "line")}.]`;
+    return (clip(shown.join(""), most) + more || nothing) + notes;
   },
 });
 
@@ -150,7 +126,8 @@ export const writeFile = defineTool({
   name: "write_file",
   description: "Create a file, or replace all of it.",
   input: z.object({ path, content: z.string() }),
-  run: (workspace: Workspace, input) => change(workspace, "write_file", input, () => input.content),
+  run: (workspace: Workspace, input) =>
+    change(workspace, "write_file", input, (before) => spelledLike(before ?? "", input.content)),
 });
 
 export const editFile = defineTool({
@@ -160,17 +137,14 @@ export const editFile = defineTool({
   run: (workspace: Workspace, input) =>
     change(workspace, "edit_file", input, (before) => {
       if (before === undefined) throw noSuchFile(input.path);
-      // Models write LF whatever they have read.
-      const crlf = before.includes("\r\n") && !/(?<!\r)\n/.test(before);
-      const spelled = (text: string) => (crlf ? text.replace(/\r?\n/g, "\r\n") : text);
-      const pieces = before.split(spelled(input.old_text));
-      const found = pieces.length - 1;
+      const places = occurrences(before, withoutBom(input.old_text));
+      const found = places.length;
       if (found === 0)
         throw new Refusal("invalid", "old_text is not in the file. Copy it exactly, with its indentation.");
       if (found > 1 && !input.all)
         throw new Refusal("invalid", `old_text occurs ${found} times. Include more of its surroundings.`);
       const { limits } = workspace.turn.runtime.settings;
       if (found * input.new_text.length > limits.file) throw pastLimit(limits, "file", "The new content");
-      return pieces.join(spelled(input.new_text));
+      return replaceAt(before, places, withoutBom(input.new_text));
     }),
 });

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { parseArguments } from "../../core/arguments.ts";
 import { Refusal } from "../../core/errors.ts";
 import { checkJson } from "../../core/limits.ts";
+import { asSchemaWants, type JsonSchema } from "../../core/loose-arguments.ts";
 import { listOf, quote } from "../../core/text.ts";
 import { type OfferedTool, toolSchema } from "../../domain/invoke.ts";
 import type { Turn } from "../turn.ts";
@@ -13,6 +14,14 @@ export interface Tool extends Omit<OfferedTool, "readOnly"> {
 
 /** The most that one tool result adds to a conversation. */
 export const RESULT_CHARACTERS = 40_000;
+
+/** A model's arguments as the schema wants them. The limits hold both before and after text is read as JSON. */
+export function readArguments({ runtime: { settings } }: Turn, given: unknown, schema: JsonSchema): unknown {
+  checkJson(settings.limits, given);
+  const input = asSchemaWants(given, schema);
+  checkJson(settings.limits, input);
+  return input;
+}
 
 export function defineTool<Input extends z.ZodObject, Context extends { turn: Turn }>(definition: {
   name: string;
@@ -26,8 +35,8 @@ export function defineTool<Input extends z.ZodObject, Context extends { turn: Tu
     name,
     description,
     inputSchema,
-    run(input, signal) {
-      checkJson(context.turn.runtime.settings.limits, input);
+    run(given, signal) {
+      const input = readArguments(context.turn, given, inputSchema);
       return definition.run(context, parseArguments(definition.input, input), signal);
     },
   });

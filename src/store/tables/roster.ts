@@ -1,5 +1,6 @@
 import type { Generated } from "kysely";
-import type { Budget, McpServer } from "../../core/fields.ts";
+import type { Budget } from "../../core/fields.ts";
+import type { McpServer } from "../../core/mcp-servers.ts";
 import type * as words from "../../core/vocabulary.ts";
 import type { Flag, Json } from "../columns.ts";
 

@@ -18,7 +18,9 @@ function nextStep(approval: Approval): string {
   const verdicts = `troupe approvals approve|reject ${id}`;
   if (approval.suggestedPatterns.length > 0)
     return `${verdicts}\nAdd --always to allow this command from now on, or --prefix for ${patterns}`;
-  return answerable ? `troupe question answer ${id} TEXT, or ${verdicts}` : verdicts;
+  const ways = answerable ? `troupe question answer ${id} TEXT, or ${verdicts}` : verdicts;
+  if (!approval.offersReset) return ways;
+  return `${ways}\nIf its conversation is at fault: troupe team reset ${typed(team)} ${typed(approval.member ?? "")}`;
 }
 
 export function approvalBlock(approval: Approval): string {

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { EXAMPLE_MODEL } from "../../core/models/suggested.ts";
 
 /** By command, what follows its name. */
 export const examples: Record<string, string[]> = {
@@ -12,7 +13,8 @@ export const examples: Record<string, string[]> = {
     "watch web-app",
   ],
   "team create": ['web-app --permission edits --check "npm test"', "docs-site --backend claude-code"],
-  "team set": ["web-app --model anthropic/claude-sonnet-4-5", "web-app --topic-budget 20 --ask-timeout 5m"],
+  "team reset": ["web-app backend", "web-app backend --skip-mail"],
+  "team set": [`web-app --model ${EXAMPLE_MODEL}`, "web-app --topic-budget 20 --ask-timeout 5m"],
   "team cast": ['web-app "an orders API with a React front end"', "web-app --scenario api-service --confirm"],
   "team add": ["web-app backend --profile Backend", "web-app --role tester", "web-app docs --backend codex"],
   "team post": [

@@ -105,6 +105,13 @@ export function memberCommands(team: Command, connection: Connection): void {
     },
   );
 
+  subcommand(team, "reset <team> <member>", "start a member's conversation afresh, and let it go on if it is parked")
+    .option("--skip-mail", "do not offer it again the mail on which its last turn failed")
+    .action(async (project_id, member_name, options) => {
+      const reset = await connection.call("member_reset", { project_id, member_name, skip_mail: options.skipMail });
+      report(options, reset, ({ members }) => memberTable(members));
+    });
+
   for (const [verb, operation, description] of controls) {
     subcommand(team, `${verb} <team> [member]`, description).action(async (project_id, member_name, options) => {
       report(options, await connection.call(operation, { project_id, member_name }), ({ members }) =>

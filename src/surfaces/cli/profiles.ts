@@ -1,10 +1,10 @@
 import type { Command, OptionValues } from "commander";
-import { parseJson } from "../../core/text.ts";
+import { listOf } from "../../core/text.ts";
 import type { InputOf, OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, number, onOrOff, orNone, readTextFile, repeated, subcommand } from "./input.ts";
 import { budgetInWords } from "./spend.ts";
-import { printable, report, table } from "./terminal.ts";
+import { advise, printable, report, table } from "./terminal.ts";
 
 const withSettings = (command: Command) =>
   command
@@ -25,14 +25,13 @@ const withSettings = (command: Command) =>
     .option("--tokens <count>", "the same in tokens", number)
     .option("--turns <count>", "the same in turns", number);
 
-/** Takes the files that Claude Code and Cursor (`mcpServers`) and VS Code (`servers`) write. */
-async function serversIn(file: string): Promise<InputOf<"profile_update">["mcp_servers"]> {
-  const config = Object(parseJson(await readTextFile(file), file));
-  const servers = Object.entries(config.mcpServers ?? config.servers ?? config).map(([name, server]) => {
-    const { type: _, ...rest } = Object(server);
-    return [name, rest];
-  });
-  return Object.fromEntries(servers);
+async function readServers(file: string): Promise<InputOf<"profile_update">["mcp_servers"]> {
+  const { servers, ignored } = (await import("./mcp-config-file.ts")).serversIn(await readTextFile(file), file);
+  if (ignored.length > 0)
+    advise(
+      `These keys in ${file} are ignored: ${listOf(ignored)}. A server's "allow" lists the tools that need no approval.`,
+    );
+  return servers;
 }
 
 async function settingsIn(options: OptionValues) {
@@ -45,7 +44,7 @@ async function settingsIn(options: OptionValues) {
     agent_command: orNone(options.agentCommand, String),
     allowed_commands: options.allow?.filter((command: string) => command !== "none"),
     own_memory: options.ownMemory,
-    mcp_servers: options.mcpConfig && (await serversIn(options.mcpConfig)),
+    mcp_servers: options.mcpConfig && (await readServers(options.mcpConfig)),
     budget: (dollars ?? tokens ?? turns) === undefined ? undefined : { dollars, tokens, turns },
   };
 }

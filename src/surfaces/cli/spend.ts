@@ -54,6 +54,7 @@ export function spendCommands(program: Command, connection: Connection): void {
         set,
         ({ member, budget }) => `Daily budget of ${member ?? project_id}: ${budgetInWords(budget)}.`,
       );
+      for (const warning of set.warnings) advise(warning);
     });
 
   subcommand(program, "price <provider/id>", "set a model's price, in dollars for a million tokens")

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { newId } from "../../core/id.ts";
-import { NO_REPLY } from "../../domain/bus/waking.ts";
+import { NO_REPLY } from "../../core/models/closing-text.ts";
 import type { Beat, Line } from "./script.ts";
 
 interface Request {

@@ -26,5 +26,5 @@ export function serveLentTools(lent: LentTools, request: Request, parsedBody: un
     const { failed, text } = await lent.call(name, input, signal);
     return { isError: failed, content: [{ type: "text", text }] };
   };
-  return serve({ tools: lent.tools, call }, request, parsedBody);
+  return serve({ ...lent, call }, request, parsedBody);
 }

@@ -5,6 +5,7 @@ import type { OfferedTool } from "../../domain/invoke.ts";
 
 export interface Toolbox {
   tools: OfferedTool[];
+  onList?(): void;
   call(name: string, input: unknown, signal: AbortSignal): Promise<CallToolResult>;
 }
 
@@ -23,11 +24,12 @@ const INSTRUCTIONS =
 
 const PROGRESS_MS = 20_000;
 
-export function mcpServer({ tools, call }: Toolbox): Server {
+export function mcpServer({ tools, onList, call }: Toolbox): Server {
   const server = new Server({ name: "troupe", version }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
-  server.setRequestHandler("tools/list", () => ({
-    tools: tools.map(({ readOnly, ...tool }) => ({ ...tool, annotations: { readOnlyHint: readOnly } })),
-  }));
+  server.setRequestHandler("tools/list", () => {
+    onList?.();
+    return { tools: tools.map(({ readOnly, ...tool }) => ({ ...tool, annotations: { readOnlyHint: readOnly } })) };
+  });
   server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {
     // An ask can last far longer than a client waits for a silent call.
     const progressToken = params._meta?.progressToken;

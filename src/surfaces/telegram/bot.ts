@@ -1,7 +1,9 @@
 import { Api, GrammyError } from "grammy";
 import type { Update } from "grammy/types";
+import { HttpsProxyAgent } from "https-proxy-agent";
 import { MINUTE, SECOND, sleepUntil } from "../../core/clock.ts";
 import { messageOf, Refusal, StoreFailure } from "../../core/errors.ts";
+import { proxyFor } from "../../core/outbound.ts";
 import { clip, storable } from "../../core/text.ts";
 import { inHost, inTeam, reading } from "../../domain/scope.ts";
 import type { ChatMessage } from "../../domain/telegram/chat.ts";
@@ -52,7 +54,10 @@ async function handle(runtime: Runtime, message: ChatMessage, stopping: AbortSig
 /** Receives the operator's messages while this host is on duty, and sends the outbox. */
 export function telegramBot(runtime: Runtime, token: string) {
   const { store, clock, settings, log } = runtime;
-  const api = new Api(token, { apiRoot: settings.telegram.apiRoot, timeoutSeconds: POLL_SECONDS * 2 });
+  const { apiRoot } = settings.telegram;
+  const proxy = proxyFor(new URL(apiRoot), settings.env);
+  const baseFetchConfig = proxy ? { agent: new HttpsProxyAgent(proxy) } : {};
+  const api = new Api(token, { apiRoot, timeoutSeconds: POLL_SECONDS * 2, baseFetchConfig });
   const stop = new AbortController();
   const stopping = stop.signal;
   const problems = new Map<string, string>();

@@ -17,7 +17,7 @@ export async function fenced(
   settings: Settings,
   argv: Argv,
   variables: Variables,
-  place: Place & { temporary: string },
+  place: Place & { temporary: string; hidden: string[] },
 ) {
   const { cwd, root, borrows, ownsGit, isReadOnly, temporary } = place;
   const home = realPath(userHome(settings.env));
@@ -31,7 +31,7 @@ export async function fenced(
     cwd,
     writable: isReadOnly ? [home] : [home, root],
     readOnly: readOnly.filter(existsSync),
-    hidden: secretPaths(settings, { keepLogins: true }),
+    hidden: [...secretPaths(settings, { keepLogins: true }), ...place.hidden],
     mentions: [root, ...borrows, ...Object.values(variables)],
     temporary,
     network: "all",

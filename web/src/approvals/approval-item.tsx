@@ -89,6 +89,11 @@ function Verdict({ approval }: { approval: Approval }) {
       />
       <div className="row justify-end">
         <Action run={decide("reject")}>{reject}</Action>
+        {approval.offersReset && (
+          <Action run={() => call("member_reset", { project_id: approval.team, member_name: approval.member ?? "" })}>
+            Reset its conversation
+          </Action>
+        )}
         {tool === "run_command" && <Action run={decide("approve", true)}>Always allow this command</Action>}
         {offered.length > 0 && (
           <Action run={decide("approve", true, offered)} className="max-w-full">

@@ -1,3 +1,5 @@
+import { toast } from "sonner";
+
 import { plural } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useTeam } from "../api/team.ts";
@@ -69,9 +71,10 @@ export function TeamBudgets() {
               button={{ children: "Edit", "aria-label": `Edit the budget of ${label.replace("The", "the")}` }}
               title={`Budget: ${label}`}
               submit="Save"
-              onSubmit={(values) => {
+              onSubmit={async (values) => {
                 const { dollars = null, tokens = null, turns = null } = budgetIn(values);
-                return call("budget_set", { project_id, member_name, dollars, tokens, turns });
+                const { warnings } = await call("budget_set", { project_id, member_name, dollars, tokens, turns });
+                for (const warning of warnings) toast.warning(warning, { duration: Infinity, closeButton: true });
               }}
             >
               <BudgetFields budget={budget} />

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { oneOf } from "../../../src/core/lists.ts";
+import { EXAMPLE_MODEL } from "../../../src/core/models/suggested.ts";
 import { listOf } from "../../../src/core/text.ts";
 import type { BackendName, Permission } from "../../../src/core/vocabulary.ts";
 import { backends, codingAgents, permissions } from "../../../src/core/vocabulary.ts";
@@ -91,7 +92,7 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
           name="model"
           value={model}
           onChange={({ target }) => setModel(target.value)}
-          placeholder={inherit ?? host?.model ?? "anthropic/claude-sonnet-4-5"}
+          placeholder={inherit ?? host?.model ?? EXAMPLE_MODEL}
           required={!inherit && host?.model === null}
           hint={modelHint}
         />

@@ -6,6 +6,7 @@ import { fenced } from "../../../workspace/sandbox/agent-fence.ts";
 import { placeOf } from "../../tools/confine.ts";
 import type { Job } from "./agent.ts";
 import { cliEnvironment, startCli } from "./cli-process.ts";
+import { geminiLaunch, isGemini } from "./gemini.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";
 
 /** OpenCode asks for nothing unless told to, and a repository's own config could undo that. Other agents ignore this. */
@@ -45,12 +46,15 @@ export async function launchAgent(job: Job) {
   const { turn, place, canEdit, scratch } = job;
   const { settings } = turn.runtime;
   const own = teamVariables(commandSettingsOf(turn.opening.team).env, settings.env);
-  const variables = { ...cliEnvironment(settings), CI: "1", ...own, ...openCodeSettings(job) };
   const where = turn.opening.member.workspace
     ? placeOf(turn)
     : { cwd: place.root, root: place.root, ownsGit: false, borrows: [] };
-  const { argv, env } = await fenced(settings, agentCommand(job), variables, {
+  const command = agentCommand(job);
+  const gemini = isGemini(command) ? await geminiLaunch(settings, where) : undefined;
+  const variables = { ...cliEnvironment(settings), CI: "1", ...own, ...openCodeSettings(job), ...gemini?.variables };
+  const { argv, env } = await fenced(settings, command, variables, {
     ...where,
+    hidden: gemini?.hidden ?? [],
     isReadOnly: !canEdit,
     temporary: scratch,
   });

@@ -26,6 +26,12 @@ function pathsOf({ locations, content, rawInput }: ToolCallUpdate): string[] {
   return [...(locations ?? []).map((location) => location.path), ...diffs, ...named];
 }
 
+export const textOf = ({ content }: ToolCallUpdate) =>
+  (content ?? [])
+    .map((part) => (part.type === "content" && part.content.type === "text" ? part.content.text : ""))
+    .join("\n")
+    .trim();
+
 async function permit(job: Job, call: ToolCallUpdate): Promise<void> {
   const { turn, place, signal } = job;
   if (isTeamTool(job, call) || call.kind === "think") return;
@@ -42,7 +48,8 @@ async function permit(job: Job, call: ToolCallUpdate): Promise<void> {
     const warning = (await hasSandbox(turn.runtime.settings.env)) ? AGENTS_SHELL : UNCONFINED;
     return clearCommand(place, commandIn(place, String(workdir), command.trim()), warning, signal);
   }
-  const input = { title: call.title, input: call.rawInput };
+  const hasInput = Object.keys(Object(call.rawInput)).length > 0;
+  const input = { title: call.title, input: hasInput ? call.rawInput : textOf(call) || undefined };
   await turn.clear(
     { tool: call.kind ?? "other", input, preview: JSON.stringify(input, null, 2) },
     `use ${call.title}`,

@@ -17,9 +17,10 @@ import { messageOf } from "../../../core/errors.ts";
 import { builtFile, version } from "../../../core/package.ts";
 import { EarlyEnd, failure } from "../../outcome.ts";
 import { agentCommand, launchAgent } from "./acp-launch.ts";
-import { answerPermission, isTeamTool } from "./acp-permissions.ts";
+import { answerPermission, isTeamTool, textOf } from "./acp-permissions.ts";
 import { type CodingAgent, type Job, SessionGone } from "./agent.ts";
 import { type Cli, diagnose, tooOld } from "./diagnosis.ts";
+import { describedByGemini, isGemini } from "./gemini.ts";
 import { SERVER } from "./lending.ts";
 
 const cli: Cli = {
@@ -40,7 +41,8 @@ class Follower {
   constructor(private readonly job: Job) {}
 
   /** A tool call is described piecemeal. Returns all that is known of it. */
-  merge(update: ToolCallUpdate): ToolCallUpdate {
+  merge(sent: ToolCallUpdate): ToolCallUpdate {
+    const update = isGemini(agentCommand(this.job)) ? describedByGemini(sent) : sent;
     const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
     const known = this.#calls.get(update.toolCallId);
     const call = {
@@ -48,7 +50,7 @@ class Follower {
       ...Object.fromEntries(given),
       toolCallId: update.toolCallId,
       rawInput: { ...Object(known?.rawInput), ...Object(update.rawInput) },
-      name: known?.name ?? update.name ?? update.title,
+      name: update.name ?? known?.name ?? update.title,
     };
     this.#calls.set(call.toolCallId, call);
     return call;
@@ -69,14 +71,11 @@ class Follower {
         this.text = "";
       }
       const call = this.merge(update);
-      const { toolCallId, name, status = "pending", rawInput, content } = call;
+      const { toolCallId, name, status = "pending", rawInput } = call;
       if (status === "pending" || isTeamTool(this.job, call)) return;
       minutes.called(toolCallId, name ?? "tool", rawInput);
       if (status === "in_progress") return;
-      const text = (content ?? []).map((part) =>
-        part.type === "content" && part.content.type === "text" ? part.content.text : "",
-      );
-      minutes.returned(toolCallId, { failed: status === "failed", text: text.join("\n").trim() });
+      minutes.returned(toolCallId, { failed: status === "failed", text: textOf(call) });
     }
   }
 }
@@ -116,6 +115,11 @@ async function converse(job: Job, agent: ClientContext, follower: Follower): Pro
     await agent
       .request(methods.agent.session.setConfigOption, { sessionId, configId: choice?.id ?? "model", value: model })
       .catch((error) => {
+        // Agents that have no options, such as Gemini CLI, take a model by the protocol's earlier method.
+        if (error.code !== RequestError.methodNotFound("").code) throw error;
+        return agent.request("session/set_model", { sessionId, modelId: model.replace(/^google\//, "") });
+      })
+      .catch((error) => {
         throw error instanceof RequestError
           ? failure("setup", `${cli.title} cannot use the model ${model}: ${error.message}.`)
           : error;
@@ -127,7 +131,9 @@ async function converse(job: Job, agent: ClientContext, follower: Follower): Pro
   const { stopReason, usage } = await agent.request(methods.agent.session.prompt, request);
   minutes.said(follower.text);
   const [cacheRead, cacheWrite] = [usage?.cachedReadTokens ?? 0, usage?.cachedWriteTokens ?? 0];
-  const input = usage ? usage.inputTokens + cacheRead + cacheWrite : follower.context;
+  // Some agents count cached tokens as part of the input, and some beside it. The total tells which.
+  const isCacheApart = usage && usage.totalTokens !== usage.inputTokens + usage.outputTokens;
+  const input = usage ? usage.inputTokens + (isCacheApart ? cacheRead + cacheWrite : 0) : follower.context;
   minutes.used(model ?? String(choice?.currentValue), {
     input,
     output: usage?.outputTokens ?? 0,
@@ -138,6 +144,7 @@ async function converse(job: Job, agent: ClientContext, follower: Follower): Pro
   // An agent reports 0 for a model whose price it does not know.
   if (follower.cost) minutes.costSoFar(follower.cost);
 
+  job.turn.isReplyCut = stopReason === "max_tokens";
   if (stopReason === "max_turn_requests")
     throw failure("step-limit", `${cli.title} reached its own step limit. Approve to let it go on.`);
   if (stopReason === "cancelled" || (stopReason === "refusal" && !follower.text))

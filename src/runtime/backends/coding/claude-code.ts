@@ -1,11 +1,13 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { SECOND } from "../../../core/clock.ts";
+import { DEAR_CLAUDE_MODEL } from "../../../core/models/suggested.ts";
 import type { Argv } from "../../../workspace/processes/tether.ts";
 import { hostPathsIn } from "../../../workspace/sandbox/protected-paths.ts";
 import { failure } from "../../outcome.ts";
 import { type CodingAgent, type Job, SessionGone } from "./agent.ts";
 import { approver } from "./claude-permissions.ts";
+import { loginSettings } from "./claude-user-settings.ts";
 import { checkVersion, jsonLines, startCli, unconfinedEnvironment } from "./cli-process.ts";
 import { type Cli, diagnose } from "./diagnosis.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";
@@ -27,7 +29,7 @@ type Block =
 
 type Streamed =
   | { type: "message_start"; message: { model: string; usage: Counts } }
-  | { type: "message_delta"; usage: Counts }
+  | { type: "message_delta"; usage: Counts; delta?: { stop_reason?: string } }
   | { type: "content_block_delta"; delta: { text?: string } };
 
 interface Result {
@@ -73,7 +75,10 @@ async function command(job: Job): Promise<Argv> {
     // Otherwise the first turn's charter is kept for good.
     "--system-prompt-snapshot": "off",
     "--mcp-config": await file("mcp.json", JSON.stringify({ mcpServers: { [SERVER]: server } })),
-    "--settings": await file("settings.json", JSON.stringify({ permissions })),
+    "--settings": await file(
+      "settings.json",
+      JSON.stringify({ ...(await loginSettings(turn.runtime.settings.env)), permissions }),
+    ),
     "--tools": tools.join(","),
     "--allowedTools": `mcp__${SERVER}`,
     "--permission-mode": canEdit ? "acceptEdits" : "default",
@@ -129,7 +134,9 @@ async function follow(job: Job, lines: AsyncIterable<Line>): Promise<{ result?: 
         const count = (name: keyof Counts) => event.usage[name] ?? started.usage[name] ?? 0;
         const [cacheRead, cacheWrite] = [count("cache_read_input_tokens"), count("cache_creation_input_tokens")];
         const input = count("input_tokens") + cacheRead + cacheWrite;
-        minutes.used(`anthropic/${started.model}`, { input, output: count("output_tokens"), cacheRead, cacheWrite });
+        const tokens = { input, output: count("output_tokens"), cacheRead, cacheWrite };
+        minutes.used(`anthropic/${started.model}`, tokens, DEAR_CLAUDE_MODEL);
+        turn.isReplyCut = event.delta?.stop_reason === "max_tokens";
       }
     } else if (
       (line.type === "assistant" || line.type === "user") &&

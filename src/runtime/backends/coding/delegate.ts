@@ -7,9 +7,10 @@ import { codingAgents } from "../../../core/vocabulary.ts";
 import { boundariesOf, boundariesText } from "../../../domain/knowledge/context/boundaries.ts";
 import { EarlyEnd } from "../../outcome.ts";
 import { guidePrompt } from "../../prompts.ts";
+import { repositoryGuide } from "../../tools/guides.ts";
 import { teamTools } from "../../tools/team.ts";
 import { defineTool, RESULT_CHARACTERS, type Tool } from "../../tools/tool.ts";
-import { commandTools, repositoryGuide } from "../../tools/workspace.ts";
+import { commandTools } from "../../tools/workspace.ts";
 import type { Turn } from "../../turn.ts";
 
 const delegateCoding = defineTool({

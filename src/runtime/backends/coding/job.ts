@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { turnFolders } from "../../../core/home.ts";
 import { digest } from "../../../core/id.ts";
 import type { CodingAgentName } from "../../../core/vocabulary.ts";
+import { park } from "../../../domain/approvals/inbox.ts";
 import { workspaceOf } from "../../tools/confine.ts";
 import type { Turn } from "../../turn.ts";
 import type { CodingAgent, Job } from "./agent.ts";
@@ -25,6 +26,16 @@ async function emptyDesk({ actor }: Turn): Promise<string> {
   return desk;
 }
 
+/** An agent without the team's tools still ends its turns as if all were well. */
+async function reportNoTools(turn: Turn): Promise<void> {
+  const { name: member } = turn.actor;
+  const text = `${member}'s agent never fetched the team's tools, so it cannot ask, send mail or hand in work. Check that it may use MCP servers in that folder.`;
+  await turn.warn(text);
+  await turn.change((scope) =>
+    park(scope, { kind: "stalled", subject: `tools:${member}`, member, summary: text, detail: { about: "warning" } }),
+  );
+}
+
 export async function runJob(name: CodingAgentName, assignment: Assignment): Promise<string> {
   const { turn, instructions, prompt, session } = assignment;
   const { home } = turn.runtime.settings;
@@ -37,7 +48,7 @@ export async function runJob(name: CodingAgentName, assignment: Assignment): Pro
   const stop = new AbortController();
   const signal = AbortSignal.any([turn.signal, stop.signal]);
   const minutes = new Minutes(assignment, (reason) => stop.abort(reason));
-  let takeBack = async () => {};
+  let lent: ReturnType<typeof lendTools> | undefined;
   const job: Job = {
     ...assignment,
     place: { turn, root, home: await realpath(home) },
@@ -47,8 +58,7 @@ export async function runJob(name: CodingAgentName, assignment: Assignment): Pro
     signal,
     minutes,
     lend(hidden) {
-      const lent = lendTools(assignment, minutes, signal, hidden);
-      takeBack = lent.takeBack;
+      lent = lendTools(assignment, minutes, signal, hidden);
       return lent;
     },
     instructedPrompt() {
@@ -59,6 +69,7 @@ export async function runJob(name: CodingAgentName, assignment: Assignment): Pro
 
   try {
     const text = await (await agents[name]())(job);
+    if (assignment.tools.length > 0 && !lent?.wasListed()) await reportNoTools(turn);
     minutes.instructed(digest(instructions));
     return text;
   } catch (error) {
@@ -66,7 +77,7 @@ export async function runJob(name: CodingAgentName, assignment: Assignment): Pro
     throw error;
   } finally {
     stop.abort(new Error("the job has ended"));
-    await takeBack();
+    await lent?.takeBack();
     await minutes.close();
     for (const folder of [privateFolder, scratch, ...(workspace ? [] : [root])])
       await rm(folder, { recursive: true, force: true });

@@ -15,6 +15,7 @@ export const TOOL_TIMEOUT_MS = 2 ** 31 - 1;
 export function lendTools({ turn, tools, newMail }: Assignment, minutes: Minutes, ending: AbortSignal, hidden?: Tool) {
   const { lentTools, url, log } = turn.runtime;
   const token = newSecret("turn");
+  let wasListed = false;
   const running = new Set<Promise<ToolResult>>();
 
   async function call(tool: string, input: unknown, signal: AbortSignal): Promise<ToolResult> {
@@ -39,6 +40,9 @@ export function lendTools({ turn, tools, newMail }: Assignment, minutes: Minutes
       inputSchema,
       readOnly: false,
     })),
+    onList() {
+      wasListed = true;
+    },
     call(name, input, hungUp) {
       const signal = AbortSignal.any([ending, hungUp]);
       const result = call(name, input, signal)
@@ -55,6 +59,7 @@ export function lendTools({ turn, tools, newMail }: Assignment, minutes: Minutes
   return {
     url: `${url}/mcp`,
     token,
+    wasListed: () => wasListed,
     async takeBack() {
       lentTools.delete(token);
       await Promise.all(running);

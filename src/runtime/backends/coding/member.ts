@@ -1,26 +1,19 @@
 import type { CodingAgentName } from "../../../core/vocabulary.ts";
 import { notify } from "../../../domain/bus/log.ts";
-import { forgetBriefings } from "../../../domain/knowledge/context/retracting.ts";
-import { journalRecap, type Session, saveSession, sessionOf } from "../../../domain/turns/sessions.ts";
-import { situationOf } from "../../../domain/turns/situation.ts";
-import { instructions, openingPrompt, recapPrompt } from "../../prompts.ts";
+import { type Session, saveSession, sessionOf } from "../../../domain/turns/sessions.ts";
+import { instructions, openingPrompt } from "../../prompts.ts";
+import { recapFor } from "../../recap.ts";
 import { commandRules } from "../../tools/command-rules.ts";
+import { nestedGuideList, repositoryGuide } from "../../tools/guides.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
-import { commandTools, repositoryGuide } from "../../tools/workspace.ts";
-import type { Backend, Turn } from "../../turn.ts";
+import { commandTools } from "../../tools/workspace.ts";
+import type { Backend } from "../../turn.ts";
 import { SessionGone } from "./agent.ts";
 import { runJob } from "./job.ts";
 
 const ON_COMMANDS = `
 A command that is declined is waiting for the operator, or was refused: mail will say which. Do not try another way. For more of the network, use the team's run_command.`;
-
-const recapFor = (turn: Turn) =>
-  turn.change(async (scope) => {
-    const journal = await journalRecap(scope, turn.opening.turn);
-    await forgetBriefings(scope, turn.actor.name, turn.opening.briefing.ids);
-    return journal && recapPrompt(journal, await situationOf(scope, turn.opening), turn.opening.briefing);
-  });
 
 /** A member whose turns a coding CLI runs: one process a turn, resuming the member's own conversation. */
 export const codingMember =
@@ -29,7 +22,8 @@ export const codingMember =
     const { name, model } = turn.opening.member;
     const { conversation } = turn.opening.turn;
     const rules = await commandRules(turn);
-    const system = instructions(turn.opening, repositoryGuide(turn), rules && rules + ON_COMMANDS);
+    const guide = (repositoryGuide(turn) + (await nestedGuideList(turn))).trim();
+    const system = instructions(turn.opening, guide, rules && rules + ON_COMMANDS);
     const servers = await connectProfileServers(turn);
 
     async function attempt(session: Session | undefined) {
@@ -47,7 +41,6 @@ export const codingMember =
     }
 
     try {
-      for (const text of servers.problems) await turn.record({ kind: "prompt", text });
       return await attempt(await turn.change((scope) => sessionOf(scope, conversation, backend)));
     } catch (error) {
       if (!(error instanceof SessionGone)) throw error;

@@ -1,3 +1,4 @@
+import type { Tokens } from "../../../core/models/list-prices.ts";
 import { clipMiddle } from "../../../core/text.ts";
 import { commandSettingsOf } from "../../../domain/commands/settings.ts";
 import { forgetBriefings } from "../../../domain/knowledge/context/retracting.ts";
@@ -7,7 +8,7 @@ import type { Session } from "../../../domain/turns/sessions.ts";
 import type { RunningTotals } from "../../../store/tables/turns.ts";
 import { blanker } from "../../../workspace/commands/blanking.ts";
 import { secretValues } from "../../../workspace/commands/environment.ts";
-import { priced, type Tokens } from "../../prices.ts";
+import { priced } from "../../prices.ts";
 import { RESULT_CHARACTERS } from "../../tools/tool.ts";
 import type { ToolResult } from "../../turn.ts";
 import type { Assignment } from "./assignment.ts";
@@ -77,12 +78,13 @@ export class Minutes {
     return this.written();
   }
 
-  /** Charges tokens at the list price, if there is one. */
-  used(model: string, tokens: Tokens): void {
+  /** Charges tokens at the list price. With none, a budget is kept meanwhile at the price of `standIn`, if that is given. */
+  used(model: string, tokens: Tokens, standIn?: string): void {
     const { turn } = this.assignment;
     this.#write(() =>
       turn.settle(async (scope) => {
-        const { dollars } = await priced(scope.tx, model, tokens);
+        const priceAt = async (name: string) => (await priced(scope.tx, name, tokens)).dollars;
+        const dollars = (await priceAt(model)) ?? (standIn ? await priceAt(standIn) : null);
         this.#estimate.dollars += dollars ?? 0;
         this.#estimate.unpriced += dollars === null ? tokens.input + tokens.output : 0;
         await recordUsage(scope, turn.opening.turn, { ...tokens, dollars: dollars ?? 0 });

@@ -30,9 +30,9 @@ function describe({ role, content }: Message): string {
 const SMALLEST_TRANSCRIPT = 4000;
 
 /** Replaces the conversation with a summary of it and with the facts that the store holds. */
-export async function compact(turn: Turn, model: Model, conversation: Conversation): Promise<void> {
+export async function compact(turn: Turn, model: Model, window: number, conversation: Conversation): Promise<void> {
   const transcript = conversation.messages.map(describe).join("\n\n");
-  let length = Math.min(transcript.length, model.contextTokens * CHARACTERS_A_TOKEN * 0.8);
+  let length = Math.min(transcript.length, window * CHARACTERS_A_TOKEN * 0.6);
   while (true) {
     const messages = [userMessage(frame("transcript", clipMiddle(transcript, length)))];
     try {

@@ -1,4 +1,4 @@
-import { tokensIn } from "../../../core/text.ts";
+import { estimateTokens, tokensIn } from "../../../core/text.ts";
 import type { Scope } from "../../../domain/scope.ts";
 import type { TurnRow } from "../../../domain/turns/turns.ts";
 import { pack, unpack } from "../../../store/columns.ts";
@@ -6,6 +6,7 @@ import { insertRows, prepared } from "../../../store/prepared.ts";
 import type { Database } from "../../../store/tables.ts";
 import type { ToolResult } from "../../turn.ts";
 import type { Message } from "./reading-reply.ts";
+import { replayable, withoutSignatures } from "./reasoning.ts";
 
 export const userMessage = (text: string): Message => ({ role: "user", content: [{ type: "text", text }] });
 
@@ -39,7 +40,7 @@ function missingResults(messages: Message[]): Message[] {
 const entriesOf = prepared((db, teamId: string, key: string) =>
   db
     .selectFrom("conversation_entries")
-    .select("message")
+    .select(["position", "message"])
     .where("team_id", "=", teamId)
     .where("conversation", "=", key)
     .orderBy("position"),
@@ -67,6 +68,16 @@ export class Conversation {
     this.#add(userMessage(text));
   }
 
+  /** Takes the place of what it has been told since it was last saved. False if there is no such thing. */
+  retell(text: string): boolean {
+    const at = Math.max(this.#saved, this.messages.findLastIndex(({ role }) => role !== "user") + 1);
+    const told = this.messages.splice(at);
+    if (told.length === 0) return false;
+    this.tokens -= estimateTokens(told);
+    this.tell(text);
+    return true;
+  }
+
   async save({ tx, team }: Scope, message?: Message): Promise<void> {
     if (message) this.#add(message);
     const rows = this.messages.slice(this.#saved).map((unsaved, index) => ({
@@ -89,8 +100,22 @@ export class Conversation {
     await this.save(scope, userMessage(recap));
   }
 
+  /** Each stored message is read again, since an erasure may have changed it since it was loaded. */
+  async dropReasoning({ tx, team }: Scope): Promise<void> {
+    const entries = tx
+      .updateTable("conversation_entries")
+      .where("team_id", "=", team.id)
+      .where("conversation", "=", this.key);
+    for (const { position, message: before } of await entriesOf(tx, team.id, this.key)) {
+      const message = pack<unknown>(withoutSignatures(unpack(before) as Message));
+      if (message !== before) await entries.set({ message }).where("position", "=", position).execute();
+    }
+    this.messages = this.messages.map(withoutSignatures);
+    this.tokens = estimateTokens(this.messages);
+  }
+
   #add(message: Message, json = JSON.stringify(message)): void {
-    this.messages.push(message);
+    this.messages.push(replayable(message));
     this.tokens += tokensIn(json);
   }
 }

@@ -1,7 +1,10 @@
 import { APICallError } from "@ai-sdk/provider";
 import { DAY, SECOND } from "../../../core/clock.ts";
 import { messageOf } from "../../../core/errors.ts";
-import { clip } from "../../../core/text.ts";
+import { splitModel } from "../../../core/models/endpoints.ts";
+import { modelsOf } from "../../../core/models/model-list.ts";
+import type { Settings } from "../../../core/settings.ts";
+import { clip, someOf } from "../../../core/text.ts";
 import { EarlyEnd, failure } from "../../outcome.ts";
 import type { Model } from "../../providers.ts";
 
@@ -16,8 +19,43 @@ export class ContextOverflow extends EarlyEnd {
   }
 }
 
-const OVERFLOW =
-  /context.{0,12}(length|window|size)|prompt is too long|too many (input )?tokens|exceeds the maximum number of tokens/i;
+/** The provider does not accept the signed reasoning in the conversation. Leaving it out cures that. */
+export class StaleReasoning extends EarlyEnd {
+  constructor(said: string) {
+    super({ status: "failed", kind: "setup", cause: said });
+  }
+}
+
+export class UnknownModel extends EarlyEnd {
+  constructor(
+    private readonly model: string,
+    said: string,
+  ) {
+    super({ status: "failed", kind: "setup", cause: `${said} Check the model's name and the server's URL.` });
+  }
+
+  async withOthers(settings: Settings): Promise<EarlyEnd> {
+    const others = (await modelsOf(splitModel(this.model)[0], settings)).filter((name) => name !== this.model);
+    return others.length > 0 ? failure("setup", `${this.message} Other models: ${someOf(others, 6)}.`) : this;
+  }
+}
+
+/** Every server has its own words for it, and its own status: 400, 413, 422, 500, or none in the middle of a stream. */
+const OVERFLOW = new RegExp(
+  [
+    /context.{0,12}(length|window|size|limit)|max(imum)?.(model|prompt|sequence).len/,
+    /(prompt|input|request|message)s? (is |was |are )?too (long|large)|(prompt|input).{0,30}exceed/,
+    /too many (input |prompt )?tokens|exceeds the maximum number of tokens|exceeded model token limit/,
+    /reduce the length of the messages|`inputs` tokens \+ `max_new_tokens`|maximum allowed input length/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "i",
+);
+const BAD_SIGNATURE =
+  /(invalid|corrupted).{0,20}signature|thinking.{0,60}cannot be modified|encrypted.content|required 'reasoning' item/i;
+const NO_SUCH_MODEL =
+  /model.?not.?found|not a valid model|(unknown|invalid) model|model identifier is invalid|model.{0,80}(does not exist|not found|decommissioned)/i;
 const NO_CREDIT = /insufficient_quota|credit balance/i;
 
 export function retryAfter(headers: Record<string, string> | undefined, now: number): number | undefined {
@@ -36,7 +74,8 @@ export function explainModelError(error: unknown, { name, key }: Model, now: num
   const raw = error instanceof Error || typeof error === "string" ? messageOf(error) : JSON.stringify(error);
   const words = clip(key.value ? raw.replaceAll(key.value, "[key]") : raw, 400).replace(/\.?\s*$/, ".");
   if (!APICallError.isInstance(error) || !error.statusCode || error.statusCode < 400) {
-    return failure("transient", `The call to ${name} failed: ${words}`);
+    const said = `The call to ${name} failed: ${words}`;
+    return OVERFLOW.test(raw) ? new ContextOverflow(said) : failure("transient", said);
   }
 
   const { statusCode: status, responseHeaders, responseBody = "" } = error;
@@ -45,8 +84,11 @@ export function explainModelError(error: unknown, { name, key }: Model, now: num
     return failure("setup", `The key was refused. ${said} Correct ${key.setting} and restart the host.`);
   }
   if (NO_CREDIT.test(responseBody)) return failure("setup", `The account is out of credit. ${said}`);
-  if (status === 429) return failure("rate-limit", `Rate-limited. ${said}`, retryAfter(responseHeaders, now));
+  // Waiting does not help a request that is larger than a whole minute's allowance.
+  if (status === 429 && !/request too large/i.test(responseBody))
+    return failure("rate-limit", `Rate-limited. ${said}`, retryAfter(responseHeaders, now));
   if (status === 413 || OVERFLOW.test(responseBody)) return new ContextOverflow(said);
   if (error.isRetryable) return failure("transient", said, retryAfter(responseHeaders, now));
-  return failure("setup", status === 404 ? `${said} Check the model's name and the server's URL.` : said);
+  if (BAD_SIGNATURE.test(responseBody)) return new StaleReasoning(said);
+  return status === 404 || NO_SUCH_MODEL.test(responseBody) ? new UnknownModel(name, said) : failure("setup", said);
 }

@@ -1,16 +1,18 @@
 import { APICallError } from "@ai-sdk/provider";
 import { digest } from "../../../core/id.ts";
-import { estimateTokens } from "../../../core/text.ts";
-import { NO_REPLY } from "../../../domain/bus/waking.ts";
+import { splitModel } from "../../../core/models/endpoints.ts";
+import type { Tokens } from "../../../core/models/list-prices.ts";
+import { CHARACTERS_A_TOKEN, estimateTokens } from "../../../core/text.ts";
 import type { Scope } from "../../../domain/scope.ts";
 import { recordUsage } from "../../../domain/spend/ledger.ts";
-import { priced, splitModel, type Tokens } from "../../prices.ts";
+import { priced } from "../../prices.ts";
 import type { Model } from "../../providers.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { endSpan, providerName, startSpan } from "../../tracing.ts";
 import type { Turn } from "../../turn.ts";
-import { explainModelError } from "./model-errors.ts";
+import { explainModelError, UnknownModel } from "./model-errors.ts";
 import { type Message, readReply, type ToolCall } from "./reading-reply.ts";
+import type { Shortfall } from "./stop-reasons.ts";
 
 export interface Request {
   system: string;
@@ -23,19 +25,22 @@ export interface Reply {
   message: Message;
   text: string;
   calls: ToolCall[];
-  /** The provider stopped it early: at the output limit, or by a content filter. */
-  cutShort: string | undefined;
+  shortfall: Shortfall | undefined;
   tokens: Tokens;
 }
 
-/** Anthropic caches only up to a mark. The other providers find the common prefix themselves. */
-const marked = (message: Message): Message => ({
-  ...message,
-  providerOptions: { ...message.providerOptions, anthropic: { cacheControl: { type: "ephemeral" } } },
+/** Claude caches only up to a mark. Other models find the common prefix themselves, and on Bedrock they refuse a mark. */
+const cacheMark = ({ name }: Model): Message["providerOptions"] => ({
+  anthropic: { cacheControl: { type: "ephemeral" } },
+  ...(name.includes("claude") && { bedrock: { cachePoint: { type: "default" } } }),
 });
 
 /** Results are stored one by one as they come, and Gemini wants those of one reply in one message. */
-function promptOf(system: string, messages: Message[]): Message[] {
+function promptOf(model: Model, system: string, messages: Message[]): Message[] {
+  const marked = (message: Message): Message => ({
+    ...message,
+    providerOptions: { ...message.providerOptions, ...cacheMark(model) },
+  });
   const prompt: Message[] = [marked({ role: "system", content: system })];
   for (const message of messages) {
     const last = prompt.at(-1);
@@ -50,8 +55,9 @@ function promptOf(system: string, messages: Message[]): Message[] {
  * where a retry should be the turn's, so that its wait is stored, shown in status, and holds no slot.
  */
 async function stream(turn: Turn, model: Model, { system, messages, tools, onText }: Request): Promise<Reply> {
+  const hangUp = new AbortController();
   const response = await model.language.doStream({
-    prompt: promptOf(system, messages),
+    prompt: promptOf(model, system, messages),
     ...(tools.length > 0 && {
       tools: tools.map(({ name, description, inputSchema }) => ({
         type: "function",
@@ -62,33 +68,26 @@ async function stream(turn: Turn, model: Model, { system, messages, tools, onTex
       })),
       toolChoice: { type: "auto" },
     }),
-    abortSignal: turn.signal,
+    abortSignal: AbortSignal.any([turn.signal, hangUp.signal]),
     providerOptions: {
       openai: { store: false, promptCacheKey: digest(turn.actor.teamId + turn.actor.name).slice(0, 32) },
     },
   });
-  const { content, text, calls, finish } = await readReply(response.stream, onText);
+  const limit = turn.runtime.settings.limits.reply;
+  const { usage, characters, ...reply } = await readReply(response.stream, { onText, limit });
+  if (characters > limit) hangUp.abort();
   turn.signal.throwIfAborted();
 
-  const { inputTokens, outputTokens } = finish.usage;
-  const reason = finish.finishReason.unified;
-  return {
-    // Providers refuse an empty message, and with none the mail before it would look unhandled.
-    message: {
-      role: "assistant",
-      content: text.trim() || calls.length > 0 ? content : [{ type: "text", text: NO_REPLY }],
-    },
-    text,
-    calls,
-    cutShort: reason === "length" || reason === "content-filter" ? reason : undefined,
-    // A server that reports no usage must still be stopped by a budget.
-    tokens: {
-      input: inputTokens.total || estimateTokens([system, messages, tools]),
-      output: outputTokens.total ?? estimateTokens(content),
-      cacheRead: inputTokens.cacheRead ?? 0,
-      cacheWrite: inputTokens.cacheWrite ?? 0,
-    },
+  // A server that reports no usage must still be stopped by a budget.
+  const tokens = {
+    input: usage?.inputTokens.total || estimateTokens([system, messages, tools]),
+    output:
+      usage?.outputTokens.total ??
+      Math.max(estimateTokens(reply.message.content), Math.ceil(characters / CHARACTERS_A_TOKEN)),
+    cacheRead: usage?.inputTokens.cacheRead ?? 0,
+    cacheWrite: usage?.inputTokens.cacheWrite ?? 0,
   };
+  return { ...reply, tokens };
 }
 
 /** One model call. What it cost is recorded whatever happens next, and `keep` stores the reply with it. */
@@ -105,10 +104,11 @@ export async function ask(
     attributes: { "gen_ai.provider.name": providerName(provider), "gen_ai.request.model": id },
     parent: turn.span,
   });
-  const reply = await stream(turn, model, request).catch((error) => {
+  const reply = await stream(turn, model, request).catch(async (error) => {
     endSpan(span, { error: APICallError.isInstance(error) && error.statusCode ? String(error.statusCode) : "_OTHER" });
     turn.signal.throwIfAborted();
-    throw explainModelError(error, model, turn.runtime.clock.now());
+    const explained = explainModelError(error, model, turn.runtime.clock.now());
+    throw explained instanceof UnknownModel ? await explained.withOthers(turn.runtime.settings) : explained;
   });
   endSpan(span, reply);
   const spend = async (scope: Scope) =>

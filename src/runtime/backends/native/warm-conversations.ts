@@ -15,24 +15,24 @@ class WarmConversations {
     ttl: 5 * MINUTE,
     ttlAutopurge: true,
   });
-  /** An erasure rewrites stored conversations, so none that was read before it may be used after it. */
-  #erasures = 0;
+  /** An erasure or a reset rewrites stored conversations, so none that was read before it may be used after it. */
+  #rewrites = 0;
 
   constructor({ store }: Runtime) {
     store.events.listen(({ type, data }) => {
-      if (type !== "memory.updated" || !data.erased) return;
-      this.#erasures++;
+      if (!(type === "memory.updated" && data.erased) && !(type === "member.updated" && data.reset)) return;
+      this.#rewrites++;
       this.#kept.clear();
     });
   }
 
   /** `keep` is for when the turn has saved all that it added. */
   lend({ opening: { previous, turn } }: Turn) {
-    const erasures = this.#erasures;
+    const rewrites = this.#rewrites;
     const warm = previous?.conversation === turn.conversation ? this.#kept.get(previous.id) : undefined;
     if (previous) this.#kept.delete(previous.id);
     const keep = (conversation: Conversation) => {
-      if (erasures === this.#erasures && conversation.tokens >= TOKENS.least) this.#kept.set(turn.id, conversation);
+      if (rewrites === this.#rewrites && conversation.tokens >= TOKENS.least) this.#kept.set(turn.id, conversation);
     };
     return { warm, keep };
   }

@@ -34,7 +34,7 @@ export async function callHome(
   for (let wait = RETRY_MS.first; ; wait = Math.min(wait * 2, RETRY_MS.longest)) {
     const peer = await peerNamed(reading(turn.runtime), name);
     try {
-      const reply = await (await connectPeer(peer, signal)).sendMessage(
+      const reply = await (await connectPeer(peer, turn.runtime.settings.env, signal)).sendMessage(
         sending({ messageId, parts: [{ data: { team, member, tool, input } }] }, false),
         { signal },
       );

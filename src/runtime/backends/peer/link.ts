@@ -6,8 +6,9 @@ import {
   JsonRpcTransportFactory,
   RestTransportFactory,
 } from "@a2a-js/sdk/client";
-import { Agent } from "undici";
 import { codeOf, messageOf, Refusal } from "../../../core/errors.ts";
+import type { Environment } from "../../../core/home.ts";
+import { outboundFetch } from "../../../core/outbound.ts";
 import { version } from "../../../core/package.ts";
 import type { Peer } from "../../../domain/peers/peers.ts";
 import { checkUrl } from "../../../domain/peers/peers.ts";
@@ -23,7 +24,7 @@ export class Unreachable extends Error {
 }
 
 /** An ask holds its request open for as long as the teammate takes, so only TCP's keep-alive notices a dead link. */
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: 8 * 1024 * 1024, pipelining: 0 });
+const LIMITS = { maxResponseSize: 8 * 1024 * 1024, pipelining: 0 };
 
 /** The card of a Troupe host, which is the same but for its address. */
 export const hostCard = (origin: string) =>
@@ -47,7 +48,11 @@ export const hostCard = (origin: string) =>
     ],
   });
 
-export function connectPeer({ kind, url, token, allow_http }: Peer, signal: AbortSignal): Promise<Client> {
+export function connectPeer(
+  { kind, url, token, allow_http }: Peer,
+  env: Environment,
+  signal: AbortSignal,
+): Promise<Client> {
   const home = new URL(url ?? "");
   const fetchImpl: typeof fetch = async (target, init) => {
     // A card may name any address. Neither mail nor the token follows it to another machine.
@@ -56,8 +61,8 @@ export function connectPeer({ kind, url, token, allow_http }: Peer, signal: Abor
       throw new Refusal("invalid", `Its card points to ${origin}. Add it by that address if you trust it.`);
     const headers = new Headers(init?.headers);
     if (token) headers.set("authorization", `Bearer ${token}`);
-    const options = { signal, ...init, headers, dispatcher, redirect: "error" } as RequestInit;
-    const response = await fetch(target, options).catch((error) => {
+    const options = { signal, ...init, headers, redirect: "error" } as const;
+    const response = await outboundFetch(env, LIMITS)(target, options).catch((error) => {
       const code = codeOf(error.cause) ?? messageOf(error);
       throw new Unreachable(
         code,

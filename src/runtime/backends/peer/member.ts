@@ -21,8 +21,9 @@ import { activeMembers } from "../../../domain/roster/members.ts";
 import { inHost, reading } from "../../../domain/scope.ts";
 import { teammatesOf } from "../../../domain/turns/beginning.ts";
 import type { Row } from "../../../store/tables.ts";
+import { closingLine, letter, mailPrompt } from "../../mail-prompt.ts";
 import { EarlyEnd, failure } from "../../outcome.ts";
-import { closingLine, letter, mailPrompt, openingPrompt } from "../../prompts.ts";
+import { openingPrompt } from "../../prompts.ts";
 import type { Backend, Turn } from "../../turn.ts";
 import { connectPeer, sending, textIn, Unreachable } from "./link.ts";
 
@@ -145,7 +146,11 @@ export const peerMember: Backend = async (turn) => {
   await turn.record({ kind: "prompt", text: opening.prompt ? openingPrompt(opening) : mailPrompt(opening) });
   let client: Client | undefined;
   try {
-    client = await connectPeer(peer, AbortSignal.any([turn.signal, AbortSignal.timeout(REQUEST_MS)]));
+    client = await connectPeer(
+      peer,
+      turn.runtime.settings.env,
+      AbortSignal.any([turn.signal, AbortSignal.timeout(REQUEST_MS)]),
+    );
     const connected = client;
     const text = await turn.attendance.away(() => exchange(turn, peer, connected, thread));
     if (text.trim()) await turn.record({ kind: "reply", text: clipMiddle(text, runtime.settings.limits.message * 4) });

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { Refusal } from "../../core/errors.ts";
+import { reference } from "../../core/fields.ts";
+import { unpack } from "../../store/columns.ts";
+import { lift } from "../approvals/stops.ts";
+import { notify } from "../bus/log.ts";
+import { deskOf } from "../graphs/attempts.ts";
+import { forgetBriefings } from "../knowledge/context/retracting.ts";
+import { owner, teamOperation } from "../operation.ts";
+import { activeMember, type Member, updateMember } from "../roster/members.ts";
+import type { Scope } from "../scope.ts";
+import { closePrompt } from "./direct-prompts.ts";
+import { memberStatuses, memberStatusView } from "./member-status.ts";
+import { latestTurn, type TurnRow } from "./turns.ts";
+
+/** Counts what a turn was given as handled. The messages stay on the thread. */
+async function skipMailOf(scope: Scope, member: Member, turn: TurnRow): Promise<void> {
+  const { mail, prompt } = unpack(turn.receipt);
+  if (prompt) await closePrompt(scope, prompt, undefined);
+  const last = await scope.tx
+    .selectFrom("messages")
+    .select("seq")
+    .where("id", "=", mail.at(-1) ?? "")
+    .executeTakeFirst();
+  if (last && last.seq > member.cursor)
+    await updateMember(scope, member.name).set({ cursor: last.seq, shown: last.seq }).execute();
+}
+
+export const memberReset = teamOperation({
+  name: "member_reset",
+  description:
+    "Start a member's conversation afresh, from a recap of its journal, and let it go on if it is parked. Its memory, tasks and files stay.",
+  allow: owner,
+  input: z.object({
+    member_name: reference,
+    skip_mail: z.boolean().optional().describe("Do not offer it again the mail on which its last turn failed."),
+  }),
+  output: z.object({ members: z.array(memberStatusView) }),
+  async run(scope, input) {
+    const member = await activeMember(scope, input.member_name);
+    const { name, backend } = member;
+    if (backend === "external" || backend === "peer")
+      throw new Refusal("invalid", `This host does not keep ${name}'s conversation.`);
+    const turn = await latestTurn(scope, name);
+    if (turn?.ended_at === null) throw new Refusal("conflict", `${name} is in a turn. Pause or interrupt it first.`);
+
+    const conversations = [name, turn?.conversation ?? name, (await deskOf(scope, name))?.attempt.conversation ?? name];
+    for (const table of ["conversation_entries", "agent_sessions"] as const)
+      await scope.tx
+        .deleteFrom(table)
+        .where("team_id", "=", scope.team.id)
+        .where("conversation", "in", conversations)
+        .execute();
+    await forgetBriefings(scope, name);
+    if (turn && input.skip_mail) await skipMailOf(scope, member, turn);
+    await lift(scope, (stop) => stop.member === name && ["failure", "setup", "retry"].includes(stop.cause));
+    await notify(scope, { text: `The operator reset ${name}'s conversation.` });
+    scope.announce("member.updated", { member: name, reset: true });
+    return { members: (await memberStatuses(scope)).filter((status) => status.name === name) };
+  },
+});

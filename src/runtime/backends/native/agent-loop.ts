@@ -1,0 +1,180 @@
+import { digest } from "../../../core/id.ts";
+import { CHARACTERS_A_TOKEN, estimateTokens, tokensIn } from "../../../core/text.ts";
+import type { Scope } from "../../../domain/scope.ts";
+import { endTurn } from "../../../domain/turns/ending.ts";
+import { recordStep } from "../../../domain/turns/journal.ts";
+import { failure } from "../../outcome.ts";
+import type { Model } from "../../providers.ts";
+import { recapFor } from "../../recap.ts";
+import type { Tool } from "../../tools/tool.ts";
+import type { Turn } from "../../turn.ts";
+import { compact } from "./compaction.ts";
+import { contextWindow } from "./context-window.ts";
+import type { Conversation } from "./conversation.ts";
+import { ContextOverflow, StaleReasoning } from "./model-errors.ts";
+import { bindReasoning, isBoundElsewhere } from "./reasoning.ts";
+import { ask, type Reply } from "./request.ts";
+import { runCalls } from "./tool-calls.ts";
+
+/** Shares of the context window: summarise past `full`, unless there is less than `worthIt` to gain. */
+const COMPACT = { full: 0.75, worthIt: 0.2 };
+
+/** One batch of mail or one result may take this share of what the instructions and tools leave free. */
+const ROOM = { share: 1 / 3, leastBytes: 1000 };
+
+/** How many replies in a row may come to nothing, at the user's expense, before the member is parked. */
+const MOST_WASTED_REPLIES = 3;
+
+/** Troupe's own tools keep one schema for good, so each is measured once. */
+const measured = new WeakMap<object, number>();
+
+function tokensOfTool(tool: Tool): number {
+  const tokens = measured.get(tool.inputSchema) ?? estimateTokens(tool);
+  measured.set(tool.inputSchema, tokens);
+  return tokens;
+}
+
+/** Whether the model must try again, since all that it did was to make a call that did not arrive whole. */
+const isWasted = ({ shortfall, calls }: Reply) =>
+  calls.length > 0 ? calls.every(({ fault }) => fault === "cut") : shortfall?.kind === "bad-call";
+
+interface Setup {
+  turn: Turn;
+  model: Model;
+  conversation: Conversation;
+  system: string;
+  tools: Tool[];
+  /** The turn's first prompt, with its mail cut to the turn's room. */
+  opening(): string;
+}
+
+/** One turn of a native member: the model is asked, and its calls are run, until it gives a closing text. */
+export class AgentLoop {
+  readonly #overhead: number;
+  #window = 0;
+  #prefix: string | undefined;
+  #laterMail: string[] = [];
+  /** The journal's step for the last reply's first call. */
+  #firstCall: string | undefined;
+
+  constructor(private readonly setup: Setup) {
+    this.#overhead = tokensIn(setup.system) + setup.tools.reduce((sum, tool) => sum + tokensOfTool(tool), 0);
+  }
+
+  async run(): Promise<string> {
+    const { turn, model, conversation, tools } = this.setup;
+    const { maxSteps } = turn.runtime.settings;
+    await this.#begin();
+    for (let step = 1, wasted = 0; step <= maxSteps; step++) {
+      if (this.#isNearlyFull()) await this.#summarise();
+      const reply = await this.#askUntilAccepted();
+      const { text, calls, shortfall } = reply;
+      wasted = isWasted(reply) ? wasted + 1 : 0;
+      if (calls.length > 0) {
+        const mail = await runCalls(turn, conversation, tools, reply, this.#firstCall);
+        if (mail) this.#laterMail.push(mail);
+        if (mail) conversation.tell(mail);
+      } else if (wasted > 0) {
+        conversation.tell(
+          `Your reply was cut short: ${shortfall?.cause}. Nothing was done. Make the call again, with simpler arguments.`,
+        );
+      } else if (shortfall && !text.trim()) {
+        throw failure("setup", `${model.name} stopped before saying anything: ${shortfall.cause}.`);
+      } else {
+        return text;
+      }
+      if (wasted === MOST_WASTED_REPLIES)
+        throw failure("setup", `${wasted} replies of ${model.name} in a row were cut short: ${shortfall?.cause}.`);
+    }
+    throw failure("step-limit", `Its turn reached ${maxSteps} steps (TROUPE_MAX_STEPS). Approve to let it go on.`);
+  }
+
+  async #begin(): Promise<void> {
+    const { turn, model, conversation, opening } = this.setup;
+    this.#window = await contextWindow(turn, model.name, this.#overhead);
+    turn.room = Math.floor((this.#window - this.#overhead) * ROOM.share * CHARACTERS_A_TOKEN);
+    if (isBoundElsewhere(conversation.messages, this.#prefixDigest)) await this.#dropReasoning();
+    const recap = conversation.messages.length === 0 && turn.opening.previous && (await recapFor(turn));
+    conversation.tell(recap ? `${recap}\n\n${opening()}` : opening());
+  }
+
+  #prefixDigest = (): string => {
+    const { model, system, tools } = this.setup;
+    this.#prefix ??= digest(JSON.stringify([model.name, system, tools])).slice(0, 16);
+    return this.#prefix;
+  };
+
+  #dropReasoning = () => this.setup.turn.change((scope) => this.setup.conversation.dropReasoning(scope));
+
+  /** What is told again after a summary. Of the mail that came during the turn, the summary has all but the last. */
+  #mailInHand = () => [this.setup.opening(), ...this.#laterMail.slice(-1)].join("\n\n");
+
+  #isNearlyFull(): boolean {
+    const { tokens } = this.setup.conversation;
+    if (this.#overhead + tokens <= COMPACT.full * this.#window) return false;
+    return tokens - tokensIn(this.#mailInHand()) > COMPACT.worthIt * this.#window;
+  }
+
+  async #summarise(): Promise<void> {
+    const { turn, model, conversation } = this.setup;
+    await compact(turn, model, this.#window, conversation);
+    conversation.tell(
+      `The mail of this turn follows. The summary says how far you had got with it.\n\n${this.#mailInHand()}`,
+    );
+  }
+
+  /** Mends the conversation for as long as the provider refuses it for a reason that can be mended. */
+  async #askUntilAccepted(): Promise<Reply> {
+    const { turn, conversation } = this.setup;
+    const tried = { summary: false, withoutReasoning: false };
+    while (true) {
+      try {
+        return await this.#ask();
+      } catch (error) {
+        if (error instanceof StaleReasoning && !tried.withoutReasoning) {
+          tried.withoutReasoning = true;
+          await this.#dropReasoning();
+        } else if (!(error instanceof ContextOverflow)) {
+          throw error;
+        } else if (!tried.summary && conversation.messages.length > 1) {
+          tried.summary = true;
+          await this.#summarise();
+        } else {
+          // The window is smaller than it was thought to be, and the mail alone is too much for it.
+          turn.room = Math.floor(Math.min(turn.room, Buffer.byteLength(this.#mailInHand())) / 2);
+          if (turn.room < ROOM.leastBytes || !conversation.retell(this.#mailInHand())) throw error;
+        }
+      }
+    }
+  }
+
+  async #ask(): Promise<Reply> {
+    const { turn, model, system, conversation, tools } = this.setup;
+    const request = { system, messages: conversation.messages, tools, onText: (text: string) => turn.stream(text) };
+    const reply = await ask(turn, model, request, (scope, it) => this.#keep(scope, it));
+    if (reply.shortfall?.kind === "overflow") throw new ContextOverflow(`${model.name} filled its context window.`);
+    return reply;
+  }
+
+  /** Each commit waits for the disk, so a reply is stored together with whatever must be stored next. */
+  async #keep(scope: Scope, reply: Reply): Promise<void> {
+    const { turn, conversation } = this.setup;
+    const { message, text, shortfall, calls } = reply;
+    const [own, [call]] = [turn.opening.turn, calls];
+    if (text.trim()) await recordStep(scope, own, { kind: "reply", text });
+    if (shortfall) await recordStep(scope, own, { kind: "note", text: `The reply was cut short: ${shortfall.cause}.` });
+    if (shortfall?.kind === "overflow") return;
+    bindReasoning(message, this.#prefixDigest);
+    await conversation.save(scope, message);
+    if (call) {
+      this.#firstCall = await recordStep(scope, own, {
+        kind: "tool",
+        status: "started",
+        tool: call.tool,
+        input: call.input,
+      });
+    } else if (!shortfall || (text.trim() && !isWasted(reply))) {
+      turn.ended = await endTurn(scope, own.id, { status: "completed", text, isCut: shortfall !== undefined });
+    }
+  }
+}
