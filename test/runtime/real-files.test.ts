@@ -92,6 +92,7 @@ test("skills are found in groups, with front matter as people write it", async (
       "\ufeff\r\n---\r\nName: forms\r\ndescription: Use when: a form\r\n  is added\r\n---\r\nBody",
     "skills/web/forms/upload/SKILL.md":
       "---\nname: 'upload'\nhint: [a] [b]\ndescription: >\n  Sends\n  files\n---\nBody",
+    "templates/skills/a/SKILL.md": "A template.",
     "plugins/kit/skills/todo/skill.md": "<!-- Licence -->\n---\n# A comment\ndescription: [TODO: say when]\n---\nBody",
   });
   const { found, skipped } = await (await commandWorld({ workspace })).call("skill_scan");
@@ -101,6 +102,6 @@ test("skills are found in groups, with front matter as people write it", async (
       ["upload", "Sends files"],
       ["todo", "TODO: say when"],
     ],
-    [],
+    [{ path: "templates/skills", reason: expect.stringContaining("not in a usual folder") }],
   ]);
 });

@@ -20,7 +20,7 @@ export interface Article extends Byline {
 
 /** Headings that are part of an entry, at whatever level. */
 const PART =
-  /^(?:\d+[.)] )?(?:the |key |proposed |open |next |technical |team |related )?(?:context|background|problem(?: statement)?|issue|decisions?(?: made)?|solution|proposal|rationale|reasoning|why|what|how|details?|summary|overview|status|scope|consequences?|impacts?|implications|outcomes?|results?|alternatives?(?: considered| rejected)?|options(?: considered)?|trade-?offs?|risks?|benefits|pros|cons|implementation(?: notes| details)?|changes(?: made)?|files(?: changed| modified| created| affected)?|testing|tests|verification|validation|steps|follow[- ]?ups?|action items|questions|notes?|references|recommendations?|findings|root cause|fix|examples?|constraints|approach)(?: (?:and|&|\/) .{1,30})?:?$/i;
+  /^(?:\d+[.)] )?(?:the |key |proposed |open |next |technical |team |related )?(?:context|background|problem(?: statement)?|issue|decisions?(?: made)?|solution|proposal|rationale|reasoning|why|what|how|details?|summary|overview|status|scope|consequences?|impacts?|implications|outcomes?|results?|alternatives?(?: considered| rejected)?|options(?: considered)?|trade-?offs?|risks?|benefits|pros|cons|implementation(?: notes| details)?|changes(?: made)?|files(?: changed| modified| created| affected)?|testing|tests|verification|validation|steps|follow[- ]?ups?|action items|questions|notes?|references|recommendations?|findings|root cause|fix(?:es)?(?: applied)?|future \w+|part \d+:.+|examples?|constraints|approach)(?: (?:and|&|\/) .{1,30})?:?$/i;
 
 export const isPart = (heading: string) => PART.test(heading);
 

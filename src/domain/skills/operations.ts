@@ -10,7 +10,7 @@ import { activeMember } from "../roster/members.ts";
 import { workspaceFolder } from "../roster/workspace.ts";
 import type { Scope } from "../scope.ts";
 import type { Skill } from "./skills.ts";
-import { findSkill, findSkills, parseSkill, saveSkill, skillNamed, skillsIn } from "./skills.ts";
+import { findSkill, findSkills, noteOtherSkills, parseSkill, saveSkill, skillNamed, skillsIn } from "./skills.ts";
 
 const skillView = z.object({
   name: z.string(),
@@ -42,9 +42,10 @@ export const skillScan = stepwiseOperation({
   allow: owner,
   input: z.object({}),
   output: z.object({ found: z.array(skillView), skipped: skippedView }),
-  run(steps) {
+  async run(steps) {
     const workspace = workspaceFolder(steps);
     const skills = findSkills(workspace);
+    await noteOtherSkills(workspace);
     return steps.change(async (scope) => {
       const found = [];
       for (const skill of skills) {

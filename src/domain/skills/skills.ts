@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { globby } from "globby";
 import { z } from "zod";
 import { shaped } from "../../core/arguments.ts";
 import { frontMatter } from "../../core/documents.ts";
@@ -43,7 +44,10 @@ function inWords(value: unknown): string {
 export function parseSkill(text: string, limits: Limits, path: string | null): Skill {
   checkSize(limits, "message", "The skill", text);
   const { fields, body } = frontMatter(text);
-  const prose = body.split("\n").find((line) => /^[^#\-|`<\s]/.test(line));
+  const prose = body
+    .split("\n")
+    .find((line) => /^[^#\-|`<\s]/.test(line))
+    ?.replace(/^> */, "");
   const { name, description } = shaped(z.object({ name: field.line, description: field.text }), {
     name: inWords(fields.name) || (path ? basename(dirname(path)) : undefined),
     description: inWords(fields.description) || (path ? (prose ?? body) : undefined),
@@ -72,8 +76,25 @@ function skillFiles(workspace: Folder, top: string): string[] {
 /** A marketplace of plugins keeps skills in each plugin. */
 const usualFolders = (workspace: Folder) => [
   ...USUAL_FOLDERS,
-  ...workspace.list("plugins").map((plugin) => `plugins/${plugin}/skills`),
+  ...["plugins", "external_plugins"].flatMap((all) => workspace.list(all).map((plugin) => `${all}/${plugin}/skills`)),
 ];
+
+/** Skills elsewhere are often templates or fixtures, so their folders are only named. */
+export async function noteOtherSkills(workspace: Folder): Promise<void> {
+  const usual = usualFolders(workspace);
+  const files = await globby("**/SKILL.md", {
+    cwd: workspace.root,
+    dot: true,
+    deep: DEEPEST_FOLDER,
+    caseSensitiveMatch: false,
+    followSymbolicLinks: false,
+    suppressErrors: true,
+    ignore: ["**/{node_modules,.git}/**"],
+  });
+  const others = files.filter((path) => !usual.some((folder) => path.startsWith(`${folder}/`))).sort();
+  for (const path of new Set(others.map((it) => /^.*?\bskills(?=\/)/.exec(it)?.[0] ?? it)))
+    workspace.skip(path, "It is not in a usual folder for skills. Add one from there with: troupe skill add.");
+}
 
 /** Of two with one name, the one in the earlier folder counts. */
 export function findSkills(workspace: Folder, folders = usualFolders(workspace)): Skill[] {
