@@ -1,8 +1,8 @@
 // What it costs to schedule a node, from the graph's creation to its end, in a graph of 10,000 and in one of 1,000.
 // Eight external members hand in each task at once. No node changes files, so no git or check is timed.
-import { inTeam } from "#built/domain/scope.js";
-import { tend } from "#built/domain/turns/tending.js";
-import { runChore } from "#built/runtime/chores.js";
+import { inTeam } from "#built/domain/kernel/context.js";
+import { tend } from "#built/domain/workflows/reconcile-team.js";
+import { runChore } from "#built/runtime/attempts/step-runner.js";
 import { freshStore } from "./support/host.js";
 import { verdict } from "./support/measure.js";
 

@@ -1,8 +1,8 @@
 // What recall and the context compiler cost in a large store. Usage: node bench/memory.js
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { approveMemory, recordMemory } from "#built/domain/knowledge/memory/writing.js";
-import { inTeam } from "#built/domain/scope.js";
+import { inTeam } from "#built/domain/kernel/context.js";
+import { approveMemory, recordMemory } from "#built/domain/knowledge/memory/changes.js";
 import { seeded } from "../test/support/random.js";
 import { freshStore } from "./support/host.js";
 import { race, verdict, zipfWords } from "./support/measure.js";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { globbySync } from "globby";
-import { screen } from "../dist/domain/bus/screen.js";
+import { screen } from "../dist/domain/messaging/injection-screen.js";
 
 // How often the injection screen holds ordinary engineering prose that it was not built on: every distinct paragraph
 // of the Markdown that Troupe's dependencies ship, which includes the AI SDK's manual on prompts and keys.

@@ -3,19 +3,19 @@ import { Refusal } from "./core/errors.ts";
 import { announceHost, type Environment, ownerToken } from "./core/home.ts";
 import { isMinted } from "./core/id.ts";
 import { createLog } from "./core/log.ts";
+import { Slots } from "./core/semaphore.ts";
 import type { Settings } from "./core/settings.ts";
 import { readSettings } from "./core/settings.ts";
-import { Slots } from "./core/slots.ts";
 import { signInPath } from "./domain/access/browser-keys.ts";
-import { inHost } from "./domain/scope.ts";
-import { Dispatcher } from "./runtime/dispatcher.ts";
-import { runErrand } from "./runtime/errand.ts";
-import type { Tasks } from "./runtime/job-runner.ts";
-import { JobRunner } from "./runtime/job-runner.ts";
-import { Membership } from "./runtime/membership.ts";
-import { createMetrics } from "./runtime/metrics.ts";
-import { startTracing } from "./runtime/tracing.ts";
-import type { Runtime } from "./runtime/turn.ts";
+import { inHost } from "./domain/kernel/context.ts";
+import { Membership } from "./runtime/scheduling/cluster-membership.ts";
+import { Dispatcher } from "./runtime/scheduling/dispatcher.ts";
+import type { Tasks } from "./runtime/scheduling/job-runner.ts";
+import { JobRunner } from "./runtime/scheduling/job-runner.ts";
+import { createMetrics } from "./runtime/telemetry/metrics.ts";
+import { startTracing } from "./runtime/telemetry/traces.ts";
+import { runErrand } from "./runtime/turns/host-model-call.ts";
+import type { Runtime } from "./runtime/turns/turn.ts";
 import { prune } from "./store/retention.ts";
 import { openStore } from "./store/store.ts";
 import { createApp } from "./surfaces/http/app.ts";
@@ -89,7 +89,10 @@ async function startWork(runtime: Runtime, undo: Undo): Promise<void> {
   };
 
   if (settings.embeddingModel) {
-    const embedder = await (await import("./runtime/embedder.ts")).startEmbedder(runtime, settings.embeddingModel);
+    const embedder = await (await import("./runtime/models/embedder.ts")).startEmbedder(
+      runtime,
+      settings.embeddingModel,
+    );
     undo.push(embedder.stop);
     runtime.embedQuery = embedder.embedQuery;
     membership.volunteer("embedding", embedder.setOnDuty);

@@ -2,10 +2,10 @@ import { setImmediate } from "node:timers/promises";
 import type { Actor } from "../core/actor.ts";
 import { iso } from "../core/clock.ts";
 import { eventsAfter, type Happening } from "../store/events.ts";
-import { messageById } from "./bus/log.ts";
-import { viewMessage } from "./bus/message-view.ts";
-import { teamFor } from "./roster/teams.ts";
-import { reading, type Services, withTeam } from "./scope.ts";
+import { reading, type Services, withTeam } from "./kernel/context.ts";
+import { messageById } from "./messaging/message-log.ts";
+import { viewMessage } from "./messaging/message-view.ts";
+import { teamFor } from "./teams/teams.ts";
 
 export interface StreamedEvent {
   /** Absent on passing detail, such as streamed text, which is not replayed. */

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import type { Actor } from "../core/actor.ts";
 import { isCoordinating } from "../core/actor.ts";
+import { asSchemaWants, type JsonSchema } from "../core/argument-coercion.ts";
 import { parseArguments } from "../core/arguments.ts";
 import { Refusal } from "../core/errors.ts";
 import { checkJson } from "../core/limits.ts";
-import { asSchemaWants, type JsonSchema } from "../core/loose-arguments.ts";
 import { clip, listOf, nameKey, quote } from "../core/text.ts";
 import { operations } from "./all-operations.ts";
-import type { Call, Operation } from "./operation.ts";
-import type { Services } from "./scope.ts";
+import type { Services } from "./kernel/context.ts";
+import type { Call, Operation } from "./kernel/operation.ts";
 
 const byName = new Map<string, Operation>(operations.map((operation) => [operation.name, operation]));
 

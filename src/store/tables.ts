@@ -1,13 +1,13 @@
 import type { Kysely, Selectable } from "kysely";
 import type { Json } from "./columns.ts";
 import type { ApprovalTables } from "./tables/approvals.ts";
-import type { BusTables } from "./tables/bus.ts";
 import type { CastingTables } from "./tables/casting.ts";
 import type { HostTables } from "./tables/hosts.ts";
 import type { KnowledgeTables } from "./tables/knowledge.ts";
-import type { ReachTables } from "./tables/reach.ts";
-import type { RosterTables } from "./tables/roster.ts";
+import type { BusTables } from "./tables/messages.ts";
+import type { ReachTables } from "./tables/remote.ts";
 import type { TaskTables } from "./tables/tasks.ts";
+import type { RosterTables } from "./tables/teams.ts";
 import type { TurnTables } from "./tables/turns.ts";
 
 // Times are milliseconds since 1970. A member's name is permanent, so rows refer to members by name.

@@ -30,30 +30,30 @@ for (const [engine, full] of [
 const SABOTAGE = [
   // One post in five is acknowledged and not stored.
   [
-    "domain/bus/log.js",
+    "domain/messaging/message-log.js",
     'await insertRows(scope.tx, "messages"',
     'if (!/^mail-\\d*[05]$/.test(message.text)) await insertRows(scope.tx, "messages"',
   ],
   // Another reaches nobody.
   [
-    "domain/bus/log.js",
+    "domain/messaging/message-log.js",
     'deliveries === "held" ? [] :',
     'deliveries === "held" || /^mail-\\d*[37]$/.test(draft.text) ? [] :',
   ],
   // A crash leaves its turns open, and the next turn starts regardless.
-  ["domain/turns/recovering.js", "for (const turn of turns)", "for (const turn of [])"],
+  ["domain/workflows/crash-recovery.js", "for (const turn of turns)", "for (const turn of [])"],
   [
     "domain/turns/turns.js",
     '.where("ended_at", "is", null)',
     '.where("ended_at", "is", null).where("started_at", ">", Date.now() - process.uptime() * 1000)',
   ],
-  ["domain/turns/beginning.js", "previous?.ended_at === null", "false"],
+  ["domain/turns/turn-start.js", "previous?.ended_at === null", "false"],
   ["store/migrations/001-host.js", "create unique index one_turn_a_member", "create index one_turn_a_member"],
   // Every claim wins.
-  ["domain/tasks/operations.js", "task.revision !== input.expected_revision", "false"],
-  ["domain/tasks/operations.js", "if (reason)", "if (false)"],
+  ["domain/tasks/board/operations.js", "task.revision !== input.expected_revision", "false"],
+  ["domain/tasks/board/operations.js", "if (reason)", "if (false)"],
   // A verdict counts for whichever version is the latest.
-  ["domain/contracts/deciding.js", "judged !== contract.version", "false"],
+  ["domain/contracts/verdicts.js", "judged !== contract.version", "false"],
 ];
 
 function brokenBuild() {

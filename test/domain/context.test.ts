@@ -6,9 +6,9 @@ import { boundariesText } from "../../src/domain/knowledge/context/boundaries.ts
 import { compileContext, notesText } from "../../src/domain/knowledge/context/compiler.ts";
 import { updateEntry } from "../../src/domain/knowledge/decisions/entries.ts";
 import { enterDecision, reviseDecision } from "../../src/domain/knowledge/decisions/ledger.ts";
-import { submitEntry } from "../../src/domain/knowledge/decisions/submitting.ts";
-import { approveMemory, archiveMemory, editMemory, recordMemory } from "../../src/domain/knowledge/memory/writing.ts";
-import { startWorkSession } from "../../src/domain/knowledge/sessions/work-sessions.ts";
+import { submitEntry } from "../../src/domain/knowledge/decisions/submissions.ts";
+import { approveMemory, archiveMemory, editMemory, recordMemory } from "../../src/domain/knowledge/memory/changes.ts";
+import { startWorkSession } from "../../src/domain/knowledge/work-sessions/work-sessions.ts";
 import { framed, INJECTION, inStore } from "../support/knowledge.ts";
 import { test } from "../support/places.ts";
 import { startWorld } from "../support/world.ts";

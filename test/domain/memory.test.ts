@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { recordMemory } from "../../src/domain/knowledge/memory/writing.ts";
+import { recordMemory } from "../../src/domain/knowledge/memory/changes.ts";
 import { OWNER_TOKEN, refusal, TEAM } from "../support/api.ts";
 import { contentsOf, INJECTION, inStore } from "../support/knowledge.ts";
 import { mcpOverHttp } from "../support/mcp.ts";

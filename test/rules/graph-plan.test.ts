@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { taskActions, taskStatuses } from "../../src/core/vocabulary.ts";
-import { prerequisitesIn } from "../../src/domain/graphs/plan.ts";
-import { objectionTo } from "../../src/domain/tasks/board-rules.ts";
+import { objectionTo } from "../../src/domain/tasks/board/action-rules.ts";
+import { prerequisitesIn } from "../../src/domain/tasks/graphs/plan.ts";
 
 test("a plan is refused exactly when a task can reach itself", () => {
   fc.assert(

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { dateIn } from "../../src/domain/mirror/bylines.ts";
-import { readHistory, readLedger } from "../../src/domain/mirror/reading-records.ts";
+import { dateIn } from "../../src/domain/squad/bylines.ts";
+import { readHistory, readLedger } from "../../src/domain/squad/record-parser.ts";
 
 const shapes = [
   (word) => `# Decision: ${word}`,

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { name as memberName } from "../../src/core/fields.ts";
 import { readSettings } from "../../src/core/settings.ts";
 import { nameKey } from "../../src/core/text.ts";
+import { chooseUniverse, drawNames } from "../../src/domain/casting/cast-names.ts";
 import { readCatalog } from "../../src/domain/casting/catalog.ts";
-import { chooseUniverse, drawNames } from "../../src/domain/casting/naming.ts";
 import { folder } from "../support/places.ts";
 
 const shipped = () => readCatalog(readSettings({ TROUPE_HOME: folder() }));

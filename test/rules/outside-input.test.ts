@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { asSchemaWants } from "../../src/core/argument-coercion.ts";
 import { occurrences, replaceAt } from "../../src/core/line-endings.ts";
-import { asSchemaWants } from "../../src/core/loose-arguments.ts";
 import { isNoReply, withoutReasoning } from "../../src/core/models/closing-text.ts";
 import { proxyFor } from "../../src/core/outbound.ts";
-import { mailPrompt } from "../../src/runtime/mail-prompt.ts";
 import { portableName, portableSchema } from "../../src/runtime/tools/mcp/portable.ts";
+import { mailPrompt } from "../../src/runtime/turns/prompts/mail-prompt.ts";
 import { serversIn } from "../../src/surfaces/cli/mcp-config-file.ts";
 import { whyRefused } from "../support/provider-rules.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { readReply } from "../../src/runtime/backends/native/reading-reply.ts";
-import { replayable } from "../../src/runtime/backends/native/reasoning.ts";
+import { readReply } from "../../src/runtime/backends/native/reply-stream.ts";
+import { replayable } from "../../src/runtime/backends/native/signed-thoughts.ts";
 
 const finish = { type: "finish", finishReason: { unified: "tool-calls", raw: "tool_use" } };
 const call = (input, more) => ({ type: "tool-call", toolCallId: "call", toolName: "tool", input, ...more });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fuse, hitOf, rank } from "../../src/domain/knowledge/recall/ranking.ts";
+import { fuse, hitOf, rank } from "../../src/domain/knowledge/recall/relevance.ts";
 import { termsOf } from "../../src/domain/knowledge/recall/terms.ts";
 
 const meet = (query, text) => termsOf(query).some((term) => termsOf(text).includes(term));

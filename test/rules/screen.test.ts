@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { screen } from "../../src/domain/bus/screen.ts";
+import { screen } from "../../src/domain/messaging/injection-screen.ts";
 
 // Both lists are model-written and model-labelled. bench/screen.js measures the screen on text that it was not built on.
 const lines = (name) =>

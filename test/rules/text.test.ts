@@ -5,7 +5,7 @@ import { frame } from "../../src/core/frame.ts";
 import { newId } from "../../src/core/id.ts";
 import { retryAfter } from "../../src/runtime/backends/native/model-errors.ts";
 import { printable } from "../../src/surfaces/cli/terminal.ts";
-import { Ends } from "../../src/workspace/commands/ends.ts";
+import { Ends } from "../../src/workspace/commands/head-and-tail.ts";
 
 const hostile = fc.string({
   unit: fc.oneof(

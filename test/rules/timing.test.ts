@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { nextFiring } from "../../src/domain/schedules/timing.ts";
+import { nextFiring } from "../../src/domain/schedules/timetable.ts";
 
 const next = (timing, after, timezone = "America/New_York") =>
   nextFiring({ timing, timezone, created_at: 0 }, Date.parse(after));

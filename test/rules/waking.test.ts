@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { atRest, audience, closing, cycleThrough, rule } from "../../src/domain/bus/waking.ts";
+import { atRest, audience, closing, cycleThrough, rule } from "../../src/domain/messaging/wake-rules.ts";
 
 const names = ["ann", "bob", "cy", "di"];
 const roster = [...names.map((name) => ({ name, isSystem: false })), { name: "Scribe", isSystem: true }];

@@ -1,5 +1,5 @@
 import { readSettings } from "../../src/core/settings.ts";
-import { inTeam } from "../../src/domain/scope.ts";
+import { inTeam } from "../../src/domain/kernel/context.ts";
 import { openStore } from "../../src/store/store.ts";
 import { TEAM } from "./api.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { notify } from "../../src/domain/bus/log.ts";
+import { notify } from "../../src/domain/messaging/message-log.ts";
 import { OWNER_TOKEN, TEAM } from "../support/api.ts";
 import { browserTest, openApp } from "../support/browser.ts";
 import { inStore } from "../support/knowledge.ts";

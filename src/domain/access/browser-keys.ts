@@ -2,7 +2,7 @@ import type { Actor } from "../../core/actor.ts";
 import { DAY, MINUTE } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { digest, newSecret } from "../../core/id.ts";
-import type { HostScope } from "../scope.ts";
+import type { HostScope } from "../kernel/context.ts";
 import { authenticate, holderOf } from "./tokens.ts";
 
 // A browser never holds a token. It holds a session's key, which stands for one and ends with it.

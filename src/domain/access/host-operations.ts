@@ -5,10 +5,10 @@ import * as field from "../../core/fields.ts";
 import { version } from "../../core/package.ts";
 import { repositoryAround } from "../../core/paths.ts";
 import { codingAgents, type Provider, providerKeys, providers } from "../../core/vocabulary.ts";
-import { hostOperation, owner } from "../operation.ts";
-import { onePage, pageOf } from "../page.ts";
+import { hostOperation, owner } from "../kernel/operation.ts";
+import { onePage, pageOf } from "../kernel/page.ts";
 import { signInPath } from "./browser-keys.ts";
-import { choiceView, findChoices } from "./choices.ts";
+import { choiceView, findChoices } from "./model-choices.ts";
 
 /** For the providers that can do without a key. */
 const SIGNS_OF_USE: Partial<Record<Provider, string[]>> = {

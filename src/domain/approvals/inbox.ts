@@ -8,8 +8,8 @@ import { type ApprovalKind, approvalKinds, approvalStatuses } from "../../core/v
 import { pack, unpack } from "../../store/columns.ts";
 import type { ApprovalDetail } from "../../store/tables/approvals.ts";
 import type { Row } from "../../store/tables.ts";
-import type { Scope } from "../scope.ts";
-import { pushEscalation } from "../telegram/outbox.ts";
+import { pushEscalation } from "../channels/outbox.ts";
+import type { Scope } from "../kernel/context.ts";
 
 export type Approval = Row<"approvals">;
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { skippedView } from "../../core/folder.ts";
-import { everyone, hostOperation } from "../operation.ts";
-import { numericCursor, pageInput, pageOf } from "../page.ts";
+import { everyone, hostOperation } from "../kernel/operation.ts";
+import { numericCursor, pageInput, pageOf } from "../kernel/page.ts";
 import type { Catalog } from "./catalog.ts";
 import { readCatalog } from "./catalog.ts";
 

@@ -6,17 +6,17 @@ import { checkSize } from "../../core/limits.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
 import { castIntents, castModes } from "../../core/vocabulary.ts";
 import type { Part } from "../../store/tables/casting.ts";
+import type { Scope } from "../kernel/context.ts";
+import { owner, ownerAndViewers, stepwiseOperation, teamOperation } from "../kernel/operation.ts";
 import { changed } from "../knowledge/revisions.ts";
-import { owner, ownerAndViewers, stepwiseOperation, teamOperation } from "../operation.ts";
-import { isReserved } from "../roster/enrol.ts";
-import { allMembers, checkModel, memberView, viewMember } from "../roster/members.ts";
-import { teamFor, teamView, viewTeam } from "../roster/teams.ts";
-import type { Scope } from "../scope.ts";
+import { allMembers, checkModel, memberView, viewMember } from "../teams/members.ts";
+import { teamFor, teamView, viewTeam } from "../teams/teams.ts";
+import { isReserved } from "../workflows/members/enrolment.ts";
 import { readCatalog, roleNamed } from "./catalog.ts";
-import { chooseRoles } from "./choosing.ts";
-import { confirmCast } from "./confirming.ts";
+import { confirmCast } from "./confirmation.ts";
 import type { Proposal } from "./proposals.ts";
 import { liveProposal, partsFor, proposalView, recasting, saveProposal, viewProposal } from "./proposals.ts";
+import { chooseRoles } from "./role-choice.ts";
 import { poolOf, universeFor } from "./universe.ts";
 
 const intent = z

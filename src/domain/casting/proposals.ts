@@ -8,13 +8,13 @@ import { castIntents, castModes } from "../../core/vocabulary.ts";
 import { pack, unpack } from "../../store/columns.ts";
 import type { Cast, Part } from "../../store/tables/casting.ts";
 import type { Row } from "../../store/tables.ts";
-import type { Member } from "../roster/members.ts";
-import { allMembers, charterOf, isProjectMember } from "../roster/members.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import type { Member } from "../teams/members.ts";
+import { allMembers, charterOf, isProjectMember } from "../teams/members.ts";
+import { drawNames } from "./cast-names.ts";
 import type { Catalog } from "./catalog.ts";
 import { compileCharter } from "./catalog.ts";
-import type { Nomination } from "./matching.ts";
-import { drawNames } from "./naming.ts";
+import type { Nomination } from "./role-match.ts";
 import { poolOf } from "./universe.ts";
 
 export type Proposal = Pick<Row<"casts">, "id" | "expires_at"> & { cast: Cast };

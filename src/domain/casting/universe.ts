@@ -1,11 +1,11 @@
 import { Refusal } from "../../core/errors.ts";
 import { listOf, nameKey } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
-import { activeMembers, allMembers, isProjectMember } from "../roster/members.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import { activeMembers, allMembers, isProjectMember } from "../teams/members.ts";
+import { chooseUniverse, drawNames } from "./cast-names.ts";
 import type { Catalog, CatalogRole } from "./catalog.ts";
 import { findIn, readCatalog, universeNamed } from "./catalog.ts";
-import { chooseUniverse, drawNames } from "./naming.ts";
 
 export const confirmedCasts = ({ tx, team }: Scope) =>
   tx

@@ -5,8 +5,8 @@ import { Refusal } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { contractStatuses, verdicts } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
-import { isWithheld, WITHHELD } from "../bus/message-view.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import { isWithheld, WITHHELD } from "../messaging/message-view.ts";
 
 /** Every version of the team's contracts, without the bodies. */
 const versions = ({ tx, team }: Scope) =>

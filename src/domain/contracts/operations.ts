@@ -3,13 +3,13 @@ import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { checkSize } from "../../core/limits.ts";
 import { verdicts } from "../../core/vocabulary.ts";
-import { isWithheld } from "../bus/message-view.ts";
-import { everyone, members, stepwiseOperation, teamOperation } from "../operation.ts";
-import { pageInput, pageOf, readPage } from "../page.ts";
+import { everyone, members, stepwiseOperation, teamOperation } from "../kernel/operation.ts";
+import { pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { isWithheld } from "../messaging/message-view.ts";
 import { contractById, contractView, currentContracts, documentOf, updateParty, viewContract } from "./contracts.ts";
-import { recordVerdict } from "./deciding.ts";
-import { propose } from "./proposing.ts";
+import { propose } from "./proposals.ts";
 import { checkAgainstSchema } from "./schema-check.ts";
+import { recordVerdict } from "./verdicts.ts";
 
 const jsonObject = z.record(z.string(), z.unknown());
 

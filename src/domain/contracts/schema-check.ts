@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Refusal } from "../../core/errors.ts";
 import { builtFile } from "../../core/package.ts";
-import { Slots } from "../../core/slots.ts";
+import { Slots } from "../../core/semaphore.ts";
 
 const ALLOWED_MS = 2000;
 const threads = new Slots(2);

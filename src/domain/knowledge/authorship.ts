@@ -3,8 +3,8 @@ import { COORDINATOR, nameOf, OPERATOR, SCRIBE } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { nameKey, quote } from "../../core/text.ts";
 import type { Provenance } from "../../core/vocabulary.ts";
-import { anyMember, findMember } from "../roster/members.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import { anyMember, findMember } from "../teams/members.ts";
 
 export interface Author {
   name: string;

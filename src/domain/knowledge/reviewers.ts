@@ -2,7 +2,7 @@ import type { Actor } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { ReviewPolicy } from "../../core/vocabulary.ts";
 import { boundaryTypes } from "../../core/vocabulary.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
 
 export const isBoundaryType = (type: string) => boundaryTypes.some((boundary) => boundary === type);
 

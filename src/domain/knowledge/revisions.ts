@@ -1,8 +1,8 @@
 import { Refusal } from "../../core/errors.ts";
 import { pack, unpack } from "../../store/columns.ts";
-import type { Page, PageRequest } from "../page.ts";
-import { numericCursor, onePage, readPage } from "../page.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import type { Page, PageRequest } from "../kernel/page.ts";
+import { numericCursor, onePage, readPage } from "../kernel/page.ts";
 
 export function checkRevision(record: { id: string; revision: number }, expected: number | undefined): void {
   const { id, revision } = record;

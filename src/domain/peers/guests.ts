@@ -4,11 +4,11 @@ import * as field from "../../core/fields.ts";
 import { newId } from "../../core/id.ts";
 import { pack, unpack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
-import { screen } from "../bus/screen.ts";
-import type { HostScope, Scope, Services } from "../scope.ts";
-import { inTeam } from "../scope.ts";
+import type { HostScope, Scope, Services } from "../kernel/context.ts";
+import { inTeam } from "../kernel/context.ts";
+import { screen } from "../messaging/injection-screen.ts";
 import { closePrompt } from "../turns/direct-prompts.ts";
-import { endTurn } from "../turns/ending.ts";
+import { endTurn } from "../turns/turn-end.ts";
 import { runningTurns } from "../turns/turns.ts";
 import type { Peer } from "./peers.ts";
 

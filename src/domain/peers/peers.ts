@@ -4,7 +4,7 @@ import { Refusal } from "../../core/errors.ts";
 import { digest } from "../../core/id.ts";
 import { clip, listOf, nameKey, quote } from "../../core/text.ts";
 import type { Row, Tables } from "../../store/tables.ts";
-import type { HostScope, Scope } from "../scope.ts";
+import type { HostScope, Scope } from "../kernel/context.ts";
 
 export type Peer = Row<"peers">;
 

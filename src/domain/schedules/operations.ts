@@ -6,16 +6,16 @@ import { newId } from "../../core/id.ts";
 import { checkSize } from "../../core/limits.ts";
 import { quote } from "../../core/text.ts";
 import { withdraw } from "../approvals/inbox.ts";
-import { DEFAULT_TOPIC } from "../bus/waking.ts";
-import { hostOperation, owner, ownerAndViewers, teamOperation } from "../operation.ts";
-import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
-import { activeMember } from "../roster/members.ts";
-import { teamFor } from "../roster/teams.ts";
-import type { HostScope, Scope } from "../scope.ts";
+import type { HostScope, Scope } from "../kernel/context.ts";
+import { hostOperation, owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { DEFAULT_TOPIC } from "../messaging/wake-rules.ts";
+import { activeMember } from "../teams/members.ts";
+import { teamFor } from "../teams/teams.ts";
 import type { Schedule } from "./schedules.ts";
 import { fire, updateSchedule } from "./schedules.ts";
-import type { Timing } from "./timing.ts";
-import { localTimezone, nextFiring, timezone } from "./timing.ts";
+import type { Timing } from "./timetable.ts";
+import { localTimezone, nextFiring, timezone } from "./timetable.ts";
 
 const UPCOMING = 3;
 

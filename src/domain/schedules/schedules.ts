@@ -2,10 +2,10 @@ import { sql } from "kysely";
 import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import { park } from "../approvals/inbox.ts";
-import { postAsOperator } from "../bus/operator.ts";
-import { activeMember, anyMember } from "../roster/members.ts";
-import type { Scope } from "../scope.ts";
-import { nextFiring } from "./timing.ts";
+import type { Scope } from "../kernel/context.ts";
+import { postAsOperator } from "../messaging/operator-post.ts";
+import { activeMember, anyMember } from "../teams/members.ts";
+import { nextFiring } from "./timetable.ts";
 
 export type Schedule = Row<"schedules">;
 

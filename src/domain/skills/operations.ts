@@ -3,12 +3,12 @@ import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { skippedView } from "../../core/folder.ts";
 import { nameKey } from "../../core/text.ts";
-import { everyone, owner, stepwiseOperation, teamOperation } from "../operation.ts";
-import { pageInput, pageOf, readPage } from "../page.ts";
-import { noteHistory } from "../roster/history.ts";
-import { activeMember } from "../roster/members.ts";
-import { workspaceFolder } from "../roster/workspace.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import { everyone, owner, stepwiseOperation, teamOperation } from "../kernel/operation.ts";
+import { pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { noteHistory } from "../teams/member-history.ts";
+import { activeMember } from "../teams/members.ts";
+import { workspaceFolder } from "../teams/workspace.ts";
 import type { Skill } from "./skills.ts";
 import { findSkill, findSkills, noteOtherSkills, parseSkill, saveSkill, skillNamed, skillsIn } from "./skills.ts";
 

@@ -11,7 +11,7 @@ import { checkSize } from "../../core/limits.ts";
 import { clip, listOf, nameKey, quote } from "../../core/text.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
 
 export type Skill = Omit<Row<"skills">, "team_id" | "key">;
 

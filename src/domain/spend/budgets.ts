@@ -2,10 +2,10 @@ import { DAY } from "../../core/clock.ts";
 import type { Budget } from "../../core/fields.ts";
 import { plural } from "../../core/text.ts";
 import { pack, unpack } from "../../store/columns.ts";
-import type { Allowance } from "../../store/tables/roster.ts";
-import { stop } from "../approvals/stops.ts";
-import { type Member, updateMember } from "../roster/members.ts";
-import type { Scope } from "../scope.ts";
+import type { Allowance } from "../../store/tables/teams.ts";
+import { stop } from "../approvals/blocks.ts";
+import type { Scope } from "../kernel/context.ts";
+import { type Member, updateMember } from "../teams/members.ts";
 import { dayOf, spendSince } from "./ledger.ts";
 
 async function spentToday(scope: Scope, member: string | null) {

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { DAY } from "../../core/clock.ts";
 import * as field from "../../core/fields.ts";
 import { pack, unpack } from "../../store/columns.ts";
-import { lift } from "../approvals/stops.ts";
-import { hostOperation, owner, ownerAndViewers, teamOperation } from "../operation.ts";
-import { pageInput, pageOf, readPage } from "../page.ts";
-import { activeMember, updateMember } from "../roster/members.ts";
+import { lift } from "../approvals/blocks.ts";
+import { hostOperation, owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
+import { pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { activeMember, updateMember } from "../teams/members.ts";
 import { type Amounts, dayOf, spendSince } from "./ledger.ts";
 import { whyDollarsPark } from "./unpriced.ts";
 

@@ -1,8 +1,8 @@
 import { groupBy } from "../../core/lists.ts";
 import { CODEX_MODEL } from "../../core/models/suggested.ts";
 import { someOf } from "../../core/text.ts";
-import { activeMembers, type Member } from "../roster/members.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import { activeMembers, type Member } from "../teams/members.ts";
 
 /** The model at whose price a member's tokens are counted. Claude Code and ACP agents give a cost of their own. */
 function billedModel({ backend, model }: Member): string | null {

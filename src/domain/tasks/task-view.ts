@@ -5,9 +5,9 @@ import { attemptStages, taskStatuses } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import type { NodeSpec } from "../../store/tables/tasks.ts";
 import type { Row } from "../../store/tables.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import { overlapWarnings } from "./board/write-scopes.ts";
 import type { Task } from "./tasks.ts";
-import { overlapWarnings } from "./write-scopes.ts";
 
 const attemptView = z.object({
   id: z.string(),

@@ -5,7 +5,7 @@ import { quote } from "../../core/text.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import { withdraw } from "../approvals/inbox.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
 
 export type Task = Row<"tasks">;
 

@@ -5,15 +5,15 @@ import { reference, text } from "../../core/fields.ts";
 import { newId } from "../../core/id.ts";
 import { checkSize } from "../../core/limits.ts";
 import type { Row } from "../../store/tables.ts";
-import { lift, stop } from "../approvals/stops.ts";
-import { resetBreaker } from "../bus/guards.ts";
-import { owner, ownerAndViewers, teamOperation } from "../operation.ts";
-import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
-import { activeMember, anyMember } from "../roster/members.ts";
-import type { Scope } from "../scope.ts";
+import { lift, stop } from "../approvals/blocks.ts";
+import type { Scope } from "../kernel/context.ts";
+import { owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { resetBreaker } from "../messaging/exchange-limits.ts";
+import { activeMember, anyMember } from "../teams/members.ts";
 import { promptsFor } from "./direct-prompts.ts";
-import { endTurn } from "./ending.ts";
 import { memberStatuses, memberStatusView } from "./member-status.ts";
+import { endTurn } from "./turn-end.ts";
 import { runningTurns } from "./turns.ts";
 
 /** An operation on one member or, without `member_name`, on the whole team. */

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
 
 /** What the operator, or a peer that it is lent to, has said to one member alone and it has not handled yet. None of it is on the bus. */
 export const promptsFor = (db: Database, teamId: string, member: string) =>

@@ -3,7 +3,7 @@ import { clip, storable } from "../../core/text.ts";
 import type { StepKind, StepStatus } from "../../core/vocabulary.ts";
 import { packChange } from "../../store/columns.ts";
 import { insertRows, prepared } from "../../store/prepared.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
 import type { TurnRow } from "./turns.ts";
 
 export interface Step {

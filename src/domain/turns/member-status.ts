@@ -4,13 +4,13 @@ import { iso } from "../../core/clock.ts";
 import { backend } from "../../core/fields.ts";
 import { clip, listOf, quote } from "../../core/text.ts";
 import { memberStates } from "../../core/vocabulary.ts";
+import { stopsFor, stopsOf } from "../approvals/blocks.ts";
 import { pendingApprovals } from "../approvals/inbox.ts";
-import { stopsFor, stopsOf } from "../approvals/stops.ts";
-import { openAsks } from "../bus/asks.ts";
-import { membersWithMail } from "../bus/mail.ts";
-import { whyAutoAsks } from "../commands/auto.ts";
-import { activeMembers, isStaffed, type Member } from "../roster/members.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import { openAsks } from "../messaging/asks.ts";
+import { membersWithMail } from "../messaging/mail.ts";
+import { whyAutoAsks } from "../teams/auto-permission.ts";
+import { activeMembers, isStaffed, type Member } from "../teams/members.ts";
 import { runningTurns } from "./turns.ts";
 
 export const memberStatusView = z.object({

@@ -1,14 +1,14 @@
 import { clip } from "../../core/text.ts";
-import { openAsks } from "../bus/asks.ts";
 import { currentContracts } from "../contracts/contracts.ts";
-import { deskOf } from "../graphs/attempts.ts";
-import { workBrief } from "../graphs/briefs.ts";
-import { activeMembers, anyMember } from "../roster/members.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import { openAsks } from "../messaging/asks.ts";
+import { deskOf } from "../tasks/graphs/attempts.ts";
+import { workBrief } from "../tasks/graphs/briefs.ts";
 import { tasksOf, UNFINISHED } from "../tasks/tasks.ts";
-import type { Opening } from "./beginning.ts";
-import { teammatesOf } from "./beginning.ts";
-import { asksShownTo } from "./handing-over.ts";
+import { activeMembers, anyMember } from "../teams/members.ts";
+import { asksShownTo } from "./mail-handover.ts";
+import type { Opening } from "./turn-start.ts";
+import { teammatesOf } from "./turn-start.ts";
 
 /** What a member must not forget, however its conversation is shortened. */
 export async function situationOf(scope: Scope, { member: { name }, guest }: Opening) {

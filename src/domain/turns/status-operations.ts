@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { clip } from "../../core/text.ts";
 import { topicStatuses } from "../../core/vocabulary.ts";
+import { stopsOf } from "../approvals/blocks.ts";
 import { pendingApprovals } from "../approvals/inbox.ts";
-import { stopsOf } from "../approvals/stops.ts";
-import { messageView, viewMessages } from "../bus/message-view.ts";
-import type { Topic } from "../bus/topics.ts";
 import { contractView, currentContracts, viewContract } from "../contracts/contracts.ts";
+import type { Scope } from "../kernel/context.ts";
+import { everyone, teamOperation } from "../kernel/operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { countPendingEntries } from "../knowledge/decisions/entries.ts";
-import { everyone, teamOperation } from "../operation.ts";
-import { mapPage, pageInput, pageOf, readPage } from "../page.ts";
-import type { Scope } from "../scope.ts";
+import { messageView, viewMessages } from "../messaging/message-view.ts";
+import type { Topic } from "../messaging/topics.ts";
 import { memberStatuses, memberStatusView, withWarnings } from "./member-status.ts";
 
 const SHOWN = { topics: 100, contracts: 20, messages: 10, characters: 300 };

@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import type { MemberActor } from "../../core/actor.ts";
 import { prepared, theOne } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
-import { DEFAULT_TOPIC } from "../bus/waking.ts";
-import type { Scope } from "../scope.ts";
+import type { Scope } from "../kernel/context.ts";
+import { DEFAULT_TOPIC } from "../messaging/wake-rules.ts";
 
 export type TurnRow = Row<"turns">;
 

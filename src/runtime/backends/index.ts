@@ -1,5 +1,5 @@
 import type { BackendName } from "../../core/vocabulary.ts";
-import type { Backend } from "../turn.ts";
+import type { Backend } from "../turns/turn.ts";
 
 /** Loaded on first use, so that an idle host does not carry the SDKs in memory. */
 export async function backendFor(name: BackendName): Promise<Backend> {

@@ -1,12 +1,12 @@
 import ms from "ms";
 import { clip, listOf, quote } from "../../core/text.ts";
-import { whyAutoAsks } from "../../domain/commands/auto.ts";
-import { commandSettingsOf } from "../../domain/commands/settings.ts";
-import type { Opening } from "../../domain/turns/beginning.ts";
+import { whyAutoAsks } from "../../domain/teams/auto-permission.ts";
+import { commandSettingsOf } from "../../domain/teams/command-settings.ts";
+import type { Opening } from "../../domain/turns/turn-start.ts";
 import { unpack } from "../../store/columns.ts";
 import { PACKAGES } from "../../workspace/network/network-list.ts";
 import { hasSandbox } from "../../workspace/sandbox/sandbox.ts";
-import type { Turn } from "../turn.ts";
+import type { Turn } from "../turns/turn.ts";
 
 /** The commands that the owner has set for this member: the team's and the profile's patterns, and the checks. */
 export const standingAllowances = ({ team, profile, desk }: Opening) => ({

@@ -7,11 +7,11 @@ import { digest } from "../../core/id.ts";
 import { checkSize, pastLimit } from "../../core/limits.ts";
 import { linesOf, occurrences, replaceAt, spelledLike, withoutBom } from "../../core/line-endings.ts";
 import { clip, plural } from "../../core/text.ts";
-import type { Scope } from "../../domain/scope.ts";
-import { confine, type Workspace } from "./confine.ts";
+import type { Scope } from "../../domain/kernel/context.ts";
 import { nestedGuide } from "./guides.ts";
 import { onDisk, readText } from "./text-files.ts";
 import { defineTool, RESULT_CHARACTERS } from "./tool.ts";
+import { confine, type Workspace } from "./workspace-paths.ts";
 
 const path = z.string().min(1).max(4096);
 

@@ -6,9 +6,9 @@ import { withoutBom } from "../../core/line-endings.ts";
 import { ancestorsOf, isWithin } from "../../core/paths.ts";
 import { clip } from "../../core/text.ts";
 import { checkoutsAround } from "../../workspace/git/git-folders.ts";
-import type { Turn } from "../turn.ts";
-import { confine, type Workspace, workspaceOf } from "./confine.ts";
+import type { Turn } from "../turns/turn.ts";
 import { readText } from "./text-files.ts";
+import { confine, type Workspace, workspaceOf } from "./workspace-paths.ts";
 
 // A repository's notes for agents. The host reads them itself, because a CLI that is told to distrust a repository does not.
 

@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
-import type { Turn } from "../turn.ts";
+import type { Turn } from "../turns/turn.ts";
 import { portableName } from "./mcp/portable.ts";
 import { serverTool, withinToolLimit } from "./mcp/server-tools.ts";
 import type { Tool } from "./tool.ts";

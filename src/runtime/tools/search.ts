@@ -7,9 +7,9 @@ import { Refusal, unlessRefused } from "../../core/errors.ts";
 import { withoutBom } from "../../core/line-endings.ts";
 import { compilePattern } from "../../core/linear-regex.ts";
 import { clip, storable } from "../../core/text.ts";
-import { confine, type Workspace } from "./confine.ts";
 import { readText } from "./text-files.ts";
 import { defineTool } from "./tool.ts";
+import { confine, type Workspace } from "./workspace-paths.ts";
 
 const SHOWN = { files: 500, matches: 200, line: 200 };
 

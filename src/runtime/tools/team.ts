@@ -1,9 +1,9 @@
 import { frame } from "../../core/frame.ts";
 import { clipMiddle } from "../../core/text.ts";
 import { toolsFor } from "../../domain/invoke.ts";
-import { PEER_TOOLS } from "../../domain/peers/speaking.ts";
-import type { Opening } from "../../domain/turns/beginning.ts";
-import type { Turn } from "../turn.ts";
+import { PEER_TOOLS } from "../../domain/peers/peer-calls.ts";
+import type { Opening } from "../../domain/turns/turn-start.ts";
+import type { Turn } from "../turns/turn.ts";
 import type { Tool } from "./tool.ts";
 
 /** Room for the longest message, and for any contract that a model could take in. */
@@ -35,7 +35,7 @@ async function callTeamTool(turn: Turn, name: string, input: unknown, signal: Ab
   const { guest } = turn.opening;
   const value = await (guest
     ? turn.attendance.away(async () =>
-        (await import("../backends/peer/calling-home.ts")).callHome(turn, guest, name, input, signal),
+        (await import("../backends/peer/home-team-calls.ts")).callHome(turn, guest, name, input, signal),
       )
     : turn.call(name, input, signal));
   const framed = frame(name, shorten(name, value));

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { codeOf, Refusal } from "../../core/errors.ts";
 import { pastLimit } from "../../core/limits.ts";
-import type { Workspace } from "./confine.ts";
+import type { Workspace } from "./workspace-paths.ts";
 
 const CAUSES: Record<string, string> = {
   ENOSPC: "the disk is full",

@@ -1,11 +1,11 @@
 import type { z } from "zod";
+import { asSchemaWants, type JsonSchema } from "../../core/argument-coercion.ts";
 import { parseArguments } from "../../core/arguments.ts";
 import { Refusal } from "../../core/errors.ts";
 import { checkJson } from "../../core/limits.ts";
-import { asSchemaWants, type JsonSchema } from "../../core/loose-arguments.ts";
 import { listOf, quote } from "../../core/text.ts";
 import { type OfferedTool, toolSchema } from "../../domain/invoke.ts";
-import type { Turn } from "../turn.ts";
+import type { Turn } from "../turns/turn.ts";
 
 /** What a model is offered. `run` throws a Refusal for anything that the model could put right. */
 export interface Tool extends Omit<OfferedTool, "readOnly"> {

@@ -1,10 +1,10 @@
 import { COMMAND_TOOL } from "../../domain/approvals/inbox.ts";
-import type { Turn } from "../turn.ts";
+import type { Turn } from "../turns/turn.ts";
 import { runCommand } from "./command.ts";
-import { workspaceOf } from "./confine.ts";
 import { editFile, readFile, writeFile } from "./files.ts";
 import { findFiles, searchFiles } from "./search.ts";
 import type { Tool } from "./tool.ts";
+import { workspaceOf } from "./workspace-paths.ts";
 
 export function workspaceTools(turn: Turn): Tool[] {
   const workspace = workspaceOf(turn);

@@ -1,10 +1,10 @@
 import { sql } from "kysely";
 import pg from "pg";
 import type { Engine } from "../engine.ts";
-import { sideBySide } from "./changes.ts";
 import { Cluster } from "./cluster.ts";
 import { dialectOver } from "./pipeline.ts";
 import { poolOf } from "./pool.ts";
+import { sideBySide } from "./transactions.ts";
 
 const SCHEMA_LOCK = 0x74726f75;
 

@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, TransactionSettings } from "kysely";
 import { messageOf, StoreFailure } from "../../core/errors.ts";
-import { Slots } from "../../core/slots.ts";
+import { Slots } from "../../core/semaphore.ts";
 
 const KEPT_STATEMENTS = 500;
 

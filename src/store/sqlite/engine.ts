@@ -4,8 +4,8 @@ import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kys
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { sqliteFile } from "../../core/home.ts";
 import type { Engine } from "../engine.ts";
-import { inGroups } from "./changes.ts";
 import { LOCKED, SqliteDriver } from "./driver.ts";
+import { inGroups } from "./group-commit.ts";
 
 const encode = (vector: number[]) => Buffer.from(new Float32Array(vector).buffer);
 

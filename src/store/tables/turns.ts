@@ -1,7 +1,7 @@
 import type { Generated } from "kysely";
 import type * as words from "../../core/vocabulary.ts";
 import type { Flag, Json } from "../columns.ts";
-import type { Guest } from "./reach.ts";
+import type { Guest } from "./remote.ts";
 
 export interface Receipt {
   mail: string[];

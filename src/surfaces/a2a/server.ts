@@ -12,13 +12,13 @@ import * as field from "../../core/fields.ts";
 import { newId } from "../../core/id.ts";
 import { checkJson } from "../../core/limits.ts";
 import { invoke } from "../../domain/invoke.ts";
+import { inTeam, reading } from "../../domain/kernel/context.ts";
 import type { PeerTask } from "../../domain/peers/guests.ts";
 import { cancelPeerTasks, consignment, peerTask, receive, whyUnserved } from "../../domain/peers/guests.ts";
+import { peerCall, speakerFor } from "../../domain/peers/peer-calls.ts";
 import type { Peer } from "../../domain/peers/peers.ts";
-import { peerCall, speakerFor } from "../../domain/peers/speaking.ts";
-import { inTeam, reading } from "../../domain/scope.ts";
 import { dataIn, hostCard } from "../../runtime/backends/peer/link.ts";
-import type { Runtime } from "../../runtime/turn.ts";
+import type { Runtime } from "../../runtime/turns/turn.ts";
 import type { Answer } from "../http/wire.ts";
 
 export const cardAt = (origin: string) => AgentCard.toJSON(hostCard(origin));

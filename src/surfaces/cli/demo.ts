@@ -36,7 +36,7 @@ async function play(
   options: { port: number; open: boolean; fast?: boolean; exit?: boolean },
 ) {
   const stopped = untilSignalled();
-  const { castTeam, direct, makeRepository, TEAM } = await import("../demo/directing.ts");
+  const { castTeam, direct, makeRepository, TEAM } = await import("../demo/director.ts");
   const model = await (await import("../demo/model.ts")).startScriptedModel(options.fast ? 0 : PAUSE_MS);
   const env = environmentIn(folder, given, model.url);
   const workspace = join(folder, TEAM);

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { Refusal } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
 import { clipMiddle, plural } from "../../core/text.ts";
-import type { Finding } from "../../runtime/checkup.ts";
+import type { Finding } from "../../runtime/telemetry/machine-checks.ts";
 import type { Connection } from "../client/connection.ts";
 import { subcommand } from "./input.ts";
 import { indent, oneLine, paint, report, withProgress } from "./terminal.ts";
@@ -23,7 +23,7 @@ export function doctorCommand(program: Command, env: Environment, connection: Co
   ).action(async (project_id, options) => {
     const checks = await withProgress(
       "Checking",
-      import("../../runtime/checkup.ts").then(({ checkUp }) => checkUp(env)),
+      import("../../runtime/telemetry/machine-checks.ts").then(({ checkUp }) => checkUp(env)),
     );
     if (project_id) checks.push(...(await connection.call("team_doctor", { project_id })).checks);
     const problems = checks.filter(({ status }) => status === "problem").length;

@@ -67,7 +67,7 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
       console.log(`Troupe is serving on ${url}`);
       console.log(`State: ${settings.home}${settings.databaseUrl ? ", and PostgreSQL" : ""}`);
       const runsOn = settings.backend === "native" ? settings.model : settings.backend;
-      const choices = async () => (await import("../../domain/access/choices.ts")).findChoices(settings);
+      const choices = async () => (await import("../../domain/access/model-choices.ts")).findChoices(settings);
       console.log(runsOn ? `New teams run on: ${runsOn}` : choicesInWords(await choices(), "troupe team create NAME"));
       // A log is no place for a link that signs its reader in.
       if (options.open) await browse(await signInLink(), process.stdout.isTTY);

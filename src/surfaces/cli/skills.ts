@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { clip, listOf } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { skippedInWords } from "./casting.ts";
+import { skippedInWords } from "./cast.ts";
 import { everyPage, readTextFile, subcommand } from "./input.ts";
 import { oneLine, printable, report, table } from "./terminal.ts";
 

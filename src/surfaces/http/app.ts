@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import { asRefusal, callerLeft, httpStatus, Refusal } from "../../core/errors.ts";
 import { version } from "../../core/package.ts";
 import { invoke } from "../../domain/invoke.ts";
-import type { Runtime } from "../../runtime/turn.ts";
+import type { Runtime } from "../../runtime/turns/turn.ts";
 import { lastEventId } from "../../store/events.ts";
 import { aliases, aliasInput, queryInput } from "./aliases.ts";
 import type { Authenticated } from "./authenticated.ts";

@@ -4,9 +4,9 @@ import { SECOND } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { checkJson } from "../../core/limits.ts";
 import { followEvents } from "../../domain/event-stream.ts";
-import { teamFor } from "../../domain/roster/teams.ts";
-import { reading } from "../../domain/scope.ts";
-import type { Runtime } from "../../runtime/turn.ts";
+import { reading } from "../../domain/kernel/context.ts";
+import { teamFor } from "../../domain/teams/teams.ts";
+import type { Runtime } from "../../runtime/turns/turn.ts";
 import { lastEventId } from "../../store/events.ts";
 import type { Authenticated } from "./authenticated.ts";
 

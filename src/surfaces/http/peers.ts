@@ -1,9 +1,9 @@
 import type { Hono } from "hono";
 import { parseArguments } from "../../core/arguments.ts";
-import { acceptPairing, PAIRING_PATH, pairingRequest } from "../../domain/peers/pairing.ts";
+import { inHost, reading } from "../../domain/kernel/context.ts";
+import { acceptPairing, PAIRING_PATH, pairingRequest } from "../../domain/peers/invitations.ts";
 import { peerHolding } from "../../domain/peers/peers.ts";
-import { inHost, reading } from "../../domain/scope.ts";
-import type { Runtime } from "../../runtime/turn.ts";
+import type { Runtime } from "../../runtime/turns/turn.ts";
 import type { Authenticated } from "./authenticated.ts";
 import { jsonBody } from "./body.ts";
 import type { InFlight } from "./guards.ts";

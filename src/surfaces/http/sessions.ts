@@ -4,8 +4,8 @@ import { z } from "zod";
 import { parseArguments } from "../../core/arguments.ts";
 import { SECOND } from "../../core/clock.ts";
 import { SESSION_LIFETIME, signIn, signOut } from "../../domain/access/browser-keys.ts";
-import type { Services } from "../../domain/scope.ts";
-import { inHost } from "../../domain/scope.ts";
+import type { Services } from "../../domain/kernel/context.ts";
+import { inHost } from "../../domain/kernel/context.ts";
 import type { Authenticated } from "./authenticated.ts";
 import { jsonBody } from "./body.ts";
 

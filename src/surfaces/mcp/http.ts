@@ -2,7 +2,7 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { Actor } from "../../core/actor.ts";
 import { asRefusal, callerLeft } from "../../core/errors.ts";
 import { invoke, toolsFor } from "../../domain/invoke.ts";
-import type { LentTools, Runtime } from "../../runtime/turn.ts";
+import type { LentTools, Runtime } from "../../runtime/turns/turn.ts";
 import { mcpServer, refusalResult, type Toolbox, valueResult } from "./server.ts";
 
 /** No session is kept: each request is served by its own token alone. */

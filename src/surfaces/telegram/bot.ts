@@ -5,11 +5,17 @@ import { MINUTE, SECOND, sleepUntil } from "../../core/clock.ts";
 import { messageOf, Refusal, StoreFailure } from "../../core/errors.ts";
 import { proxyFor } from "../../core/outbound.ts";
 import { clip, storable } from "../../core/text.ts";
-import { inHost, inTeam, reading } from "../../domain/scope.ts";
-import type { ChatMessage } from "../../domain/telegram/chat.ts";
-import { admit, escalationBehind, noteHandled, replyFromChat, wasHandled } from "../../domain/telegram/chat.ts";
-import { tellChat, updateTelegram } from "../../domain/telegram/outbox.ts";
-import type { Runtime } from "../../runtime/turn.ts";
+import { tellChat, updateTelegram } from "../../domain/channels/outbox.ts";
+import type { ChatMessage } from "../../domain/channels/telegram/chat.ts";
+import {
+  admit,
+  escalationBehind,
+  noteHandled,
+  replyFromChat,
+  wasHandled,
+} from "../../domain/channels/telegram/chat.ts";
+import { inHost, inTeam, reading } from "../../domain/kernel/context.ts";
+import type { Runtime } from "../../runtime/turns/turn.ts";
 import type { Row } from "../../store/tables.ts";
 
 const POLL_SECONDS = 30;
@@ -40,7 +46,7 @@ async function handle(runtime: Runtime, message: ChatMessage, stopping: AbortSig
   try {
     if (escalation) await inTeam(runtime, escalation.team_id, (scope) => replyFromChat(scope, message));
     else if (message.text.startsWith("/")) answer = "Reply to an escalation, or say what to tell which team.";
-    else answer = await (await import("./chat-agent.ts")).relay(runtime, message, stopping);
+    else answer = await (await import("./relay-model.ts")).relay(runtime, message, stopping);
   } catch (error) {
     if (!(error instanceof Refusal) || error instanceof StoreFailure) throw error;
     answer = error.message;

@@ -3,7 +3,7 @@ import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
-import { KeyedLock } from "../../core/slots.ts";
+import { KeyedLock } from "../../core/semaphore.ts";
 import { clip } from "../../core/text.ts";
 import type { Place } from "../commands/place.ts";
 import { asBytes, asText, type Changes, changesBetween, differences } from "../git/changes.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { KeyedLock } from "../../core/slots.ts";
+import { KeyedLock } from "../../core/semaphore.ts";
 import { readPlainFile } from "../git/git-folders.ts";
 import { type Repository, repositoryAt } from "../git/repository.ts";
 import { removeFolder } from "../processes/scratch.ts";

@@ -3,7 +3,7 @@ import { open, rename, rm, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, Refusal } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
-import { KeyedLock } from "../../core/slots.ts";
+import { KeyedLock } from "../../core/semaphore.ts";
 import { asText, differences } from "../git/changes.ts";
 import { Git, nulTerminated } from "../git/git.ts";
 import { readPlainFile } from "../git/git-folders.ts";

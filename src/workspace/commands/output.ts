@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import { clipMiddle, storable } from "../../core/text.ts";
-import { blanker } from "./blanking.ts";
-import { Ends } from "./ends.ts";
 import type { Variables } from "./environment.ts";
 import { Failures } from "./failures.ts";
+import { Ends } from "./head-and-tail.ts";
+import { blanker } from "./redaction.ts";
 
 /** A line is passed on in pieces once it is this long. The last piece is held back, since a secret may begin in it. */
 const LONG_LINE = { at: 1 << 20, heldBack: 1 << 17 };

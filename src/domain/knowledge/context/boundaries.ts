@@ -5,7 +5,7 @@ import type { DecisionType } from "../../../core/vocabulary.ts";
 import { boundaryTypes } from "../../../core/vocabulary.ts";
 import { prepared } from "../../../store/prepared.ts";
 import { park, updateApproval, withdraw } from "../../approvals/inbox.ts";
-import type { Scope } from "../../scope.ts";
+import type { Scope } from "../../kernel/context.ts";
 
 interface Boundary {
   id: string;

@@ -1,4 +1,4 @@
-import type { Scope } from "../../scope.ts";
+import type { Scope } from "../../kernel/context.ts";
 import type { TurnRow } from "../../turns/turns.ts";
 import { boundariesText } from "./boundaries.ts";
 import type { Context, Note } from "./compiler.ts";

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { groupBy } from "../../../core/lists.ts";
 import { clip } from "../../../core/text.ts";
 import type { OmissionReason, RecordKind } from "../../../core/vocabulary.ts";
-import type { Scope } from "../../scope.ts";
+import type { Scope } from "../../kernel/context.ts";
 
 const sources = {
   decision: { table: "decisions", column: "title" },

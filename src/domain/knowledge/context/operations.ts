@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { tokensIn } from "../../../core/text.ts";
-import { everyone, teamOperation } from "../../operation.ts";
+import { everyone, teamOperation } from "../../kernel/operation.ts";
 import { knownAgent } from "../authorship.ts";
 import { boundariesText, overflowWarning } from "./boundaries.ts";
 import { compileContext, notesText, receiptOf } from "./compiler.ts";

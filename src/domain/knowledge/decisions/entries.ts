@@ -4,7 +4,7 @@ import { Refusal } from "../../../core/errors.ts";
 import { nameKey, quote } from "../../../core/text.ts";
 import { entryStatuses, entryTypes, provenances } from "../../../core/vocabulary.ts";
 import type { Row } from "../../../store/tables.ts";
-import type { Scope } from "../../scope.ts";
+import type { Scope } from "../../kernel/context.ts";
 import { checkRevision } from "../revisions.ts";
 
 export type Entry = Row<"proposals">;

@@ -3,13 +3,13 @@ import { nameOf } from "../../../core/actor.ts";
 import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { decisionStatuses, decisionTypes, trustStates } from "../../../core/vocabulary.ts";
-import { mentions } from "../../../store/matching.ts";
-import { everyone, reviewers, teamOperation } from "../../operation.ts";
-import { mapPage, pageInput, pageOf, readPage } from "../../page.ts";
+import { mentions } from "../../../store/text-match.ts";
+import { everyone, reviewers, teamOperation } from "../../kernel/operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { agentFor, authorOf, spellingOf } from "../authorship.ts";
+import { vetOrRefuse } from "../held-records.ts";
 import { checkReviewer } from "../reviewers.ts";
 import { changed, checkRevision, revisionsOf } from "../revisions.ts";
-import { vetOrRefuse } from "../screening.ts";
 import type { Decision } from "./ledger.ts";
 import {
   checkSuccessor,

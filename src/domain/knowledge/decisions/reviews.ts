@@ -1,8 +1,8 @@
 import { COORDINATOR, SCRIBE } from "../../../core/actor.ts";
 import { listOf, quote } from "../../../core/text.ts";
 import { entryTypes } from "../../../core/vocabulary.ts";
-import { notify } from "../../bus/log.ts";
-import type { Scope } from "../../scope.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { notify } from "../../messaging/message-log.ts";
 import { coordinatorMayReview } from "../reviewers.ts";
 import { pendingEntries } from "./entries.ts";
 

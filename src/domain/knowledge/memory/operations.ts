@@ -5,16 +5,23 @@ import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { nameKey } from "../../../core/text.ts";
 import { importances, memoryTypes } from "../../../core/vocabulary.ts";
-import { everyone, owner, ownerAndMembers, reviewers, stepwiseOperation, teamOperation } from "../../operation.ts";
-import { mapPage, pageInput, pageOf } from "../../page.ts";
+import {
+  everyone,
+  owner,
+  ownerAndMembers,
+  reviewers,
+  stepwiseOperation,
+  teamOperation,
+} from "../../kernel/operation.ts";
+import { mapPage, pageInput, pageOf } from "../../kernel/page.ts";
 import { agentFor, authorOf } from "../authorship.ts";
-import { privateShelf, sharedShelf } from "../recall/shelves.ts";
+import { privateShelf, sharedShelf } from "../recall/namespaces.ts";
 import { checkReviewer } from "../reviewers.ts";
 import { checkRevision, revisionsOf } from "../revisions.ts";
-import { eraseMemory } from "./erasing.ts";
+import { approveMemory, archiveMemory, editMemory, recordMemory } from "./changes.ts";
+import { eraseMemory } from "./erasure.ts";
 import type { Memory } from "./memories.ts";
 import { isOwnerInPerson, listMemories, memoryById, memoryFilter, memoryView, viewMemory } from "./memories.ts";
-import { approveMemory, archiveMemory, editMemory, recordMemory } from "./writing.ts";
 
 const memory_id = field.reference;
 

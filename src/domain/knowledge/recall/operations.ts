@@ -1,12 +1,12 @@
 import { z } from "zod";
 import * as field from "../../../core/fields.ts";
-import { everyone, members, ownerAndMembers, stepwiseOperation, teamOperation } from "../../operation.ts";
-import { mapPage, numericCursor, onePage, pageInput, pageOf } from "../../page.ts";
+import { everyone, members, ownerAndMembers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
+import { mapPage, numericCursor, onePage, pageInput, pageOf } from "../../kernel/page.ts";
 import { authorOf } from "../authorship.ts";
+import { recordMemory } from "../memory/changes.ts";
 import { listMemories, memoryFilter, memoryView, viewMemory } from "../memory/memories.ts";
-import { recordMemory } from "../memory/writing.ts";
-import { search } from "./searching.ts";
-import { privateShelf, sharedShelf } from "./shelves.ts";
+import { privateShelf, sharedShelf } from "./namespaces.ts";
+import { search } from "./search.ts";
 
 const recallInput = z.object({ query: field.text, k: z.number().int().min(1).max(500).default(10) });
 

@@ -2,10 +2,10 @@ import { sql } from "kysely";
 import { batches } from "../../../core/lists.ts";
 import { insertRows } from "../../../store/prepared.ts";
 import type { Row } from "../../../store/tables.ts";
-import type { Scope } from "../../scope.ts";
-import type { Postings } from "./ranking.ts";
-import { hitOf, positionOf, rank } from "./ranking.ts";
-import type { Shelf } from "./shelves.ts";
+import type { Scope } from "../../kernel/context.ts";
+import type { Shelf } from "./namespaces.ts";
+import type { Postings } from "./relevance.ts";
+import { hitOf, positionOf, rank } from "./relevance.ts";
 import { termsOf } from "./terms.ts";
 
 type Indexed = Row<"memories">;

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Store } from "../../../store/store.ts";
 import type { Database } from "../../../store/tables.ts";
-import type { Scope, Services } from "../../scope.ts";
+import type { Scope, Services } from "../../kernel/context.ts";
 import type { MemoryQuery } from "../memory/memories.ts";
 
 interface Unembedded {

@@ -1,13 +1,13 @@
 import { parseCommandString } from "execa";
-import { commandSettingsOf } from "../../../domain/commands/settings.ts";
+import { commandSettingsOf } from "../../../domain/teams/command-settings.ts";
 import { teamVariables } from "../../../workspace/commands/environment.ts";
 import type { Argv } from "../../../workspace/processes/tether.ts";
 import { fenced } from "../../../workspace/sandbox/agent-fence.ts";
-import { placeOf } from "../../tools/confine.ts";
-import type { Job } from "./agent.ts";
+import { placeOf } from "../../tools/workspace-paths.ts";
 import { cliEnvironment, startCli } from "./cli-process.ts";
+import type { Job } from "./coding-agent.ts";
 import { geminiLaunch, isGemini } from "./gemini.ts";
-import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";
+import { SERVER, TOOL_TIMEOUT_MS } from "./turn-tool-server.ts";
 
 /** OpenCode asks for nothing unless told to, and a repository's own config could undo that. Other agents ignore this. */
 function openCodeSettings({ turn, canEdit }: Job): Record<string, string> {

@@ -6,9 +6,9 @@ import type {
 import { Refusal } from "../../../core/errors.ts";
 import { hasSandbox } from "../../../workspace/sandbox/sandbox.ts";
 import { clearCommand, commandIn, UNCONFINED } from "../../tools/command.ts";
-import { confine } from "../../tools/confine.ts";
-import type { Job } from "./agent.ts";
-import { SERVER } from "./lending.ts";
+import { confine } from "../../tools/workspace-paths.ts";
+import type { Job } from "./coding-agent.ts";
+import { SERVER } from "./turn-tool-server.ts";
 
 const AGENTS_SHELL = "It runs in the agent's own shell, which can reach the network and write in your home folder.";
 

@@ -15,13 +15,13 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import { messageOf } from "../../../core/errors.ts";
 import { builtFile, version } from "../../../core/package.ts";
-import { EarlyEnd, failure } from "../../outcome.ts";
+import { EarlyEnd, failure } from "../../turns/early-end.ts";
 import { agentCommand, launchAgent } from "./acp-launch.ts";
 import { answerPermission, isTeamTool, textOf } from "./acp-permissions.ts";
-import { type CodingAgent, type Job, SessionGone } from "./agent.ts";
+import { type CodingAgent, type Job, SessionGone } from "./coding-agent.ts";
 import { type Cli, diagnose, tooOld } from "./diagnosis.ts";
 import { describedByGemini, isGemini } from "./gemini.ts";
-import { SERVER } from "./lending.ts";
+import { SERVER } from "./turn-tool-server.ts";
 
 const cli: Cli = {
   title: "The ACP agent",

@@ -1,6 +1,6 @@
-import type { Session } from "../../../domain/turns/sessions.ts";
+import type { Session } from "../../../domain/turns/cli-conversations.ts";
 import type { Tool } from "../../tools/tool.ts";
-import type { Turn } from "../../turn.ts";
+import type { Turn } from "../../turns/turn.ts";
 
 /** What a coding CLI is asked to do: one prompt, in one process. */
 export interface Assignment {

@@ -4,14 +4,14 @@ import { SECOND } from "../../../core/clock.ts";
 import { DEAR_CLAUDE_MODEL } from "../../../core/models/suggested.ts";
 import type { Argv } from "../../../workspace/processes/tether.ts";
 import { hostPathsIn } from "../../../workspace/sandbox/protected-paths.ts";
-import { failure } from "../../outcome.ts";
-import { type CodingAgent, type Job, SessionGone } from "./agent.ts";
+import { failure } from "../../turns/early-end.ts";
 import { approver } from "./claude-permissions.ts";
 import { loginSettings } from "./claude-user-settings.ts";
 import { checkVersion, jsonLines, startCli, unconfinedEnvironment } from "./cli-process.ts";
+import { type CodingAgent, type Job, SessionGone } from "./coding-agent.ts";
 import { type Cli, diagnose } from "./diagnosis.ts";
-import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";
 import { releases } from "./releases.ts";
+import { SERVER, TOOL_TIMEOUT_MS } from "./turn-tool-server.ts";
 
 const cli: Cli = { title: "Claude Code", setting: "TROUPE_CLAUDE_BIN", login: "Run `claude` and sign in" };
 

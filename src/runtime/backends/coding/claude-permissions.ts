@@ -5,9 +5,9 @@ import { Refusal } from "../../../core/errors.ts";
 import { newId } from "../../../core/id.ts";
 import { shellWord } from "../../../core/shell-words.ts";
 import { clearAndRun, resultInWords } from "../../tools/command.ts";
-import { confine } from "../../tools/confine.ts";
 import { defineTool } from "../../tools/tool.ts";
-import type { Job } from "./agent.ts";
+import { confine } from "../../tools/workspace-paths.ts";
+import type { Job } from "./coding-agent.ts";
 
 type Input = Record<string, unknown>;
 

@@ -5,7 +5,7 @@ import type { Environment } from "../../../core/home.ts";
 import { withoutBom } from "../../../core/line-endings.ts";
 import { shellWord } from "../../../core/shell-words.ts";
 import { userHome } from "../../../workspace/sandbox/protected-paths.ts";
-import { failure } from "../../outcome.ts";
+import { failure } from "../../turns/early-end.ts";
 
 // `--restricted` drops the user's settings along with the repository's. These are the ones that say how to sign in and which
 // model to use. Nothing here can widen what a member may do, as permissions, hooks and most variables could.

@@ -8,10 +8,10 @@ import { execa } from "execa";
 import { pick, scrubbed } from "../../../core/environment.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { storable } from "../../../core/text.ts";
-import { Ends } from "../../../workspace/commands/ends.ts";
+import { Ends } from "../../../workspace/commands/head-and-tail.ts";
 import { hostPath } from "../../../workspace/processes/programs.ts";
 import { type Argv, NOT_STARTED, tethered } from "../../../workspace/processes/tether.ts";
-import type { Job } from "./agent.ts";
+import type { Job } from "./coding-agent.ts";
 import { type Cli, notInstalled, tooOld } from "./diagnosis.ts";
 import { isOlder, versionIn } from "./releases.ts";
 

@@ -6,8 +6,8 @@ import { digest } from "../../../core/id.ts";
 import { onlyReads, plainCommands, shellWord } from "../../../core/shell-words.ts";
 import { hasSandbox } from "../../../workspace/sandbox/sandbox.ts";
 import { type Command, clearAndRun, clearCommand, commandIn, runCleared } from "../../tools/command.ts";
-import { confine } from "../../tools/confine.ts";
-import type { Job } from "./agent.ts";
+import { confine } from "../../tools/workspace-paths.ts";
+import type { Job } from "./coding-agent.ts";
 
 export interface CommandRequest {
   command?: string | null;

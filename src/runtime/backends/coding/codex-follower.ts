@@ -1,9 +1,9 @@
 import { SECOND } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { confine } from "../../tools/confine.ts";
-import type { Job } from "./agent.ts";
+import { confine } from "../../tools/workspace-paths.ts";
 import type { CommandRequest } from "./codex-commands.ts";
 import { clearCodexCommand, unwrapCommand } from "./codex-commands.ts";
+import type { Job } from "./coding-agent.ts";
 
 type Change = { path: string; diff: string; kind: { move_path?: string | null } };
 

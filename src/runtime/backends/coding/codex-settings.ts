@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SECOND } from "../../../core/clock.ts";
 import { hostPathsIn, secretPaths } from "../../../workspace/sandbox/protected-paths.ts";
-import type { Job } from "./agent.ts";
 import { guardShell } from "./codex-commands.ts";
-import { SERVER, TOOL_TIMEOUT_MS } from "./lending.ts";
+import type { Job } from "./coding-agent.ts";
+import { SERVER, TOOL_TIMEOUT_MS } from "./turn-tool-server.ts";
 
 export const PERMISSIONS = "troupe";
 

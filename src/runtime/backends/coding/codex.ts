@@ -1,9 +1,9 @@
 import { version } from "../../../core/package.ts";
-import { type CodingAgent, type Job, SessionGone } from "./agent.ts";
 import { checkVersion, startCli } from "./cli-process.ts";
 import { Follower, type Incoming } from "./codex-follower.ts";
 import { connectRpc, RpcError } from "./codex-rpc.ts";
 import { PERMISSIONS, threadSettings } from "./codex-settings.ts";
+import { type CodingAgent, type Job, SessionGone } from "./coding-agent.ts";
 import { type Cli, diagnose, loggedOut, tooOld } from "./diagnosis.ts";
 import { releases } from "./releases.ts";
 

@@ -5,13 +5,13 @@ import { frame } from "../../../core/frame.ts";
 import { clipMiddle } from "../../../core/text.ts";
 import { codingAgents } from "../../../core/vocabulary.ts";
 import { boundariesOf, boundariesText } from "../../../domain/knowledge/context/boundaries.ts";
-import { EarlyEnd } from "../../outcome.ts";
-import { guidePrompt } from "../../prompts.ts";
 import { repositoryGuide } from "../../tools/guides.ts";
 import { teamTools } from "../../tools/team.ts";
 import { defineTool, RESULT_CHARACTERS, type Tool } from "../../tools/tool.ts";
 import { commandTools } from "../../tools/workspace.ts";
-import type { Turn } from "../../turn.ts";
+import { EarlyEnd } from "../../turns/early-end.ts";
+import { guidePrompt } from "../../turns/prompts/member-prompts.ts";
+import type { Turn } from "../../turns/turn.ts";
 
 const delegateCoding = defineTool({
   name: "delegate_coding",
@@ -19,7 +19,7 @@ const delegateCoding = defineTool({
     "Hand one coding job to a coding CLI, with your permissions, and wait for its report. It knows only what `task` says.",
   input: z.object({ task: text, agent: z.enum(codingAgents).default("claude-code") }),
   async run({ turn }: { turn: Turn }, { task, agent }) {
-    const { runJob } = await import("./job.ts");
+    const { runJob } = await import("./cli-run.ts");
     const brief = `You are doing one job for ${turn.actor.name}, an AI agent. Nobody can answer questions. End with a short report of what you changed and what you could not do.`;
     const boundaries = await turn.change(boundariesOf);
     const assignment = {

@@ -1,7 +1,7 @@
 import { MINUTE } from "../../../core/clock.ts";
 import { clip } from "../../../core/text.ts";
 import { NOT_STARTED } from "../../../workspace/processes/tether.ts";
-import { type EarlyEnd, failure } from "../../outcome.ts";
+import { type EarlyEnd, failure } from "../../turns/early-end.ts";
 
 export interface Cli {
   title: string;

@@ -1,16 +1,16 @@
 import type { CodingAgentName } from "../../../core/vocabulary.ts";
-import { notify } from "../../../domain/bus/log.ts";
-import { type Session, saveSession, sessionOf } from "../../../domain/turns/sessions.ts";
-import { instructions, openingPrompt } from "../../prompts.ts";
-import { recapFor } from "../../recap.ts";
+import { notify } from "../../../domain/messaging/message-log.ts";
+import { type Session, saveSession, sessionOf } from "../../../domain/turns/cli-conversations.ts";
 import { commandRules } from "../../tools/command-rules.ts";
 import { nestedGuideList, repositoryGuide } from "../../tools/guides.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
 import { commandTools } from "../../tools/workspace.ts";
-import type { Backend } from "../../turn.ts";
-import { SessionGone } from "./agent.ts";
-import { runJob } from "./job.ts";
+import { instructions, openingPrompt } from "../../turns/prompts/member-prompts.ts";
+import { recapFor } from "../../turns/prompts/recap.ts";
+import type { Backend } from "../../turns/turn.ts";
+import { runJob } from "./cli-run.ts";
+import { SessionGone } from "./coding-agent.ts";
 
 const ON_COMMANDS = `
 A command that is declined is waiting for the operator, or was refused: mail will say which. Do not try another way. For more of the network, use the team's run_command.`;

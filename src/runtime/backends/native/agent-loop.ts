@@ -1,19 +1,19 @@
 import { digest } from "../../../core/id.ts";
 import { CHARACTERS_A_TOKEN, estimateTokens, tokensIn } from "../../../core/text.ts";
-import type { Scope } from "../../../domain/scope.ts";
-import { endTurn } from "../../../domain/turns/ending.ts";
+import type { Scope } from "../../../domain/kernel/context.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
-import { failure } from "../../outcome.ts";
-import type { Model } from "../../providers.ts";
-import { recapFor } from "../../recap.ts";
+import { endTurn } from "../../../domain/turns/turn-end.ts";
+import type { Model } from "../../models/providers.ts";
 import type { Tool } from "../../tools/tool.ts";
-import type { Turn } from "../../turn.ts";
+import { failure } from "../../turns/early-end.ts";
+import { recapFor } from "../../turns/prompts/recap.ts";
+import type { Turn } from "../../turns/turn.ts";
 import { compact } from "./compaction.ts";
 import { contextWindow } from "./context-window.ts";
 import type { Conversation } from "./conversation.ts";
 import { ContextOverflow, StaleReasoning } from "./model-errors.ts";
-import { bindReasoning, isBoundElsewhere } from "./reasoning.ts";
 import { ask, type Reply } from "./request.ts";
+import { bindReasoning, isBoundElsewhere } from "./signed-thoughts.ts";
 import { runCalls } from "./tool-calls.ts";
 
 /** Shares of the context window: summarise past `full`, unless there is less than `worthIt` to gain. */

@@ -1,16 +1,16 @@
 import { frame } from "../../../core/frame.ts";
 import { CHARACTERS_A_TOKEN, clipMiddle } from "../../../core/text.ts";
-import { forgetBriefings } from "../../../domain/knowledge/context/retracting.ts";
+import { forgetBriefings } from "../../../domain/knowledge/context/retractions.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
 import { situationOf } from "../../../domain/turns/situation.ts";
-import { failure } from "../../outcome.ts";
-import { recapPrompt } from "../../prompts.ts";
-import type { Model } from "../../providers.ts";
-import type { Turn } from "../../turn.ts";
+import type { Model } from "../../models/providers.ts";
+import { failure } from "../../turns/early-end.ts";
+import { recapPrompt } from "../../turns/prompts/member-prompts.ts";
+import type { Turn } from "../../turns/turn.ts";
 import type { Conversation } from "./conversation.ts";
 import { userMessage } from "./conversation.ts";
 import { ContextOverflow } from "./model-errors.ts";
-import type { Message } from "./reading-reply.ts";
+import type { Message } from "./reply-stream.ts";
 import { ask } from "./request.ts";
 
 const SUMMARISER = `You summarise a team member's conversation so that it can go on working from the summary alone.

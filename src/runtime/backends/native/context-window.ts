@@ -2,8 +2,8 @@ import { splitModel } from "../../../core/models/endpoints.ts";
 import { listing } from "../../../core/models/list-prices.ts";
 import { ollamaWindow, RAISE_OLLAMA_WINDOW } from "../../../core/models/ollama.ts";
 import { plural } from "../../../core/text.ts";
-import { failure } from "../../outcome.ts";
-import type { Turn } from "../../turn.ts";
+import { failure } from "../../turns/early-end.ts";
+import type { Turn } from "../../turns/turn.ts";
 
 /** Every step pays for the whole conversation, so it is kept well short of the largest windows. */
 const TOKENS = { atMost: 200_000, unknown: 100_000, ollama: 32_000 };

@@ -1,12 +1,12 @@
 import { estimateTokens, tokensIn } from "../../../core/text.ts";
-import type { Scope } from "../../../domain/scope.ts";
+import type { Scope } from "../../../domain/kernel/context.ts";
 import type { TurnRow } from "../../../domain/turns/turns.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import { insertRows, prepared } from "../../../store/prepared.ts";
 import type { Database } from "../../../store/tables.ts";
-import type { ToolResult } from "../../turn.ts";
-import type { Message } from "./reading-reply.ts";
-import { replayable, withoutSignatures } from "./reasoning.ts";
+import type { ToolResult } from "../../turns/turn.ts";
+import type { Message } from "./reply-stream.ts";
+import { replayable, withoutSignatures } from "./signed-thoughts.ts";
 
 export const userMessage = (text: string): Message => ({ role: "user", content: [{ type: "text", text }] });
 

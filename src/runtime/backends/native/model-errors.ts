@@ -5,8 +5,8 @@ import { splitModel } from "../../../core/models/endpoints.ts";
 import { modelsOf } from "../../../core/models/model-list.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { clip, someOf } from "../../../core/text.ts";
-import { EarlyEnd, failure } from "../../outcome.ts";
-import type { Model } from "../../providers.ts";
+import type { Model } from "../../models/providers.ts";
+import { EarlyEnd, failure } from "../../turns/early-end.ts";
 
 /** The provider says that the conversation does not fit. A summary may cure it. */
 export class ContextOverflow extends EarlyEnd {

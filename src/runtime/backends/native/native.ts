@@ -1,12 +1,12 @@
-import { EarlyEnd } from "../../outcome.ts";
-import { instructions, openingPrompt } from "../../prompts.ts";
-import { connectModel } from "../../providers.ts";
+import { connectModel } from "../../models/providers.ts";
 import { commandRules } from "../../tools/command-rules.ts";
 import { repositoryGuide } from "../../tools/guides.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
 import { workspaceTools } from "../../tools/workspace.ts";
-import type { Backend } from "../../turn.ts";
+import { EarlyEnd } from "../../turns/early-end.ts";
+import { instructions, openingPrompt } from "../../turns/prompts/member-prompts.ts";
+import type { Backend } from "../../turns/turn.ts";
 import { delegateTools } from "../coding/delegate.ts";
 import { AgentLoop } from "./agent-loop.ts";
 import { Conversation } from "./conversation.ts";

@@ -3,15 +3,15 @@ import { digest } from "../../../core/id.ts";
 import { splitModel } from "../../../core/models/endpoints.ts";
 import type { Tokens } from "../../../core/models/list-prices.ts";
 import { CHARACTERS_A_TOKEN, estimateTokens } from "../../../core/text.ts";
-import type { Scope } from "../../../domain/scope.ts";
+import type { Scope } from "../../../domain/kernel/context.ts";
 import { recordUsage } from "../../../domain/spend/ledger.ts";
-import { priced } from "../../prices.ts";
-import type { Model } from "../../providers.ts";
+import { priced } from "../../models/prices.ts";
+import type { Model } from "../../models/providers.ts";
+import { endSpan, providerName, startSpan } from "../../telemetry/traces.ts";
 import type { Tool } from "../../tools/tool.ts";
-import { endSpan, providerName, startSpan } from "../../tracing.ts";
-import type { Turn } from "../../turn.ts";
+import type { Turn } from "../../turns/turn.ts";
 import { explainModelError, UnknownModel } from "./model-errors.ts";
-import { type Message, readReply, type ToolCall } from "./reading-reply.ts";
+import { type Message, readReply, type ToolCall } from "./reply-stream.ts";
 import type { Shortfall } from "./stop-reasons.ts";
 
 export interface Request {

@@ -1,10 +1,10 @@
 import { Refusal } from "../../../core/errors.ts";
 import { clipMiddle } from "../../../core/text.ts";
-import type { EarlyEnd } from "../../outcome.ts";
 import { type Tool, toolNamed } from "../../tools/tool.ts";
-import type { Turn } from "../../turn.ts";
+import type { EarlyEnd } from "../../turns/early-end.ts";
+import type { Turn } from "../../turns/turn.ts";
 import { type Conversation, resultMessage } from "./conversation.ts";
-import type { ToolCall } from "./reading-reply.ts";
+import type { ToolCall } from "./reply-stream.ts";
 import type { Reply } from "./request.ts";
 
 /** Tools page their results by their own sizes, which a window that is any use has room for. */

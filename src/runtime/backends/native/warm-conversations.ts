@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { MINUTE } from "../../../core/clock.ts";
-import type { Runtime, Turn } from "../../turn.ts";
+import type { Runtime, Turn } from "../../turns/turn.ts";
 import type { Conversation } from "./conversation.ts";
 
 /** A short conversation is read again in less time than it is worth keeping. */

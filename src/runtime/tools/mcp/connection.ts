@@ -10,11 +10,11 @@ import { expandServer, type McpServer } from "../../../core/mcp-servers.ts";
 import { outboundFetch } from "../../../core/outbound.ts";
 import { version } from "../../../core/package.ts";
 import { clipMiddle } from "../../../core/text.ts";
-import { blanker } from "../../../workspace/commands/blanking.ts";
-import { Ends } from "../../../workspace/commands/ends.ts";
+import { Ends } from "../../../workspace/commands/head-and-tail.ts";
+import { blanker } from "../../../workspace/commands/redaction.ts";
 import { hostProxyVariables } from "../../../workspace/network/proxy-variables.ts";
 import { tethered } from "../../../workspace/processes/tether.ts";
-import type { Turn } from "../../turn.ts";
+import type { Turn } from "../../turns/turn.ts";
 
 // The SDK's own schemas would refuse a whole list for one odd tool, and a result that strays from its declared shape.
 const toolList = z.object({

@@ -1,7 +1,7 @@
 import { Refusal } from "../../../core/errors.ts";
 import { frame } from "../../../core/frame.ts";
 import { clip, clipMiddle } from "../../../core/text.ts";
-import type { Turn } from "../../turn.ts";
+import type { Turn } from "../../turns/turn.ts";
 import { RESULT_CHARACTERS, readArguments, type Tool, toolNamed } from "../tool.ts";
 import type { CallResult, ListedTool, ServerConnection } from "./connection.ts";
 import { portableSchema } from "./portable.ts";

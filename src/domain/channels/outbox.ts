@@ -1,0 +1,43 @@
+import { newId } from "../../core/id.ts";
+import { clip, storable } from "../../core/text.ts";
+import { unpack } from "../../store/columns.ts";
+import type { Row } from "../../store/tables.ts";
+import type { HostScope, Scope } from "../kernel/context.ts";
+import { DEFAULT_TOPIC } from "../messaging/wake-rules.ts";
+
+/** Telegram's limit for one message. */
+const MESSAGE_LENGTH = 4096;
+
+export const telegramOf = ({ tx }: HostScope) => tx.selectFrom("telegram").selectAll().executeTakeFirstOrThrow();
+
+export async function updateTelegram(scope: HostScope, change: Partial<Row<"telegram">>): Promise<void> {
+  await scope.tx.updateTable("telegram").set(change).execute();
+  scope.announce("telegram.updated", {});
+}
+
+/** Does nothing while no chat is bound. */
+export async function tellChat(scope: HostScope, text: string, approval_id: string | null = null): Promise<void> {
+  const { chat_id } = await telegramOf(scope);
+  if (chat_id === null) return;
+  await scope.tx
+    .insertInto("telegram_outbox")
+    .values({
+      id: newId("out"),
+      chat_id,
+      text: clip(storable(text), MESSAGE_LENGTH),
+      approval_id,
+      due_at: scope.now,
+      tries: 0,
+    })
+    .execute();
+  scope.announce("telegram.updated", {});
+}
+
+export function pushEscalation(scope: Scope, { id, topic, summary, detail }: Row<"approvals">): Promise<void> {
+  const about = unpack(detail);
+  const heading = `${scope.team.name} #${topic ?? DEFAULT_TOPIC}\n${summary}`;
+  const footing = "Reply to this message to post to that topic.";
+  const room = MESSAGE_LENGTH - heading.length - footing.length - 4;
+  const body = "text" in about && !summary.endsWith(about.text) ? [clip(about.text, room)] : [];
+  return tellChat(scope, [heading, ...body, footing].join("\n\n"), id);
+}

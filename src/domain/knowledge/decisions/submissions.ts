@@ -1,0 +1,102 @@
+import { OPERATOR } from "../../../core/actor.ts";
+import { newId } from "../../../core/id.ts";
+import { listOf, slugify } from "../../../core/text.ts";
+import type { Contract } from "../../contracts/contracts.ts";
+import { documentOf, partiesOf } from "../../contracts/contracts.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { notify } from "../../messaging/message-log.ts";
+import { parkHeldRecord } from "../held-records.ts";
+import { changed } from "../revisions.ts";
+import type { Entry } from "./entries.ts";
+import { entriesOf, pendingEntries, updateEntry } from "./entries.ts";
+
+export interface Submission
+  extends Pick<Entry, "agent" | "slug" | "type" | "title" | "content" | "rationale" | "provenance"> {
+  /** What a retry is known by, if not the slug. */
+  handle?: string;
+  topic?: string;
+  contract_id?: string;
+}
+
+/** `slug`, then `slug--agent`, then `slug--agent--2` and so on. */
+async function freeSlug(scope: Scope, slug: string, agent: string): Promise<string> {
+  const derived = `${slug}--${slugify(agent)}`;
+  for (let nth = 0; ; nth++) {
+    const candidate = [slug, derived][nth] ?? `${derived}--${nth}`;
+    if (!(await entriesOf(scope).select("id").where("slug", "=", candidate).executeTakeFirst())) return candidate;
+  }
+}
+
+/** An agent's retry updates its pending entry. A closed one stays closed: only a new text makes a new entry. */
+export async function submitEntry(scope: Scope, submission: Submission, suspicion?: string): Promise<Entry> {
+  const { agent, slug, handle = slug, type, title, content, rationale, provenance } = submission;
+  const own = entriesOf(scope).selectAll().where("agent", "=", agent);
+  const earlier = [
+    ...(await own.where("handle", "=", handle).execute()),
+    ...(await own.where("slug", "=", handle).execute()),
+  ];
+  const pending = earlier.find((entry) => entry.status === "pending" && entry.hold === null);
+  if (pending && !suspicion) {
+    const edited = changed(pending, { type, title, content, rationale });
+    return edited ? updateEntry(scope, pending.id, { ...edited, provenance, revision: pending.revision + 1 }) : pending;
+  }
+  const same = earlier.find((entry) => entry.content === content && (entry.hold !== null) === Boolean(suspicion));
+  if (same) return same;
+  const entry = await scope.tx
+    .insertInto("proposals")
+    .values({
+      ...submission,
+      id: newId("prop"),
+      team_id: scope.team.id,
+      slug: await freeSlug(scope, slug, agent),
+      handle,
+      status: "pending",
+      hold: suspicion ? "held" : null,
+      revision: 1,
+      offered: 0,
+      created_at: scope.now,
+    })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  if (suspicion)
+    await parkHeldRecord(
+      scope,
+      { kind: "proposal", id: entry.id, agent, texts: [title, content, rationale] },
+      suspicion,
+    );
+  scope.announce("proposal.updated", { id: entry.id });
+  return entry;
+}
+
+export async function settleHeldEntry(scope: Scope, id: string, released: boolean): Promise<void> {
+  const discarded = { hold: "discarded", status: "rejected", closed_by: OPERATOR, closed_at: scope.now } as const;
+  const { agent } = await updateEntry(scope, id, released ? { hold: null } : discarded);
+  await notify(scope, {
+    to: agent,
+    text: `The operator ${released ? "released" : "discarded"} your held proposal ${id}.`,
+  });
+}
+
+/** A boundary is in every prompt, so a longer contract is pointed to instead of quoted. */
+const QUOTED_CHARACTERS = 1500;
+
+export async function fileContract(scope: Scope, contract: Contract): Promise<void> {
+  const { id, version, title, topic } = contract;
+  const body = JSON.stringify((await documentOf(scope, contract)).body);
+  const parties = (await partiesOf(scope, contract)).map((party) => party.member);
+  const handle = `contract:${id}`;
+  // A later version may have another proposer, and must still replace an entry that is waiting.
+  const waiting = await pendingEntries(scope).select("agent").where("handle", "=", handle).executeTakeFirst();
+  await submitEntry(scope, {
+    agent: waiting?.agent ?? contract.sender,
+    slug: slugify(`contract ${title}`),
+    handle,
+    type: "architectural",
+    title,
+    content: `Build to contract ${id} version ${version}.${body.length > QUOTED_CHARACTERS ? " Read it with team_contracts." : `\n\n\`\`\`json\n${body}\n\`\`\``}`,
+    rationale: `Proposed by ${contract.sender} and approved by ${listOf(parties)}.`,
+    provenance: "run",
+    topic,
+    contract_id: id,
+  });
+}

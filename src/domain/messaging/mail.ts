@@ -1,0 +1,85 @@
+import { sql } from "kysely";
+import { prepared } from "../../store/prepared.ts";
+import type { Database } from "../../store/tables.ts";
+import { noteProposalsShown } from "../contracts/contracts.ts";
+import type { Scope } from "../kernel/context.ts";
+import type { Message } from "./message-log.ts";
+import type { HandledMail } from "./wake-rules.ts";
+
+export type Mail = Message & { mode: "wake" | "quiet" | "inline" };
+
+/** A member's mail after a place in the log. */
+export const mailAfter = (db: Database, teamId: string, member: string, seq: number) =>
+  db
+    .selectFrom("deliveries as d")
+    .innerJoin("messages as m", (join) => join.onRef("m.team_id", "=", "d.team_id").onRef("m.seq", "=", "d.seq"))
+    .selectAll("m")
+    .select("d.mode")
+    .where("d.team_id", "=", teamId)
+    .where("d.member", "=", member)
+    .where("d.seq", ">", seq);
+
+/** Spelled out in the SQL, or the index of waking mail would not be used. */
+const WAKE = sql.lit("wake" as const);
+
+const namesWithMail = prepared((db, teamId: string) =>
+  db
+    .selectFrom("members as m")
+    .select("m.name")
+    .where("m.team_id", "=", teamId)
+    .where("m.retired_at", "is", null)
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom("deliveries as d")
+          .select("d.seq")
+          .whereRef("d.team_id", "=", "m.team_id")
+          .whereRef("d.member", "=", "m.name")
+          .where("d.mode", "=", WAKE)
+          .whereRef("d.seq", ">", "m.cursor"),
+      ),
+    )
+    .unionAll(db.selectFrom("prompts").select("member as name").where("team_id", "=", teamId)),
+);
+
+/** The active members who have waking mail, or a direct prompt, that they have not handled. */
+export const membersWithMail = async ({ tx, team }: Scope) =>
+  new Set((await namesWithMail(tx, team.id)).map((row) => row.name));
+
+const firstWaking = prepared((db, teamId: string, member: string, cursor: number) =>
+  db
+    .selectFrom("deliveries")
+    .select("seq")
+    .where("team_id", "=", teamId)
+    .where("member", "=", member)
+    .where("seq", ">", cursor)
+    .where("mode", "=", WAKE)
+    .limit(sql.lit(1)),
+);
+
+export const hasWakingMail = async ({ tx, team }: Scope, member: string, cursor: number) =>
+  (await firstWaking(tx, team.id, member, cursor)).length > 0;
+
+const raiseShown = prepared((db, teamId: string, member: string, shown: number) =>
+  db
+    .updateTable("members")
+    .set({ shown })
+    .where("team_id", "=", teamId)
+    .where("name", "=", member)
+    .where("shown", "<", shown),
+);
+
+export async function markShown(scope: Scope, member: string, mail: Mail[]): Promise<void> {
+  const last = mail.at(-1);
+  if (!last) return;
+  await raiseShown(scope.tx, scope.team.id, member, last.seq);
+  const proposals = mail.filter((item) => item.kind === "proposal").map((item) => item.id);
+  await noteProposalsShown(scope, member, proposals);
+}
+
+export const asHandled = ({ sender, recipient, topic, chain, mode }: Mail): HandledMail => ({
+  from: sender,
+  to: recipient,
+  topic,
+  chain,
+  woke: mode === "wake",
+});

@@ -1,0 +1,95 @@
+import { OPERATOR } from "../../core/actor.ts";
+import { Refusal } from "../../core/errors.ts";
+import { checkSize } from "../../core/limits.ts";
+import { clip, quote } from "../../core/text.ts";
+import { stopsOf } from "../approvals/blocks.ts";
+import { park } from "../approvals/inbox.ts";
+import type { Scope } from "../kernel/context.ts";
+import { countExchange, escalateTopic, tripBreaker } from "./exchange-limits.ts";
+import { screen } from "./injection-screen.ts";
+import { append, type Draft, type Message, notify, route } from "./message-log.ts";
+import { topicNamed } from "./topics.ts";
+import { type Ruling, rule } from "./wake-rules.ts";
+
+export interface Sent {
+  message: Message;
+  outcome: "held" | Exclude<Ruling["is"], "refused">;
+}
+
+interface Sending {
+  alwaysStored?: boolean;
+  /** Text that travels with the message though it is not in it, such as a long contract. It is screened too. */
+  enclosure?: string;
+}
+
+/** The way onto the bus for everything that a member says: size limit, loop guards, then the screen. */
+export async function send(
+  scope: Scope,
+  draft: Draft,
+  { alwaysStored = false, enclosure }: Sending = {},
+): Promise<Sent> {
+  const { team } = scope;
+  checkSize(scope.settings.limits, "message", "The message", draft.text);
+  const [topic, deliveries, stops] = await Promise.all([
+    topicNamed(scope, draft.topic),
+    route(scope, draft),
+    stopsOf(scope),
+  ]);
+  const ruling = rule(
+    {
+      escalated: topic.status === "escalated",
+      topicExchanges: topic.exchanges,
+      topicBudget: team.topic_budget,
+      tripped: stops.some((stop) => stop.cause === "breaker"),
+      teamExchanges: team.exchanges,
+      breaker: team.breaker,
+    },
+    { wakesSomebody: deliveries.some((delivery) => delivery.wakes), alwaysStored },
+  );
+  if (ruling.is === "refused") {
+    const stopped = ruling.by === "topic" ? `The topic ${quote(topic.name)} is escalated` : `${team.name} is parked`;
+    throw new Refusal("conflict", `${stopped} until the operator answers. Stop, and do not move the talk elsewhere.`);
+  }
+  // Every member is shown the names of topics, held or not, so there is no holding one.
+  if (topic.last_seq === 0 && screen(topic.name)) throw new Refusal("invalid", "topic: must be a plain label.");
+
+  const suspicion = screen(`${draft.text}\n${enclosure ?? ""}`);
+  if (suspicion) return { message: await hold(scope, draft, suspicion, enclosure), outcome: "held" };
+
+  const muted = deliveries.map((delivery) => ({ ...delivery, wakes: false }));
+  const message = await append(scope, draft, ruling.is === "exchange" ? deliveries : muted);
+  if (ruling.is !== "quiet") await countExchange(scope, topic.name);
+  if (ruling.is === "escalation") await escalateTopic(scope, topic, message);
+  if (ruling.is === "exchange" && ruling.trips) await tripBreaker(scope, topic.name);
+  return { message, outcome: ruling.is };
+}
+
+async function hold(scope: Scope, draft: Draft, suspicion: string, enclosure: string | undefined): Promise<Message> {
+  const message = await append(scope, draft, "held");
+  const { id, sender, topic, recipient } = message;
+  await park(scope, {
+    kind: "held",
+    subject: `held:${id}`,
+    member: sender,
+    topic,
+    summary: `A message from ${sender} to ${recipient ?? "the team"} was held because it ${suspicion}.`,
+    detail: { about: "held", messageId: id, text: enclosure ?? message.text },
+  });
+  const text = `Your message ${id} is held for the operator, because it ${suspicion}. Nobody else has read it.`;
+  await notify(scope, { to: sender, topic, text });
+  return message;
+}
+
+/** A member that escalates, or puts a question to the operator, gets a place in the approvals inbox. */
+export async function parkIfForOperator(scope: Scope, message: Message): Promise<void> {
+  const { id, kind, sender, recipient, topic, text, hold } = message;
+  if (hold !== null || !(kind === "escalation" || (kind === "question" && recipient === OPERATOR))) return;
+  await park(scope, {
+    kind: "escalation",
+    subject: `question:${id}`,
+    member: sender,
+    topic,
+    summary: `${sender} asks you, on ${quote(topic)}: ${clip(text, 300)}`,
+    detail: { about: "question", messageId: id, text },
+  });
+}

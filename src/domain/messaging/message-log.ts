@@ -1,0 +1,139 @@
+import { HOST } from "../../core/actor.ts";
+import { Refusal } from "../../core/errors.ts";
+import { newId } from "../../core/id.ts";
+import { quote, storable } from "../../core/text.ts";
+import type { MessageKind } from "../../core/vocabulary.ts";
+import { pack } from "../../store/columns.ts";
+import { insertRows, prepared } from "../../store/prepared.ts";
+import type { Database, Row } from "../../store/tables.ts";
+import type { Scope } from "../kernel/context.ts";
+import { topicNamed } from "./topics.ts";
+import { type Address, audience, DEFAULT_TOPIC, type Delivery } from "./wake-rules.ts";
+
+export type Message = Row<"messages">;
+
+export interface Draft extends Address {
+  kind: MessageKind;
+  topic: string;
+  text: string;
+  chain?: number;
+  replyTo?: string;
+  idempotencyKey?: string;
+}
+
+const reachable = (db: Database, teamId: string) =>
+  db.selectFrom("members").select(["name", "is_system"]).where("team_id", "=", teamId).where("retired_at", "is", null);
+const everyReachable = prepared(reachable);
+const oneReachable = prepared((db, teamId: string, name: string) => reachable(db, teamId).where("name", "=", name));
+
+export async function route({ tx, team }: Scope, address: Address): Promise<Delivery[]> {
+  const { to, wakes } = address;
+  const isForOne = to !== null && !wakes?.some((name) => name !== to);
+  const rows = await (isForOne ? oneReachable(tx, team.id, to) : everyReachable(tx, team.id));
+  return audience(
+    rows.map(({ name, is_system }) => ({ name, isSystem: is_system === 1 })),
+    address,
+  );
+}
+
+const setLastSeq = prepared((db, id: string, last_seq: number) =>
+  db.updateTable("teams").set({ last_seq }).where("id", "=", id),
+);
+
+const touchTopic = prepared((db, team_id: string, key: string, name: string, last_seq: number) =>
+  db
+    .insertInto("topics")
+    .values({ team_id, key, name, status: "open", exchanges: 0, last_seq })
+    .onConflict((conflict) => conflict.columns(["team_id", "key"]).doUpdateSet({ last_seq })),
+);
+
+/** Takes the next place in the team's log, and puts it in these members' mail. The topic keeps its first spelling. */
+export async function place(scope: Scope, topic: string, deliveries: Delivery[]) {
+  const { tx, team } = scope;
+  const { key, name } = await topicNamed(scope, topic);
+  const seq = ++team.last_seq;
+  await setLastSeq(tx, team.id, seq);
+  await touchTopic(tx, team.id, key, name, seq);
+  const rows = deliveries.map(
+    ({ member, wakes }) => ({ team_id: team.id, member, seq, mode: wakes ? "wake" : "quiet" }) as const,
+  );
+  await insertRows(tx, "deliveries", rows);
+  return { seq, topic: name };
+}
+
+/** Stores a message with no questions asked. Members' messages go through `send`. */
+export async function append(scope: Scope, draft: Draft, deliveries: Delivery[] | "held"): Promise<Message> {
+  const { seq, topic } = await place(scope, draft.topic, deliveries === "held" ? [] : deliveries);
+  const message: Message = {
+    id: newId("msg"),
+    team_id: scope.team.id,
+    seq,
+    kind: draft.kind,
+    topic,
+    sender: draft.from,
+    recipient: draft.to,
+    text: storable(draft.text),
+    wakes: draft.wakes && pack([...draft.wakes]),
+    chain: draft.chain ?? 0,
+    reply_to: draft.replyTo ?? null,
+    hold: deliveries === "held" ? "held" : null,
+    idempotency_key: draft.idempotencyKey ?? null,
+    created_at: scope.now,
+  };
+  await insertRows(scope.tx, "messages", [message]);
+  scope.announce("message.posted", { id: message.id });
+  return message;
+}
+
+/** A notice from the host. It is quiet except to whoever must act. */
+export async function notify(scope: Scope, notice: Pick<Draft, "text"> & Partial<Draft>): Promise<Message> {
+  const draft: Draft = {
+    from: HOST,
+    to: null,
+    kind: "note",
+    wakes: [],
+    ...notice,
+    topic: notice.topic ?? DEFAULT_TOPIC,
+  };
+  return append(scope, draft, await route(scope, draft));
+}
+
+export async function messageById({ tx, team }: Scope, id: string): Promise<Message> {
+  const query = tx.selectFrom("messages").selectAll().where("id", "=", id).where("team_id", "=", team.id);
+  const message = await query.executeTakeFirst();
+  if (!message) throw new Refusal("not-found", `No message ${quote(id)} in ${team.name}.`);
+  return message;
+}
+
+const messageByKey = prepared((db, teamId: string, sender: string, key: string) =>
+  db
+    .selectFrom("messages")
+    .selectAll()
+    .where("team_id", "=", teamId)
+    .where("sender", "=", sender)
+    .where("idempotency_key", "=", key),
+);
+
+/** The message that an earlier try with the same idempotency key made. */
+export async function earlierTry({ tx, team }: Scope, from: string, key: string | undefined, text: string) {
+  if (key === undefined) return undefined;
+  const [message] = await messageByKey(tx, team.id, from, key);
+  if (message && message.text !== storable(text)) {
+    throw new Refusal(
+      "conflict",
+      `The idempotency_key ${quote(key)} was already used for another text (${message.id}).`,
+    );
+  }
+  return message;
+}
+
+/** Mail that a waiting tool call has returned need not wake its member, or be handed over again. */
+export async function markInline({ tx, team }: Scope, member: string, message: Message): Promise<void> {
+  await tx
+    .updateTable("deliveries")
+    .set({ mode: "inline" })
+    .where("team_id", "=", team.id)
+    .where("seq", "=", message.seq)
+    .where("member", "=", member)
+    .execute();
+}

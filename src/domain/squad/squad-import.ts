@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { Refusal } from "../../core/errors.ts";
+import * as field from "../../core/fields.ts";
+import type { Folder } from "../../core/folder.ts";
+import { digest } from "../../core/id.ts";
+import { checkSize, pastLimit } from "../../core/limits.ts";
+import { clip, quote } from "../../core/text.ts";
+import { findIn, readCatalog } from "../casting/catalog.ts";
+import { setUniverse } from "../casting/universe.ts";
+import type { Scope } from "../kernel/context.ts";
+import { enterDecision } from "../knowledge/decisions/ledger.ts";
+import { recordMemory } from "../knowledge/memory/changes.ts";
+import { findSkill, saveSkill } from "../skills/skills.ts";
+import { activeMembers, findMember, isProjectMember } from "../teams/members.ts";
+import { enrol, isReserved } from "../workflows/members/enrolment.ts";
+import { IMPORTER, importInbox } from "./inbox-import.ts";
+import type { Squad } from "./squad-folder.ts";
+
+export const adoptionView = z.object({
+  members: z.array(z.string()).describe("Added to the roster."),
+  reservedNames: z.array(z.string()).describe("Added as retired members."),
+  decisions: z.number(),
+  memories: z.number(),
+  proposals: z.number(),
+  skills: z.number(),
+  unchanged: z.number().describe("Records that the team had already."),
+});
+
+type Adoption = z.output<typeof adoptionView>;
+
+/** Text in pieces that each fit a record, cut between lines where it can be. */
+function piecesOf({ settings }: Scope, text: string): string[] {
+  const pieces = [];
+  const room = new Uint8Array(Math.max(settings.limits.message, 4));
+  for (let start = 0; start < text.length; ) {
+    const fits = text.slice(start, start + new TextEncoder().encodeInto(text.slice(start), room).read);
+    const piece = start + fits.length < text.length ? fits.slice(0, fits.lastIndexOf("\n") + 1) || fits : fits;
+    pieces.push(piece);
+    start += piece.length;
+  }
+  return pieces;
+}
+
+/** Whether the team has never had this record: not by writing it, and not from an earlier import or another file. */
+async function isNew(
+  { tx, team }: Scope,
+  table: "decisions" | "memories",
+  id: string | undefined,
+  texts: string[],
+): Promise<boolean> {
+  if (
+    id &&
+    (await tx.selectFrom(table).select("id").where("id", "=", id).where("team_id", "=", team.id).executeTakeFirst())
+  )
+    return false;
+  const hash = digest([table, ...texts].join(" ").replace(/\s+/g, " "));
+  const added = tx
+    .insertInto("imports")
+    .values({ team_id: team.id, hash })
+    .onConflict((conflict) => conflict.doNothing());
+  return (await added.returning("hash").executeTakeFirst()) !== undefined;
+}
+
+async function adoptMembers(scope: Scope, workspace: Folder, squad: Squad, adoption: Adoption): Promise<void> {
+  const { limits } = scope.settings;
+  let room = limits.members - (await activeMembers(scope)).filter(isProjectMember).length;
+  for (const { name, roleTitle = "Member", isRetired, source, folder, charter: text } of squad.members) {
+    if (isReserved(name) || (await findMember(scope, name))) continue;
+    const isFit = workspace.attempt(source, () => {
+      if (!field.name.safeParse(name).success)
+        throw new Refusal("invalid", `${quote(name)} cannot be a member's name.`);
+      if (!isRetired && room-- <= 0) throw pastLimit(limits, "members", name);
+      return true;
+    });
+    if (!isFit) continue;
+    const charter = workspace.attempt(`${folder}/charter.md`, () => {
+      checkSize(limits, "charter", "It", text);
+      return text;
+    });
+    await enrol(
+      scope,
+      { name, role_title: roleTitle, charter: charter ?? "", retired_at: isRetired ? scope.now : null },
+      "imported",
+    );
+    (isRetired ? adoption.reservedNames : adoption.members).push(name);
+  }
+  if (squad.universe && !scope.team.universe)
+    await setUniverse(scope, findIn(readCatalog(scope.settings).universes, squad.universe)?.id ?? squad.universe);
+}
+
+/** Adds what the team lacks, and changes nothing that it has. Decisions and memories arrive as legacy. */
+export async function adopt(scope: Scope, workspace: Folder, squad: Squad): Promise<Adoption> {
+  const adoption: Adoption = {
+    members: [],
+    reservedNames: [],
+    decisions: 0,
+    memories: 0,
+    skills: 0,
+    ...(await importInbox(scope, workspace, squad.inbox)),
+  };
+  await adoptMembers(scope, workspace, squad, adoption);
+  for (const { id, agent, type, title, content, status, date } of squad.decisions) {
+    if (!(await isNew(scope, "decisions", id, [title, content]))) adoption.unchanged++;
+    else {
+      for (const [index, piece] of piecesOf(scope, content).entries()) {
+        const text = {
+          title: index > 0 ? `${clip(title, 185)} (part ${index + 1})` : title,
+          content: piece,
+          rationale: null,
+        };
+        await enterDecision(scope, {
+          ...text,
+          agent,
+          type,
+          status,
+          created_at: date,
+          provenance: "legacy",
+          approved_by: null,
+        });
+        adoption.decisions++;
+      }
+    }
+  }
+  for (const { id, agent, type, content } of squad.memories) {
+    if (!(await isNew(scope, "memories", id, [agent, content]))) adoption.unchanged++;
+    else {
+      for (const piece of piecesOf(scope, content)) {
+        await recordMemory(scope, IMPORTER, { scope: "agent", agent, type, content: piece });
+        adoption.memories++;
+      }
+    }
+  }
+  for (const skill of squad.skills) {
+    if (await findSkill(scope, skill.name)) adoption.unchanged++;
+    else {
+      await saveSkill(scope, skill);
+      adoption.skills++;
+    }
+  }
+  return adoption;
+}

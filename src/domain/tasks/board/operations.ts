@@ -1,0 +1,173 @@
+import { z } from "zod";
+import type { Actor } from "../../../core/actor.ts";
+import { isCoordinating, nameOf, OPERATOR } from "../../../core/actor.ts";
+import { Refusal } from "../../../core/errors.ts";
+import * as field from "../../../core/fields.ts";
+import { nameKey } from "../../../core/text.ts";
+import type { TaskAction } from "../../../core/vocabulary.ts";
+import { taskActions, taskStatuses } from "../../../core/vocabulary.ts";
+import { pack, packChange } from "../../../store/columns.ts";
+import { mentions } from "../../../store/text-match.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { everyone, ownerAndMembers, teamOperation } from "../../kernel/operation.ts";
+import { pageInput, pageOf, readPage } from "../../kernel/page.ts";
+import { authorOf } from "../../knowledge/authorship.ts";
+import { vetOrRefuse } from "../../knowledge/held-records.ts";
+import { DEFAULT_TOPIC } from "../../messaging/wake-rules.ts";
+import { activeMember, anyMember } from "../../teams/members.ts";
+import { topicFor } from "../../turns/turns.ts";
+import { asNode } from "../graphs/graphs.ts";
+import { reassignNode } from "../graphs/ready-queues.ts";
+import { taskView, viewTask, viewTasks } from "../task-view.ts";
+import { rejected, taskById, tasksOf, updateTask } from "../tasks.ts";
+import type { Mover } from "./action-rules.ts";
+import { objectionTo, outcomeOf } from "./action-rules.ts";
+import { changeTask, createTask } from "./board.ts";
+import { writeScopes } from "./write-scopes.ts";
+
+const moverOf = (actor: Actor): Mover => ({
+  name: nameOf(actor),
+  isLead: actor.role === "owner" || isCoordinating(actor),
+});
+
+const ownerNamed = async (scope: Scope, name: string | null | undefined) =>
+  !name ? null : nameKey(name) === OPERATOR ? OPERATOR : (await activeMember(scope, name)).name;
+
+const fields = {
+  description: z.string().optional(),
+  blocked_by: field.list.optional(),
+  write_scopes: writeScopes.optional(),
+  owner: field.optionalLine,
+};
+
+export const taskCreate = teamOperation({
+  name: "task_create",
+  description: "Put a task on the board. write_scopes are the paths that it will change.",
+  allow: ownerAndMembers,
+  reach: "turn",
+  unlisted: ["topic"],
+  input: z.object({ subject: field.line, ...fields, topic: field.optionalLine }),
+  output: taskView,
+  async run(scope, { subject, description = "", blocked_by = [], write_scopes = [], ...input }) {
+    const { actor } = scope;
+    const { name: creator, isLead } = moverOf(actor);
+    const owner = await ownerNamed(scope, input.owner);
+    if (owner && owner !== creator && !isLead)
+      throw rejected("not-permitted", "Only the Coordinator or the operator assigns others.");
+    vetOrRefuse(scope, authorOf(actor), "The task", [subject, description, input.topic, ...write_scopes]);
+    const topic = actor.role === "member" ? await topicFor(scope, actor, input.topic) : (input.topic ?? DEFAULT_TOPIC);
+    return viewTask(
+      scope,
+      await createTask(
+        scope,
+        { subject, description, owner, creator, topic, write_scopes: pack(write_scopes) },
+        blocked_by,
+      ),
+    );
+  },
+});
+
+/** The arguments that each action reads. Any other would be lost, so it is refused. */
+const argumentsOf: Partial<Record<TaskAction, string[]>> = {
+  edit: ["subject", "description", "write_scopes"],
+  set_dependencies: ["blocked_by"],
+  reassign: ["owner"],
+};
+
+function checkArguments(action: TaskAction, input: Record<string, unknown>): void {
+  const given = Object.values(argumentsOf)
+    .flat()
+    .filter((name) => input[name] !== undefined);
+  const stray = given.find((name) => !argumentsOf[action]?.includes(name) && String(input[name]) !== "");
+  if (stray) throw new Refusal("invalid", `${stray}: is not an argument of ${action}.`);
+  const needed = action === "reassign" ? undefined : argumentsOf[action];
+  if (needed && !needed.some((name) => given.includes(name)))
+    throw new Refusal("invalid", `${action} needs ${needed.join(" or ")}.`);
+}
+
+export const taskUpdate = teamOperation({
+  name: "task_update",
+  description: "Change a board task. Claim it before you work on it.",
+  allow: ownerAndMembers,
+  reach: "turn",
+  input: z.object({
+    task_id: field.reference,
+    expected_revision: z.number().int(),
+    action: z.enum(taskActions),
+    subject: field.optionalLine,
+    ...fields,
+  }),
+  output: taskView,
+  async run(scope, input) {
+    const { action, subject, description, write_scopes } = input;
+    checkArguments(action, input);
+    const task = await taskById(scope, input.task_id);
+    if (task.revision !== input.expected_revision) {
+      const message = `${task.id} has changed, and is at revision ${task.revision}. Look at it again.`;
+      throw new Refusal("team-task-conflict", message, { current: await viewTask(scope, task) });
+    }
+    const mover = moverOf(scope.actor);
+    const [reason, words] = objectionTo(action, task, mover) ?? [];
+    if (reason) throw rejected(reason, `${task.id} ${words}`);
+    vetOrRefuse(scope, authorOf(scope.actor), "The task", [subject, description, ...(write_scopes ?? [])]);
+
+    const owner = action === "claim" ? mover.name : await ownerNamed(scope, input.owner);
+    if (task.graph_id) {
+      const amended =
+        action === "edit"
+          ? await updateTask(scope, task.id, { subject, description })
+          : await reassignNode(scope, asNode(task), owner);
+      return viewTask(scope, amended);
+    }
+    const change =
+      action === "edit" ? { subject, description, write_scopes: packChange(write_scopes) } : outcomeOf(action, owner);
+    return viewTask(
+      scope,
+      await changeTask(scope, task, change, mover.name, action === "set_dependencies" ? input.blocked_by : undefined),
+    );
+  },
+});
+
+export const taskList = teamOperation({
+  name: "task_list",
+  description: "List tasks, oldest first.",
+  allow: everyone,
+  reach: "turn",
+  effect: "reads",
+  unlisted: ["latest", "limit", "query", "in_graph"],
+  input: z.object({
+    status: z.enum(taskStatuses).exclude(["deleted"]).optional(),
+    owner: field.optionalLine,
+    ready: z.boolean().optional(),
+    in_graph: z.boolean().optional(),
+    query: field.optionalLine.describe("Words in the subject or description."),
+    latest: z.boolean().optional().describe("Newest first."),
+    ...pageInput,
+  }),
+  output: pageOf(taskView),
+  async run(scope, input) {
+    const { status, owner, ready, in_graph } = input;
+    let query = tasksOf(scope)
+      .selectAll()
+      .where("status", status ? "=" : "!=", status ?? "deleted");
+    if (owner)
+      query = query.where("owner", "=", nameKey(owner) === OPERATOR ? OPERATOR : (await anyMember(scope, owner)).name);
+    if (ready) query = query.where("status", "=", "pending").where("waiting", "=", 0);
+    if (ready === false) query = query.where((eb) => eb("status", "!=", "pending").or("waiting", ">", 0));
+    if (in_graph !== undefined) query = query.where("graph_id", in_graph ? "is not" : "is", null);
+    if (input.query) query = query.where(mentions(["subject", "description"], input.query));
+    const page = await readPage(query, "id", input, input.latest ? "desc" : "asc");
+    return { ...page, items: await viewTasks(scope, page.items) };
+  },
+});
+
+export const taskGet = teamOperation({
+  name: "task_get",
+  description: "Read a task.",
+  allow: everyone,
+  reach: "turn",
+  effect: "reads",
+  input: z.object({ task_id: field.reference }),
+  output: taskView,
+  run: async (scope, { task_id }) => viewTask(scope, await taskById(scope, task_id)),
+});

@@ -1,0 +1,87 @@
+import ms from "ms";
+import { newId } from "../../../core/id.ts";
+import { clip, listOf, plural, quote, storable } from "../../../core/text.ts";
+import type { Place } from "../../../workspace/commands/place.ts";
+import { runShell } from "../../../workspace/commands/shell.ts";
+import { PACKAGES } from "../../../workspace/network/network-list.ts";
+import type { Services, Team } from "../../kernel/context.ts";
+import { inTeam } from "../../kernel/context.ts";
+import { commandSettingsOf } from "../../teams/command-settings.ts";
+
+export interface CommandContext {
+  services: Services;
+  team: Team;
+  signal?: AbortSignal | undefined;
+}
+
+interface TeamCommand {
+  command: string;
+  place: Place;
+  /** Default: the team's list. */
+  network?: readonly string[] | "all";
+  /** Who ran it, if not the host. */
+  member?: string;
+  /** How many characters of its output to return. */
+  excerpt: number;
+}
+
+/** Runs a command with the team's variables, caches and network. Output that is too long to return is stored. */
+export async function runTeamCommand({ services, team, signal }: CommandContext, request: TeamCommand) {
+  const { command, place, member = null } = request;
+  const { env, network } = commandSettingsOf(team);
+  const { output, ...result } = await runShell(
+    { ...services, signal },
+    { command, place, teamId: team.id, env, network: request.network ?? network ?? [] },
+  );
+  const hasFailed = result.exitCode !== 0 || result.timedOut;
+  const [whole, excerpt] = [output.whole(), output.excerpt(request.excerpt, hasFailed)];
+  const id = whole === excerpt ? undefined : newId("out");
+  if (id) {
+    const row = { id, team_id: team.id, member, command: storable(command), text: whole };
+    await inTeam(services, team.id, ({ tx, now }) =>
+      tx
+        .insertInto("outputs")
+        .values({ ...row, at: now })
+        .execute(),
+    );
+  }
+  // The notes come first, since whoever shows the output may cut it again.
+  const notes = [
+    id &&
+      `[This is an excerpt of ${id}, which has ${plural(whole.length, "character")}. Read or search it with output_read.]`,
+    result.refusedHosts.length > 0 &&
+      `[The sandbox refused to connect to ${listOf(result.refusedHosts)}. Only the operator can add to the team's network list.]`,
+  ];
+  return { ...result, hasFailed, outputId: id, output: [...notes.filter(Boolean), excerpt].join("\n") };
+}
+
+export interface Verification {
+  /** Undefined if all went well. */
+  failure: string | undefined;
+  output: string;
+  outputId?: string | undefined;
+}
+
+/** The most of a check's output that goes on the record and to the member. */
+const CHECK_CHARACTERS = 16_000;
+
+/** Runs the team's setup or a check. Setup can always install packages, and with no network list it can reach anything. */
+export async function runOwnerCommand(
+  context: CommandContext,
+  kind: "setup" | "check",
+  command: string | null,
+  place: Place,
+): Promise<Verification> {
+  if (!command) return { failure: undefined, output: "" };
+  const list = commandSettingsOf(context.team).network;
+  const network = kind === "check" ? undefined : list ? [...list, PACKAGES] : "all";
+  const run = () => runTeamCommand(context, { command, place, network, excerpt: CHECK_CHARACTERS });
+  let result = await run();
+  // A sleep breaks connections and the tests' own time limits, which says nothing about the work.
+  if (result.hasFailed && result.slept && !result.timedOut) result = await run();
+  const { hasFailed, timedOut, exitCode, output, outputId } = result;
+  const ending = timedOut
+    ? `ran past ${ms(context.services.settings.commandTimeout, { long: true })}`
+    : `exited with ${exitCode}`;
+  return { failure: hasFailed ? `The ${kind} ${quote(clip(command, 200))} ${ending}.` : undefined, output, outputId };
+}

@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { z } from "zod";
+import type { MemberActor } from "../../../core/actor.ts";
+import * as field from "../../../core/fields.ts";
+import { resolutions } from "../../../core/vocabulary.ts";
+import { changesBetween, changesView } from "../../../workspace/git/changes.ts";
+import type { HostScope, Scope } from "../../kernel/context.ts";
+import { members, owner, ownerAndViewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
+import { authorOf } from "../../knowledge/authorship.ts";
+import { vetOrRefuse } from "../../knowledge/held-records.ts";
+import { taskView, viewTask } from "../task-view.ts";
+import { rejected, taskById } from "../tasks.ts";
+import { block, submit } from "./attempt-outcomes.ts";
+import type { Attempt } from "./attempts.ts";
+import { currentAttempt, lastWorkOn } from "./attempts.ts";
+import { machineOf, repositoryOf } from "./graph-repository.ts";
+import { graphNamed, nodeById } from "./graphs.ts";
+import { resolveNode } from "./interventions.ts";
+import { checkoutAt } from "./worktree-names.ts";
+
+async function ownAttempt(scope: Scope & { actor: MemberActor }, what: string, text: string): Promise<Attempt> {
+  const attempt = await currentAttempt(scope, scope.actor.name);
+  if (!attempt)
+    throw rejected("no-attempt", "You have no graph task in hand. A board task is completed with task_update.");
+  vetOrRefuse(scope, authorOf(scope.actor), what, [text]);
+  return attempt;
+}
+
+const show = async (scope: Scope, id: string) => viewTask(scope, await taskById(scope, id));
+
+export const taskSubmit = teamOperation({
+  name: "task_submit",
+  description: "Hand in your graph task, then end your turn. The host checks it, and wakes you if it fails.",
+  allow: members,
+  reach: "turn",
+  input: z.object({ summary: field.text, outcome: field.optionalLine }),
+  output: taskView,
+  async run(scope, { summary, outcome }) {
+    const attempt = await ownAttempt(scope, "The summary", summary);
+    await submit(scope, attempt, summary, outcome ?? null);
+    return show(scope, attempt.task_id);
+  },
+});
+
+export const taskBlocked = teamOperation({
+  name: "task_blocked",
+  description: "Give your graph task to the operator, saying what you need, then end your turn.",
+  allow: members,
+  reach: "turn",
+  input: z.object({ reason: field.text }),
+  output: taskView,
+  async run(scope, { reason }) {
+    const attempt = await ownAttempt(scope, "The reason", reason);
+    await block(scope, attempt, reason);
+    return show(scope, attempt.task_id);
+  },
+});
+
+async function teamOf({ tx }: HostScope, { task_id: id }: { task_id: string }) {
+  return (await tx.selectFrom("tasks").select("team_id").where("id", "=", id).executeTakeFirst())?.team_id;
+}
+
+export const taskResolve = teamOperation({
+  name: "task_resolve",
+  description:
+    "Step in on a graph's node: retry it in its worktree, restart it in a new one, accept its worktree as it stands (it is still checked), fail it, or skip it so that later nodes go on.",
+  allow: owner,
+  teamOf,
+  input: z.object({
+    task_id: field.reference,
+    resolution: z.enum(resolutions),
+    comment: z.string().max(8000).optional().describe("On a retry, the member is told this."),
+    outcome: field.optionalLine.describe("For later nodes to branch on."),
+  }),
+  output: taskView,
+  async run(scope, { task_id, resolution, comment, outcome }) {
+    await resolveNode(scope, await nodeById(scope, task_id), resolution, { comment: comment || undefined, outcome });
+    return show(scope, task_id);
+  },
+});
+
+export const taskDiff = stepwiseOperation({
+  name: "task_diff",
+  description: "What a node's latest attempt has changed, committed or not.",
+  allow: ownerAndViewers,
+  effect: "reads",
+  teamOf,
+  input: z.object({ task_id: field.reference }),
+  output: z.object({ changes: changesView }),
+  async run(steps, { task_id }) {
+    const graph = await graphNamed(steps, (await nodeById(steps, task_id)).graph_id);
+    const { stage, preparation, notice_id, worktree, base, head, branch } = (await lastWorkOn(steps, task_id)) ?? {};
+    if (!graph.branch || !worktree || !branch) return { changes: [] };
+    const repository = repositoryOf(machineOf(steps), graph);
+    const isUntouched = preparation === "cut" && notice_id === null;
+    if (stage === "completed" || stage === "merging" || isUntouched || !existsSync(worktree))
+      return { changes: base && head ? await changesBetween(repository.git, base, head) : [] };
+    return {
+      changes: await checkoutAt(repository, worktree, branch).changesSince(await repository.tipOf(graph.branch)),
+    };
+  },
+});

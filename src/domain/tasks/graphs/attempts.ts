@@ -1,0 +1,163 @@
+import { resolve } from "node:path";
+import type { Insertable } from "kysely";
+import { newId } from "../../../core/id.ts";
+import { slugify } from "../../../core/text.ts";
+import type { AttemptStage } from "../../../core/vocabulary.ts";
+import { pack } from "../../../store/columns.ts";
+import { prepared } from "../../../store/prepared.ts";
+import type { Row, Tables } from "../../../store/tables.ts";
+import type { Scope } from "../../kernel/context.ts";
+import type { Graph, Node } from "./graphs.ts";
+import { graphNamed, nodeById } from "./graphs.ts";
+import { worktreeFor } from "./worktree-names.ts";
+
+export type Attempt = Row<"attempts">;
+
+/** Those that have not ended. An uncertain one has not: it waits for the operator. */
+export const liveAttempts = ({ tx, team }: Scope) =>
+  tx.selectFrom("attempts").selectAll().where("team_id", "=", team.id).where("ended_at", "is", null).orderBy("id");
+
+const working = prepared((db, teamId: string) =>
+  db
+    .selectFrom("attempts")
+    .selectAll()
+    .where("team_id", "=", teamId)
+    .where("ended_at", "is", null)
+    .where("stage", "=", "working")
+    .orderBy("id"),
+);
+
+/** A member has at most one, and all of its turns belong to that. */
+export const currentAttempts = ({ tx, team }: Scope) => working(tx, team.id);
+
+export const currentAttempt = async (scope: Scope, member: string) =>
+  (await currentAttempts(scope)).find((attempt) => attempt.member === member);
+
+export const lastWorkOn = ({ tx }: Scope, taskId: string) =>
+  tx
+    .selectFrom("attempts")
+    .selectAll()
+    .where("task_id", "=", taskId)
+    .where("kind", "=", "work")
+    .orderBy("id", "desc")
+    .limit(1)
+    .executeTakeFirst();
+
+const ENDINGS: AttemptStage[] = ["completed", "failed", "blocked", "cancelled"];
+
+export async function updateAttempt(scope: Scope, { id }: Attempt, change: Partial<Attempt>): Promise<Attempt> {
+  const ended_at = change.stage && ENDINGS.includes(change.stage) ? scope.now : undefined;
+  const attempt = await scope.tx
+    .updateTable("attempts")
+    .set({ ended_at, ...change })
+    .where("id", "=", id)
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  scope.announce("task.updated", { id: attempt.task_id, graphId: attempt.graph_id });
+  return attempt;
+}
+
+async function insertAttempt(
+  scope: Scope,
+  attempt: Omit<Insertable<Tables["attempts"]>, "started_at">,
+): Promise<Attempt> {
+  const fresh = {
+    notice_id: null,
+    base: null,
+    head: null,
+    summary: null,
+    outcome: null,
+    started_at: scope.now,
+    ended_at: null,
+  };
+  return scope.tx
+    .insertInto("attempts")
+    .values({ ...attempt, ...fresh })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+}
+
+/** An attempt from scratch, in a new conversation and a new worktree. */
+export async function openAttempt(
+  scope: Scope,
+  graph: Graph,
+  node: Node,
+  member: string,
+  brief: string,
+): Promise<Attempt> {
+  const earlier = await lastWorkOn(scope, node.id);
+  const [id, number] = [newId("att", earlier?.id), (earlier?.number ?? 0) + 1];
+  const name = graph.branch && `${graph.branch}--${slugify(node.key, 30)}-${id.slice(-4)}`;
+  return insertAttempt(scope, {
+    id,
+    team_id: node.team_id,
+    graph_id: graph.id,
+    task_id: node.id,
+    number,
+    kind: "work",
+    member,
+    brief,
+    stage: name ? "preparing" : "waiting",
+    conversation: `${member}/${id}`,
+    worktree: name && worktreeFor(scope.settings, name),
+    branch: node.mutates ? name : null,
+    preparation: name ? "cut" : null,
+    setbacks: pack({ failures: 0, conflicts: 0 }),
+    conflicts: pack([]),
+    accepted: 0,
+  });
+}
+
+/** An attempt that goes on where another left off. */
+export const followUp = (scope: Scope, earlier: Attempt, change: Pick<Attempt, "brief"> & Partial<Attempt>) =>
+  insertAttempt(scope, {
+    ...earlier,
+    id: newId("att", earlier.id),
+    number: earlier.number + 1,
+    stage: change.preparation ? "preparing" : "waiting",
+    preparation: null,
+    accepted: 0,
+    ...change,
+  });
+
+/** What a follow-up must say first, because its member was never told it. */
+export const untoldBrief = ({ notice_id, brief }: Attempt) => (notice_id || !brief ? "" : `${brief}\n\n`);
+
+/** A brief that has not been handled must not be offered once its attempt is no longer being worked on. */
+export async function recallBriefs({ tx, team }: Scope, member: string, conversation: string): Promise<void> {
+  const unhandled = await tx
+    .selectFrom("members as u")
+    .innerJoin("deliveries as d", (join) =>
+      join.onRef("d.team_id", "=", "u.team_id").onRef("d.member", "=", "u.name").onRef("d.seq", ">", "u.cursor"),
+    )
+    .innerJoin("messages as m", (join) => join.onRef("m.team_id", "=", "d.team_id").onRef("m.seq", "=", "d.seq"))
+    .innerJoin("attempts as a", "a.notice_id", "m.id")
+    .select("d.seq")
+    .where("u.team_id", "=", team.id)
+    .where("u.name", "=", member)
+    .where("a.conversation", "=", conversation)
+    .where("a.stage", "!=", "working")
+    .execute();
+  for (const { seq } of unhandled) {
+    await tx
+      .deleteFrom("deliveries")
+      .where("team_id", "=", team.id)
+      .where("seq", "=", seq)
+      .where("member", "=", member)
+      .execute();
+  }
+}
+
+/** The folder that an attempt's member and check work in. */
+export const folderFor = ({ prefix, workspace }: Graph, { worktree }: Pick<Attempt, "worktree">) =>
+  worktree ? resolve(worktree, prefix) : workspace;
+
+/** Where a member's turn takes place while it has an attempt. */
+export async function deskOf(scope: Scope, member: string) {
+  const attempt = await currentAttempt(scope, member);
+  if (!attempt) return undefined;
+  const node = await nodeById(scope, attempt.task_id);
+  const graph = await graphNamed(scope, attempt.graph_id);
+  return { attempt, node, graph, folder: folderFor(graph, attempt), mayEdit: attempt.kind === "work" && node.mutates };
+}
+export type Desk = NonNullable<Awaited<ReturnType<typeof deskOf>>>;

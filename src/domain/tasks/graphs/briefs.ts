@@ -1,0 +1,81 @@
+import { clip, clipMiddle, listOf, nameKey, quote } from "../../../core/text.ts";
+import { contractById, documentOf } from "../../contracts/contracts.ts";
+import type { Scope } from "../../kernel/context.ts";
+import type { Verification } from "../commands/team-commands.ts";
+import { checkFor } from "../task-view.ts";
+import { blockersOf, dependentsOf } from "../tasks.ts";
+import type { Attempt } from "./attempts.ts";
+import type { Finding, Node } from "./graphs.ts";
+import { asNode } from "./graphs.ts";
+
+// What a member is told when an attempt comes to it. Other members' words are quoted.
+
+const SHOWN = { prerequisites: 20, summary: 1500, contract: 20_000, diff: 40_000, setup: 4000 };
+
+export const fenced = (text: string) => text.trimEnd().replace(/^/gm, "    ");
+
+const paragraphs = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join("\n\n");
+
+/** The outcomes that later nodes branch on. */
+export async function outcomesFor(scope: Scope, node: Node): Promise<string[]> {
+  const later = (await dependentsOf(scope, node.id).selectAll("tasks").execute()).map(asNode);
+  return [
+    ...new Set(later.flatMap(({ when }) => (when && nameKey(when.task) === nameKey(node.key) ? when.outcome : []))),
+  ];
+}
+
+async function contractIn(
+  scope: Scope,
+  { contract_id: id, contract_version: version }: Node,
+): Promise<string | undefined> {
+  if (!id || !version) return undefined;
+  const body = JSON.stringify((await documentOf(scope, await contractById(scope, id, version))).body);
+  return `Build to contract ${id} version ${version}${body.length > SHOWN.contract ? ". Read it with team_contracts." : `:\n\n${fenced(body)}`}`;
+}
+
+export async function workBrief(scope: Scope, node: Node): Promise<string> {
+  const before = await blockersOf(scope, node.id)
+    .select(["key", "status", "summary"])
+    .limit(SHOWN.prerequisites)
+    .execute();
+  const outcomes = await outcomesFor(scope, node);
+  const check = checkFor(scope, node);
+  return paragraphs(
+    `Task ${node.id} is yours: ${node.subject}`,
+    node.description,
+    await contractIn(scope, node),
+    before.length > 0 &&
+      `Before it:\n${before.map(({ key, status, summary }) => `- ${key}: ${summary ? quote(clip(summary, SHOWN.summary)) : status}`).join("\n")}`,
+    node.mutates ? "Edit the files only. The host commits and merges them." : "This task changes no files.",
+    check && `It must pass:\n\n${fenced(check)}`,
+    `When it is done, call task_submit${outcomes.length > 0 ? `, with the outcome that fits: ${outcomes.map(quote).join(" or ")}` : ""}. If you cannot go on, call task_blocked.`,
+  );
+}
+
+export const reviewBrief = async (scope: Scope, node: Node, { member, summary }: Attempt, diff: string) =>
+  paragraphs(
+    `Review ${member}'s work on task ${node.id}: ${node.subject}`,
+    node.description,
+    await contractIn(scope, node),
+    `${member} reports: ${quote(clip(summary ?? "", SHOWN.summary))}`,
+    diff && fenced(clipMiddle(diff, SHOWN.diff)),
+    'Change nothing. Call task_submit with the outcome "approve", or with "reject" and a summary of what must change.',
+  );
+
+export const setbackBrief = ({ id }: Node, { text, output }: Finding) =>
+  paragraphs(`Task ${id} is back with you. ${text}`, output && fenced(output), "Mend it, then call task_submit again.");
+
+/** What a member is told once the graph's branch, at `tip`, has been merged into its worktree and setup has run again. */
+export const caughtUp = (conflicts: string[], tip: string, setup: Verification | undefined) =>
+  `\n\n${paragraphs(
+    "The graph's branch has been merged into your worktree.",
+    conflicts.length > 0 &&
+      `Resolve the conflicts in ${clip(listOf(conflicts), 4000)}, keeping what both sides meant. A file with no conflict markers holds one side only, and must be changed too. The graph's side is: git show ${tip.slice(0, 10)}:PATH`,
+    setup?.failure && `${setup.failure}\n\n${fenced(clipMiddle(setup.output, SHOWN.setup))}`,
+  )}`;
+
+export const CARRY_ON =
+  "Your work was cut off. Your folder is as you left it, but a step that was under way may or may not have taken effect, so look before you repeat one.";
+
+export const startedAfresh = ({ worktree }: Attempt) =>
+  `The operator had this task started afresh. ${worktree ? "You have a new folder, which holds none of the earlier attempt's changes." : "Do not rely on anything that the earlier attempt did."}`;

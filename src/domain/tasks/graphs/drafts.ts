@@ -1,0 +1,90 @@
+import type { Actor } from "../../../core/actor.ts";
+import { nameOf } from "../../../core/actor.ts";
+import { batches } from "../../../core/lists.ts";
+import { listOf, nameKey, quote } from "../../../core/text.ts";
+import { pack } from "../../../store/columns.ts";
+import type { NodeSpec } from "../../../store/tables/tasks.ts";
+import { currentContracts } from "../../contracts/contracts.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { authorOf } from "../../knowledge/authorship.ts";
+import { vetOrRefuse } from "../../knowledge/held-records.ts";
+import { activeMembers } from "../../teams/members.ts";
+import { newTask } from "../board/board.ts";
+import type { Task } from "../tasks.ts";
+import { checkRoomForTasks, rejected } from "../tasks.ts";
+import { elsewhereInWords, worksElsewhere } from "./graph-repository.ts";
+import type { Graph, Node } from "./graphs.ts";
+import { asNode, nodesOf } from "./graphs.ts";
+import type { PlannedNode } from "./plan.ts";
+import { badNode, prerequisitesIn } from "./plan.ts";
+
+/** Gives a draft these nodes, in place of any that it had. */
+export async function planNodes(scope: Scope & { actor: Actor }, graph: Graph, planned: PlannedNode[]): Promise<void> {
+  const { tx, actor } = scope;
+  const prerequisites = prerequisitesIn(planned);
+  const earlier = await clearDraft(scope, graph);
+  await checkRoomForTasks(scope, planned.length);
+  const roster = await activeMembers(scope);
+  const contracts = new Set((await currentContracts(scope).execute()).map(({ id }) => id));
+
+  const tasks = planned.map((node, index): Task => {
+    const { key, subject, description = "", contract_id = null } = node;
+    function memberAt(path: "assignee" | "reviewer"): string | null {
+      const name = node[path];
+      const member = name && roster.find((candidate) => candidate.key === nameKey(name));
+      if (!name || member) return member ? member.name : null;
+      throw badNode(index, path, `no member ${quote(name)}. Members: ${listOf(roster.map((it) => it.name))}.`);
+    }
+    const [assignee, reviewer] = [memberAt("assignee"), memberAt("reviewer")];
+    const worker = roster.find(({ name }) => name === assignee);
+    if (worker && worksElsewhere(scope, worker, graph))
+      throw badNode(index, "assignee", elsewhereInWords(worker, graph));
+    if (reviewer && reviewer === assignee) throw badNode(index, "reviewer", "nobody reviews their own work.");
+    if (contract_id && !contracts.has(contract_id))
+      throw badNode(index, "contract_id", `no contract ${quote(contract_id)}. See team_contracts.`);
+    vetOrRefuse(scope, authorOf(actor), `The task ${key}`, [subject, description]);
+    const spec: NodeSpec = {
+      assignee,
+      reviewer,
+      role: node.role ?? null,
+      when: node.when ?? null,
+      mutates: node.mutates ?? false,
+      maxAttempts: node.max_attempts ?? 3,
+      // A model cannot set a check, so its redraft must not remove one.
+      check: (actor.viaModel ? earlier.get(nameKey(key))?.check : node.check) ?? null,
+    };
+    return {
+      ...newTask(scope, {
+        subject,
+        description,
+        owner: assignee,
+        creator: nameOf(actor),
+        topic: graph.name,
+        write_scopes: pack([]),
+      }),
+      graph_id: graph.id,
+      key,
+      spec: pack(spec),
+      contract_id,
+      waiting: prerequisites[index]?.length ?? 0,
+      reason: "The graph has not been started.",
+    };
+  });
+  const edges = tasks.flatMap(({ id }, index) =>
+    (prerequisites[index] ?? []).map((position) => ({ task_id: id, blocker_id: tasks[position]?.id ?? "" })),
+  );
+  for (const some of batches(tasks, 200)) await tx.insertInto("tasks").values(some).execute();
+  for (const some of batches(edges, 2000)) await tx.insertInto("task_edges").values(some).execute();
+}
+
+async function clearDraft(scope: Scope, { id }: Graph): Promise<Map<string, Node>> {
+  const { tx } = scope;
+  const nodes = (await nodesOf(scope, id).selectAll().execute()).map(asNode);
+  const ids = nodesOf(scope, id).select("id");
+  await tx.deleteFrom("task_edges").where("task_id", "in", ids).execute();
+  const outside = await tx.selectFrom("task_edges").selectAll().where("blocker_id", "in", ids).executeTakeFirst();
+  if (outside)
+    throw rejected("has-dependents", `${outside.task_id} on the board waits for ${outside.blocker_id} of this draft.`);
+  await tx.deleteFrom("tasks").where("graph_id", "=", id).execute();
+  return new Map(nodes.map((node) => [nameKey(node.key), node]));
+}

@@ -1,0 +1,98 @@
+import { sql } from "kysely";
+import { HOST } from "../../../core/actor.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { newId } from "../../../core/id.ts";
+import { batches } from "../../../core/lists.ts";
+import { clip, quote, storable } from "../../../core/text.ts";
+import type { EvidenceKind, GraphStatus } from "../../../core/vocabulary.ts";
+import { pack, unpack } from "../../../store/columns.ts";
+import type { NodeSpec } from "../../../store/tables/tasks.ts";
+import type { Row } from "../../../store/tables.ts";
+import type { Scope } from "../../kernel/context.ts";
+import type { Task } from "../tasks.ts";
+import { taskById, updateTask } from "../tasks.ts";
+
+export type Graph = Row<"graphs">;
+
+/** A task of a graph. */
+export type Node = Task & NodeSpec & { graph_id: string; key: string };
+
+export const asNode = (task: Task) => ({ ...task, ...(task.spec && unpack(task.spec)) }) as Node;
+
+/** The one node that the host adds by itself, to run the team's check at the end. */
+export const isFinalCheck = ({ creator }: Node) => creator === HOST;
+
+export const graphsOf = ({ tx, team }: Scope) => tx.selectFrom("graphs").selectAll().where("team_id", "=", team.id);
+
+/** By id, or the newest of that name. */
+export async function graphNamed(scope: Scope, name: string): Promise<Graph> {
+  const graph =
+    (await graphsOf(scope).where("id", "=", name).executeTakeFirst()) ??
+    (await graphsOf(scope).where(sql`lower(name)`, "=", sql`lower(${name})`).orderBy("id", "desc").executeTakeFirst());
+  if (!graph) throw new Refusal("not-found", `No graph ${quote(name)} in ${scope.team.name}. See graph_list.`);
+  return graph;
+}
+
+export async function updateGraph(scope: Scope, id: string, change: Partial<Graph>): Promise<Graph> {
+  const graph = await scope.tx
+    .updateTable("graphs")
+    .set((eb) => ({ ...change, revision: eb("revision", "+", 1), updated_at: scope.now }))
+    .where("id", "=", id)
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  scope.announce("graph.updated", { id, status: graph.status });
+  return graph;
+}
+
+export function checkStatus({ name, status }: Graph, ...allowed: GraphStatus[]): void {
+  if (!allowed.includes(status))
+    throw new Refusal("conflict", `The graph ${name} is ${status}. This needs it ${allowed.join(" or ")}.`);
+}
+
+export const nodesOf = ({ tx }: Scope, graphId: string) => tx.selectFrom("tasks").where("graph_id", "=", graphId);
+
+export async function nodeById(scope: Scope, id: string): Promise<Node> {
+  const task = await taskById(scope, id);
+  if (!task.graph_id) throw new Refusal("invalid", `${id} is a board task, not a node of a graph.`);
+  return asNode(task);
+}
+
+export const respecified = ({ spec }: Task, change: Partial<NodeSpec>) => spec && pack({ ...unpack(spec), ...change });
+
+export interface Finding {
+  kind: EvidenceKind;
+  text: string;
+  output?: string | undefined;
+  /** The whole of which `output` is an excerpt. */
+  outputId?: string | undefined;
+  attemptId?: string;
+}
+
+/** Puts one finding on the record of each of these nodes. */
+export async function recordEvidence(
+  { tx, now }: Scope,
+  nodes: { id: string; graph_id: string | null }[],
+  { kind, text, output, outputId, attemptId }: Finding,
+): Promise<void> {
+  const finding = {
+    kind,
+    text: storable(text),
+    output: output && storable(output),
+    output_id: outputId,
+    attempt_id: attemptId,
+    at: now,
+  };
+  const rows = nodes.map(({ id, graph_id }) => ({
+    ...finding,
+    id: newId("evd"),
+    graph_id: graph_id ?? "",
+    task_id: id,
+  }));
+  for (const some of batches(rows, 500)) await tx.insertInto("evidence").values(some).execute();
+}
+
+/** Changes a node, and records why. */
+export async function moveNode(scope: Scope, node: Node, change: Partial<Task>, finding: Finding): Promise<Node> {
+  await recordEvidence(scope, [node], finding);
+  return asNode(await updateTask(scope, node.id, { ...change, reason: storable(clip(finding.text, 400)) }));
+}

@@ -1,0 +1,276 @@
+import { z } from "zod";
+import { COORDINATOR, nameOf } from "../../../core/actor.ts";
+import { iso } from "../../../core/clock.ts";
+import { Refusal } from "../../../core/errors.ts";
+import * as field from "../../../core/fields.ts";
+import { newId } from "../../../core/id.ts";
+import { plural } from "../../../core/text.ts";
+import type { GraphStatus } from "../../../core/vocabulary.ts";
+import { evidenceKinds } from "../../../core/vocabulary.ts";
+import { park, withdraw } from "../../approvals/inbox.ts";
+import type { HostScope, Scope } from "../../kernel/context.ts";
+import { everyone, owner, reviewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
+import { authorOf } from "../../knowledge/authorship.ts";
+import { vetOrRefuse } from "../../knowledge/held-records.ts";
+import { notify } from "../../messaging/message-log.ts";
+import { messageView, viewMessage } from "../../messaging/message-view.ts";
+import { postAsOperator } from "../../messaging/operator-post.ts";
+import { activeMember } from "../../teams/members.ts";
+import { planNodes } from "./drafts.ts";
+import { cutBranch, siteFor } from "./graph-repository.ts";
+import { graphSummary, graphView, summariseGraph, viewGraph } from "./graph-view.ts";
+import type { Graph } from "./graphs.ts";
+import { asNode, checkStatus, graphNamed, graphsOf, nodesOf, updateGraph } from "./graphs.ts";
+import { cancelGraph } from "./interventions.ts";
+import { land } from "./land-to-branch.ts";
+import { plannedNode } from "./plan.ts";
+import { startGraph } from "./ready-queues.ts";
+
+const graph_id = field.reference.describe("Its id or name.");
+const plan = { name: field.line, tasks: z.array(plannedNode).min(1) };
+
+async function teamOf({ tx }: HostScope, { graph_id: id }: { graph_id: string }) {
+  return (await tx.selectFrom("graphs").select("team_id").where("id", "=", id).executeTakeFirst())?.team_id;
+}
+
+export const graphCreate = stepwiseOperation({
+  name: "graph_create",
+  description:
+    "Draft a graph of tasks for the host to schedule, check and merge. Nothing runs until the operator starts it.",
+  allow: reviewers,
+  reach: "coordinator",
+  ownerArguments: ["tasks.check"],
+  input: z.object(plan),
+  output: graphView,
+  async run(steps, { name, tasks }) {
+    const id = newId("graph");
+    const site = await siteFor(steps, { id, name }, tasks);
+    return steps.change(async (scope) => {
+      const { tx, team, actor, now } = scope;
+      vetOrRefuse(scope, authorOf(actor), "The name", [name]);
+      const graph = await tx
+        .insertInto("graphs")
+        .values({
+          ...site,
+          id,
+          team_id: team.id,
+          name,
+          status: "draft",
+          creator: nameOf(actor),
+          revision: 1,
+          created_at: now,
+          updated_at: now,
+        })
+        .returningAll()
+        .executeTakeFirstOrThrow();
+      await planNodes(scope, graph, tasks);
+      scope.announce("graph.updated", { id, status: "draft" });
+      if (actor.role === "member") {
+        const summary = `${actor.name} has drafted the graph ${name} (${id}), with ${plural(tasks.length, "task")}. It waits for you to start it.`;
+        await park(scope, {
+          kind: "stalled",
+          subject: `graph:${id}`,
+          topic: name,
+          summary,
+          detail: { about: "warning", graphId: id },
+        });
+      }
+      return viewGraph(scope, graph);
+    });
+  },
+});
+
+export const graphUpdate = stepwiseOperation({
+  name: "graph_update",
+  description: "Replace a draft's name and tasks.",
+  allow: reviewers,
+  reach: "coordinator",
+  ownerArguments: ["tasks.check"],
+  teamOf,
+  input: z.object({ graph_id, expected_revision: field.count.optional(), ...plan }),
+  output: graphView,
+  async run(steps, { graph_id, expected_revision, name, tasks }) {
+    const { id } = await graphNamed(steps, graph_id);
+    const site = await siteFor(steps, { id, name }, tasks);
+    return steps.change(async (scope) => {
+      const draft = await graphNamed(scope, id);
+      checkStatus(draft, "draft");
+      checkUnchanged(draft, expected_revision);
+      vetOrRefuse(scope, authorOf(scope.actor), "The name", [name]);
+      const graph = await updateGraph(scope, id, { ...site, name });
+      await planNodes(scope, graph, tasks);
+      return viewGraph(scope, graph);
+    });
+  },
+});
+
+function checkUnchanged({ name, revision }: Graph, expected = revision): void {
+  if (expected !== revision)
+    throw new Refusal("conflict", `${name} has changed, and is at revision ${revision}. Look at it again.`);
+}
+
+export const graphDraft = teamOperation({
+  name: "graph_draft",
+  description: "Ask the Coordinator to draft a graph for a goal. The draft shows in the approvals inbox.",
+  allow: owner,
+  input: z.object({ goal: field.text, topic: field.optionalLine }),
+  output: messageView,
+  async run(scope, { goal, topic = "planning" }) {
+    const { name: to } = await activeMember(scope, COORDINATOR);
+    const text = `Draft a task graph for this goal with graph_create. Keep each task small enough for one member, and mark those that change files as mutates.\n\n${goal}`;
+    return viewMessage(scope, await postAsOperator(scope, { to, wakes: null, kind: "note", topic, text }));
+  },
+});
+
+export const graphStart = stepwiseOperation({
+  name: "graph_start",
+  description: "Start a draft. Its branch is cut from the workspace's last commit.",
+  allow: owner,
+  teamOf,
+  input: z.object({ graph_id, expected_revision: field.count.optional() }),
+  output: graphView.extend({ warnings: z.array(z.string()) }),
+  async run(steps, { graph_id, expected_revision }) {
+    const draft = await graphNamed(steps, graph_id);
+    checkStatus(draft, "draft");
+    checkUnchanged(draft, expected_revision);
+    // The workspace may have moved, or gained a branch that is in the way, since the draft was made.
+    const site = await siteFor(steps, draft, (await nodesOf(steps, draft.id).selectAll().execute()).map(asNode));
+    const { start, warnings } = await cutBranch(steps, site);
+    return steps.change(async (scope) => {
+      checkUnchanged(await graphNamed(scope, draft.id), draft.revision);
+      await withdraw(scope, `graph:${draft.id}`);
+      for (const text of warnings) await notify(scope, { topic: draft.name, text });
+      const graph = await startGraph(scope, { ...draft, ...site, ...start });
+      return { ...(await viewGraph(scope, graph)), warnings };
+    });
+  },
+});
+
+const control = <Name extends string>(
+  name: Name,
+  description: string,
+  from: GraphStatus[],
+  act: (scope: Scope, graph: Graph) => Promise<Graph>,
+) =>
+  teamOperation({
+    name,
+    description,
+    allow: owner,
+    teamOf,
+    input: z.object({ graph_id }),
+    output: graphView,
+    async run(scope, input) {
+      const graph = await graphNamed(scope, input.graph_id);
+      checkStatus(graph, ...from);
+      return viewGraph(scope, await act(scope, graph));
+    },
+  });
+
+export const graphPause = control(
+  "graph_pause",
+  "Start and merge nothing more. Members finish the attempts that they have.",
+  ["running"],
+  (scope, { id }) => updateGraph(scope, id, { status: "paused" }),
+);
+
+export const graphResume = control("graph_resume", "Let a paused graph go on.", ["paused"], (scope, { id }) =>
+  updateGraph(scope, id, { status: "running" }),
+);
+
+export const graphCancel = control(
+  "graph_cancel",
+  "Stop a graph for good. Its branch and its unmerged worktrees stay.",
+  ["draft", "running", "paused", "failed"],
+  async (scope, graph) => {
+    await withdraw(scope, `graph:${graph.id}`);
+    return cancelGraph(scope, graph);
+  },
+);
+
+export const graphLand = stepwiseOperation({
+  name: "graph_land",
+  description: "Merge a completed graph's branch into the branch that is checked out in the workspace, or another.",
+  allow: owner,
+  teamOf,
+  input: z.object({
+    graph_id,
+    into: field.optionalLine.describe(
+      "The branch to land on, even if that brings in commits that the graph did not make.",
+    ),
+  }),
+  output: graphSummary,
+  async run(steps, { graph_id, into }) {
+    const { id } = await graphNamed(steps, graph_id);
+    return summariseGraph(steps, await land(steps, id, into));
+  },
+});
+
+export const graphGet = teamOperation({
+  name: "graph_get",
+  description: "Show a graph with its tasks, their attempts, and why each stands where it does.",
+  allow: everyone,
+  reach: "coordinator",
+  effect: "reads",
+  teamOf,
+  input: z.object({ graph_id }),
+  output: graphView,
+  run: async (scope, input) => viewGraph(scope, await graphNamed(scope, input.graph_id)),
+});
+
+export const graphList = teamOperation({
+  name: "graph_list",
+  description: "List a team's graphs, newest first.",
+  allow: everyone,
+  effect: "reads",
+  input: z.object(pageInput),
+  output: pageOf(graphSummary),
+  async run(scope, input) {
+    const page = await readPage(graphsOf(scope), "id", input, "desc");
+    const items = [];
+    for (const graph of page.items) items.push(await summariseGraph(scope, graph));
+    return { ...page, items };
+  },
+});
+
+export const graphEvidence = teamOperation({
+  name: "graph_evidence",
+  description:
+    "The record of a graph or one of its tasks, oldest first: starts, waits, skips, checks, reviews and merges.",
+  allow: everyone,
+  effect: "reads",
+  teamOf,
+  input: z.object({ graph_id, task_id: field.optionalLine, ...pageInput }),
+  output: pageOf(
+    z.object({
+      id: z.string(),
+      taskId: z.string(),
+      attemptId: z.string().nullable(),
+      kind: z.enum(evidenceKinds),
+      text: z.string(),
+      output: z.string().nullable(),
+      outputId: z.string().nullable().describe("Set if the output is an excerpt. output_read has the whole."),
+      at: z.string(),
+    }),
+  ),
+  async run(scope, input) {
+    const all = scope.tx
+      .selectFrom("evidence")
+      .selectAll()
+      .where("graph_id", "=", (await graphNamed(scope, input.graph_id)).id);
+    const page = await readPage(input.task_id ? all.where("task_id", "=", input.task_id) : all, "id", input);
+    return mapPage(
+      page,
+      ({ id, task_id: taskId, attempt_id: attemptId, kind, text, output, output_id: outputId, at }) => ({
+        id,
+        taskId,
+        attemptId,
+        kind,
+        text,
+        output,
+        outputId,
+        at: iso(at),
+      }),
+    );
+  },
+});

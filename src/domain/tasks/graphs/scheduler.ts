@@ -1,0 +1,173 @@
+import { prepared } from "../../../store/prepared.ts";
+import type { Stop } from "../../approvals/blocks.ts";
+import { stopsFor } from "../../approvals/blocks.ts";
+import { park } from "../../approvals/inbox.ts";
+import { readCatalog } from "../../casting/catalog.ts";
+import { contractById } from "../../contracts/contracts.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { notify } from "../../messaging/message-log.ts";
+import type { Member } from "../../teams/members.ts";
+import type { TurnRow } from "../../turns/turns.ts";
+import { clearReminders, queueHeads, taskSubject, tasksOf } from "../tasks.ts";
+import { ableMembers, bestFit, whyNobody } from "./assignees.ts";
+import type { Attempt } from "./attempts.ts";
+import { folderFor, liveAttempts, openAttempt, updateAttempt } from "./attempts.ts";
+import { workBrief } from "./briefs.ts";
+import { elsewhereInWords, worksElsewhere } from "./graph-repository.ts";
+import type { Graph, Node } from "./graphs.ts";
+import { asNode, moveNode, recordEvidence } from "./graphs.ts";
+import { concludeIfOver } from "./ready-queues.ts";
+
+/** What the team's members are doing, as `tend` has read it. */
+interface Availability {
+  roster: Member[];
+  turns: TurnRow[];
+  hasMail: Set<string>;
+  stops: Stop[];
+}
+
+/** Gives a reason to each node in the queue that does not have it yet. Two ranges, so that those that do are not read. */
+async function explainWait(scope: Scope, head: Node, text: string): Promise<void> {
+  for (const side of ["<", ">"] as const) {
+    const nodes = await scope.tx
+      .updateTable("tasks")
+      .set({ reason: text })
+      .where("team_id", "=", scope.team.id)
+      .where("queue", "=", head.queue)
+      .where("reason", side, text)
+      .returning(["id", "graph_id"])
+      .execute();
+    await recordEvidence(scope, nodes, { kind: "wait", text });
+    if (nodes.length > 0) scope.announce("graph.updated", { id: head.graph_id, status: "running" });
+  }
+}
+
+/** Starts as many of a queue's nodes as there are free members for. Returns whether any is left. */
+async function serveQueue(
+  scope: Scope,
+  graph: Graph,
+  head: Node,
+  roster: Member[],
+  free: Set<string>,
+): Promise<boolean> {
+  const contract = head.contract_id ? await contractById(scope, head.contract_id) : undefined;
+  if (contract && contract.status !== "agreed") {
+    await explainWait(scope, head, `Waits until contract ${contract.id} is agreed.`);
+    return true;
+  }
+  const fitting = ableMembers(roster, head);
+  const able = fitting.filter((member) => !worksElsewhere(scope, member, graph));
+  if (able.length === 0) {
+    const reason = fitting[0] ? elsewhereInWords(fitting[0], graph) : whyNobody(head);
+    if (head.reason === reason) return true;
+    await explainWait(scope, head, reason);
+    const summary = `The graph ${graph.name} cannot start ${head.key}. ${reason}`;
+    await park(scope, {
+      kind: "stalled",
+      subject: taskSubject(head.id),
+      topic: graph.name,
+      summary,
+      detail: { about: "warning", graphId: graph.id },
+    });
+    return true;
+  }
+  const candidates = () => able.filter(({ name }) => free.has(name));
+  const queued = await tasksOf(scope)
+    .selectAll()
+    .where("queue", "=", head.queue)
+    .orderBy("reason")
+    .orderBy("id")
+    .limit(candidates().length + 1)
+    .execute();
+  for (const node of queued.map(asNode)) {
+    const member = bestFit(candidates(), node, () => readCatalog(scope.settings).roles);
+    if (!member) {
+      await explainWait(scope, head, `Waits for ${head.assignee ?? "a member"} to be free.`);
+      return true;
+    }
+    free.delete(member.name);
+    const text = `Given to ${member.name}, ${node.assignee ? "its assignee" : `the free member whose role (${member.role_title}) fits best`}.`;
+    const change = {
+      status: "in_progress",
+      owner: member.name,
+      queue: null,
+      contract_version: contract?.version ?? null,
+    } as const;
+    const started = await moveNode(scope, node, change, { kind: "start", text });
+    await clearReminders(scope, node.id);
+    await openAttempt(
+      scope,
+      graph,
+      started,
+      member.name,
+      [await workBrief(scope, started), node.summary].filter(Boolean).join("\n\n"),
+    );
+  }
+  return false;
+}
+
+/** An attempt's brief must open a turn of its own, so it is sent only to a member who has no other business in hand. */
+async function handOutBriefs(
+  scope: Scope,
+  running: Map<string, Graph>,
+  { roster, turns, hasMail }: Availability,
+): Promise<void> {
+  const attempts = await liveAttempts(scope).execute();
+  const engaged = new Set(
+    [...turns, ...attempts.filter(({ stage }) => stage === "working")].map(({ member }) => member),
+  );
+  for (const attempt of attempts) {
+    const { member, brief } = attempt;
+    const graph = running.get(attempt.graph_id);
+    const isExternal = roster.some(({ name, backend }) => name === member && backend === "external");
+    if (attempt.stage !== "waiting" || !graph || engaged.has(member) || (hasMail.has(member) && !isExternal)) continue;
+    const folder = isExternal && folderFor(graph, attempt);
+    const notice = await notify(scope, {
+      to: member,
+      wakes: [member],
+      topic: graph.name,
+      text: folder ? `${brief}\n\nWork in: ${folder}` : brief,
+    });
+    await updateAttempt(scope, attempt, { stage: "working", notice_id: notice.id });
+    engaged.add(member);
+    hasMail.add(member);
+  }
+}
+
+const underway = prepared((db, teamId: string) =>
+  db.selectFrom("graphs").selectAll().where("team_id", "=", teamId).where("status", "in", ["running", "paused"]),
+);
+
+export const graphsUnderway = ({ tx, team }: Scope) => underway(tx, team.id);
+
+/** Moves the team's graphs on, and returns the attempts that wait for the host's own work. */
+export async function schedule(scope: Scope, graphs: Graph[], availability: Availability): Promise<Attempt[]> {
+  const { roster, turns, stops } = availability;
+  if (graphs.length === 0) return [];
+  const running = new Map(graphs.filter(({ status }) => status === "running").map((graph) => [graph.id, graph]));
+  const busy = new Set(
+    (await liveAttempts(scope).where("stage", "!=", "uncertain").execute()).map(({ member }) => member),
+  );
+  const free = new Set(
+    roster.map(({ name }) => name).filter((name) => !busy.has(name) && stopsFor(stops, name).length === 0),
+  );
+
+  const drained = new Map(running);
+  // A node that only one member can take goes first, so that one which anybody could take does not use that member up.
+  const heads = (await queueHeads(scope))
+    .map(asNode)
+    .sort((a, b) => Number(!a.assignee) - Number(!b.assignee) || (a.id < b.id ? -1 : 1));
+  for (const head of heads) {
+    const graph = running.get(head.graph_id);
+    if (graph && (await serveQueue(scope, graph, head, roster, free))) drained.delete(graph.id);
+  }
+  for (const graph of drained.values()) await concludeIfOver(scope, graph);
+  await handOutBriefs(scope, running, availability);
+
+  const chores = await liveAttempts(scope).where("stage", "in", ["preparing", "checking", "merging"]).execute();
+  // The turn that submitted may still be writing.
+  return chores.filter(
+    ({ stage, graph_id, conversation }) =>
+      (stage !== "merging" || running.has(graph_id)) && !turns.some((turn) => turn.conversation === conversation),
+  );
+}

@@ -1,0 +1,160 @@
+import { z } from "zod";
+import { parseArguments } from "../../core/arguments.ts";
+import { iso, isoOrNull } from "../../core/clock.ts";
+import { Refusal } from "../../core/errors.ts";
+import { type Budget, backend, budget, model, permission } from "../../core/fields.ts";
+import { listOf, nameKey, quote } from "../../core/text.ts";
+import type { BackendName, Permission } from "../../core/vocabulary.ts";
+import { unpack } from "../../store/columns.ts";
+import { prepared, theOne } from "../../store/prepared.ts";
+import type { Database, Row } from "../../store/tables.ts";
+import type { Scope } from "../kernel/context.ts";
+
+/** A member with the settings that apply to it now: its own, else its profile's, else the team's. */
+export interface Member extends Omit<Row<"members">, "backend" | "permission" | "budget" | "charter"> {
+  backend: BackendName;
+  permission: Permission;
+  budget: Budget;
+  profileName: string | null;
+}
+
+const membersOf = (db: Database, teamId: string) =>
+  db
+    .selectFrom("members as m")
+    .leftJoin("profiles as p", "p.key", "m.profile")
+    .select([
+      "m.team_id",
+      "m.key",
+      "m.name",
+      "m.role_id",
+      "m.peer",
+      "m.role_title",
+      "m.is_system",
+      "m.profile",
+      "m.workspace",
+    ])
+    .select(["m.backend", "m.model", "m.permission", "m.budget", "m.allowance"])
+    .select(["m.cursor", "m.shown", "m.failures", "m.created_at", "m.retired_at"])
+    .select(["p.name as profileName", "p.backend as pBackend", "p.model as pModel"])
+    .select(["p.permission as pPermission", "p.budget as pBudget"])
+    .where("m.team_id", "=", teamId);
+
+const everyMember = prepared((db, teamId: string) => membersOf(db, teamId).orderBy("m.is_system").orderBy("m.key"));
+const memberByKey = prepared((db, teamId: string, key: string) => membersOf(db, teamId).where("m.key", "=", key));
+
+async function readMembers({ tx, team, settings }: Scope, key?: string): Promise<Member[]> {
+  const rows = await (key === undefined ? everyMember(tx, team.id) : memberByKey(tx, team.id, key));
+  return rows.map((row) => {
+    const backend = row.backend ?? row.pBackend ?? team.backend;
+    const inherited = backend === "native" ? (team.model ?? settings.model ?? null) : null;
+    return Object.assign(row, {
+      backend,
+      model: row.model ?? row.pModel ?? inherited,
+      permission: row.permission ?? row.pPermission ?? team.permission,
+      workspace: row.workspace ?? team.workspace,
+      budget: { ...(row.pBudget && unpack(row.pBudget)), ...unpack(row.budget) },
+    });
+  });
+}
+
+export const allMembers = (scope: Scope) => readMembers(scope);
+
+export const activeMembers = async (scope: Scope) =>
+  (await readMembers(scope)).filter((member) => member.retired_at === null);
+
+export const isProjectMember = (member: Member) => !member.is_system && member.retired_at === null;
+
+/** The host starts no turns for an external member, and none for a native one until it has a model. */
+export const isStaffed = ({ backend, model }: Member) =>
+  backend !== "external" && (backend !== "native" || model !== null);
+
+export const findMember = async (scope: Scope, name: string) => (await readMembers(scope, nameKey(name)))[0];
+
+async function missing(scope: Scope, problem: string): Promise<Refusal> {
+  const names = (await activeMembers(scope)).map((member) => member.name);
+  return new Refusal("not-found", `${problem} Members: ${listOf(names)}.`);
+}
+
+/** Finds retired members too, for reading their history. */
+export async function anyMember(scope: Scope, name: string): Promise<Member> {
+  const member = await findMember(scope, name);
+  if (!member) throw await missing(scope, `No member ${quote(name)} in ${scope.team.name}.`);
+  return member;
+}
+
+export async function activeMember(scope: Scope, name: string): Promise<Member> {
+  const member = await anyMember(scope, name);
+  if (member.retired_at !== null) throw await missing(scope, `${member.name} was removed from ${scope.team.name}.`);
+  return member;
+}
+
+export function checkModel({
+  backend,
+  model: name,
+  peer,
+}: Pick<Member, "backend" | "model"> & { peer?: string | null }): void {
+  if (backend === "peer" && !peer)
+    throw new Refusal("invalid", "peer: is required for the backend peer, which only a member can have.");
+  if (backend === "native" && name !== null) parseArguments(z.object({ model_id: model }), { model_id: name });
+}
+
+export const updateMember = ({ tx, team }: Scope, name: string) =>
+  tx.updateTable("members").where("team_id", "=", team.id).where("name", "=", name);
+
+const charterRow = prepared((db, teamId: string, key: string) =>
+  db
+    .selectFrom("members")
+    .leftJoin("profiles", "profiles.key", "members.profile")
+    .select(["persona", "charter"])
+    .where("team_id", "=", teamId)
+    .where("members.key", "=", key),
+);
+
+/** The profile's persona, then the member's own charter. */
+export async function charterOf({ tx, team }: Scope, member: Member): Promise<{ content: string; own: string }> {
+  const { persona, charter } = await theOne(charterRow(tx, team.id, member.key));
+  return {
+    content: [persona, charter].filter(Boolean).join("\n\n") || `Your role: ${member.role_title}.`,
+    own: charter,
+  };
+}
+
+/** Its folder in the mirror. No name holds a plus sign, so no two members share one. */
+export const folderOf = ({ key, retired_at }: Member) =>
+  `.squad/agents/${retired_at === null ? "" : "_alumni/"}${key.replaceAll(" ", "+")}`;
+
+export const memberView = z.object({
+  name: z.string(),
+  peer: z.string().nullable(),
+  roleId: z.string().nullable(),
+  roleTitle: z.string(),
+  status: z.enum(["active", "retired"]),
+  isSystem: z.boolean(),
+  backend,
+  model: z.string().nullable(),
+  permission,
+  profile: z.string().nullable(),
+  workspace: z.string().nullable(),
+  budget,
+  charterPath: z.string(),
+  createdAt: z.string(),
+  retiredAt: z.string().nullable(),
+});
+
+export const viewMember = (member: Member): z.output<typeof memberView> => ({
+  name: member.name,
+  peer: member.peer,
+  roleId: member.role_id,
+  roleTitle: member.role_title,
+  status: member.retired_at === null ? "active" : "retired",
+  isSystem: member.is_system === 1,
+  backend: member.backend,
+  model: member.model,
+  permission: member.permission,
+  profile: member.profileName,
+  workspace: member.workspace,
+  budget: member.budget,
+  charterPath: `${folderOf(member)}/charter.md`,
+  createdAt: iso(member.created_at),
+  retiredAt: isoOrNull(member.retired_at),
+});

@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { Refusal } from "../../core/errors.ts";
+import * as field from "../../core/fields.ts";
+import { checkSize } from "../../core/limits.ts";
+import { mcpServer } from "../../core/mcp-servers.ts";
+import { listOf, nameKey } from "../../core/text.ts";
+import { flagChange, pack, packChange } from "../../store/columns.ts";
+import type { HostScope } from "../kernel/context.ts";
+import { hostOperation, owner, ownerAndViewers } from "../kernel/operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { checkModel } from "./members.ts";
+import { profileNamed, profileView, viewProfile } from "./profiles.ts";
+
+const profileSettings = z.object({
+  persona: z.string().optional(),
+  backend: field.backend.nullish(),
+  model_id: field.anyModel.nullish(),
+  agent_command: field.text.nullish().describe("What starts an `acp` member. Default: TROUPE_ACP_COMMAND."),
+  permission: field.permission.nullish(),
+  allowed_commands: field.commandPatterns.optional().describe('Commands that need no approval, such as "npm test *".'),
+  mcp_servers: z
+    .record(
+      field.text.refine((name) => !/\p{Cc}/u.test(name), "must be one line"),
+      mcpServer,
+    )
+    .optional(),
+  own_memory: z.boolean().optional().describe("Its members share their private notes, across teams."),
+  budget: field.budget.optional().describe("For each member with this profile, each day."),
+});
+
+const ownerArguments = ["permission", "agent_command", "allowed_commands", "mcp_servers", "own_memory", "budget"];
+
+async function configure(scope: HostScope, key: string, input: z.output<typeof profileSettings>) {
+  checkSize(scope.settings.limits, "charter", "The persona", input.persona ?? "");
+  const profile = await scope.tx
+    .updateTable("profiles")
+    .set({
+      key,
+      persona: input.persona,
+      backend: input.backend,
+      model: input.model_id,
+      agent_command: input.agent_command,
+      permission: input.permission,
+      allowed_commands: packChange(input.allowed_commands),
+      mcp_servers: packChange(input.mcp_servers),
+      own_memory: flagChange(input.own_memory),
+      budget: packChange(input.budget),
+    })
+    .where("key", "=", key)
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  checkModel({ backend: profile.backend ?? "native", model: profile.model });
+  scope.announce("profile.updated", { profile: profile.name });
+  return viewProfile(profile);
+}
+
+export const profileCreate = hostOperation({
+  name: "profile_create",
+  description: "Make a profile: a persona, model and limits that members of any team can share.",
+  allow: owner,
+  ownerArguments,
+  input: z.object({ name: field.name, ...profileSettings.shape }),
+  output: profileView,
+  async run(scope, input) {
+    const key = nameKey(input.name);
+    const blank = { persona: "", allowed_commands: pack<string[]>([]), mcp_servers: pack({}), budget: pack({}) };
+    const made = await scope.tx
+      .insertInto("profiles")
+      .values({ key, name: input.name, ...blank })
+      .onConflict((conflict) => conflict.doNothing())
+      .returning("key")
+      .executeTakeFirst();
+    if (!made) throw new Refusal("conflict", `There is already a profile ${(await profileNamed(scope, key)).name}.`);
+    return configure(scope, key, input);
+  },
+});
+
+export const profileUpdate = hostOperation({
+  name: "profile_update",
+  description: "Change a profile. Its members follow from their next turn. Null clears a setting.",
+  allow: owner,
+  ownerArguments,
+  input: z.object({ name: field.reference, ...profileSettings.shape }),
+  output: profileView,
+  run: async (scope, input) => configure(scope, (await profileNamed(scope, input.name)).key, input),
+});
+
+export const profileDelete = hostOperation({
+  name: "profile_delete",
+  description: "Delete a profile that no active member uses.",
+  allow: owner,
+  input: z.object({ name: field.reference }),
+  output: profileView,
+  async run(scope, { name }) {
+    const profile = await profileNamed(scope, name);
+    const users = await scope.tx
+      .selectFrom("members")
+      .innerJoin("teams", "teams.id", "members.team_id")
+      .select(["teams.name as team", "members.name"])
+      .where("profile", "=", profile.key)
+      .where("retired_at", "is", null)
+      .orderBy("teams.key")
+      .orderBy("members.key")
+      .limit(20)
+      .execute();
+    if (users.length > 0) {
+      const names = listOf(users.map((user) => `${user.name} in ${user.team}`));
+      throw new Refusal("conflict", `${profile.name} is in use by ${names}.`);
+    }
+    await scope.tx.deleteFrom("profiles").where("key", "=", profile.key).execute();
+    scope.announce("profile.updated", { profile: profile.name });
+    return viewProfile(profile);
+  },
+});
+
+export const profileGet = hostOperation({
+  name: "profile_get",
+  description: "Show a profile.",
+  allow: ownerAndViewers,
+  effect: "reads",
+  input: z.object({ name: field.reference }),
+  output: profileView,
+  run: async (scope, { name }) => viewProfile(await profileNamed(scope, name)),
+});
+
+export const profileList = hostOperation({
+  name: "profile_list",
+  description: "List the profiles.",
+  allow: ownerAndViewers,
+  effect: "reads",
+  input: z.object(pageInput),
+  output: pageOf(profileView),
+  run: async ({ tx }, page) => mapPage(await readPage(tx.selectFrom("profiles").selectAll(), "key", page), viewProfile),
+});

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { Refusal } from "../../core/errors.ts";
+import { backend, budget, permission } from "../../core/fields.ts";
+import { listOf, nameKey, quote } from "../../core/text.ts";
+import { unpack } from "../../store/columns.ts";
+import type { Row } from "../../store/tables.ts";
+import type { HostScope } from "../kernel/context.ts";
+
+export type Profile = Row<"profiles">;
+
+export async function profileNamed({ tx }: HostScope, name: string): Promise<Profile> {
+  const profile = await tx.selectFrom("profiles").selectAll().where("key", "=", nameKey(name)).executeTakeFirst();
+  if (profile) return profile;
+  const known = await tx.selectFrom("profiles").select("name").orderBy("key").limit(50).execute();
+  throw new Refusal("not-found", `No profile ${quote(name)}. Profiles: ${listOf(known.map((row) => row.name))}.`);
+}
+
+export const profileView = z.object({
+  name: z.string(),
+  persona: z.string(),
+  backend: backend.nullable(),
+  model: z.string().nullable(),
+  permission: permission.nullable(),
+  agentCommand: z.string().nullable(),
+  ownMemory: z.boolean(),
+  allowedCommands: z.array(z.string()),
+  mcpServers: z.array(z.string()).describe("Names only: a server's arguments, URL and headers may hold secrets."),
+  budget,
+});
+
+export const viewProfile = (profile: Profile): z.output<typeof profileView> => ({
+  name: profile.name,
+  persona: profile.persona,
+  backend: profile.backend,
+  model: profile.model,
+  permission: profile.permission,
+  agentCommand: profile.agent_command,
+  ownMemory: profile.own_memory === 1,
+  allowedCommands: unpack(profile.allowed_commands),
+  mcpServers: Object.keys(unpack(profile.mcp_servers)),
+  budget: unpack(profile.budget),
+});

@@ -1,0 +1,95 @@
+import type { MemberActor } from "../../core/actor.ts";
+import { digest } from "../../core/id.ts";
+import { clip, quote } from "../../core/text.ts";
+import { unpack } from "../../store/columns.ts";
+import type { Action } from "../../store/tables/approvals.ts";
+import { type Approval, approvalsOn, park, updateApproval } from "../approvals/inbox.ts";
+import type { Scope } from "../kernel/context.ts";
+import { Wait } from "../kernel/wait.ts";
+import { markInline, messageById, notify } from "../messaging/message-log.ts";
+import { topicFor } from "./turns.ts";
+
+type Clearance = { allowed: true } | { allowed: false; reason: string };
+
+const commentOn = ({ comment }: Approval) => (comment ? ` Comment: ${comment}` : "");
+
+async function use(scope: Scope, grant: Approval): Promise<Clearance> {
+  if (grant.uses === "one") await updateApproval(scope, grant.id, { uses: null, turn_id: null });
+  return { allowed: true };
+}
+
+/** The patterns that the operator has granted a member with "always allow". */
+export async function grantedPatterns({ tx, team }: Scope, member: string): Promise<string[]> {
+  const grants = await tx
+    .selectFrom("approvals")
+    .select("patterns")
+    .where("status", "=", "approved")
+    .where("team_id", "=", team.id)
+    .where("member", "=", member)
+    .where("uses", "=", "always")
+    .execute();
+  return grants.flatMap(({ patterns }) => (patterns ? unpack(patterns) : []));
+}
+
+/** Lets an action through if the operator has granted exactly it. Otherwise parks it, and waits as long as an ask. */
+export async function gate(
+  scope: Scope,
+  actor: MemberActor,
+  action: Action,
+  doing: string,
+  /** Where a grant holds. An attempt's worktree counts as its member's workspace. */
+  place: string | null,
+): Promise<Clearance | Wait<Clearance>> {
+  const subject = `action:${digest(JSON.stringify([actor.name, action.tool, place, action.input]))}`;
+  const grant = await approvalsOn(scope, subject).where("uses", "is not", null).executeTakeFirst();
+  if (grant) return use(scope, grant);
+
+  const { id } = await park(scope, {
+    kind: "action",
+    subject,
+    member: actor.name,
+    topic: await topicFor(scope, actor, undefined),
+    summary: `${actor.name} wants to ${clip(doing, 300)}`,
+    detail: { about: "action", ...action },
+  });
+  await updateApproval(scope, id, { turn_id: actor.turnId });
+  scope.announce("approval.updated", { id });
+
+  const until = scope.now + scope.team.ask_timeout;
+  const moveOn = async (later: Scope) => {
+    await updateApproval(later, id, { turn_id: null });
+    later.announce("approval.updated", { id });
+  };
+  return new Wait<Clearance>({
+    on: ({ type, data }) => type === "approval.closed" && data.id === id,
+    until,
+    abandon: moveOn,
+    async check(later) {
+      const approval = await approvalsOn(later, subject).where("id", "=", id).executeTakeFirstOrThrow();
+      if (approval.status === "pending") {
+        if (later.now < until) return undefined;
+        await moveOn(later);
+        const reason = `Not done: the operator has not decided yet (${id}). Do not try another way. The verdict will wake you.`;
+        return { allowed: false, reason };
+      }
+      if (approval.notice_id) await markInline(later, actor.name, await messageById(later, approval.notice_id));
+      if (approval.uses) return use(later, approval);
+      return { allowed: false, reason: `Not done: the operator did not allow it.${commentOn(approval)}` };
+    },
+  });
+}
+
+/** Tells the member by mail, so that the verdict arrives whether or not a turn is still waiting for it. */
+export async function deliverVerdict(scope: Scope, approval: Approval, uses: Approval["uses"]): Promise<void> {
+  const detail = unpack(approval.detail);
+  if (detail.about !== "action" || !approval.member) return;
+  const what = `${detail.tool} ${quote(clip(String(detail.input.command ?? detail.input.path ?? detail.preview), 200))}`;
+  const next = uses && !approval.turn_id ? " Make exactly the same call again to do it." : "";
+  const notice = await notify(scope, {
+    to: approval.member,
+    wakes: [approval.member],
+    topic: approval.topic ?? undefined,
+    text: `The operator ${approval.status} ${what} (${approval.id}).${next}${commentOn(approval)}`,
+  });
+  await updateApproval(scope, approval.id, { uses, notice_id: notice.id });
+}

@@ -1,0 +1,67 @@
+import { sql } from "kysely";
+import type { MemberActor } from "../../core/actor.ts";
+import { prepared } from "../../store/prepared.ts";
+import type { Scope } from "../kernel/context.ts";
+import { openAsks } from "../messaging/asks.ts";
+import { asHandled, type Mail, mailAfter, markShown } from "../messaging/mail.ts";
+import { type Closing, closing } from "../messaging/wake-rules.ts";
+import { anyMember, type Member } from "../teams/members.ts";
+
+/** A backlog is handed over in order, a batch at a time, so that it cannot overflow a prompt. */
+const BATCH = { messages: 100, characters: 60_000 };
+
+const nextMail = prepared((db, teamId: string, member: string, after: number) =>
+  mailAfter(db, teamId, member, after).orderBy("d.seq").limit(sql.lit(BATCH.messages)),
+);
+
+const mailInHand = prepared((db, teamId: string, member: string, cursor: number, shown: number) =>
+  mailAfter(db, teamId, member, cursor).where("d.seq", "<=", shown).orderBy("d.seq"),
+);
+
+export async function takeBatch(scope: Scope, member: string, after: number, most = BATCH.messages): Promise<Mail[]> {
+  const mail = (await nextMail(scope.tx, scope.team.id, member, after)).slice(0, most);
+  let characters = 0;
+  const batch = mail.filter((item, index) => {
+    characters += item.text.length;
+    return index === 0 || characters <= BATCH.characters;
+  });
+  await markShown(scope, member, batch);
+  return batch;
+}
+
+/** The open asks that a member has been shown, in this turn or an earlier one. */
+export async function asksShownTo(scope: Scope, member: Pick<Member, "name" | "shown">) {
+  const ids = (await openAsks(scope)).filter((ask) => ask.target === member.name).map((ask) => ask.id);
+  if (ids.length === 0) return [];
+  return scope.tx
+    .selectFrom("messages")
+    .select(["id", "sender as asker", "topic", "text"])
+    .where("id", "in", ids)
+    .where("seq", "<=", member.shown)
+    .orderBy("seq")
+    .execute();
+}
+
+/** Where the closing text of the member's running turn would go if the turn ended now. */
+export async function closingFor(scope: Scope, member: Member): Promise<Closing> {
+  const [mail, asks] = await Promise.all([
+    mailInHand(scope.tx, scope.team.id, member.name, member.cursor, member.shown),
+    asksShownTo(scope, member),
+  ]);
+  return closing(mail.map(asHandled), asks);
+}
+
+export interface Handover {
+  mail: Mail[];
+  closing: Closing;
+}
+
+/** Mail that has arrived since the turn was last given any. */
+export async function handOver(scope: Scope, { name }: MemberActor): Promise<Handover | undefined> {
+  const member = await anyMember(scope, name);
+  const batch = await takeBatch(scope, name, member.shown);
+  const mail = batch.filter((item) => item.mode !== "inline");
+  if (mail.length === 0) return undefined;
+  scope.announce("mail.updated", { member: name });
+  return { mail, closing: await closingFor(scope, { ...member, shown: batch.at(-1)?.seq ?? member.shown }) };
+}

@@ -1,0 +1,126 @@
+import { HOST } from "../../core/actor.ts";
+import { isNoReply, withoutReasoning } from "../../core/models/closing-text.ts";
+import { storable } from "../../core/text.ts";
+import type { TurnStatus } from "../../core/vocabulary.ts";
+import { unpack } from "../../store/columns.ts";
+import { prepared } from "../../store/prepared.ts";
+import { stop } from "../approvals/blocks.ts";
+import type { Scope } from "../kernel/context.ts";
+import { answerAsk, cancelAsks, findAsk } from "../messaging/asks.ts";
+import { send } from "../messaging/member-post.ts";
+import { notify } from "../messaging/message-log.ts";
+import { countTurn } from "../spend/ledger.ts";
+import { recallBriefs } from "../tasks/graphs/attempts.ts";
+import { anyMember, type Member } from "../teams/members.ts";
+import { closePrompt } from "./direct-prompts.ts";
+import { closingFor } from "./mail-handover.ts";
+import { type Failure, nextTry } from "./retry-policy.ts";
+import type { TurnRow } from "./turns.ts";
+
+export type Outcome =
+  | { status: "completed"; text: string; isCut?: boolean }
+  | { status: "interrupted" | "suspended" | "cut-off"; cause: string }
+  | ({ status: "failed" } & Failure);
+
+const closeTurn = prepared((db, id: string, status: TurnStatus, cause: string | null, ended_at: number) =>
+  db
+    .updateTable("turns")
+    .set({ status, cause, ended_at })
+    .where("id", "=", id)
+    .where("ended_at", "is", null)
+    .returningAll(),
+);
+
+const moveCursor = prepared((db, teamId: string, name: string, cursor: number, failures: number) =>
+  db
+    .updateTable("members")
+    .set({ cursor, shown: cursor, failures })
+    .where("team_id", "=", teamId)
+    .where("name", "=", name),
+);
+
+/** Records how a turn ended, and moves the member's cursor in the same transaction. Only the first call counts. */
+export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): Promise<TurnRow | undefined> {
+  const { tx, now } = scope;
+  const { status } = outcome;
+  const cause = status === "completed" ? null : storable(outcome.cause);
+  const [turn] = await closeTurn(tx, turnId, status, cause, now);
+  if (!turn) return undefined;
+  scope.announce("turn.ended", { turnId, member: turn.member, status, cause });
+  if (turn.member === HOST) return turn;
+  const member = await anyMember(scope, turn.member);
+
+  const { prompt } = unpack(turn.receipt);
+  const closing = status === "completed" ? closingText(outcome) : undefined;
+  if (!closing) await tidyUp(scope, turn);
+  else if (!prompt) await postClosingText(scope, turn, member, closing);
+
+  // The operator who interrupts a turn does not want it again. After any other unfinished turn, the mail is.
+  const handled = status === "completed" || status === "interrupted";
+  const failures = handled ? 0 : member.failures + Number(status === "failed");
+  const cursor = handled ? member.shown : member.cursor;
+  await moveCursor(tx, scope.team.id, member.name, cursor, failures);
+
+  if (!handled && turn.conversation !== member.name) await recallBriefs(scope, member.name, turn.conversation);
+  if (handled && prompt) await closePrompt(scope, prompt, closing?.text);
+  if (status === "interrupted" && !prompt) {
+    await notify(scope, { topic: turn.topic, text: `The operator interrupted ${member.name}'s turn.` });
+  }
+  if (status === "failed") {
+    const until = nextTry(outcome, failures, now);
+    const parked = outcome.kind === "setup" ? "setup" : "failure";
+    await stop(scope, {
+      member: member.name,
+      cause: until ? "retry" : parked,
+      reason: outcome.cause,
+      until,
+      topic: turn.topic,
+    });
+  }
+  return turn;
+}
+
+async function tidyUp(scope: Scope, turn: TurnRow): Promise<void> {
+  const { tx, team } = scope;
+  await tx
+    .updateTable("steps")
+    .set({ status: "uncertain" })
+    .where("turn_id", "=", turn.id)
+    .where("status", "=", "started")
+    .execute();
+  await tx
+    .updateTable("approvals")
+    .set({ turn_id: null })
+    .where("status", "=", "pending")
+    .where("team_id", "=", team.id)
+    .where("turn_id", "=", turn.id)
+    .execute();
+  const reason = `${turn.member}'s turn ended while it waited`;
+  await cancelAsks(scope, (ask) => ask.turn_id === turn.id && ask.waiting === 1, reason);
+  if (turn.input_tokens + turn.output_tokens === 0) await countTurn(scope, turn, -1);
+}
+
+function fitToLimit(text: string, limit: number, turn: TurnRow): string {
+  if (Buffer.byteLength(text) <= limit) return text;
+  const pointer = `\n\n[Cut. The whole text is in the journal of turn ${turn.id}.]`;
+  const kept = new Uint8Array(Math.max(limit - pointer.length, 0));
+  return (text.slice(0, new TextEncoder().encodeInto(text, kept).read) + pointer).slice(0, limit);
+}
+
+const CUT_MARK = "[Cut short: the model did not finish this reply.]";
+
+function closingText({ text: raw, isCut = false }: Extract<Outcome, { status: "completed" }>) {
+  const text = storable(withoutReasoning(raw)).trim();
+  const isEmpty = isNoReply(text);
+  return { text: isCut && !isEmpty ? `${text}\n\n${CUT_MARK}` : text, isCut, isEmpty };
+}
+
+async function postClosingText(scope: Scope, turn: TurnRow, member: Member, closing: ReturnType<typeof closingText>) {
+  if (closing.isEmpty) return;
+  const text = fitToLimit(closing.text, scope.settings.limits.message, turn);
+  const { answers, chain, ...address } = await closingFor(scope, member);
+  // Half an answer leaves the question open, so its member is reminded of it.
+  const ask = answers && !closing.isCut ? await findAsk(scope, answers) : undefined;
+  if (ask) await answerAsk(scope, ask, text, { chain });
+  else await send(scope, { ...address, from: member.name, kind: "note", text, chain }, { alwaysStored: true });
+}

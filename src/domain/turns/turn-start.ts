@@ -1,0 +1,186 @@
+import { digest, newId } from "../../core/id.ts";
+import { pack, unpack } from "../../store/columns.ts";
+import { insertRows } from "../../store/prepared.ts";
+import type { Guest } from "../../store/tables/remote.ts";
+import type { Receipt } from "../../store/tables/turns.ts";
+import type { Row } from "../../store/tables.ts";
+import { stopsFor, stopsOf } from "../approvals/blocks.ts";
+import type { Scope, Team } from "../kernel/context.ts";
+import type { Briefing } from "../knowledge/context/briefing.ts";
+import { brief } from "../knowledge/context/briefing.ts";
+import { compileContext, NO_CONTEXT, receiptOf } from "../knowledge/context/compiler.ts";
+import { asHandled, hasWakingMail } from "../messaging/mail.ts";
+import { closing, topicOf } from "../messaging/wake-rules.ts";
+import { skillsOf } from "../skills/skills.ts";
+import { enforceBudgets } from "../spend/budgets.ts";
+import { countTurn } from "../spend/ledger.ts";
+import type { Desk } from "../tasks/graphs/attempts.ts";
+import { deskOf } from "../tasks/graphs/attempts.ts";
+import { activeMembers, charterOf, isStaffed, type Member } from "../teams/members.ts";
+import { type Profile, profileNamed } from "../teams/profiles.ts";
+import { nextPrompt } from "./direct-prompts.ts";
+import { asksShownTo, type Handover, takeBatch } from "./mail-handover.ts";
+import { latestTurn, type TurnRow, turnsOf } from "./turns.ts";
+
+export interface Unfinished {
+  cause: string;
+  steps: Pick<Row<"steps">, "tool" | "input" | "status">[];
+}
+
+/** Everything that a backend needs to start a turn. */
+export interface Opening extends Handover {
+  turn: TurnRow;
+  /** The member's turn before this one. */
+  previous: TurnRow | undefined;
+  team: Team;
+  member: Member;
+  /** The graph node that it is working on. Its folder and permission are already in `member`. */
+  desk: Desk | undefined;
+  /** What it has outside the task. */
+  own: Pick<Member, "workspace" | "permission">;
+  /** Whom it is standing in for, if the prompt is a peer's. */
+  guest: Guest | undefined;
+  /** In place of mail. */
+  prompt: Row<"prompts"> | undefined;
+  profile: Profile | undefined;
+  charter: string;
+  skills: { name: string; description: string }[];
+  /** Only when the member has not been told this roster yet. */
+  roster: Teammate[] | undefined;
+  briefing: Briefing;
+  /** What earlier tries at this mail got done. */
+  unfinished: Unfinished | undefined;
+}
+
+export interface Teammate {
+  name: string;
+  role: string;
+}
+
+export const teammatesOf = (roster: Member[], name: string): Teammate[] =>
+  roster.filter((other) => other.name !== name).map((other) => ({ name: other.name, role: other.role_title }));
+
+const isHandled = ({ status }: TurnRow) => status === "completed" || status === "interrupted";
+
+const RECALLED_STEPS = 40;
+
+async function unfinishedWork(scope: Scope, previous: TurnRow | undefined): Promise<Unfinished | undefined> {
+  if (!previous || isHandled(previous)) return undefined;
+  const turns = turnsOf(scope, previous.member).orderBy("id", "desc").limit(1);
+  const settled = await turns.where("status", "in", ["completed", "interrupted"]).executeTakeFirst();
+  const steps = await scope.tx
+    .selectFrom("turns")
+    .innerJoin("steps", "steps.turn_id", "turns.id")
+    .select(["steps.tool", "steps.input", "steps.status"])
+    .where("turns.team_id", "=", scope.team.id)
+    .where("turns.member", "=", previous.member)
+    .where("turns.id", ">", settled?.id ?? "")
+    .where("turns.conversation", "=", previous.conversation)
+    .where("steps.kind", "=", "tool")
+    .orderBy("steps.id", "desc")
+    .limit(RECALLED_STEPS)
+    .execute();
+  return { cause: previous.cause ?? previous.status, steps: steps.reverse() };
+}
+
+export async function openTurn(
+  scope: Scope,
+  { name, backend, model }: Member,
+  previous: TurnRow | undefined,
+  topic: string,
+  receipt: Receipt,
+  conversation = name,
+): Promise<TurnRow> {
+  const turn: TurnRow = {
+    // Ids order a member's turns, so one must follow the last even if the clock was set back across a restart.
+    id: newId("trn", previous?.id),
+    team_id: scope.team.id,
+    member: name,
+    conversation,
+    host_id: scope.hostId,
+    backend,
+    model,
+    topic,
+    status: "running",
+    receipt: pack(receipt),
+    started_at: scope.now,
+    cause: null,
+    ended_at: null,
+    input_tokens: 0,
+    output_tokens: 0,
+    unpriced_tokens: 0,
+    dollars: 0,
+  };
+  await insertRows(scope.tx, "turns", [turn]);
+  await countTurn(scope, turn, 1);
+  scope.announce("turn.started", { turnId: turn.id, member: name, topic });
+  return turn;
+}
+
+/** Starts a turn if the member has waking mail and nothing stands in the way. */
+export async function beginTurn(scope: Scope, name: string): Promise<Opening | undefined> {
+  const { team } = scope;
+  const [roster, previous, stops, prompt] = await Promise.all([
+    activeMembers(scope),
+    latestTurn(scope, name),
+    stopsOf(scope),
+    nextPrompt(scope, name),
+  ]);
+  const member = roster.find((candidate) => candidate.name === name);
+  if (!member || !isStaffed(member) || team.archived_at !== null) return undefined;
+  if (previous?.ended_at === null || stopsFor(stops, name).length > 0) return undefined;
+  if (!prompt && !(await hasWakingMail(scope, name, member.cursor))) return undefined;
+  if (await enforceBudgets(scope, member, "turn")) return undefined;
+
+  // A peer may have the last batch already, so another try must be that batch and no more.
+  const sent = member.backend === "peer" && previous && !isHandled(previous) ? unpack(previous.receipt).mail.length : 0;
+  const mail = prompt ? [] : await takeBatch(scope, name, member.cursor, sent || undefined);
+  const guest = prompt?.guest ? unpack(prompt.guest) : undefined;
+  const teammates = teammatesOf(roster, name);
+  const rosterHash = digest(JSON.stringify(teammates)).slice(0, 12);
+  const waking = mail.filter((item) => item.mode === "wake").reverse();
+  const query = prompt?.text ?? waking.map((item) => item.text).join("\n");
+  const [context, desk, profile, charter, skills, asks] = await Promise.all([
+    // What this team knows is not a peer's to hear.
+    guest ? NO_CONTEXT : compileContext(scope, { agent: name, query }),
+    guest ? undefined : deskOf(scope, name),
+    member.profile ? profileNamed(scope, member.profile) : undefined,
+    charterOf(scope, member),
+    skillsOf(scope, name),
+    asksShownTo(scope, { name, shown: mail.at(-1)?.seq ?? 0 }),
+  ]);
+  const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, prompt: prompt?.id, ...receiptOf(context) };
+  const conversation = guest ? [name, guest.peer, guest.team, guest.member].join("/") : desk?.attempt.conversation;
+  const turn = await openTurn(
+    scope,
+    member,
+    previous,
+    guest ? `peer ${guest.peer}` : topicOf(mail.map(asHandled)),
+    receipt,
+    conversation,
+  );
+  const earlier = previous?.conversation === turn.conversation ? previous : undefined;
+
+  const briefed = earlier?.status === "completed" && unpack(earlier.receipt).roster === rosterHash;
+  return {
+    turn,
+    previous,
+    team,
+    member: desk
+      ? { ...member, workspace: desk.folder ?? member.workspace, permission: desk.mayEdit ? member.permission : "safe" }
+      : member,
+    desk,
+    prompt,
+    guest,
+    own: member,
+    profile,
+    charter: charter.content,
+    skills,
+    roster: briefed || guest ? undefined : teammates,
+    briefing: await brief(scope, turn, context),
+    // What was done in another conversation was done in another folder.
+    unfinished: await unfinishedWork(scope, guest || desk ? earlier : previous),
+    mail,
+    closing: closing(mail.map(asHandled), asks),
+  };
+}

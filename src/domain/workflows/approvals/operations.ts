@@ -1,0 +1,119 @@
+import { z } from "zod";
+import type { Actor } from "../../../core/actor.ts";
+import { Refusal } from "../../../core/errors.ts";
+import * as field from "../../../core/fields.ts";
+import { quote } from "../../../core/text.ts";
+import { approvalStatuses, verdicts } from "../../../core/vocabulary.ts";
+import { type Approval, approvalView, updateApproval, viewApproval } from "../../approvals/inbox.ts";
+import type { HostScope, Scope } from "../../kernel/context.ts";
+import { hostOperation, owner, ownerAndViewers, teamOperation } from "../../kernel/operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
+import { teamFor } from "../../teams/teams.ts";
+import { answer, decide } from "./actions.ts";
+
+async function approvalById({ tx, team }: HostScope & Partial<Scope>, id: string): Promise<Approval> {
+  const approval = await tx.selectFrom("approvals").selectAll().where("id", "=", id).executeTakeFirst();
+  if (approval && (!team || team.id === approval.team_id)) return approval;
+  throw new Refusal("not-found", `No approval ${quote(id)}. See: troupe approvals.`);
+}
+
+async function pendingById(scope: Scope, id: string): Promise<Approval> {
+  const approval = await approvalById(scope, id);
+  if (approval.status !== "pending") throw new Refusal("conflict", `${id} was already ${approval.status}.`);
+  return approval;
+}
+
+const teamOf = async (scope: HostScope, { id }: { id: string }) => (await approvalById(scope, id)).team_id;
+
+const show = async (scope: Scope & { actor: Actor }, id: string) =>
+  viewApproval(await approvalById(scope, id), scope.team.name, scope.actor);
+
+export const approvalList = hostOperation({
+  name: "approval_list",
+  description: "List what is parked for the operator, oldest first, across teams unless project_id is given.",
+  allow: ownerAndViewers,
+  effect: "reads",
+  input: z.object({
+    project_id: field.reference.optional(),
+    status: z.enum([...approvalStatuses, "all"]).default("pending"),
+    latest: z.boolean().optional().describe("Newest first."),
+    ...pageInput,
+  }),
+  output: pageOf(approvalView),
+  async run(scope, input) {
+    const { tx, actor } = scope;
+    let query = tx
+      .selectFrom("approvals")
+      .innerJoin("teams", "teams.id", "approvals.team_id")
+      .selectAll("approvals")
+      .select("teams.name as team");
+    query =
+      input.project_id || actor.teamId
+        ? query.where("team_id", "=", (await teamFor(scope, actor, input.project_id)).id)
+        : query.where("archived_at", "is", null);
+    if (input.status !== "all") query = query.where("status", "=", input.status);
+    return mapPage(await readPage(query, "approvals.id", input, input.latest ? "desc" : "asc"), (row) =>
+      viewApproval(row, row.team, actor),
+    );
+  },
+});
+
+export const approvalGet = teamOperation({
+  name: "approval_get",
+  description: "Show one item of the approvals inbox.",
+  allow: ownerAndViewers,
+  effect: "reads",
+  teamOf,
+  input: z.object({ id: field.reference }),
+  output: approvalView,
+  run: (scope, { id }) => show(scope, id),
+});
+
+export const approvalDecide = teamOperation({
+  name: "approval_decide",
+  description: "Approve or reject a parked item: run an action, release a message, extend a budget, or try again.",
+  allow: owner,
+  reach: "direct",
+  teamOf,
+  input: z.object({
+    id: field.reference,
+    verdict: z.enum(verdicts),
+    comment: z.string().max(8000).optional(),
+    always: z.boolean().optional().describe("Let this member run exactly this command from now on."),
+    patterns: field.commandPatterns.optional().describe('Also let it run all that match these, such as "npm test *".'),
+  }),
+  output: approvalView,
+  async run(scope, input) {
+    await decide(scope, await pendingById(scope, input.id), input);
+    return show(scope, input.id);
+  },
+});
+
+export const approvalRevoke = teamOperation({
+  name: "approval_revoke",
+  description: 'Take back an "always allow", or a grant that has not been used.',
+  allow: owner,
+  reach: "direct",
+  teamOf,
+  input: z.object({ id: field.reference }),
+  output: approvalView,
+  async run(scope, { id }) {
+    if (!(await approvalById(scope, id)).uses) throw new Refusal("conflict", `${id} grants nothing now.`);
+    await updateApproval(scope, id, { uses: null });
+    scope.announce("approval.updated", { id });
+    return show(scope, id);
+  },
+});
+
+export const questionAnswer = teamOperation({
+  name: "question_answer",
+  description: "Answer an escalation or a stalled item. The text is posted as the operator's decision.",
+  allow: owner,
+  teamOf,
+  input: z.object({ id: field.reference, text: field.text }),
+  output: approvalView,
+  async run(scope, { id, text }) {
+    await answer(scope, await pendingById(scope, id), text);
+    return show(scope, id);
+  },
+});

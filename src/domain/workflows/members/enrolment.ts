@@ -1,0 +1,65 @@
+import type { Insertable } from "kysely";
+import { isMemberName } from "../../../core/actor.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { checkSize, pastLimit } from "../../../core/limits.ts";
+import { nameKey, quote } from "../../../core/text.ts";
+import { pack } from "../../../store/columns.ts";
+import type { Tables } from "../../../store/tables.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { noteHistory } from "../../teams/member-history.ts";
+import { allMembers, anyMember, checkModel, isProjectMember, type Member } from "../../teams/members.ts";
+import { systemAgents } from "../../teams/system-agents.ts";
+
+type Recruit = Pick<
+  Insertable<Tables["members"]>,
+  | "name"
+  | "role_id"
+  | "peer"
+  | "retired_at"
+  | "role_title"
+  | "charter"
+  | "profile"
+  | "backend"
+  | "model"
+  | "permission"
+  | "workspace"
+>;
+
+async function insert(scope: Scope, recruit: Recruit, is_system: 0 | 1): Promise<void> {
+  const { tx, team, now } = scope;
+  await tx
+    .insertInto("members")
+    .values({ ...recruit, team_id: team.id, key: nameKey(recruit.name), is_system, budget: pack({}), created_at: now })
+    .execute();
+  scope.announce("member.added", { member: recruit.name });
+}
+
+export const isReserved = (name: string) =>
+  !isMemberName(nameKey(name)) || systemAgents.some((agent) => nameKey(agent.name) === nameKey(name));
+
+export async function enrol(scope: Scope, recruit: Recruit, how: "added" | "cast" | "imported"): Promise<Member> {
+  const { team, settings } = scope;
+  const key = nameKey(recruit.name);
+  if (isReserved(key)) throw new Refusal("invalid", `The name ${quote(recruit.name)} is reserved. Choose another.`);
+  checkSize(settings.limits, "charter", "The charter", recruit.charter);
+
+  const roster = await allMembers(scope);
+  const namesake = roster.find((member) => member.key === key);
+  if (namesake?.retired_at === null)
+    throw new Refusal("conflict", `${team.name} already has a member ${namesake.name}.`);
+  if (namesake) {
+    throw new Refusal("conflict", `${namesake.name} was removed from ${team.name}, and a name is never used again.`);
+  }
+
+  if (roster.length === 0) {
+    for (const agent of systemAgents) await insert(scope, { ...agent, permission: "safe" }, 1);
+  }
+  await insert(scope, recruit, 0);
+  const member = await anyMember(scope, recruit.name);
+  checkModel(member);
+  if (!recruit.retired_at && roster.filter(isProjectMember).length >= settings.limits.members) {
+    throw pastLimit(settings.limits, "members", `Another member of ${team.name}`);
+  }
+  await noteHistory(scope, member.name, how, `Joined as ${member.role_title}.`);
+  return member;
+}

@@ -1,0 +1,203 @@
+import { z } from "zod";
+import type { Actor } from "../../../core/actor.ts";
+import { iso } from "../../../core/clock.ts";
+import { Refusal } from "../../../core/errors.ts";
+import * as field from "../../../core/fields.ts";
+import { checkSize } from "../../../core/limits.ts";
+import { memberEventKinds, permissions } from "../../../core/vocabulary.ts";
+import { lift } from "../../approvals/blocks.ts";
+import { compileCharter, readCatalog, roleNamed } from "../../casting/catalog.ts";
+import { nameNewcomer } from "../../casting/universe.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { everyone, owner, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
+import { peerForMember } from "../../peers/peers.ts";
+import { historyOf, noteHistory } from "../../teams/member-history.ts";
+import type { Member } from "../../teams/members.ts";
+import {
+  activeMember,
+  anyMember,
+  charterOf,
+  checkModel,
+  memberView,
+  updateMember,
+  viewMember,
+} from "../../teams/members.ts";
+import { type Profile, profileNamed } from "../../teams/profiles.ts";
+import { workspaceChange } from "../../teams/workspace.ts";
+import { enrol } from "./enrolment.ts";
+import { retire } from "./retirement.ts";
+import { withStandingWorktree } from "./standing-worktree.ts";
+
+const memberSettings = {
+  role_title: field.line.optional(),
+  charter: z.string().optional().describe("What the member owns and how it works. It follows the profile's persona."),
+  profile: field.reference.nullish(),
+  backend: field.backend.nullish(),
+  model_id: field.anyModel.nullish(),
+  workspace: field.text.nullish().describe("An absolute path. Default: the team's workspace."),
+  permission: field.permission.nullish(),
+};
+
+/** A model may not set a permission, so it may not get one by choosing a profile either. */
+const capFor = ({ team, actor }: Scope & { actor: Actor }, profile: Profile | undefined) =>
+  actor.viaModel && permissions.indexOf(profile?.permission ?? "safe") > permissions.indexOf(team.permission)
+    ? team.permission
+    : undefined;
+
+function checkEditable({ name, is_system }: Member): void {
+  if (is_system) throw new Refusal("forbidden", `${name} is a system agent. Its role and charter are read-only.`);
+}
+
+async function noteRole(scope: Scope, { name, role_title: was }: Member, title: string): Promise<void> {
+  if (title !== was) await noteHistory(scope, name, "re-roled", `Became ${title}, after being ${was}.`);
+}
+
+const newcomer = z.object({
+  name: field.name.optional().describe("Default: the next name from the team's universe."),
+  role_id: field.optionalLine.describe("A catalog role, which gives it a title and a charter."),
+  peer: field.optionalLine.describe("The paired host or A2A agent that takes its turns."),
+  worktree: z.boolean().optional().describe("Give it a git worktree and a branch of its own to work in."),
+  ...memberSettings,
+});
+
+async function addMember(scope: Scope & { actor: Actor }, input: z.output<typeof newcomer>) {
+  const profile = input.profile ? await profileNamed(scope, input.profile) : undefined;
+  const role = input.role_id ? roleNamed(readCatalog(scope.settings), input.role_id) : undefined;
+  const name = input.name ?? (await nameNewcomer(scope, role));
+  const title = input.role_title ?? role?.title ?? profile?.name ?? name;
+  const recruit = {
+    name,
+    role_id: role?.id,
+    role_title: title,
+    charter: input.charter ?? (role ? compileCharter(role, name, title) : ""),
+    profile: profile?.key,
+    peer: input.peer && (await peerForMember(scope, input.peer)).key,
+    backend: input.peer ? "peer" : input.backend,
+    model: input.model_id,
+    permission: input.permission ?? capFor(scope, profile),
+    workspace: workspaceChange(scope.settings, input.workspace),
+  };
+  return viewMember(await enrol(scope, recruit, "added"));
+}
+
+export const teamMemberAdd = stepwiseOperation({
+  name: "team_member_add",
+  description: "Add a member. It can be sent mail at once. The Coordinator and Scribe arrive with the first one.",
+  allow: owner,
+  ownerArguments: ["permission"],
+  input: newcomer,
+  output: memberView,
+  run(steps, input) {
+    const add = (workspace = input.workspace) => steps.change((scope) => addMember(scope, { ...input, workspace }));
+    return input.worktree
+      ? withStandingWorktree(steps, input.name ?? input.role_id ?? "", input.workspace, add)
+      : add();
+  },
+});
+
+export const teamMemberUpdate = teamOperation({
+  name: "team_member_update",
+  description: "Change a member from its next turn on. Null returns a setting to the profile's or the team's.",
+  allow: owner,
+  ownerArguments: ["permission"],
+  input: z.object({
+    member_name: field.reference,
+    ...memberSettings,
+    expected_charter: z.string().optional().describe("Refuse unless its own charter is still this."),
+  }),
+  output: memberView,
+  async run(scope, input) {
+    const before = await activeMember(scope, input.member_name);
+    const { name } = before;
+    if ([input.role_title, input.charter, input.profile].some((value) => value !== undefined)) checkEditable(before);
+    const { own } = await charterOf(scope, before);
+    if ((input.expected_charter ?? own) !== own)
+      throw new Refusal("conflict", `${name}'s charter has changed. Read it again first.`);
+    if ((input.charter ?? own) !== own) await noteHistory(scope, name, "charter-edited", "Its charter was edited.");
+    if (input.role_title) await noteRole(scope, before, input.role_title);
+    checkSize(scope.settings.limits, "charter", "The charter", input.charter ?? "");
+    const profile = input.profile ? await profileNamed(scope, input.profile) : undefined;
+    await updateMember(scope, name)
+      .set({
+        name,
+        role_title: input.role_title,
+        charter: input.charter,
+        profile: input.profile && profile?.key,
+        backend: input.backend,
+        model: input.model_id,
+        permission: capFor(scope, profile) ?? input.permission,
+        workspace: workspaceChange(scope.settings, input.workspace),
+      })
+      .execute();
+    await lift(scope, (stop) => stop.member === name && stop.cause === "setup");
+    scope.announce("member.updated", { member: name });
+    const member = await anyMember(scope, name);
+    checkModel(member);
+    return viewMember(member);
+  },
+});
+
+export const teamMemberRerole = teamOperation({
+  name: "team_member_rerole",
+  description: "Give a member another catalog role and that role's charter. It keeps its name, mail and memory.",
+  allow: owner,
+  input: z.object({ member_name: field.reference, role_id: field.reference, role_title: field.optionalLine }),
+  output: memberView,
+  async run(scope, input) {
+    const member = await activeMember(scope, input.member_name);
+    checkEditable(member);
+    const { name } = member;
+    const role = roleNamed(readCatalog(scope.settings), input.role_id);
+    const title = input.role_title ?? role.title;
+    await updateMember(scope, name)
+      .set({ role_id: role.id, role_title: title, charter: compileCharter(role, name, title) })
+      .execute();
+    await noteRole(scope, member, title);
+    scope.announce("member.updated", { member: name });
+    return viewMember(await anyMember(scope, name));
+  },
+});
+
+export const teamMemberHistory = teamOperation({
+  name: "team_member_history",
+  description: "How a member's place on the team has changed, newest first.",
+  allow: everyone,
+  effect: "reads",
+  input: z.object({ member_name: field.reference, ...pageInput }),
+  output: pageOf(z.object({ id: z.string(), kind: z.enum(memberEventKinds), text: z.string(), at: z.string() })),
+  async run(scope, input) {
+    const { name } = await anyMember(scope, input.member_name);
+    return mapPage(await readPage(historyOf(scope, name), "id", input, "desc"), (event) => ({
+      ...event,
+      at: iso(event.at),
+    }));
+  },
+});
+
+export const teamMemberRetire = teamOperation({
+  name: "team_member_retire",
+  description: "Remove a member for good. Its turn stops, its history stays, and its name is never used again.",
+  allow: owner,
+  input: z.object({ member_name: field.reference }),
+  output: memberView,
+  async run(scope, { member_name }) {
+    const member = await activeMember(scope, member_name);
+    if (member.is_system) throw new Refusal("forbidden", `${member.name} is a system agent and cannot be removed.`);
+    await retire(scope, member.name);
+    return viewMember({ ...member, retired_at: scope.now });
+  },
+});
+
+export const teamMemberGetCharter = teamOperation({
+  name: "team_member_get_charter",
+  description: "Read what a member is told about its job: its profile's persona, then its own charter.",
+  allow: everyone,
+  effect: "reads",
+  input: z.object({ member_name: field.reference }),
+  output: z.object({ name: z.string(), content: z.string(), own: z.string().describe("Without the persona.") }),
+  async run(scope, { member_name }) {
+    const member = await anyMember(scope, member_name);
+    return { name: member.name, ...(await charterOf(scope, member)) };
+  },
+});

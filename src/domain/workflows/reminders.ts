@@ -1,0 +1,136 @@
+import { quote } from "../../core/text.ts";
+import { park } from "../approvals/inbox.ts";
+import { contractById, currentContracts, partiesOf, verdictSubject } from "../contracts/contracts.ts";
+import type { Scope } from "../kernel/context.ts";
+import { type Ask, askSubject } from "../messaging/asks.ts";
+import { notify } from "../messaging/message-log.ts";
+import { topicNamed } from "../messaging/topics.ts";
+import { atRest } from "../messaging/wake-rules.ts";
+import { currentAttempts } from "../tasks/graphs/attempts.ts";
+import type { Task } from "../tasks/tasks.ts";
+import { queueHeads, taskById, taskSubject } from "../tasks/tasks.ts";
+import type { Member } from "../teams/members.ts";
+
+interface Business {
+  subject: string;
+  member: string;
+  topic: string;
+  since: number;
+  /** Completes "NAME has not …". */
+  undone: string;
+  how: string;
+}
+
+async function openBusiness(scope: Scope, asks: Ask[]): Promise<Business[]> {
+  // An ask that has timed out is with the operator already.
+  const business: Business[] = asks.flatMap(({ id, asker, target, topic, deadline }) =>
+    deadline === null
+      ? []
+      : {
+          subject: askSubject(id),
+          member: target,
+          topic,
+          since: deadline - scope.team.ask_timeout,
+          undone: `answered question ${id} from ${asker}`,
+          how: "Use answer_teammate, even if only to say that you do not know.",
+        },
+  );
+  for (const contract of await currentContracts(scope)
+    .where("c.status", "=", "proposed")
+    .where("m.hold", "is", null)
+    .execute()) {
+    for (const { member, verdict } of await partiesOf(scope, contract)) {
+      if (verdict) continue;
+      business.push({
+        subject: verdictSubject(contract, member),
+        member,
+        topic: contract.topic,
+        since: contract.created_at,
+        undone: `decided contract ${contract.id} version ${contract.version}, ${quote(contract.title)}`,
+        how: "Use decide_contract.",
+      });
+    }
+  }
+  return [...business, ...(await unfinishedTasks(scope))];
+}
+
+/** Each member's attempt and first board task, and the rejected contracts that graphs wait for. */
+async function unfinishedTasks(scope: Scope): Promise<Business[]> {
+  const business: Business[] = [];
+  const about = ({ id, topic, updated_at: since }: Task) => ({ subject: taskSubject(id), topic, since });
+  for (const { member, task_id } of await currentAttempts(scope)) {
+    const task = await taskById(scope, task_id);
+    business.push({
+      ...about(task),
+      member,
+      undone: `handed in task ${task.id}, ${quote(task.subject)}`,
+      how: "Finish it and call task_submit, or call task_blocked.",
+    });
+  }
+  for (const task of await queueHeads(scope)) {
+    const contract = task.contract_id ? await contractById(scope, task.contract_id) : undefined;
+    if (!task.graph_id && task.owner) {
+      business.push({
+        ...about(task),
+        member: task.owner,
+        undone: `finished task ${task.id}, ${quote(task.subject)}`,
+        how: "Complete or release it with task_update.",
+      });
+    } else if (contract?.status === "rejected") {
+      business.push({
+        ...about(task),
+        member: contract.sender,
+        undone: `revised the rejected contract ${contract.id}, which task ${task.id} waits for`,
+        how: "Use propose_contract.",
+      });
+    }
+  }
+  return business;
+}
+
+interface RestingTeam {
+  roster: Member[];
+  asks: Ask[];
+  hasMail: Set<string>;
+  isOccupied(member: string): boolean;
+}
+
+/** Nudges whoever left business open, once, and then tells the operator. Returns the times to look again. */
+export async function comeToRest(scope: Scope, { roster, asks, hasMail, isOccupied }: RestingTeam): Promise<number[]> {
+  const { tx, team, now } = scope;
+  const times: number[] = [];
+  for (const { subject, member, topic, since, undone, how } of await openBusiness(scope, asks)) {
+    if ((await topicNamed(scope, topic)).status === "escalated") continue;
+    const nudges = tx.selectFrom("nudges").selectAll().where("team_id", "=", team.id);
+    const nudge = await nudges.where("subject", "=", subject).executeTakeFirst();
+    const external = roster.some(({ name, backend }) => name === member && backend === "external");
+    const patience = external ? (nudge?.at ?? since) + team.ask_timeout : Infinity;
+    const step = atRest(
+      {
+        occupied: isOccupied(member),
+        hasMailUntil: hasMail.has(member) ? patience : undefined,
+        nudged: nudge !== undefined,
+        stalled: nudge?.stalled === 1,
+      },
+      now,
+    );
+
+    const reminder = `You have not ${undone}. ${how}`;
+    if (step === "nudge") {
+      await tx.insertInto("nudges").values({ team_id: team.id, subject, at: now, stalled: 0 }).execute();
+      await notify(scope, { to: member, wakes: [member], topic, text: reminder });
+    } else if (step === "stall") {
+      await tx
+        .updateTable("nudges")
+        .set({ stalled: 1 })
+        .where("team_id", "=", team.id)
+        .where("subject", "=", subject)
+        .execute();
+      const summary = `${member} has not ${undone}, even after a reminder.`;
+      await park(scope, { kind: "stalled", subject, member, topic, summary, detail: { about: "stall", reminder } });
+    } else if (step !== undefined) {
+      times.push(step);
+    }
+  }
+  return times;
+}

@@ -1,0 +1,179 @@
+import { z } from "zod";
+import { MINUTE } from "../../core/clock.ts";
+import { Refusal } from "../../core/errors.ts";
+import * as field from "../../core/fields.ts";
+import { newId } from "../../core/id.ts";
+import { nameKey } from "../../core/text.ts";
+import { reviewPolicies } from "../../core/vocabulary.ts";
+import { flagChange, pack, packChange } from "../../store/columns.ts";
+import { lift } from "../approvals/blocks.ts";
+import { readCatalog, universeNamed } from "../casting/catalog.ts";
+import type { HostScope } from "../kernel/context.ts";
+import { everyone, hostOperation, owner, teamOperation } from "../kernel/operation.ts";
+import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { warnOfOverflow } from "../knowledge/context/boundaries.ts";
+import { followWorkspace } from "../tasks/graphs/graph-repository.ts";
+import { commandColumns, commandSettings } from "../teams/command-settings.ts";
+import { allMembers, memberView, viewMember } from "../teams/members.ts";
+import { teamFor, teamView, viewTeam } from "../teams/teams.ts";
+import { workspaceChange } from "../teams/workspace.ts";
+import { archive } from "./members/retirement.ts";
+
+const teamSettings = {
+  workspace: field.text.nullish().describe("An absolute path on the host's machine."),
+  backend: field.backend.exclude(["peer"]).optional(),
+  model_id: field.model.nullish().describe("For native members that have no model of their own."),
+  permission: field.permission.optional(),
+  check: field.text.nullish().describe("The command that verifies the team's work."),
+  setup: field.text.nullish().describe("The command that prepares a new worktree."),
+  ...commandSettings,
+  topic_budget: field.count.optional().describe("Exchanges on a topic before it is escalated. Default 12."),
+  breaker: field.count.optional().describe("Exchanges without progress before the team is parked. Default 100."),
+  ask_timeout: field.positiveDuration.optional().describe("Default 15m."),
+  reviewer: z
+    .enum(reviewPolicies)
+    .optional()
+    .describe(
+      "Who reviews proposals and memory beside the owner. `shared`, the default, is the Coordinator, except for boundaries.",
+    ),
+  auto_review: z
+    .boolean()
+    .optional()
+    .describe("At rest, give the Scribe finished topics and the Coordinator new proposals. Default true."),
+  context_memories: z.number().int().min(0).max(200).optional().describe("Memories in a turn's context. Default 20."),
+  context_tokens: z
+    .number()
+    .int()
+    .min(200)
+    .max(100_000)
+    .optional()
+    .describe("Tokens of boundaries and memory in a turn's context. Default 4,000."),
+  universes: field.list.optional().describe("The universes that it may be cast from. Empty allows all."),
+};
+
+const ownerArguments = ["permission", "check", "setup", "reviewer", ...Object.keys(commandSettings)];
+
+/** What was left out stays undefined, which is the default in a new row and no change in an old one. */
+const columnsOf = ({ settings }: HostScope, input: z.output<z.ZodObject<typeof teamSettings>>) => ({
+  workspace: workspaceChange(settings, input.workspace),
+  backend: input.backend,
+  model: input.model_id,
+  permission: input.permission,
+  check_command: input.check,
+  setup_command: input.setup,
+  ...commandColumns(input),
+  topic_budget: input.topic_budget,
+  breaker: input.breaker,
+  ask_timeout: input.ask_timeout,
+  reviewer: input.reviewer,
+  auto_review: flagChange(input.auto_review),
+  context_memories: input.context_memories,
+  context_tokens: input.context_tokens,
+  universes: packChange(input.universes?.map((name) => universeNamed(readCatalog(settings), name).id)),
+});
+
+export const teamCreate = hostOperation({
+  name: "team_create",
+  description: "Make an empty team.",
+  allow: owner,
+  ownerArguments,
+  input: z.object({ name: field.name, ...teamSettings }),
+  output: teamView,
+  async run(scope, input) {
+    const team = await scope.tx
+      .insertInto("teams")
+      .values({
+        id: newId("team"),
+        key: nameKey(input.name),
+        name: input.name,
+        ...columnsOf(scope, input),
+        backend: input.backend ?? scope.settings.backend,
+        permission: input.permission ?? "safe",
+        topic_budget: input.topic_budget ?? 12,
+        breaker: input.breaker ?? 100,
+        ask_timeout: input.ask_timeout ?? 15 * MINUTE,
+        budget: pack({}),
+        created_at: scope.now,
+      })
+      .onConflict((conflict) => conflict.column("key").doNothing())
+      .returningAll()
+      .executeTakeFirst();
+    if (!team) {
+      const { name, archived_at } = await teamFor(scope, scope.actor, input.name);
+      throw new Refusal("conflict", `There is already ${archived_at === null ? "a" : "an archived"} team ${name}.`);
+    }
+    scope.announce("team.created", { team: team.name }, team.id);
+    return viewTeam(team);
+  },
+});
+
+export const teamUpdate = teamOperation({
+  name: "team_update",
+  description: "Change a team's settings. Null clears one.",
+  allow: owner,
+  ownerArguments,
+  input: z.object(teamSettings),
+  output: teamView,
+  async run(scope, input) {
+    const team = await scope.tx
+      .updateTable("teams")
+      .set({ name: scope.team.name, ...columnsOf(scope, input) })
+      .where("id", "=", scope.team.id)
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    if (input.workspace && team.workspace) await followWorkspace(scope, team.workspace);
+    await lift(scope, (stop) => stop.cause === "setup");
+    if (input.context_tokens) await warnOfOverflow({ ...scope, team });
+    scope.announce("team.updated", {});
+    return viewTeam(team);
+  },
+});
+
+export const teamList = hostOperation({
+  name: "team_list",
+  description: "List the teams.",
+  allow: everyone,
+  effect: "reads",
+  input: z.object({ archived: z.boolean().optional().describe("Include archived teams."), ...pageInput }),
+  output: pageOf(teamView),
+  async run({ tx, actor }, input) {
+    let query = tx.selectFrom("teams").selectAll();
+    if (actor.teamId) query = query.where("id", "=", actor.teamId);
+    if (!input.archived) query = query.where("archived_at", "is", null);
+    return mapPage(await readPage(query, "key", input), viewTeam);
+  },
+});
+
+export const teamGet = teamOperation({
+  name: "team_get",
+  description: "Show a team's settings and roster, retired members included.",
+  allow: everyone,
+  effect: "reads",
+  input: z.object({}),
+  output: teamView.extend({ members: z.array(memberView) }),
+  run: async (scope) => ({ ...viewTeam(scope.team), members: (await allMembers(scope)).map(viewMember) }),
+});
+
+export const teamArchive = teamOperation({
+  name: "team_archive",
+  description: "Stop a team's work and make it read-only. Nothing is deleted.",
+  allow: owner,
+  whenArchived: true,
+  input: z.object({}),
+  output: teamView,
+  run: async (scope) => viewTeam(scope.team.archived_at === null ? await archive(scope) : scope.team),
+});
+
+export const teamRestore = teamOperation({
+  name: "team_restore",
+  description: "Bring an archived team back. Unhandled mail is delivered.",
+  allow: owner,
+  whenArchived: true,
+  input: z.object({}),
+  output: teamView,
+  async run({ tx, team, announce }) {
+    await tx.updateTable("teams").set({ archived_at: null }).where("id", "=", team.id).execute();
+    announce("team.restored", {});
+    return viewTeam({ ...team, archived_at: null });
+  },
+});

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { OPERATOR } from "../../core/actor.ts";
+import * as field from "../../core/fields.ts";
+import { listOf } from "../../core/text.ts";
+import { jobCausedBy } from "../../store/jobs.ts";
+import { pendingApprovals } from "../approvals/inbox.ts";
+import type { Scope } from "../kernel/context.ts";
+import { owner, teamOperation } from "../kernel/operation.ts";
+import { Wait } from "../kernel/wait.ts";
+import { messageById } from "../messaging/message-log.ts";
+import { liveAttempts } from "../tasks/graphs/attempts.ts";
+import { graphsOf } from "../tasks/graphs/graphs.ts";
+import { memberStatuses, noModel } from "../turns/member-status.ts";
+import { tend } from "./reconcile-team.ts";
+
+const outcomeView = z.object({
+  outcome: z.enum(["quiet", "needs-operator", "timeout"]),
+  reasons: z.array(z.string()).describe("What needs the operator, or at a timeout what members are waiting for."),
+});
+
+type Outcome = z.output<typeof outcomeView>;
+
+/** Members that are held up by the same thing share a line. */
+const holdUps = (members: { name: string; detail: string | null }[]) =>
+  [...new Set(members.map(({ detail }) => detail))].map(
+    (detail) => `${listOf(members.filter((member) => member.detail === detail).map(({ name }) => name))}: ${detail}`,
+  );
+
+async function timedOut(scope: Scope): Promise<Outcome> {
+  const waiting = (await memberStatuses(scope)).filter(({ state }) => state === "waiting");
+  return { outcome: "timeout", reasons: holdUps(waiting) };
+}
+
+/** A team that is about to nudge a member, start a node or brief its Scribe is not yet quiet, so that is done first. */
+async function outcomeNow(scope: Scope, since: number): Promise<Outcome | undefined> {
+  await tend(scope);
+  const approvals = await pendingApprovals(scope).select(["summary", "created_at"]).orderBy("id").limit(100).execute();
+  const members = (await memberStatuses(scope)).filter(({ backend }) => backend !== "external");
+  const isStuck = ({ state, detail }: (typeof members)[number]) =>
+    state === "paused" || state === "parked" || detail === noModel(scope);
+  const stuck = members.filter((member) => member.hasMail && isStuck(member));
+  const reasons = [...approvals.map(({ summary }) => summary), ...holdUps(stuck)];
+  if (approvals.some((approval) => approval.created_at >= since)) return { outcome: "needs-operator", reasons };
+
+  const graphs = new Set((await graphsOf(scope).where("status", "=", "running").execute()).map(({ id }) => id));
+  const attempts = await liveAttempts(scope).where("stage", "in", ["preparing", "checking", "merging"]).execute();
+  const isBusy =
+    members.some(
+      (member) => !isStuck(member) && member.waitingOn !== OPERATOR && (member.hasMail || member.state !== "idle"),
+    ) ||
+    attempts.some(({ graph_id }) => graphs.has(graph_id)) ||
+    (graphs.size > 0 && reasons.length === 0);
+  return isBusy ? undefined : { outcome: reasons.length > 0 ? "needs-operator" : "quiet", reasons };
+}
+
+export const teamWait = teamOperation({
+  name: "team_wait",
+  description: "Wait until the team is quiet or needs the operator. External members' unread mail is not waited for.",
+  allow: owner,
+  input: z.object({
+    after: field.optionalLine.describe("A message. An approval opened since then ends the wait at once. Default: now."),
+    timeout: field.duration.optional(),
+  }),
+  output: outcomeView,
+  async run(scope, { after, timeout }) {
+    const since = after ? (await messageById(scope, after)).created_at : scope.now;
+    const until = timeout === undefined ? undefined : scope.now + timeout;
+    return new Wait<Outcome>({
+      on: (event) => jobCausedBy(event) !== undefined,
+      until,
+      check: async (later) =>
+        (await outcomeNow(later, since)) ?? (later.now >= (until ?? Infinity) ? timedOut(later) : undefined),
+    });
+  },
+});

@@ -1,0 +1,101 @@
+import { existsSync } from "node:fs";
+import { Refusal } from "../../core/errors.ts";
+import { someOf } from "../../core/text.ts";
+import { inTeam } from "../../domain/kernel/context.ts";
+import { complete, sendBack } from "../../domain/tasks/graphs/attempt-outcomes.ts";
+import { isLastChange } from "../../domain/tasks/graphs/final-check.ts";
+import { type Finding, recordEvidence, updateGraph } from "../../domain/tasks/graphs/graphs.ts";
+import { ignoredInWords, leftOutInWords, whyKept } from "../../domain/tasks/graphs/left-out-files.ts";
+import { verifyMerge } from "../../domain/tasks/graphs/setup-and-check.ts";
+import { isStillWanted } from "../../domain/tasks/graphs/step-leases.ts";
+import { trialCheckout } from "../../domain/tasks/graphs/worktree-names.ts";
+import type { Checkout } from "../../workspace/checkouts/checkout.ts";
+import { commitMessage } from "../../workspace/git/commit-message.ts";
+import { type Chore, checkoutOf } from "./attempt-step.ts";
+
+interface Merge {
+  tip: string;
+  checks: string[];
+  /** The member's ignored files, which the merged tree does not have. */
+  ignored: string[];
+  /** Nothing that an earlier merge built may be there. Otherwise ignored files are kept, so that setup has less to do. */
+  isFromScratch: boolean;
+}
+
+/** Merges and checks the work in the host's own checkout. Undefined if it has gone back to its member. */
+async function tryMerge(chore: Chore, trial: Checkout, merge: Merge): Promise<string | undefined> {
+  const { tip, checks, ignored, isFromScratch } = merge;
+  const { graph, node, attempt, change } = chore;
+  const handBack = (finding: Finding) => change((scope) => sendBack(scope, attempt, finding, true));
+  await (isFromScratch ? trial.create(tip) : trial.resetTo(tip));
+  const { head, conflicts } = await trial.merge(
+    attempt.head ?? "",
+    commitMessage(`Merge ${node.key}: ${node.subject}`),
+  );
+  if (conflicts.length > 0)
+    return void (await handBack({
+      kind: "conflict",
+      text: `It conflicts with the graph's branch in ${someOf(conflicts)}.`,
+    }));
+
+  const { passed, failed } = await verifyMerge(chore, trial, graph.prefix, checks);
+  if (failed) {
+    const { failure, ...printed } = failed;
+    const text = ["It passed alone, but not once merged.", failure, ignoredInWords(ignored)].filter(Boolean).join(" ");
+    return void (await handBack({ kind: "check", text, ...printed }));
+  }
+  for (const { command, output, outputId } of passed) {
+    const finding: Finding = { kind: "check", text: `Passed once merged: ${command}`, output, outputId };
+    await change((scope) => recordEvidence(scope, [node], { ...finding, attemptId: attempt.id }));
+  }
+  return head;
+}
+
+/** Removes a merged attempt's checkout, unless it holds work that is on no branch. Returns what to say of that work. */
+async function clearAway({ attempt }: Chore, checkout: Checkout, trial: Checkout): Promise<string | undefined> {
+  if (!existsSync(checkout.folder)) return undefined;
+  const unsaved = await checkout.unsavedWork();
+  const kept = whyKept(unsaved, checkout.folder, trial.folder);
+  if (!kept) {
+    await checkout.discard();
+    await checkout.repository.deleteBranch(attempt.branch ?? "", attempt.head ?? "");
+  }
+  return [leftOutInWords(unsaved), kept].filter(Boolean).join(" ") || undefined;
+}
+
+/** Moves the graph's branch, once the work has passed its check there. The last change must pass the team's check too. */
+export async function merge(chore: Chore): Promise<void> {
+  const { services, team, graph, node, attempt, check, change } = chore;
+  const checkout = checkoutOf(chore);
+  const { repository } = checkout;
+  const [branch, head] = [graph.branch ?? "", attempt.head ?? ""];
+  const trial = trialCheckout(services, repository, branch);
+  const isLast = await inTeam(services, team.id, (scope) => isLastChange(scope, node));
+  const teamCheck = isLast ? team.check_command : null;
+  const checks = [...new Set([check, teamCheck])].filter((command) => command !== null);
+
+  let tip = await repository.tipOf(branch);
+  // A host that died after moving the branch has left only the record to write.
+  const isMerged = head !== attempt.base && (await repository.isAncestor(head, tip));
+  const ignored = isMerged || !existsSync(checkout.folder) ? [] : (await checkout.unsavedWork()).ignored;
+  const isCheckedAsItIs =
+    head === tip && ignored.length === 0 && checks.every((command) => command === node.checked_by);
+  if (!isMerged && !isCheckedAsItIs) {
+    const merged = await tryMerge(chore, trial, { tip, checks, ignored, isFromScratch: teamCheck !== null });
+    if (!merged || !(await inTeam(services, team.id, (scope) => isStillWanted(scope, attempt)))) return;
+    // The attempt stays at this stage, so it is merged again, onto the new tip.
+    if (merged !== tip && !(await repository.moveBranch(branch, tip, merged))) return;
+    tip = merged;
+  }
+
+  // The work is merged, so a failure to tidy up must not fail the task.
+  const leftOut = await clearAway(chore, checkout, trial).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    return `Its folder, ${checkout.folder}, is kept: ${error.message}`;
+  });
+  const checked_by = teamCheck ?? (tip === graph.checked_commit ? graph.checked_by : null);
+  await change(async (scope) => {
+    await updateGraph(scope, graph.id, { checked_commit: tip, checked_by });
+    await complete(scope, attempt, tip, leftOut);
+  });
+}

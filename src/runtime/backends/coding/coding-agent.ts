@@ -1,0 +1,27 @@
+import type { Tool } from "../../tools/tool.ts";
+import type { Workspace } from "../../tools/workspace-paths.ts";
+import type { Assignment } from "./assignment.ts";
+import type { Minutes } from "./run-recorder.ts";
+
+export interface Job extends Assignment {
+  /** With no workspace, an empty folder that cannot be edited. */
+  place: Workspace;
+  canEdit: boolean;
+  /** For files that the member must not read. */
+  privateFolder: string;
+  /** A temporary folder that it may read. */
+  scratch: string;
+  /** Aborted, with the reason, when the CLI must stop. */
+  signal: AbortSignal;
+  minutes: Minutes;
+  /** Serves the tools over MCP until the job ends. The CLI alone is meant to call `hidden`. */
+  lend(hidden?: Tool): { url: string; token: string };
+  /** The prompt, after the instructions unless the conversation already holds them as they are now. */
+  instructedPrompt(): string;
+}
+
+/** Returns the CLI's closing text, once its process has gone. */
+export type CodingAgent = (job: Job) => Promise<string>;
+
+/** The CLI no longer has the conversation that it was asked to resume. */
+export class SessionGone extends Error {}

@@ -1,0 +1,68 @@
+import { asRefusal, Refusal } from "../../../core/errors.ts";
+import { newSecret } from "../../../core/id.ts";
+import { type Tool, toolNamed } from "../../tools/tool.ts";
+import type { ToolResult } from "../../turns/turn.ts";
+import type { Assignment } from "./assignment.ts";
+import type { Minutes } from "./run-recorder.ts";
+
+/** The name that CLIs know the host's MCP server by. */
+export const SERVER = "team";
+
+/** No CLI may give up on a tool before the host does, and the host's own waits all end. This is the most that a timer holds. */
+export const TOOL_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** Offers a job's tools at the host's MCP endpoint, under a token that exists only in memory and only until the job ends. */
+export function lendTools({ turn, tools, newMail }: Assignment, minutes: Minutes, ending: AbortSignal, hidden?: Tool) {
+  const { lentTools, url, log } = turn.runtime;
+  const token = newSecret("turn");
+  let wasListed = false;
+  const running = new Set<Promise<ToolResult>>();
+
+  async function call(tool: string, input: unknown, signal: AbortSignal): Promise<ToolResult> {
+    const cancelled = () =>
+      Promise.reject(new Refusal("conflict", "The call was cancelled. It may have taken effect."));
+    await minutes.written();
+    if (hidden?.name === tool) return { failed: false, text: await hidden.run(input, signal) };
+    const run = async () => toolNamed(tools, tool).run(input, signal);
+    const { failed, text } = await turn.useTool({ tool, input }, () =>
+      run().catch((error) => (signal.aborted ? cancelled() : Promise.reject(error))),
+    );
+    await minutes.checkpoint();
+    // Mail counts as shown once it is handed over, so none is given to a caller that has gone.
+    const mail = signal.aborted ? undefined : await newMail?.();
+    return { failed, text: mail ? `${text}\n\n${mail}` : text };
+  }
+
+  lentTools.set(token, {
+    tools: [...tools, ...(hidden ? [hidden] : [])].map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      inputSchema,
+      readOnly: false,
+    })),
+    onList() {
+      wasListed = true;
+    },
+    call(name, input, hungUp) {
+      const signal = AbortSignal.any([ending, hungUp]);
+      const result = call(name, input, signal)
+        .catch((error) => ({
+          failed: true,
+          text: signal.aborted ? "The turn has ended." : asRefusal(error, log).message,
+        }))
+        .finally(() => running.delete(result));
+      running.add(result);
+      return result;
+    },
+  });
+
+  return {
+    url: `${url}/mcp`,
+    token,
+    wasListed: () => wasListed,
+    async takeBack() {
+      lentTools.delete(token);
+      await Promise.all(running);
+    },
+  };
+}

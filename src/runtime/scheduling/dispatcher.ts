@@ -1,0 +1,120 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout } from "node:timers/promises";
+import { SECOND } from "../../core/clock.ts";
+import { inTeam } from "../../domain/kernel/context.ts";
+import { leaseOf } from "../../domain/tasks/graphs/step-leases.ts";
+import { openTeamIds } from "../../domain/teams/teams.ts";
+import { tend } from "../../domain/workflows/reconcile-team.ts";
+import type { Happening } from "../../store/events.ts";
+import type { Job, Offer } from "../../store/jobs.ts";
+import { runChore } from "../attempts/step-runner.ts";
+import { EarlyEnd } from "../turns/early-end.ts";
+import type { Runtime } from "../turns/turn.ts";
+import type { Seat } from "../turns/turn-runner.ts";
+import { memberTurn, runTurn } from "../turns/turn-runner.ts";
+import { ownShare } from "./host-share.ts";
+
+interface Underway {
+  teamId: string;
+  /** It was found ready again before it had ended, so its team needs another look when it does. */
+  isDueAgain?: boolean;
+}
+
+/**
+ * Starts turns and chores. It keeps no queue: whenever something happens in a team, or falls due, it asks the store what
+ * is ready. An idle team costs nothing.
+ */
+export class Dispatcher {
+  readonly #seats = new Map<string, Underway & Seat>();
+  readonly #chores = new Map<string, Underway>();
+  readonly #running = new Set<Promise<void>>();
+  readonly #stopping = new AbortController();
+  readonly #stopListening: () => void;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly wake: (job: Job) => void,
+  ) {
+    setMaxListeners(0, this.#stopping.signal);
+    this.#stopListening = runtime.store.events.listen((event) => this.#onEvent(event));
+  }
+
+  /** Starts what is ready in a team, or with null has every team looked at. Returns when something next falls due. */
+  async tend(teamId: string | null, offer?: Offer): Promise<number | undefined> {
+    const { cluster, db } = this.runtime.store;
+    if (teamId === null) {
+      for (const id of await openTeamIds(db)) this.wake({ task: "tend", teamId: id });
+      return undefined;
+    }
+    const { ready, chores, dueAt } = await inTeam(this.runtime, teamId, async (scope) => {
+      const agenda = await tend(scope);
+      return cluster ? ownShare(scope, cluster, agenda, offer) : agenda;
+    });
+    const { signal } = this.#stopping;
+    for (const { name: member, backend } of ready) {
+      const seat = { teamId, member, backend, abort: new AbortController() };
+      this.#start(this.#seats, `${teamId}/${member}`, seat, () =>
+        runTurn(this.runtime, seat, memberTurn(member), signal),
+      );
+    }
+    for (const attempt of chores)
+      this.#start(this.#chores, leaseOf(attempt), { teamId }, () => runChore(this.runtime, attempt, signal));
+    return offer ? undefined : dueAt;
+  }
+
+  /** Starts nothing more, and gives what is running this long to finish. */
+  async drain(patience: number): Promise<void> {
+    this.runtime.isDraining = true;
+    for (const seat of this.#seats.values()) if (!seat.turnId) seat.abort.abort(hostStopped());
+    const done = new AbortController();
+    await Promise.race([Promise.all(this.#running), setTimeout(patience, undefined, { signal: done.signal })]);
+    done.abort();
+  }
+
+  /** Cuts off what is still running. */
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    this.#stopListening();
+    for (const { abort } of this.#seats.values()) abort.abort(hostStopped());
+    await Promise.all(this.#running);
+  }
+
+  /** Any host can end a turn in the store. Whatever is still running for it here must then stop. */
+  #onEvent({ teamId, type, data }: Happening): void {
+    const seat = type === "turn.ended" ? this.#seats.get(`${teamId}/${data.member}`) : undefined;
+    if (!seat || seat.turnId !== data.turnId || data.status === "completed") return;
+    const status = data.status === "interrupted" ? "interrupted" : "suspended";
+    seat.abort.abort(new EarlyEnd({ status, cause: String(data.cause) }));
+  }
+
+  #start<Work extends Underway>(
+    underway: Map<string, Work>,
+    key: string,
+    work: Work,
+    run: () => Promise<unknown>,
+  ): void {
+    const earlier = underway.get(key);
+    if (earlier) earlier.isDueAgain = true;
+    if (earlier || this.runtime.isDraining) return;
+    underway.set(key, work);
+    this.#track(work.teamId, async () => {
+      await run().finally(() => underway.delete(key));
+      if (work.isDueAgain) this.wake({ task: "tend", teamId: work.teamId });
+    });
+  }
+
+  /** Runs work that `stop` will wait for. If it fails, its team is looked at again shortly. */
+  #track(teamId: string, work: () => Promise<void>): void {
+    const running = work()
+      .catch(async (err) => {
+        if (this.runtime.isDraining) return;
+        this.runtime.log.error({ err, teamId }, "dispatch failed");
+        await setTimeout(SECOND);
+        this.wake({ task: "tend", teamId });
+      })
+      .finally(() => this.#running.delete(running));
+    this.#running.add(running);
+  }
+}
+
+const hostStopped = () => new EarlyEnd({ status: "cut-off", cause: "the host stopped" });

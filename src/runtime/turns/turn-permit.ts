@@ -1,0 +1,73 @@
+import { afterAwake, awakeTime, type Clock } from "../../core/clock.ts";
+import type { Slots } from "../../core/semaphore.ts";
+
+/** A turn's concurrency slots and its deadline. While it waits on somebody else it holds no slot, and its time stands still. */
+export class Attendance {
+  #waits = 0;
+  #leave: (() => void) | undefined;
+  #arriving = Promise.resolve();
+
+  constructor(
+    private slots: Slots[],
+    private readonly clock: Clock,
+    private timeLeft: number,
+    private readonly signal: AbortSignal,
+    private readonly onDeadline: () => void,
+  ) {}
+
+  /** Calls may overlap, since a coding agent can have several tool calls out at once. */
+  arrive(): Promise<void> {
+    this.#arriving = this.#arriving.then(() => this.#takeSlots());
+    return this.#arriving;
+  }
+
+  leave(): void {
+    this.#leave?.();
+    this.#leave = undefined;
+  }
+
+  async away<T>(wait: () => Promise<T>): Promise<T> {
+    this.#waits++;
+    this.leave();
+    try {
+      return await wait();
+    } finally {
+      this.#waits--;
+      await this.arrive();
+    }
+  }
+
+  /** Holds one more slot for a while. The scarcer one is always taken first, so that its queue blocks nobody else. */
+  async holding<T>(scarce: Slots, work: () => Promise<T>): Promise<T> {
+    const usual = this.slots;
+    this.leave();
+    this.slots = [scarce, ...usual];
+    try {
+      await this.arrive();
+      return await work();
+    } finally {
+      this.leave();
+      this.slots = usual;
+      await this.arrive();
+    }
+  }
+
+  async #takeSlots(): Promise<void> {
+    if (this.#waits > 0 || this.#leave) return;
+    const releases: (() => void)[] = [];
+    try {
+      for (const slots of this.slots) releases.push(await slots.take(this.signal));
+    } catch (error) {
+      for (const release of releases) release();
+      throw error;
+    }
+    const since = awakeTime(this.clock);
+    const cancel = afterAwake(this.clock, this.timeLeft, this.onDeadline);
+    this.#leave = () => {
+      cancel();
+      this.timeLeft -= awakeTime(this.clock) - since;
+      for (const release of releases) release();
+    };
+    if (this.#waits > 0 || this.signal.aborted) this.leave();
+  }
+}

@@ -1,0 +1,187 @@
+import type { Span, Tracer } from "@opentelemetry/api";
+import type { Logger } from "pino";
+import type { MemberActor } from "../../core/actor.ts";
+import { asRefusal, codeOf, Refusal, StoreFailure } from "../../core/errors.ts";
+import type { Slots } from "../../core/semaphore.ts";
+import { stopsFor, stopsOf } from "../../domain/approvals/blocks.ts";
+import { invoke, type OfferedTool } from "../../domain/invoke.ts";
+import { checkStanding } from "../../domain/kernel/active-actor.ts";
+import { inTeam, type Scope, type Services } from "../../domain/kernel/context.ts";
+import { Wait } from "../../domain/kernel/wait.ts";
+import { enforceBudgets } from "../../domain/spend/budgets.ts";
+import { findMember } from "../../domain/teams/members.ts";
+import { gate } from "../../domain/turns/action-gate.ts";
+import { finishStep, recordStep, type Step } from "../../domain/turns/journal.ts";
+import { handOver } from "../../domain/turns/mail-handover.ts";
+import type { Opening } from "../../domain/turns/turn-start.ts";
+import type { TurnRow } from "../../domain/turns/turns.ts";
+import { latestTurn } from "../../domain/turns/turns.ts";
+import type { Action } from "../../store/tables/approvals.ts";
+import type { Metrics } from "../telemetry/metrics.ts";
+import { endSpan, startSpan } from "../telemetry/traces.ts";
+import { EarlyEnd } from "./early-end.ts";
+import { mailPrompt } from "./prompts/mail-prompt.ts";
+import type { Attendance } from "./turn-permit.ts";
+
+export interface Runtime extends Services {
+  log: Logger;
+  metrics: Metrics;
+  tracer: Tracer | undefined;
+  /** It is stopping, and takes no more work. */
+  isDraining: boolean;
+  /** Where this host listens, for the coding CLIs that it starts. */
+  url: string;
+  slots: { turns: Slots; clis: Slots };
+  /** What each running coding CLI may call, by the token that it was given. */
+  lentTools: Map<string, LentTools>;
+}
+
+export interface LentTools {
+  tools: OfferedTool[];
+  onList(): void;
+  call(name: string, input: unknown, signal: AbortSignal): Promise<ToolResult>;
+}
+
+export interface ToolResult {
+  failed: boolean;
+  text: string;
+}
+
+/** Runs a turn to its closing text. It throws `EarlyEnd` if it cannot, and returns only once all its work has stopped. */
+export type Backend = (turn: Turn) => Promise<string>;
+
+/** A running turn, as its backend and tools see it. */
+export class Turn {
+  readonly actor: MemberActor;
+  /** Set by a backend that has recorded the turn's end together with its last step. */
+  ended: TurnRow | undefined;
+  /** Set by a backend whose closing text stopped at the model's output limit. */
+  isReplyCut = false;
+  /** The most bytes that one batch of mail or one result may add. A backend that knows the model's window sets it. */
+  room = Infinity;
+
+  constructor(
+    readonly runtime: Runtime,
+    readonly opening: Opening,
+    readonly signal: AbortSignal,
+    readonly attendance: Attendance,
+    readonly span: Span | undefined,
+  ) {
+    const { team, member, turn } = opening;
+    this.actor = { role: "member", teamId: team.id, name: member.name, turnId: turn.id, viaModel: true };
+  }
+
+  /** A change that is refused if the turn has ended meanwhile. */
+  change<T>(work: (scope: Scope) => Promise<T>): Promise<T> {
+    return this.settle(async (scope) => {
+      await checkStanding(scope, this.actor);
+      return work(scope);
+    });
+  }
+
+  /** A change to the member's conversation. A turn that has just ended may make one, until the next has begun. */
+  wrapUp(work: (scope: Scope) => Promise<unknown>): Promise<void> {
+    const { id, member } = this.opening.turn;
+    return this.settle(async (scope) => {
+      if ((await latestTurn(scope, member))?.id === id) await work(scope);
+    });
+  }
+
+  /** A change that is made even if the turn has ended. It is for what the turn has spent. */
+  settle<T>(work: (scope: Scope) => Promise<T>): Promise<T> {
+    return inTeam(this.runtime, this.actor.teamId, work);
+  }
+
+  record(step: Step): Promise<string> {
+    return this.change((scope) => recordStep(scope, this.opening.turn, step));
+  }
+
+  /** Notes something amiss that does not stop the turn. Status shows it until the member's next turn. */
+  async warn(text: string): Promise<void> {
+    this.runtime.log.warn({ member: this.actor.name }, text);
+    await this.record({ kind: "note", status: "failed", text });
+  }
+
+  /** Shows text to whoever is watching, as the model writes it. */
+  stream(text: string): void {
+    const { teamId, name: member, turnId } = this.actor;
+    const { store, clock } = this.runtime;
+    store.flash({ teamId, type: "turn.text", data: { turnId, member, text }, at: clock.now() });
+  }
+
+  call(operation: string, input: unknown, signal = this.signal): Promise<unknown> {
+    const whileWaiting = <T>(wait: () => Promise<T>) => this.attendance.away(wait);
+    return invoke(this.runtime, { actor: this.actor, signal, whileWaiting }, operation, input);
+  }
+
+  /** Returns once the operator allows the action, and refuses otherwise. */
+  async clear(action: Omit<Action, "workspace">, doing: string, signal = this.signal): Promise<void> {
+    const { workspace } = this.opening.member;
+    const asked = await this.change((scope) =>
+      gate(scope, this.actor, { ...action, workspace }, doing, this.opening.own.workspace),
+    );
+    const clearance =
+      asked instanceof Wait
+        ? await this.attendance.away(() => asked.finish(this.runtime, this.actor.teamId, signal))
+        : asked;
+    if (!clearance.allowed) throw new Refusal("forbidden", clearance.reason);
+  }
+
+  /** Journals a tool call before and after it runs. A refusal is a result for the model to read, not a failed turn. */
+  async useTool(
+    call: { tool: string; input: unknown /** If it is in the journal already. */; stepId?: string },
+    run: () => Promise<string>,
+    alongside?: (scope: Scope, result: ToolResult) => Promise<void>,
+  ): Promise<ToolResult> {
+    const id =
+      call.stepId ?? (await this.record({ kind: "tool", status: "started", tool: call.tool, input: call.input }));
+    const span = startSpan(this.runtime.tracer, {
+      operation: "execute_tool",
+      of: call.tool,
+      attributes: { "gen_ai.tool.name": call.tool, "gen_ai.tool.call.id": id },
+      parent: this.span,
+    });
+    const result = await run().then(
+      (text) => {
+        endSpan(span, {});
+        return { failed: false, text };
+      },
+      (error) => {
+        endSpan(span, { error: codeOf(error) ?? "_OTHER" });
+        this.signal.throwIfAborted();
+        // It may have taken effect, which is what the turn's next try will be told.
+        if (error instanceof StoreFailure) throw error;
+        return { failed: true, text: asRefusal(error, this.runtime.log).message };
+      },
+    );
+    await this.change(async (scope) => {
+      await finishStep(scope, this.opening.turn, id, result);
+      await alongside?.(scope, result);
+    });
+    return result;
+  }
+
+  /** The prompt for mail that has arrived during the turn, if there is any. */
+  async newMail(scope: Scope): Promise<string | undefined> {
+    // Mail needs a closing text on the thread, and a direct turn posts none.
+    const handover = this.opening.prompt ? undefined : await handOver(scope, this.actor);
+    const text = handover && mailPrompt(handover, this.room);
+    if (text) await recordStep(scope, this.opening.turn, { kind: "prompt", text });
+    return text;
+  }
+
+  /** What to end the turn with, keeping its mail, if it was paused or a budget has run out. */
+  async suspension(scope: Scope): Promise<EarlyEnd | undefined> {
+    const { name } = this.actor;
+    if (stopsFor(await stopsOf(scope), name).some((stop) => stop.cause === "paused"))
+      return new EarlyEnd({ status: "suspended", cause: "the operator paused it" });
+    const isSpent = await enforceBudgets(scope, (await findMember(scope, name)) ?? this.opening.member, "step");
+    return isSpent ? new EarlyEnd({ status: "suspended", cause: "a budget was spent" }) : undefined;
+  }
+
+  async checkpoint(): Promise<void> {
+    this.signal.throwIfAborted();
+    const suspension = await this.change((scope) => this.suspension(scope));
+    if (suspension) throw suspension;
+  }
+}
