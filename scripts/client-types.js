@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { execa } from "execa";
-import { schemasOf, typeOf } from "./spelling.js";
+import { schemasOf, typeOf } from "./schema-types.js";
 
 /** The operations' own types reach into Kysely and the drivers. The client gets them spelled out, with nothing to install. */
 export async function writeClientTypes() {

@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { operations } from "#built/domain/all-operations.js";
 import { examplesOf } from "#built/surfaces/cli/examples.js";
 import { commandsFor } from "#built/surfaces/cli/program.js";
-import { schemasOf, typeOf } from "./spelling.js";
+import { schemasOf, typeOf } from "./schema-types.js";
 
 const GENERATED = "`npm run docs` makes this page from the code.";
 

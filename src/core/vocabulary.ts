@@ -186,3 +186,8 @@ export const providerKeys: Record<Provider, [string, ...string[]]> = {
   vertex: ["GOOGLE_VERTEX_API_KEY"],
   azure: ["AZURE_API_KEY"],
 };
+
+// Who wakes whom. A team must neither loop for ever nor stop in silence, and every rule for that is here,
+// free of the database. docs/teams.md states them in prose.
+
+export const DEFAULT_TOPIC = "general";

@@ -1,8 +1,6 @@
 import type { z } from "zod";
 import * as host from "./access/host-operations.ts";
-import * as access from "./access/token-operations.ts";
 import * as catalog from "./casting/catalog-operations.ts";
-import * as casting from "./casting/operations.ts";
 import * as telegram from "./channels/telegram/operations.ts";
 import * as contracts from "./contracts/operations.ts";
 import * as context from "./knowledge/context/operations.ts";
@@ -12,8 +10,6 @@ import * as memory from "./knowledge/memory/operations.ts";
 import * as recall from "./knowledge/recall/operations.ts";
 import * as sessions from "./knowledge/work-sessions/operations.ts";
 import * as asks from "./messaging/ask-operations.ts";
-import * as reading from "./messaging/long-message-operations.ts";
-import * as mail from "./messaging/mail-operations.ts";
 import * as posts from "./messaging/post-operations.ts";
 import * as peers from "./peers/operations.ts";
 import * as schedules from "./schedules/operations.ts";
@@ -28,11 +24,18 @@ import * as graphs from "./tasks/graphs/operations.ts";
 import * as profiles from "./teams/profile-operations.ts";
 import * as controls from "./turns/control-operations.ts";
 import * as journal from "./turns/journal-operations.ts";
+import * as reading from "./turns/long-message-operations.ts";
+import * as mail from "./turns/mail-operations.ts";
 import * as resets from "./turns/reset-operations.ts";
 import * as status from "./turns/status-operations.ts";
 import * as approvals from "./workflows/approvals/operations.ts";
+import * as proposals from "./workflows/contracts/operations.ts";
+import * as interventions from "./workflows/graphs/operations.ts";
+import * as casting from "./workflows/members/cast-operations.ts";
 import * as members from "./workflows/members/operations.ts";
+import * as squadImport from "./workflows/members/squad-operations.ts";
 import * as teams from "./workflows/team-operations.ts";
+import * as access from "./workflows/token-operations.ts";
 import * as waiting from "./workflows/wait-operations.ts";
 
 const all = {
@@ -43,6 +46,9 @@ const all = {
   ...asks,
   ...mail,
   ...contracts,
+  ...proposals,
+  ...interventions,
+  ...squadImport,
   ...status,
   ...waiting,
   ...controls,

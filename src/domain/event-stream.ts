@@ -3,9 +3,9 @@ import type { Actor } from "../core/actor.ts";
 import { iso } from "../core/clock.ts";
 import { eventsAfter, type Happening } from "../store/events.ts";
 import { reading, type Services, withTeam } from "./kernel/context.ts";
+import { teamFor } from "./kernel/team-lookup.ts";
 import { messageById } from "./messaging/message-log.ts";
 import { viewMessage } from "./messaging/message-view.ts";
-import { teamFor } from "./teams/teams.ts";
 
 export interface StreamedEvent {
   /** Absent on passing detail, such as streamed text, which is not replayed. */

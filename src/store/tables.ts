@@ -37,3 +37,5 @@ export interface Tables
 
 export type Database = Kysely<Tables>;
 export type Row<Table extends keyof Tables> = Selectable<Tables[Table]>;
+
+export type TurnRow = Row<"turns">;

@@ -4,7 +4,7 @@ import { name as memberName } from "../../src/core/fields.ts";
 import { readSettings } from "../../src/core/settings.ts";
 import { nameKey } from "../../src/core/text.ts";
 import { chooseUniverse, drawNames } from "../../src/domain/casting/cast-names.ts";
-import { readCatalog } from "../../src/domain/casting/catalog.ts";
+import { readCatalog } from "../../src/domain/teams/catalog.ts";
 import { folder } from "../support/places.ts";
 
 const shipped = () => readCatalog(readSettings({ TROUPE_HOME: folder() }));

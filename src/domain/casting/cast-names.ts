@@ -1,7 +1,7 @@
 import { digest } from "../../core/id.ts";
 import { nameKey } from "../../core/text.ts";
-import { isReserved } from "../workflows/members/enrolment.ts";
-import type { Universe } from "./catalog.ts";
+import type { Universe } from "../teams/catalog.ts";
+import { isReserved } from "../teams/system-agents.ts";
 
 // How a team gets its universe and its members their names. The same inputs always give the same answer.
 

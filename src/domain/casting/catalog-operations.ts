@@ -2,8 +2,8 @@ import { z } from "zod";
 import { skippedView } from "../../core/folder.ts";
 import { everyone, hostOperation } from "../kernel/operation.ts";
 import { numericCursor, pageInput, pageOf } from "../kernel/page.ts";
-import type { Catalog } from "./catalog.ts";
-import { readCatalog } from "./catalog.ts";
+import type { Catalog } from "../teams/catalog.ts";
+import { readCatalog } from "../teams/catalog.ts";
 
 const listing = <Name extends string, Item extends z.ZodObject>(
   name: Name,

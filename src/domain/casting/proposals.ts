@@ -9,11 +9,11 @@ import { pack, unpack } from "../../store/columns.ts";
 import type { Cast, Part } from "../../store/tables/casting.ts";
 import type { Row } from "../../store/tables.ts";
 import type { Scope } from "../kernel/context.ts";
+import type { Catalog } from "../teams/catalog.ts";
+import { compileCharter } from "../teams/catalog.ts";
 import type { Member } from "../teams/members.ts";
 import { allMembers, charterOf, isProjectMember } from "../teams/members.ts";
 import { drawNames } from "./cast-names.ts";
-import type { Catalog } from "./catalog.ts";
-import { compileCharter } from "./catalog.ts";
 import type { Nomination } from "./role-match.ts";
 import { poolOf } from "./universe.ts";
 

@@ -5,7 +5,7 @@ import { parseYaml } from "../../core/documents.ts";
 import { Folder } from "../../core/folder.ts";
 import type { Limits } from "../../core/limits.ts";
 import { clip } from "../../core/text.ts";
-import type { CatalogRole } from "./catalog.ts";
+import type { CatalogRole } from "../teams/catalog.ts";
 
 /** What a workspace shows of the work that it needs. */
 export interface Survey {

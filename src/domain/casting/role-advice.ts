@@ -6,8 +6,8 @@ import { distinct } from "../../core/lists.ts";
 import { clip, quote, storable } from "../../core/text.ts";
 import type { Cast } from "../../store/tables/casting.ts";
 import type { Steps } from "../kernel/operation.ts";
-import type { CatalogRole } from "./catalog.ts";
-import { findIn } from "./catalog.ts";
+import type { CatalogRole } from "../teams/catalog.ts";
+import { findIn } from "../teams/catalog.ts";
 import type { Survey } from "./repository-survey.ts";
 
 const INSTRUCTIONS = `You choose the roles for a small team of AI agents. Every member costs money, so choose the fewest that cover the work, usually three to five.

@@ -1,6 +1,6 @@
 import { listOf, plural } from "../../core/text.ts";
 import { termsOf } from "../knowledge/recall/terms.ts";
-import type { CatalogRole } from "./catalog.ts";
+import type { CatalogRole } from "../teams/catalog.ts";
 import type { Survey } from "./repository-survey.ts";
 import { patternsOf } from "./repository-survey.ts";
 

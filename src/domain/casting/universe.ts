@@ -2,20 +2,11 @@ import { Refusal } from "../../core/errors.ts";
 import { listOf, nameKey } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
 import type { Scope } from "../kernel/context.ts";
+import { confirmedCasts } from "../teams/cast-history.ts";
+import type { Catalog, CatalogRole } from "../teams/catalog.ts";
+import { findIn, readCatalog, universeNamed } from "../teams/catalog.ts";
 import { activeMembers, allMembers, isProjectMember } from "../teams/members.ts";
 import { chooseUniverse, drawNames } from "./cast-names.ts";
-import type { Catalog, CatalogRole } from "./catalog.ts";
-import { findIn, readCatalog, universeNamed } from "./catalog.ts";
-
-export const confirmedCasts = ({ tx, team }: Scope) =>
-  tx
-    .selectFrom("casts")
-    .selectAll()
-    .where("team_id", "=", team.id)
-    .where("confirmed_at", "is not", null)
-    .orderBy("confirmed_at")
-    .orderBy("id")
-    .execute();
 
 /** The universe that was asked for, else the one that the team's members have, else a new one. */
 export async function universeFor(scope: Scope, catalog: Catalog, seed: string, wanted?: string): Promise<string> {

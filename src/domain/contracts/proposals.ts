@@ -5,10 +5,8 @@ import { listOf, quote } from "../../core/text.ts";
 import { pack } from "../../store/columns.ts";
 import type { Scope } from "../kernel/context.ts";
 import { send } from "../messaging/member-post.ts";
-import { setTopicStatus, topicNamed } from "../messaging/topics.ts";
-import { flagNodesBuiltOn } from "../tasks/graphs/contract-revisions.ts";
+import { setTopicStatus, topicFor, topicNamed } from "../messaging/topics.ts";
 import { activeMember } from "../teams/members.ts";
-import { topicFor } from "../turns/turns.ts";
 import { type Contract, contractById } from "./contracts.ts";
 import { withdrawReminders } from "./verdicts.ts";
 
@@ -62,7 +60,6 @@ export async function propose(scope: Scope, actor: MemberActor, proposal: Propos
   if (revises) {
     await tx.updateTable("contracts").set({ version, status: "proposed" }).where("id", "=", id).execute();
     await withdrawReminders(scope, revises);
-    await flagNodesBuiltOn(scope, id, version);
   } else {
     await tx.insertInto("contracts").values({ id, team_id: team.id, version, status: "proposed" }).execute();
   }

@@ -1,15 +1,15 @@
 import { Refusal } from "../../core/errors.ts";
 import { nameKey, quote } from "../../core/text.ts";
 import type { ContractStatus, Verdict } from "../../core/vocabulary.ts";
+import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import { withdraw } from "../approvals/inbox.ts";
 import type { Scope } from "../kernel/context.ts";
 import { noteFinished } from "../knowledge/decisions/reviews.ts";
-import { fileContract } from "../knowledge/decisions/submissions.ts";
 import { recordProgress } from "../messaging/exchange-limits.ts";
 import { screen } from "../messaging/injection-screen.ts";
 import { send } from "../messaging/member-post.ts";
 import { notify } from "../messaging/message-log.ts";
-import { DEFAULT_TOPIC } from "../messaging/wake-rules.ts";
+import { fileContract } from "./agreed-decision.ts";
 import { type Contract, currentContracts, partiesOf, updateParty, verdictSubject } from "./contracts.ts";
 
 const label = ({ id, version }: Contract) => `contract ${id} version ${version}`;

@@ -2,10 +2,10 @@ import { z } from "zod";
 import type { Actor, Role } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { reference } from "../../core/fields.ts";
-import { teamFor } from "../teams/teams.ts";
 import { checkStanding } from "./active-actor.ts";
 import type { Team } from "./context.ts";
 import { type HostScope, inHost, inTeam, reading, type Scope, type Services, withTeam } from "./context.ts";
+import { teamFor } from "./team-lookup.ts";
 import { Wait } from "./wait.ts";
 
 export interface Call {

@@ -5,11 +5,11 @@ import type { Scope } from "../kernel/context.ts";
 import { members, teamOperation } from "../kernel/operation.ts";
 import { Wait } from "../kernel/wait.ts";
 import { activeMember } from "../teams/members.ts";
-import { topicFor } from "../turns/turns.ts";
 import { answerAsk, findAsk, openAsks, updateAsk } from "./asks.ts";
 import { send } from "./member-post.ts";
 import { markInline, messageById } from "./message-log.ts";
 import { messageView, viewMessage } from "./message-view.ts";
+import { topicFor } from "./topics.ts";
 import { cycleThrough } from "./wake-rules.ts";
 
 const askResult = z.object({

@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
-import { noteProposalsShown } from "../contracts/contracts.ts";
 import type { Scope } from "../kernel/context.ts";
 import type { Message } from "./message-log.ts";
 import type { HandledMail } from "./wake-rules.ts";
@@ -58,23 +57,6 @@ const firstWaking = prepared((db, teamId: string, member: string, cursor: number
 
 export const hasWakingMail = async ({ tx, team }: Scope, member: string, cursor: number) =>
   (await firstWaking(tx, team.id, member, cursor)).length > 0;
-
-const raiseShown = prepared((db, teamId: string, member: string, shown: number) =>
-  db
-    .updateTable("members")
-    .set({ shown })
-    .where("team_id", "=", teamId)
-    .where("name", "=", member)
-    .where("shown", "<", shown),
-);
-
-export async function markShown(scope: Scope, member: string, mail: Mail[]): Promise<void> {
-  const last = mail.at(-1);
-  if (!last) return;
-  await raiseShown(scope.tx, scope.team.id, member, last.seq);
-  const proposals = mail.filter((item) => item.kind === "proposal").map((item) => item.id);
-  await noteProposalsShown(scope, member, proposals);
-}
 
 export const asHandled = ({ sender, recipient, topic, chain, mode }: Mail): HandledMail => ({
   from: sender,

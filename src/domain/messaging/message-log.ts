@@ -3,12 +3,13 @@ import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
 import { quote, storable } from "../../core/text.ts";
 import type { MessageKind } from "../../core/vocabulary.ts";
+import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import { pack } from "../../store/columns.ts";
 import { insertRows, prepared } from "../../store/prepared.ts";
 import type { Database, Row } from "../../store/tables.ts";
 import type { Scope } from "../kernel/context.ts";
 import { topicNamed } from "./topics.ts";
-import { type Address, audience, DEFAULT_TOPIC, type Delivery } from "./wake-rules.ts";
+import { type Address, audience, type Delivery } from "./wake-rules.ts";
 
 export type Message = Row<"messages">;
 

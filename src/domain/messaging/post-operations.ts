@@ -3,19 +3,17 @@ import { isMemberName, OPERATOR } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { nameKey } from "../../core/text.ts";
-import { messageKinds } from "../../core/vocabulary.ts";
+import { DEFAULT_TOPIC, messageKinds } from "../../core/vocabulary.ts";
 import { mentions } from "../../store/text-match.ts";
 import { everyone, members, owner, teamOperation } from "../kernel/operation.ts";
 import { numericCursor, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { activeMember, anyMember } from "../teams/members.ts";
-import { topicFor } from "../turns/turns.ts";
 import { answerAsk, openAsks } from "./asks.ts";
 import { parkIfForOperator, send } from "./member-post.ts";
 import { earlierTry } from "./message-log.ts";
 import { messageView, viewMessage, viewMessages } from "./message-view.ts";
 import { postAsOperator } from "./operator-post.ts";
-import { topicNamed } from "./topics.ts";
-import { DEFAULT_TOPIC } from "./wake-rules.ts";
+import { topicFor, topicNamed } from "./topics.ts";
 
 const post = z.object({
   text: field.text,

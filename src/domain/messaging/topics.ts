@@ -1,6 +1,8 @@
+import type { MemberActor } from "../../core/actor.ts";
 import { nameKey } from "../../core/text.ts";
 import type { TopicStatus } from "../../core/vocabulary.ts";
-import { prepared } from "../../store/prepared.ts";
+import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
+import { prepared, theOne } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import type { Scope } from "../kernel/context.ts";
 
@@ -32,4 +34,12 @@ export async function setTopicStatus(scope: Scope, topic: Topic, status: TopicSt
   if (topic.status === status) return;
   await updateTopic(scope, topic.name).set({ status }).execute();
   scope.announce("topic.updated", { topic: topic.name, status });
+}
+
+const topicOfTurn = prepared((db, id: string) => db.selectFrom("turns").select("topic").where("id", "=", id));
+
+/** A message with no topic takes that of the mail that woke the turn. */
+export async function topicFor(scope: Scope, { turnId }: MemberActor, given: string | undefined): Promise<string> {
+  if (given || !turnId) return given ?? DEFAULT_TOPIC;
+  return (await theOne(topicOfTurn(scope.tx, turnId))).topic;
 }

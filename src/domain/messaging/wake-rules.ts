@@ -1,9 +1,5 @@
 import { isMemberName, OPERATOR } from "../../core/actor.ts";
-
-// Who wakes whom. A team must neither loop for ever nor stop in silence, and every rule for that is here,
-// free of the database. docs/teams.md states them in prose.
-
-export const DEFAULT_TOPIC = "general";
+import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 
 /** Counts as an empty closing text, for a model or CLI that cannot bring itself to say nothing. */
 

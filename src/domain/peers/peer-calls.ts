@@ -5,9 +5,9 @@ import * as field from "../../core/fields.ts";
 import { lift } from "../approvals/blocks.ts";
 import type { Services } from "../kernel/context.ts";
 import { inTeam, reading } from "../kernel/context.ts";
+import { teamFor } from "../kernel/team-lookup.ts";
 import { membersWithMail } from "../messaging/mail.ts";
 import { findMember } from "../teams/members.ts";
-import { teamFor } from "../teams/teams.ts";
 import { runningTurns } from "../turns/turns.ts";
 import type { Peer } from "./peers.ts";
 

@@ -2,9 +2,8 @@ import { sql } from "kysely";
 import { iso } from "../../core/clock.ts";
 import type { Tokens } from "../../core/models/list-prices.ts";
 import { prepared } from "../../store/prepared.ts";
-import type { Row } from "../../store/tables.ts";
+import type { Row, TurnRow } from "../../store/tables.ts";
 import type { Scope } from "../kernel/context.ts";
-import type { TurnRow } from "../turns/turns.ts";
 
 export interface Usage extends Tokens {
   /** Null if the price is unknown. */

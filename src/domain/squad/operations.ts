@@ -2,18 +2,14 @@ import { z } from "zod";
 import * as field from "../../core/fields.ts";
 import { skippedView } from "../../core/folder.ts";
 import { findRepository } from "../../workspace/git/repository.ts";
-import type { Scope } from "../kernel/context.ts";
 import type { Steps } from "../kernel/operation.ts";
 import { owner, ownerAndViewers, stepwiseOperation } from "../kernel/operation.ts";
-import { allMembers } from "../teams/members.ts";
+import { namesIn } from "../teams/members.ts";
 import { workspaceFolder } from "../teams/workspace.ts";
+import { adoptionView } from "../workflows/members/squad-import.ts";
 import { importInbox, readInbox, rosterOf } from "./inbox-import.ts";
 import { commitMirror, mirrorChanges, syncView } from "./mirror-commit.ts";
-import { exportMirror, exportsOf, exportView } from "./mirror-export.ts";
-import { readSquad } from "./squad-folder.ts";
-import { adopt, adoptionView } from "./squad-import.ts";
-
-const namesIn = async (scope: Scope) => (await allMembers(scope)).map(({ name }) => name);
+import { exportMirror, exportView } from "./mirror-export.ts";
 
 export const memoryExport = stepwiseOperation({
   name: "memory_export",
@@ -43,38 +39,6 @@ export const memoryImport = stepwiseOperation({
     const workspace = workspaceFolder(steps);
     const files = readInbox(workspace, rosterOf(await namesIn(steps)));
     return { ...(await steps.change((scope) => importInbox(scope, workspace, files))), skipped: workspace.skipped };
-  },
-});
-
-/** Thrown to roll a dry run back. */
-class Rehearsal extends Error {
-  constructor(readonly adoption: z.output<typeof adoptionView>) {
-    super("a dry run");
-  }
-}
-
-export const squadImport = stepwiseOperation({
-  name: "squad_import",
-  description:
-    "Adopt the workspace's whole .squad/ folder. Decisions and memories arrive as legacy, for review. It is safe to repeat.",
-  allow: owner,
-  input: z.object({ dry_run: z.boolean().default(false) }),
-  output: adoptionView.extend({
-    dryRun: z.boolean(),
-    skipped: skippedView,
-    ignored: z.array(z.string()).describe("Files and folders that Troupe has no use for."),
-  }),
-  async run(steps, { dry_run: dryRun }) {
-    const workspace = workspaceFolder(steps);
-    const squad = readSquad(workspace, await namesIn(steps), (await exportsOf(steps)).isOwn);
-    const adoption = await steps
-      .change(async (scope) => {
-        const done = await adopt(scope, workspace, squad);
-        if (dryRun) throw new Rehearsal(done);
-        return done;
-      })
-      .catch((error) => (error instanceof Rehearsal ? error.adoption : Promise.reject(error)));
-    return { ...adoption, dryRun, skipped: workspace.skipped, ignored: squad.ignored };
   },
 });
 

@@ -158,3 +158,5 @@ export const viewMember = (member: Member): z.output<typeof memberView> => ({
   createdAt: iso(member.created_at),
   retiredAt: isoOrNull(member.retired_at),
 });
+
+export const namesIn = async (scope: Scope) => (await allMembers(scope)).map(({ name }) => name);

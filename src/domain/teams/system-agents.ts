@@ -1,4 +1,5 @@
-import { COORDINATOR, SCRIBE } from "../../core/actor.ts";
+import { COORDINATOR, isMemberName, SCRIBE } from "../../core/actor.ts";
+import { nameKey } from "../../core/text.ts";
 
 export const systemAgents = [
   {
@@ -20,3 +21,6 @@ Check decision_list and the inbox first, then file each new point with decision_
 Say only what the thread supports, and name who said it. If nothing is worth keeping, say nothing.`,
   },
 ] as const;
+
+export const isReserved = (name: string) =>
+  !isMemberName(nameKey(name)) || systemAgents.some((agent) => nameKey(agent.name) === nameKey(name));

@@ -1,43 +1,11 @@
 import { z } from "zod";
-import type { Actor } from "../../core/actor.ts";
 import { iso, isoOrNull, SECOND } from "../../core/clock.ts";
-import { Refusal } from "../../core/errors.ts";
 import { backend, budget, permission } from "../../core/fields.ts";
-import { listOf, nameKey, quote } from "../../core/text.ts";
 import { reviewPolicies } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
-import { prepared, theOne } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
-import type { HostScope, Team } from "../kernel/context.ts";
-import { teamRow } from "../kernel/context.ts";
+import type { Team } from "../kernel/context.ts";
 import { commandSettingsOf, commandSettingsView } from "./command-settings.ts";
-
-const teamByKey = prepared((db, key: string) => db.selectFrom("teams").selectAll().where("key", "=", key));
-
-/** The team that a caller means. A token that is bound to one team learns nothing about the others. */
-export async function teamFor({ tx }: HostScope, actor: Actor, reference: string | undefined): Promise<Team> {
-  if (actor.teamId) {
-    const own = await theOne(teamRow(tx, actor.teamId));
-    if (reference === undefined || reference === own.id || nameKey(reference) === own.key) return own;
-    throw new Refusal("forbidden", `This token reaches ${own.name} only.`);
-  }
-  if (reference !== undefined) {
-    const [byId] = reference.startsWith("team_") ? await teamRow(tx, reference) : [];
-    const team = byId ?? (await teamByKey(tx, nameKey(reference)))[0];
-    if (team) return team;
-  }
-  const known = await tx
-    .selectFrom("teams")
-    .select("name")
-    .where("archived_at", "is", null)
-    .orderBy("key")
-    .limit(50)
-    .execute();
-  const choices = `Teams: ${listOf(known.map((team) => team.name))}.`;
-  throw reference === undefined
-    ? new Refusal("invalid", `project_id: is required. ${choices}`)
-    : new Refusal("not-found", `No team ${quote(reference)}. ${choices}`);
-}
 
 export async function openTeamIds(db: Database): Promise<string[]> {
   const teams = await db.selectFrom("teams").select("id").where("archived_at", "is", null).execute();

@@ -7,7 +7,7 @@ import { type Approval, approvalsOn, park, updateApproval } from "../approvals/i
 import type { Scope } from "../kernel/context.ts";
 import { Wait } from "../kernel/wait.ts";
 import { markInline, messageById, notify } from "../messaging/message-log.ts";
-import { topicFor } from "./turns.ts";
+import { topicFor } from "../messaging/topics.ts";
 
 type Clearance = { allowed: true } | { allowed: false; reason: string };
 

@@ -2,8 +2,8 @@ import { clip } from "../../core/text.ts";
 import type { CodingAgentName } from "../../core/vocabulary.ts";
 import { pack, unpack } from "../../store/columns.ts";
 import type { RunningTotals } from "../../store/tables/turns.ts";
+import type { TurnRow } from "../../store/tables.ts";
 import type { Scope } from "../kernel/context.ts";
-import type { TurnRow } from "./turns.ts";
 
 /** A member's conversation, as a coding CLI keeps it. */
 export interface Session {

@@ -5,12 +5,12 @@ import { backend, reference } from "../../core/fields.ts";
 import { quote } from "../../core/text.ts";
 import { stepKinds, stepStatuses, turnStatuses } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
+import type { TurnRow } from "../../store/tables.ts";
 import { ownerAndViewers, teamOperation } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { withLabels } from "../knowledge/context/labels.ts";
 import { explained, receiptView } from "../knowledge/context/receipt.ts";
 import { anyMember } from "../teams/members.ts";
-import type { TurnRow } from "./turns.ts";
 
 const turnView = z.object({
   id: z.string(),

@@ -3,8 +3,8 @@ import { clip, storable } from "../../core/text.ts";
 import type { StepKind, StepStatus } from "../../core/vocabulary.ts";
 import { packChange } from "../../store/columns.ts";
 import { insertRows, prepared } from "../../store/prepared.ts";
+import type { TurnRow } from "../../store/tables.ts";
 import type { Scope } from "../kernel/context.ts";
-import type { TurnRow } from "./turns.ts";
 
 export interface Step {
   kind: StepKind;

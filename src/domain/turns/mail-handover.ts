@@ -1,9 +1,10 @@
 import { sql } from "kysely";
 import type { MemberActor } from "../../core/actor.ts";
 import { prepared } from "../../store/prepared.ts";
+import { noteProposalsShown } from "../contracts/contracts.ts";
 import type { Scope } from "../kernel/context.ts";
 import { openAsks } from "../messaging/asks.ts";
-import { asHandled, type Mail, mailAfter, markShown } from "../messaging/mail.ts";
+import { asHandled, type Mail, mailAfter } from "../messaging/mail.ts";
 import { type Closing, closing } from "../messaging/wake-rules.ts";
 import { anyMember, type Member } from "../teams/members.ts";
 
@@ -64,4 +65,21 @@ export async function handOver(scope: Scope, { name }: MemberActor): Promise<Han
   if (mail.length === 0) return undefined;
   scope.announce("mail.updated", { member: name });
   return { mail, closing: await closingFor(scope, { ...member, shown: batch.at(-1)?.seq ?? member.shown }) };
+}
+
+const raiseShown = prepared((db, teamId: string, member: string, shown: number) =>
+  db
+    .updateTable("members")
+    .set({ shown })
+    .where("team_id", "=", teamId)
+    .where("name", "=", member)
+    .where("shown", "<", shown),
+);
+
+export async function markShown(scope: Scope, member: string, mail: Mail[]): Promise<void> {
+  const last = mail.at(-1);
+  if (!last) return;
+  await raiseShown(scope.tx, scope.team.id, member, last.seq);
+  const proposals = mail.filter((item) => item.kind === "proposal").map((item) => item.id);
+  await noteProposalsShown(scope, member, proposals);
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import { reference } from "../../core/fields.ts";
 import { unpack } from "../../store/columns.ts";
+import type { TurnRow } from "../../store/tables.ts";
 import { lift } from "../approvals/blocks.ts";
 import type { Scope } from "../kernel/context.ts";
 import { owner, teamOperation } from "../kernel/operation.ts";
@@ -11,7 +12,7 @@ import { deskOf } from "../tasks/graphs/attempts.ts";
 import { activeMember, type Member, updateMember } from "../teams/members.ts";
 import { closePrompt } from "./direct-prompts.ts";
 import { memberStatuses, memberStatusView } from "./member-status.ts";
-import { latestTurn, type TurnRow } from "./turns.ts";
+import { latestTurn } from "./turns.ts";
 
 /** Counts what a turn was given as handled. The messages stay on the thread. */
 async function skipMailOf(scope: Scope, member: Member, turn: TurnRow): Promise<void> {

@@ -4,6 +4,7 @@ import { storable } from "../../core/text.ts";
 import type { TurnStatus } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import { prepared } from "../../store/prepared.ts";
+import type { TurnRow } from "../../store/tables.ts";
 import { stop } from "../approvals/blocks.ts";
 import type { Scope } from "../kernel/context.ts";
 import { answerAsk, cancelAsks, findAsk } from "../messaging/asks.ts";
@@ -15,7 +16,6 @@ import { anyMember, type Member } from "../teams/members.ts";
 import { closePrompt } from "./direct-prompts.ts";
 import { closingFor } from "./mail-handover.ts";
 import { type Failure, nextTry } from "./retry-policy.ts";
-import type { TurnRow } from "./turns.ts";
 
 export type Outcome =
   | { status: "completed"; text: string; isCut?: boolean }

@@ -3,7 +3,7 @@ import { pack, unpack } from "../../store/columns.ts";
 import { insertRows } from "../../store/prepared.ts";
 import type { Guest } from "../../store/tables/remote.ts";
 import type { Receipt } from "../../store/tables/turns.ts";
-import type { Row } from "../../store/tables.ts";
+import type { Row, TurnRow } from "../../store/tables.ts";
 import { stopsFor, stopsOf } from "../approvals/blocks.ts";
 import type { Scope, Team } from "../kernel/context.ts";
 import type { Briefing } from "../knowledge/context/briefing.ts";
@@ -20,7 +20,7 @@ import { activeMembers, charterOf, isStaffed, type Member } from "../teams/membe
 import { type Profile, profileNamed } from "../teams/profiles.ts";
 import { nextPrompt } from "./direct-prompts.ts";
 import { asksShownTo, type Handover, takeBatch } from "./mail-handover.ts";
-import { latestTurn, type TurnRow, turnsOf } from "./turns.ts";
+import { latestTurn, turnsOf } from "./turns.ts";
 
 export interface Unfinished {
   cause: string;

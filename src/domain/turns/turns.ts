@@ -1,11 +1,6 @@
 import { sql } from "kysely";
-import type { MemberActor } from "../../core/actor.ts";
 import { prepared, theOne } from "../../store/prepared.ts";
-import type { Row } from "../../store/tables.ts";
 import type { Scope } from "../kernel/context.ts";
-import { DEFAULT_TOPIC } from "../messaging/wake-rules.ts";
-
-export type TurnRow = Row<"turns">;
 
 const running = prepared((db, teamId: string) =>
   db.selectFrom("turns").selectAll().where("team_id", "=", teamId).where("ended_at", "is", null),
@@ -31,9 +26,3 @@ export const turnById = ({ tx }: Scope, id: string) => theOne(turnRow(tx, id));
 
 export const turnsOf = ({ tx, team }: Scope, member: string) =>
   tx.selectFrom("turns").selectAll().where("team_id", "=", team.id).where("member", "=", member);
-
-/** A message with no topic takes that of the mail that woke the turn. */
-export async function topicFor(scope: Scope, { turnId }: MemberActor, given: string | undefined): Promise<string> {
-  if (given || !turnId) return given ?? DEFAULT_TOPIC;
-  return (await turnById(scope, turnId)).topic;
-}

@@ -3,9 +3,9 @@ import type { Database } from "../../store/tables.ts";
 import { lift } from "../approvals/blocks.ts";
 import type { Scope } from "../kernel/context.ts";
 import { liveAttempts } from "../tasks/graphs/attempts.ts";
-import { doubtAttempt } from "../tasks/graphs/interventions.ts";
 import { abandonWorktree } from "../tasks/graphs/step-leases.ts";
 import { endTurn } from "../turns/turn-end.ts";
+import { doubtAttempt } from "./graphs/interventions.ts";
 
 const isLeftBehind = sql<SqlBool>`not exists (select 1 from hosts where hosts.id = host_id)`;
 

@@ -7,17 +7,18 @@ import { nameKey } from "../../core/text.ts";
 import { reviewPolicies } from "../../core/vocabulary.ts";
 import { flagChange, pack, packChange } from "../../store/columns.ts";
 import { lift } from "../approvals/blocks.ts";
-import { readCatalog, universeNamed } from "../casting/catalog.ts";
 import type { HostScope } from "../kernel/context.ts";
 import { everyone, hostOperation, owner, teamOperation } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { teamFor } from "../kernel/team-lookup.ts";
 import { warnOfOverflow } from "../knowledge/context/boundaries.ts";
 import { followWorkspace } from "../tasks/graphs/graph-repository.ts";
+import { readCatalog, universeNamed } from "../teams/catalog.ts";
 import { commandColumns, commandSettings } from "../teams/command-settings.ts";
 import { allMembers, memberView, viewMember } from "../teams/members.ts";
-import { teamFor, teamView, viewTeam } from "../teams/teams.ts";
+import { teamView, viewTeam } from "../teams/teams.ts";
 import { workspaceChange } from "../teams/workspace.ts";
-import { archive } from "./members/retirement.ts";
+import { archive } from "./team-archive.ts";
 
 const teamSettings = {
   workspace: field.text.nullish().describe("An absolute path on the host's machine."),

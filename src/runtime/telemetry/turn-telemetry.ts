@@ -3,7 +3,7 @@ import { SECOND } from "../../core/clock.ts";
 import { splitModel } from "../../core/models/endpoints.ts";
 import type { Outcome } from "../../domain/turns/turn-end.ts";
 import type { Opening } from "../../domain/turns/turn-start.ts";
-import type { TurnRow } from "../../domain/turns/turns.ts";
+import type { TurnRow } from "../../store/tables.ts";
 import type { Runtime } from "../turns/turn.ts";
 import { endSpan, providerName, startSpan } from "./traces.ts";
 

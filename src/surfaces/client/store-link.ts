@@ -5,7 +5,7 @@ import { authenticate } from "../../domain/access/tokens.ts";
 import { followEvents } from "../../domain/event-stream.ts";
 import { invoke } from "../../domain/invoke.ts";
 import { reading } from "../../domain/kernel/context.ts";
-import { teamFor } from "../../domain/teams/teams.ts";
+import { teamFor } from "../../domain/kernel/team-lookup.ts";
 import { lastEventId } from "../../store/events.ts";
 import { openStore } from "../../store/store.ts";
 import type { Link } from "./link.ts";

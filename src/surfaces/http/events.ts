@@ -5,7 +5,7 @@ import { Refusal } from "../../core/errors.ts";
 import { checkJson } from "../../core/limits.ts";
 import { followEvents } from "../../domain/event-stream.ts";
 import { reading } from "../../domain/kernel/context.ts";
-import { teamFor } from "../../domain/teams/teams.ts";
+import { teamFor } from "../../domain/kernel/team-lookup.ts";
 import type { Runtime } from "../../runtime/turns/turn.ts";
 import { lastEventId } from "../../store/events.ts";
 import type { Authenticated } from "./authenticated.ts";

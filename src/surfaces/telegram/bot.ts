@@ -5,7 +5,8 @@ import { MINUTE, SECOND, sleepUntil } from "../../core/clock.ts";
 import { messageOf, Refusal, StoreFailure } from "../../core/errors.ts";
 import { proxyFor } from "../../core/outbound.ts";
 import { clip, storable } from "../../core/text.ts";
-import { tellChat, updateTelegram } from "../../domain/channels/outbox.ts";
+import { tellChat } from "../../domain/approvals/outbox.ts";
+import { updateTelegram } from "../../domain/channels/telegram/binding.ts";
 import type { ChatMessage } from "../../domain/channels/telegram/chat.ts";
 import {
   admit,
@@ -46,7 +47,7 @@ async function handle(runtime: Runtime, message: ChatMessage, stopping: AbortSig
   try {
     if (escalation) await inTeam(runtime, escalation.team_id, (scope) => replyFromChat(scope, message));
     else if (message.text.startsWith("/")) answer = "Reply to an escalation, or say what to tell which team.";
-    else answer = await (await import("./relay-model.ts")).relay(runtime, message, stopping);
+    else answer = await (await import("../../runtime/channels/relay-model.ts")).relay(runtime, message, stopping);
   } catch (error) {
     if (!(error instanceof Refusal) || error instanceof StoreFailure) throw error;
     answer = error.message;

@@ -13,8 +13,8 @@ import { Form } from "../ui/form.tsx";
 import { usePathPart } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Page } from "../ui/page.tsx";
-import type { Box } from "./drawing.tsx";
-import { Drawing } from "./drawing.tsx";
+import type { Box } from "./diagram.tsx";
+import { Drawing } from "./diagram.tsx";
 import type { Planned } from "./node-fields.tsx";
 import { NodeFields, titleOf } from "./node-fields.tsx";
 

@@ -14,8 +14,8 @@ import { Input } from "../ui/fields.tsx";
 import { usePathPart, useUrlState } from "../ui/kept-state.ts";
 import { Loaded, ROWS } from "../ui/loaded.tsx";
 import { Notice, Page } from "../ui/page.tsx";
-import type { Box } from "./drawing.tsx";
-import { Drawing } from "./drawing.tsx";
+import type { Box } from "./diagram.tsx";
+import { Drawing } from "./diagram.tsx";
 import { graphState } from "./graphs-page.tsx";
 import { NodeDrawer, nodeState } from "./node-drawer.tsx";
 

@@ -16,7 +16,7 @@ import { Paged } from "../ui/loaded.tsx";
 import { Empty, Page } from "../ui/page.tsx";
 import { NewTask, TaskDialog } from "./task-dialogs.tsx";
 import { ConflictNotice, TaskName } from "./task-fields.tsx";
-import { useTaskUpdate } from "./updating.ts";
+import { useTaskUpdate } from "./task-update.ts";
 
 const columns: [title: string, filter: InputOf<"task_list">][] = [
   ["Blocked", { status: "pending", ready: false }],

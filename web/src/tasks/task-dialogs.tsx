@@ -12,8 +12,8 @@ import { Markdown } from "../ui/markdown.tsx";
 import { Facts } from "../ui/page.tsx";
 import type { Draft } from "./task-fields.tsx";
 import { ConflictNotice, draftOf, TaskFields, TaskName } from "./task-fields.tsx";
-import type { Step } from "./updating.ts";
-import { useTaskUpdate } from "./updating.ts";
+import type { Step } from "./task-update.ts";
+import { useTaskUpdate } from "./task-update.ts";
 
 export function NewTask({ onClose }: { onClose(): void }) {
   const { project_id } = useTeam();

@@ -7,7 +7,7 @@ import { Button } from "../ui/button.tsx";
 import { Check, Group, Input, Select, TextArea, toggled } from "../ui/fields.tsx";
 import { SearchBox } from "../ui/filters.tsx";
 import { Notice } from "../ui/page.tsx";
-import type { useTaskUpdate } from "./updating.ts";
+import type { useTaskUpdate } from "./task-update.ts";
 
 export function TaskName({ id }: { id: string }) {
   return useRead("task_get", { project_id: useTeam().project_id, task_id: id }).data?.subject ?? "…";

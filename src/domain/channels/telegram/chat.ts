@@ -1,12 +1,13 @@
 import { Refusal } from "../../../core/errors.ts";
 import { digest } from "../../../core/id.ts";
 import { storable } from "../../../core/text.ts";
+import { DEFAULT_TOPIC } from "../../../core/vocabulary.ts";
+import { tellChat } from "../../approvals/outbox.ts";
 import type { HostScope, Scope } from "../../kernel/context.ts";
 import { postAsOperator } from "../../messaging/operator-post.ts";
-import { DEFAULT_TOPIC } from "../../messaging/wake-rules.ts";
 import { activeMember } from "../../teams/members.ts";
 import { answer } from "../../workflows/approvals/actions.ts";
-import { telegramOf, tellChat, updateTelegram } from "../outbox.ts";
+import { telegramOf, updateTelegram } from "./binding.ts";
 
 export interface ChatMessage {
   chatId: number;

@@ -1,5 +1,5 @@
+import type { TurnRow } from "../../../store/tables.ts";
 import type { Scope } from "../../kernel/context.ts";
-import type { TurnRow } from "../../turns/turns.ts";
 import { boundariesText } from "./boundaries.ts";
 import type { Context, Note } from "./compiler.ts";
 import { notesText } from "./compiler.ts";

@@ -1,14 +1,12 @@
 import { OPERATOR } from "../../../core/actor.ts";
 import { newId } from "../../../core/id.ts";
-import { listOf, slugify } from "../../../core/text.ts";
-import type { Contract } from "../../contracts/contracts.ts";
-import { documentOf, partiesOf } from "../../contracts/contracts.ts";
+import { slugify } from "../../../core/text.ts";
 import type { Scope } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { parkHeldRecord } from "../held-records.ts";
 import { changed } from "../revisions.ts";
 import type { Entry } from "./entries.ts";
-import { entriesOf, pendingEntries, updateEntry } from "./entries.ts";
+import { entriesOf, updateEntry } from "./entries.ts";
 
 export interface Submission
   extends Pick<Entry, "agent" | "slug" | "type" | "title" | "content" | "rationale" | "provenance"> {
@@ -74,29 +72,5 @@ export async function settleHeldEntry(scope: Scope, id: string, released: boolea
   await notify(scope, {
     to: agent,
     text: `The operator ${released ? "released" : "discarded"} your held proposal ${id}.`,
-  });
-}
-
-/** A boundary is in every prompt, so a longer contract is pointed to instead of quoted. */
-const QUOTED_CHARACTERS = 1500;
-
-export async function fileContract(scope: Scope, contract: Contract): Promise<void> {
-  const { id, version, title, topic } = contract;
-  const body = JSON.stringify((await documentOf(scope, contract)).body);
-  const parties = (await partiesOf(scope, contract)).map((party) => party.member);
-  const handle = `contract:${id}`;
-  // A later version may have another proposer, and must still replace an entry that is waiting.
-  const waiting = await pendingEntries(scope).select("agent").where("handle", "=", handle).executeTakeFirst();
-  await submitEntry(scope, {
-    agent: waiting?.agent ?? contract.sender,
-    slug: slugify(`contract ${title}`),
-    handle,
-    type: "architectural",
-    title,
-    content: `Build to contract ${id} version ${version}.${body.length > QUOTED_CHARACTERS ? " Read it with team_contracts." : `\n\n\`\`\`json\n${body}\n\`\`\``}`,
-    rationale: `Proposed by ${contract.sender} and approved by ${listOf(parties)}.`,
-    provenance: "run",
-    topic,
-    contract_id: id,
   });
 }

@@ -1,11 +1,11 @@
 import { isMemberName } from "../../../core/actor.ts";
 import { newId } from "../../../core/id.ts";
 import { listOf, nameKey, quote } from "../../../core/text.ts";
+import { DEFAULT_TOPIC } from "../../../core/vocabulary.ts";
 import type { Scope } from "../../kernel/context.ts";
 import { noteFinished } from "../../knowledge/decisions/reviews.ts";
 import { recordProgress } from "../../messaging/exchange-limits.ts";
 import { notify } from "../../messaging/message-log.ts";
-import { DEFAULT_TOPIC } from "../../messaging/wake-rules.ts";
 import type { Task } from "../tasks.ts";
 import {
   checkRoomForTasks,

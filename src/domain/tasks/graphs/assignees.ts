@@ -1,7 +1,7 @@
 import { slugify } from "../../../core/text.ts";
-import type { CatalogRole } from "../../casting/catalog.ts";
-import { findIn } from "../../casting/catalog.ts";
 import { termsOf } from "../../knowledge/recall/terms.ts";
+import type { CatalogRole } from "../../teams/catalog.ts";
+import { findIn } from "../../teams/catalog.ts";
 import type { Member } from "../../teams/members.ts";
 import { isStaffed } from "../../teams/members.ts";
 import type { Node } from "./graphs.ts";

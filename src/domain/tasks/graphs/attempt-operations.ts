@@ -2,20 +2,19 @@ import { existsSync } from "node:fs";
 import { z } from "zod";
 import type { MemberActor } from "../../../core/actor.ts";
 import * as field from "../../../core/fields.ts";
-import { resolutions } from "../../../core/vocabulary.ts";
 import { changesBetween, changesView } from "../../../workspace/git/changes.ts";
-import type { HostScope, Scope } from "../../kernel/context.ts";
-import { members, owner, ownerAndViewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { members, ownerAndViewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { authorOf } from "../../knowledge/authorship.ts";
 import { vetOrRefuse } from "../../knowledge/held-records.ts";
-import { taskView, viewTask } from "../task-view.ts";
-import { rejected, taskById } from "../tasks.ts";
+import { show, teamOf } from "../task-lookup.ts";
+import { taskView } from "../task-view.ts";
+import { rejected } from "../tasks.ts";
 import { block, submit } from "./attempt-outcomes.ts";
 import type { Attempt } from "./attempts.ts";
 import { currentAttempt, lastWorkOn } from "./attempts.ts";
 import { machineOf, repositoryOf } from "./graph-repository.ts";
 import { graphNamed, nodeById } from "./graphs.ts";
-import { resolveNode } from "./interventions.ts";
 import { checkoutAt } from "./worktree-names.ts";
 
 async function ownAttempt(scope: Scope & { actor: MemberActor }, what: string, text: string): Promise<Attempt> {
@@ -25,8 +24,6 @@ async function ownAttempt(scope: Scope & { actor: MemberActor }, what: string, t
   vetOrRefuse(scope, authorOf(scope.actor), what, [text]);
   return attempt;
 }
-
-const show = async (scope: Scope, id: string) => viewTask(scope, await taskById(scope, id));
 
 export const taskSubmit = teamOperation({
   name: "task_submit",
@@ -53,29 +50,6 @@ export const taskBlocked = teamOperation({
     const attempt = await ownAttempt(scope, "The reason", reason);
     await block(scope, attempt, reason);
     return show(scope, attempt.task_id);
-  },
-});
-
-async function teamOf({ tx }: HostScope, { task_id: id }: { task_id: string }) {
-  return (await tx.selectFrom("tasks").select("team_id").where("id", "=", id).executeTakeFirst())?.team_id;
-}
-
-export const taskResolve = teamOperation({
-  name: "task_resolve",
-  description:
-    "Step in on a graph's node: retry it in its worktree, restart it in a new one, accept its worktree as it stands (it is still checked), fail it, or skip it so that later nodes go on.",
-  allow: owner,
-  teamOf,
-  input: z.object({
-    task_id: field.reference,
-    resolution: z.enum(resolutions),
-    comment: z.string().max(8000).optional().describe("On a retry, the member is told this."),
-    outcome: field.optionalLine.describe("For later nodes to branch on."),
-  }),
-  output: taskView,
-  async run(scope, { task_id, resolution, comment, outcome }) {
-    await resolveNode(scope, await nodeById(scope, task_id), resolution, { comment: comment || undefined, outcome });
-    return show(scope, task_id);
   },
 });
 

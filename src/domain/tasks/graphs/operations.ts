@@ -1,3 +1,4 @@
+import { graph_id } from "./graph-control.ts";
 import { z } from "zod";
 import { COORDINATOR, nameOf } from "../../../core/actor.ts";
 import { iso } from "../../../core/clock.ts";
@@ -5,10 +6,8 @@ import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { newId } from "../../../core/id.ts";
 import { plural } from "../../../core/text.ts";
-import type { GraphStatus } from "../../../core/vocabulary.ts";
 import { evidenceKinds } from "../../../core/vocabulary.ts";
 import { park, withdraw } from "../../approvals/inbox.ts";
-import type { HostScope, Scope } from "../../kernel/context.ts";
 import { everyone, owner, reviewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { authorOf } from "../../knowledge/authorship.ts";
@@ -18,21 +17,15 @@ import { messageView, viewMessage } from "../../messaging/message-view.ts";
 import { postAsOperator } from "../../messaging/operator-post.ts";
 import { activeMember } from "../../teams/members.ts";
 import { planNodes } from "./drafts.ts";
+import { control, teamOf } from "./graph-control.ts";
 import { cutBranch, siteFor } from "./graph-repository.ts";
 import { graphSummary, graphView, summariseGraph, viewGraph } from "./graph-view.ts";
 import type { Graph } from "./graphs.ts";
 import { asNode, checkStatus, graphNamed, graphsOf, nodesOf, updateGraph } from "./graphs.ts";
-import { cancelGraph } from "./interventions.ts";
 import { land } from "./land-to-branch.ts";
 import { plannedNode } from "./plan.ts";
 import { startGraph } from "./ready-queues.ts";
-
-const graph_id = field.reference.describe("Its id or name.");
 const plan = { name: field.line, tasks: z.array(plannedNode).min(1) };
-
-async function teamOf({ tx }: HostScope, { graph_id: id }: { graph_id: string }) {
-  return (await tx.selectFrom("graphs").select("team_id").where("id", "=", id).executeTakeFirst())?.team_id;
-}
 
 export const graphCreate = stepwiseOperation({
   name: "graph_create",
@@ -147,26 +140,6 @@ export const graphStart = stepwiseOperation({
   },
 });
 
-const control = <Name extends string>(
-  name: Name,
-  description: string,
-  from: GraphStatus[],
-  act: (scope: Scope, graph: Graph) => Promise<Graph>,
-) =>
-  teamOperation({
-    name,
-    description,
-    allow: owner,
-    teamOf,
-    input: z.object({ graph_id }),
-    output: graphView,
-    async run(scope, input) {
-      const graph = await graphNamed(scope, input.graph_id);
-      checkStatus(graph, ...from);
-      return viewGraph(scope, await act(scope, graph));
-    },
-  });
-
 export const graphPause = control(
   "graph_pause",
   "Start and merge nothing more. Members finish the attempts that they have.",
@@ -176,16 +149,6 @@ export const graphPause = control(
 
 export const graphResume = control("graph_resume", "Let a paused graph go on.", ["paused"], (scope, { id }) =>
   updateGraph(scope, id, { status: "running" }),
-);
-
-export const graphCancel = control(
-  "graph_cancel",
-  "Stop a graph for good. Its branch and its unmerged worktrees stay.",
-  ["draft", "running", "paused", "failed"],
-  async (scope, graph) => {
-    await withdraw(scope, `graph:${graph.id}`);
-    return cancelGraph(scope, graph);
-  },
 );
 
 export const graphLand = stepwiseOperation({

@@ -1,13 +1,13 @@
 import { prepared } from "../../../store/prepared.ts";
+import type { TurnRow } from "../../../store/tables.ts";
 import type { Stop } from "../../approvals/blocks.ts";
 import { stopsFor } from "../../approvals/blocks.ts";
 import { park } from "../../approvals/inbox.ts";
-import { readCatalog } from "../../casting/catalog.ts";
 import { contractById } from "../../contracts/contracts.ts";
 import type { Scope } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
+import { readCatalog } from "../../teams/catalog.ts";
 import type { Member } from "../../teams/members.ts";
-import type { TurnRow } from "../../turns/turns.ts";
 import { clearReminders, queueHeads, taskSubject, tasksOf } from "../tasks.ts";
 import { ableMembers, bestFit, whyNobody } from "./assignees.ts";
 import type { Attempt } from "./attempts.ts";

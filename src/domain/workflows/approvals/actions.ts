@@ -1,20 +1,21 @@
 import { isAllowedCommand } from "../../../core/command-patterns.ts";
 import { Refusal } from "../../../core/errors.ts";
 import type { Verdict } from "../../../core/vocabulary.ts";
+import { DEFAULT_TOPIC } from "../../../core/vocabulary.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import { lift, stopSubject } from "../../approvals/blocks.ts";
-import { type Approval, COMMAND_TOOL, close, commandIn, isAnswerable, updateApproval } from "../../approvals/inbox.ts";
+import { type Approval, COMMAND_TOOL, close, commandIn, updateApproval } from "../../approvals/inbox.ts";
 import type { Scope } from "../../kernel/context.ts";
 import { settleHeldEntry } from "../../knowledge/decisions/submissions.ts";
 import { settleHeldMemory } from "../../knowledge/memory/changes.ts";
 import { settleAsk } from "../../messaging/asks.ts";
-import { discardHeld, releaseHeld } from "../../messaging/held-messages.ts";
 import { postAsOperator } from "../../messaging/operator-post.ts";
-import { DEFAULT_TOPIC } from "../../messaging/wake-rules.ts";
 import { extendBudget } from "../../spend/budgets.ts";
 import { nodeById } from "../../tasks/graphs/graphs.ts";
-import { resolveNode } from "../../tasks/graphs/interventions.ts";
 import { deliverVerdict } from "../../turns/action-gate.ts";
+import { resolveNode } from "../graphs/interventions.ts";
+import { discardHeld, releaseHeld } from "./held-messages.ts";
+import { isAnswerable } from "./view.ts";
 
 /** The operator's words go to whoever is stuck, as a decision, and what was stopped goes on. */
 async function reply(scope: Scope, approval: Approval, text: string): Promise<void> {

@@ -4,12 +4,13 @@ import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { quote } from "../../../core/text.ts";
 import { approvalStatuses, verdicts } from "../../../core/vocabulary.ts";
-import { type Approval, approvalView, updateApproval, viewApproval } from "../../approvals/inbox.ts";
+import { type Approval, updateApproval } from "../../approvals/inbox.ts";
 import type { HostScope, Scope } from "../../kernel/context.ts";
 import { hostOperation, owner, ownerAndViewers, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
-import { teamFor } from "../../teams/teams.ts";
+import { teamFor } from "../../kernel/team-lookup.ts";
 import { answer, decide } from "./actions.ts";
+import { approvalView, viewApproval } from "./view.ts";
 
 async function approvalById({ tx, team }: HostScope & Partial<Scope>, id: string): Promise<Approval> {
   const approval = await tx.selectFrom("approvals").selectAll().where("id", "=", id).executeTakeFirst();

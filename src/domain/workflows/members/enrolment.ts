@@ -1,5 +1,4 @@
 import type { Insertable } from "kysely";
-import { isMemberName } from "../../../core/actor.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { checkSize, pastLimit } from "../../../core/limits.ts";
 import { nameKey, quote } from "../../../core/text.ts";
@@ -8,7 +7,7 @@ import type { Tables } from "../../../store/tables.ts";
 import type { Scope } from "../../kernel/context.ts";
 import { noteHistory } from "../../teams/member-history.ts";
 import { allMembers, anyMember, checkModel, isProjectMember, type Member } from "../../teams/members.ts";
-import { systemAgents } from "../../teams/system-agents.ts";
+import { isReserved, systemAgents } from "../../teams/system-agents.ts";
 
 type Recruit = Pick<
   Insertable<Tables["members"]>,
@@ -33,9 +32,6 @@ async function insert(scope: Scope, recruit: Recruit, is_system: 0 | 1): Promise
     .execute();
   scope.announce("member.added", { member: recruit.name });
 }
-
-export const isReserved = (name: string) =>
-  !isMemberName(nameKey(name)) || systemAgents.some((agent) => nameKey(agent.name) === nameKey(name));
 
 export async function enrol(scope: Scope, recruit: Recruit, how: "added" | "cast" | "imported"): Promise<Member> {
   const { team, settings } = scope;

@@ -6,12 +6,12 @@ import * as field from "../../../core/fields.ts";
 import { checkSize } from "../../../core/limits.ts";
 import { memberEventKinds, permissions } from "../../../core/vocabulary.ts";
 import { lift } from "../../approvals/blocks.ts";
-import { compileCharter, readCatalog, roleNamed } from "../../casting/catalog.ts";
 import { nameNewcomer } from "../../casting/universe.ts";
 import type { Scope } from "../../kernel/context.ts";
 import { everyone, owner, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { peerForMember } from "../../peers/peers.ts";
+import { compileCharter, readCatalog, roleNamed } from "../../teams/catalog.ts";
 import { historyOf, noteHistory } from "../../teams/member-history.ts";
 import type { Member } from "../../teams/members.ts";
 import {

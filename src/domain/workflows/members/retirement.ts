@@ -1,15 +1,15 @@
 import { lift } from "../../approvals/blocks.ts";
 import { withdrawAll } from "../../approvals/inbox.ts";
 import { rejectForRemoval } from "../../contracts/verdicts.ts";
-import type { Scope, Team } from "../../kernel/context.ts";
+import type { Scope } from "../../kernel/context.ts";
 import { cancelAsks } from "../../messaging/asks.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { releaseTasksOf } from "../../tasks/board/board.ts";
-import { releaseNodesOf } from "../../tasks/graphs/interventions.ts";
 import { noteHistory } from "../../teams/member-history.ts";
 import { updateMember } from "../../teams/members.ts";
 import { endTurn } from "../../turns/turn-end.ts";
 import { runningTurns } from "../../turns/turns.ts";
+import { releaseNodesOf } from "../graphs/interventions.ts";
 
 export async function retire(scope: Scope, name: string): Promise<void> {
   const { tx, team, now } = scope;
@@ -28,15 +28,4 @@ export async function retire(scope: Scope, name: string): Promise<void> {
   await withdrawAll(scope, name);
   await noteHistory(scope, name, "retired", "Left the team.");
   scope.announce("member.retired", { member: name });
-}
-
-/** Parked items stay as they are, out of sight until the team is restored. */
-export async function archive(scope: Scope): Promise<Team> {
-  const { tx, team, now } = scope;
-  const reason = "the team was archived";
-  await cancelAsks(scope, (ask) => ask.status === "open", reason);
-  for (const turn of await runningTurns(scope)) await endTurn(scope, turn.id, { status: "suspended", cause: reason });
-  await tx.updateTable("teams").set({ archived_at: now }).where("id", "=", team.id).execute();
-  scope.announce("team.archived", {});
-  return { ...team, archived_at: now };
 }

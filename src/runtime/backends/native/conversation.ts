@@ -1,9 +1,8 @@
 import { estimateTokens, tokensIn } from "../../../core/text.ts";
 import type { Scope } from "../../../domain/kernel/context.ts";
-import type { TurnRow } from "../../../domain/turns/turns.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import { insertRows, prepared } from "../../../store/prepared.ts";
-import type { Database } from "../../../store/tables.ts";
+import type { Database, TurnRow } from "../../../store/tables.ts";
 import type { ToolResult } from "../../turns/turn.ts";
 import type { Message } from "./reply-stream.ts";
 import { replayable, withoutSignatures } from "./signed-thoughts.ts";

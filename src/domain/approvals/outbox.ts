@@ -1,19 +1,13 @@
 import { newId } from "../../core/id.ts";
 import { clip, storable } from "../../core/text.ts";
+import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
+import { telegramOf } from "../channels/telegram/binding.ts";
 import type { HostScope, Scope } from "../kernel/context.ts";
-import { DEFAULT_TOPIC } from "../messaging/wake-rules.ts";
 
 /** Telegram's limit for one message. */
 const MESSAGE_LENGTH = 4096;
-
-export const telegramOf = ({ tx }: HostScope) => tx.selectFrom("telegram").selectAll().executeTakeFirstOrThrow();
-
-export async function updateTelegram(scope: HostScope, change: Partial<Row<"telegram">>): Promise<void> {
-  await scope.tx.updateTable("telegram").set(change).execute();
-  scope.announce("telegram.updated", {});
-}
 
 /** Does nothing while no chat is bound. */
 export async function tellChat(scope: HostScope, text: string, approval_id: string | null = null): Promise<void> {

@@ -7,10 +7,11 @@ import type { Scope } from "../kernel/context.ts";
 import { members, teamOperation } from "../kernel/operation.ts";
 import { numericCursor, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { Wait } from "../kernel/wait.ts";
+import { hasWakingMail, mailAfter } from "../messaging/mail.ts";
+import { messageById } from "../messaging/message-log.ts";
+import { messageView, viewMessages } from "../messaging/message-view.ts";
 import { activeMember, type Member, updateMember } from "../teams/members.ts";
-import { hasWakingMail, mailAfter, markShown } from "./mail.ts";
-import { messageById } from "./message-log.ts";
-import { messageView, viewMessages } from "./message-view.ts";
+import { markShown } from "./mail-handover.ts";
 
 async function acknowledge(scope: Scope, member: Member, id: string): Promise<void> {
   const { seq } = await messageById(scope, id);

@@ -1,7 +1,7 @@
 import type { Scope } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
-import { tasksOf } from "../tasks.ts";
-import { asNode, recordEvidence } from "./graphs.ts";
+import { asNode, recordEvidence } from "../../tasks/graphs/graphs.ts";
+import { tasksOf } from "../../tasks/tasks.ts";
 
 /** Marks the nodes that were given an earlier version of a contract. A member that is still at work on one is woken. */
 export async function flagNodesBuiltOn(scope: Scope, contractId: string, version: number): Promise<void> {

@@ -1,18 +1,18 @@
-import { OPERATOR } from "../../core/actor.ts";
-import { Refusal } from "../../core/errors.ts";
-import { clip, listOf } from "../../core/text.ts";
-import { pack } from "../../store/columns.ts";
-import type { Cast, Part } from "../../store/tables/casting.ts";
-import type { Scope } from "../kernel/context.ts";
-import { recordMemory } from "../knowledge/memory/changes.ts";
-import { openWorkSession, startWorkSession } from "../knowledge/work-sessions/work-sessions.ts";
-import type { Member } from "../teams/members.ts";
-import { allMembers, isProjectMember } from "../teams/members.ts";
-import { enrol } from "../workflows/members/enrolment.ts";
-import { retire } from "../workflows/members/retirement.ts";
-import type { Proposal } from "./proposals.ts";
-import { checkUniverse, recasting } from "./proposals.ts";
-import { setUniverse } from "./universe.ts";
+import { OPERATOR } from "../../../core/actor.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { clip, listOf } from "../../../core/text.ts";
+import { pack } from "../../../store/columns.ts";
+import type { Cast, Part } from "../../../store/tables/casting.ts";
+import type { Proposal } from "../../casting/proposals.ts";
+import { checkUniverse, recasting } from "../../casting/proposals.ts";
+import { setUniverse } from "../../casting/universe.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { recordMemory } from "../../knowledge/memory/changes.ts";
+import { openWorkSession, startWorkSession } from "../../knowledge/work-sessions/work-sessions.ts";
+import type { Member } from "../../teams/members.ts";
+import { allMembers, isProjectMember } from "../../teams/members.ts";
+import { enrol } from "./enrolment.ts";
+import { retire } from "./retirement.ts";
 
 function checkIntent({ team }: Scope, roster: Member[], { intent, parts }: Cast): void {
   if (parts.length === 0) throw new Refusal("invalid", "The proposal has no members left. Add a role first.");

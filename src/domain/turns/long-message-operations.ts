@@ -3,9 +3,9 @@ import { OPERATOR } from "../../core/actor.ts";
 import * as field from "../../core/fields.ts";
 import { storable } from "../../core/text.ts";
 import { members, teamOperation } from "../kernel/operation.ts";
-import { promptsFor } from "../turns/direct-prompts.ts";
-import { messageById } from "./message-log.ts";
-import { viewMessage } from "./message-view.ts";
+import { messageById } from "../messaging/message-log.ts";
+import { viewMessage } from "../messaging/message-view.ts";
+import { promptsFor } from "./direct-prompts.ts";
 
 /** Small enough for any window that a member can work in. */
 const CHARACTERS = 6000;

@@ -5,16 +5,12 @@ import type { AttemptStage, Resolution } from "../../../core/vocabulary.ts";
 import { pack } from "../../../store/columns.ts";
 import type { Scope } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
-import { anyMember } from "../../teams/members.ts";
-import { endTurn } from "../../turns/turn-end.ts";
-import { runningTurns, turnsOf } from "../../turns/turns.ts";
-import { requeue } from "../board/board.ts";
-import { clearReminders, countForDependents, isSettled, rejected, tasksOf, UNFINISHED } from "../tasks.ts";
-import { askOperator, giveUp, reviewerGone } from "./attempt-outcomes.ts";
-import type { Attempt } from "./attempts.ts";
-import { followUp, lastWorkOn, liveAttempts, recallBriefs, updateAttempt } from "./attempts.ts";
-import { CARRY_ON, outcomesFor, setbackBrief, startedAfresh, workBrief } from "./briefs.ts";
-import type { Finding, Graph, Node } from "./graphs.ts";
+import { requeue } from "../../tasks/board/board.ts";
+import { askOperator, giveUp, reviewerGone } from "../../tasks/graphs/attempt-outcomes.ts";
+import type { Attempt } from "../../tasks/graphs/attempts.ts";
+import { followUp, lastWorkOn, liveAttempts, recallBriefs, updateAttempt } from "../../tasks/graphs/attempts.ts";
+import { CARRY_ON, outcomesFor, setbackBrief, startedAfresh, workBrief } from "../../tasks/graphs/briefs.ts";
+import type { Finding, Graph, Node } from "../../tasks/graphs/graphs.ts";
 import {
   asNode,
   checkStatus,
@@ -25,8 +21,12 @@ import {
   nodesOf,
   respecified,
   updateGraph,
-} from "./graphs.ts";
-import { enqueue, moveOnFrom, reassignNode } from "./ready-queues.ts";
+} from "../../tasks/graphs/graphs.ts";
+import { enqueue, moveOnFrom, reassignNode } from "../../tasks/graphs/ready-queues.ts";
+import { clearReminders, countForDependents, isSettled, rejected, tasksOf, UNFINISHED } from "../../tasks/tasks.ts";
+import { anyMember } from "../../teams/members.ts";
+import { endTurn } from "../../turns/turn-end.ts";
+import { runningTurns, turnsOf } from "../../turns/turns.ts";
 
 // What the operator, a removal or a crash does to a graph from outside.
 

@@ -8,8 +8,8 @@ import type { Row } from "../../store/tables.ts";
 import { withTeam } from "../kernel/context.ts";
 import { everyone, hostOperation, owner } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { teamFor } from "../kernel/team-lookup.ts";
 import { activeMember } from "../teams/members.ts";
-import { teamFor } from "../teams/teams.ts";
 
 const tokenView = z.object({
   id: z.string(),

@@ -1,9 +1,9 @@
-import { unpack } from "../../store/columns.ts";
-import { rejectDiscardedProposal } from "../contracts/verdicts.ts";
-import type { Scope } from "../kernel/context.ts";
-import { cancelAsks, findAsk, settleAsk, updateAsk } from "./asks.ts";
-import { parkIfForOperator } from "./member-post.ts";
-import { type Message, messageById, notify, place, route } from "./message-log.ts";
+import { unpack } from "../../../store/columns.ts";
+import { rejectDiscardedProposal } from "../../contracts/verdicts.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { cancelAsks, findAsk, settleAsk, updateAsk } from "../../messaging/asks.ts";
+import { parkIfForOperator } from "../../messaging/member-post.ts";
+import { type Message, messageById, notify, place, route } from "../../messaging/message-log.ts";
 
 /** The message gets a new place in the log, ahead of every cursor. The operator has read it, so no guard applies. */
 export async function releaseHeld(scope: Scope, id: string): Promise<void> {

@@ -1,23 +1,31 @@
 import { z } from "zod";
-import type { Actor } from "../../core/actor.ts";
-import { Refusal } from "../../core/errors.ts";
-import * as field from "../../core/fields.ts";
-import { checkSize } from "../../core/limits.ts";
-import { listOf, nameKey, quote } from "../../core/text.ts";
-import { castIntents, castModes } from "../../core/vocabulary.ts";
-import type { Part } from "../../store/tables/casting.ts";
-import type { Scope } from "../kernel/context.ts";
-import { owner, ownerAndViewers, stepwiseOperation, teamOperation } from "../kernel/operation.ts";
-import { changed } from "../knowledge/revisions.ts";
-import { allMembers, checkModel, memberView, viewMember } from "../teams/members.ts";
-import { teamFor, teamView, viewTeam } from "../teams/teams.ts";
-import { isReserved } from "../workflows/members/enrolment.ts";
-import { readCatalog, roleNamed } from "./catalog.ts";
-import { confirmCast } from "./confirmation.ts";
-import type { Proposal } from "./proposals.ts";
-import { liveProposal, partsFor, proposalView, recasting, saveProposal, viewProposal } from "./proposals.ts";
-import { chooseRoles } from "./role-choice.ts";
-import { poolOf, universeFor } from "./universe.ts";
+import type { Actor } from "../../../core/actor.ts";
+import { Refusal } from "../../../core/errors.ts";
+import * as field from "../../../core/fields.ts";
+import { checkSize } from "../../../core/limits.ts";
+import { listOf, nameKey, quote } from "../../../core/text.ts";
+import { castIntents, castModes } from "../../../core/vocabulary.ts";
+import type { Part } from "../../../store/tables/casting.ts";
+import type { Proposal } from "../../casting/proposals.ts";
+import {
+  liveProposal,
+  partsFor,
+  proposalView,
+  recasting,
+  saveProposal,
+  viewProposal,
+} from "../../casting/proposals.ts";
+import { chooseRoles } from "../../casting/role-choice.ts";
+import { poolOf, universeFor } from "../../casting/universe.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { owner, ownerAndViewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
+import { teamFor } from "../../kernel/team-lookup.ts";
+import { changed } from "../../knowledge/revisions.ts";
+import { readCatalog, roleNamed } from "../../teams/catalog.ts";
+import { allMembers, checkModel, memberView, viewMember } from "../../teams/members.ts";
+import { isReserved } from "../../teams/system-agents.ts";
+import { teamView, viewTeam } from "../../teams/teams.ts";
+import { confirmCast } from "./cast-confirmation.ts";
 
 const intent = z
   .enum(castIntents)

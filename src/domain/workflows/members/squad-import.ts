@@ -1,20 +1,21 @@
 import { z } from "zod";
-import { Refusal } from "../../core/errors.ts";
-import * as field from "../../core/fields.ts";
-import type { Folder } from "../../core/folder.ts";
-import { digest } from "../../core/id.ts";
-import { checkSize, pastLimit } from "../../core/limits.ts";
-import { clip, quote } from "../../core/text.ts";
-import { findIn, readCatalog } from "../casting/catalog.ts";
-import { setUniverse } from "../casting/universe.ts";
-import type { Scope } from "../kernel/context.ts";
-import { enterDecision } from "../knowledge/decisions/ledger.ts";
-import { recordMemory } from "../knowledge/memory/changes.ts";
-import { findSkill, saveSkill } from "../skills/skills.ts";
-import { activeMembers, findMember, isProjectMember } from "../teams/members.ts";
-import { enrol, isReserved } from "../workflows/members/enrolment.ts";
-import { IMPORTER, importInbox } from "./inbox-import.ts";
-import type { Squad } from "./squad-folder.ts";
+import { Refusal } from "../../../core/errors.ts";
+import * as field from "../../../core/fields.ts";
+import type { Folder } from "../../../core/folder.ts";
+import { digest } from "../../../core/id.ts";
+import { checkSize, pastLimit } from "../../../core/limits.ts";
+import { clip, quote } from "../../../core/text.ts";
+import { setUniverse } from "../../casting/universe.ts";
+import type { Scope } from "../../kernel/context.ts";
+import { enterDecision } from "../../knowledge/decisions/ledger.ts";
+import { recordMemory } from "../../knowledge/memory/changes.ts";
+import { findSkill, saveSkill } from "../../skills/skills.ts";
+import { IMPORTER, importInbox } from "../../squad/inbox-import.ts";
+import type { Squad } from "../../squad/squad-folder.ts";
+import { findIn, readCatalog } from "../../teams/catalog.ts";
+import { activeMembers, findMember, isProjectMember } from "../../teams/members.ts";
+import { isReserved } from "../../teams/system-agents.ts";
+import { enrol } from "./enrolment.ts";
 
 export const adoptionView = z.object({
   members: z.array(z.string()).describe("Added to the roster."),

@@ -1,0 +1,11 @@
+import type { Scope } from "../kernel/context.ts";
+
+export const confirmedCasts = ({ tx, team }: Scope) =>
+  tx
+    .selectFrom("casts")
+    .selectAll()
+    .where("team_id", "=", team.id)
+    .where("confirmed_at", "is not", null)
+    .orderBy("confirmed_at")
+    .orderBy("id")
+    .execute();

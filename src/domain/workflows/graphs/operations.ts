@@ -1,0 +1,39 @@
+import { z } from "zod";
+import * as field from "../../../core/fields.ts";
+import { resolutions } from "../../../core/vocabulary.ts";
+import { withdraw } from "../../approvals/inbox.ts";
+import { owner, teamOperation } from "../../kernel/operation.ts";
+import { control } from "../../tasks/graphs/graph-control.ts";
+import { nodeById } from "../../tasks/graphs/graphs.ts";
+import { show, teamOf } from "../../tasks/task-lookup.ts";
+import { taskView } from "../../tasks/task-view.ts";
+import { cancelGraph, resolveNode } from "./interventions.ts";
+
+export const graphCancel = control(
+  "graph_cancel",
+  "Stop a graph for good. Its branch and its unmerged worktrees stay.",
+  ["draft", "running", "paused", "failed"],
+  async (scope, graph) => {
+    await withdraw(scope, `graph:${graph.id}`);
+    return cancelGraph(scope, graph);
+  },
+);
+
+export const taskResolve = teamOperation({
+  name: "task_resolve",
+  description:
+    "Step in on a graph's node: retry it in its worktree, restart it in a new one, accept its worktree as it stands (it is still checked), fail it, or skip it so that later nodes go on.",
+  allow: owner,
+  teamOf,
+  input: z.object({
+    task_id: field.reference,
+    resolution: z.enum(resolutions),
+    comment: z.string().max(8000).optional().describe("On a retry, the member is told this."),
+    outcome: field.optionalLine.describe("For later nodes to branch on."),
+  }),
+  output: taskView,
+  async run(scope, { task_id, resolution, comment, outcome }) {
+    await resolveNode(scope, await nodeById(scope, task_id), resolution, { comment: comment || undefined, outcome });
+    return show(scope, task_id);
+  },
+});
