@@ -1,8 +1,8 @@
 // What it costs to schedule a node, from the graph's creation to its end, in a graph of 10,000 and in one of 1,000.
 // Eight external members hand in each task at once. No node changes files, so no git or check is timed.
-import { inTeam } from "#built/domain/kernel/context.js";
-import { tend } from "#built/domain/workflows/reconcile-team.js";
-import { runChore } from "#built/runtime/attempts/step-runner.js";
+import { teamTransaction } from "#built/domain/kernel/context.js";
+import { reconcileTeam } from "#built/domain/workflows/reconcile-team.js";
+import { runAttemptStep } from "#built/runtime/attempts/step-runner.js";
 import { freshStore } from "./support/host.js";
 import { verdict } from "./support/measure.js";
 
@@ -29,8 +29,9 @@ async function costOfNode(size, prerequisites) {
   const { id: graph_id } = await call("graph_create", { project_id, name: "bench", tasks });
   await call("graph_start", { graph_id });
   for (let busy = true; busy; ) {
-    const { chores } = await inTeam(services, project_id, tend);
-    for (const chore of chores) await runChore({ ...services, log: console }, chore, new AbortController().signal);
+    const { dueSteps } = await teamTransaction(services, project_id, reconcileTeam);
+    for (const step of dueSteps)
+      await runAttemptStep({ ...services, log: console }, step, new AbortController().signal);
     const working = await services.store.db
       .selectFrom("attempts")
       .select("member")
@@ -40,7 +41,7 @@ async function costOfNode(size, prerequisites) {
       .execute();
     for (const { member: name } of working)
       await call("task_submit", { summary: "Done." }, { role: "member", teamId: project_id, name });
-    busy = chores.length + working.length > 0;
+    busy = dueSteps.length + working.length > 0;
   }
   const cost = (performance.now() - start) / size;
   const { status, counts } = await call("graph_get", { graph_id });

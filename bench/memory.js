@@ -1,7 +1,7 @@
 // What recall and the context compiler cost in a large store. Usage: node bench/memory.js
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { inTeam } from "#built/domain/kernel/context.js";
+import { teamTransaction } from "#built/domain/kernel/context.js";
 import { approveMemory, recordMemory } from "#built/domain/knowledge/memory/changes.js";
 import { seeded } from "../test/support/random.js";
 import { freshStore } from "./support/host.js";
@@ -17,7 +17,7 @@ async function storeOf(count, record) {
   const { id } = await store.call("team_create", { name: "big" });
   await store.call("team_member_add", { project_id: id, name: "ann" });
   for (let start = 0; start < count; start += 1000) {
-    await inTeam(store.services, id, async (scope) => {
+    await teamTransaction(store.services, id, async (scope) => {
       for (let index = start; index < start + 1000; index++) await record(scope, texts[index], index);
     });
   }

@@ -3,18 +3,18 @@ import { Refusal } from "./core/errors.ts";
 import { announceHost, type Environment, ownerToken } from "./core/home.ts";
 import { isMinted } from "./core/id.ts";
 import { createLog } from "./core/log.ts";
-import { Slots } from "./core/semaphore.ts";
+import { Semaphore } from "./core/semaphore.ts";
 import type { Settings } from "./core/settings.ts";
 import { readSettings } from "./core/settings.ts";
 import { signInPath } from "./domain/access/browser-keys.ts";
-import { inHost } from "./domain/kernel/context.ts";
-import { Membership } from "./runtime/scheduling/cluster-membership.ts";
+import { hostTransaction } from "./domain/kernel/context.ts";
+import { ClusterMembership } from "./runtime/scheduling/cluster-membership.ts";
 import { Dispatcher } from "./runtime/scheduling/dispatcher.ts";
 import type { Tasks } from "./runtime/scheduling/job-runner.ts";
 import { JobRunner } from "./runtime/scheduling/job-runner.ts";
 import { createMetrics } from "./runtime/telemetry/metrics.ts";
 import { startTracing } from "./runtime/telemetry/traces.ts";
-import { runErrand } from "./runtime/turns/host-model-call.ts";
+import { runHostModelCall } from "./runtime/turns/host-model-call.ts";
 import type { Runtime } from "./runtime/turns/turn.ts";
 import { prune } from "./store/retention.ts";
 import { openStore } from "./store/store.ts";
@@ -64,12 +64,12 @@ async function makeRuntime(settings: Settings, clock: Clock, { hostname, port }:
     settings,
     log,
     url: server.url,
-    slots: { turns: new Slots(settings.concurrency), clis: new Slots(settings.cliConcurrency) },
-    lentTools: new Map(),
+    slots: { turns: new Semaphore(settings.concurrency), clis: new Semaphore(settings.cliConcurrency) },
+    turnTools: new Map(),
     metrics: createMetrics(store),
     tracer: tracing?.tracer,
     isDraining: false,
-    consult: (errand, signal) => runErrand(runtime, errand, signal),
+    callHostModel: (modelCall, signal) => runHostModelCall(runtime, modelCall, signal),
   };
   return { runtime, server };
 }
@@ -78,10 +78,10 @@ async function startWork(runtime: Runtime, undo: Undo): Promise<void> {
   const { store, settings, clock } = runtime;
   const jobs = new JobRunner(runtime);
   const dispatcher = new Dispatcher(runtime, (job) => jobs.wake(job));
-  const membership = new Membership(runtime, jobs);
+  const membership = new ClusterMembership(runtime, jobs);
   const tasks: Tasks = {
-    tend: ({ teamId }) => dispatcher.tend(teamId),
-    offer: (offer) => dispatcher.tend(offer.teamId, offer),
+    tend: ({ teamId }) => dispatcher.reconcile(teamId),
+    offer: (offer) => dispatcher.reconcile(offer.teamId, offer),
     async prune() {
       if (settings.retention !== "off") await prune(store.db, clock.now() - settings.retention);
       return (Math.floor(clock.now() / HOUR) + 1) * HOUR;
@@ -95,7 +95,7 @@ async function startWork(runtime: Runtime, undo: Undo): Promise<void> {
     );
     undo.push(embedder.stop);
     runtime.embedQuery = embedder.embedQuery;
-    membership.volunteer("embedding", embedder.setOnDuty);
+    membership.runAsLeader("embedding", embedder.setLeading);
   }
 
   undo.push(
@@ -109,10 +109,10 @@ async function startWork(runtime: Runtime, undo: Undo): Promise<void> {
     const bot = (await import("./surfaces/telegram/bot.ts")).telegramBot(runtime, settings.telegram.token);
     undo.push(bot.stop);
     tasks.telegram = bot.sendNext;
-    membership.volunteer("telegram", bot.setOnDuty);
+    membership.runAsLeader("telegram", bot.setLeading);
   }
   await jobs.start(tasks);
-  await membership.takeUpDuties();
+  await membership.claimLeadership();
 }
 
 /** Makes the parts and joins them. If one cannot start, those before it are taken down again. */
@@ -138,7 +138,7 @@ export async function startHost(options: HostOptions): Promise<Host> {
       url: server.url,
       settings,
       stop,
-      signInLink: async (then) => server.url + (await inHost(runtime, (scope) => signInPath(scope, then))),
+      signInLink: async (then) => server.url + (await hostTransaction(runtime, (context) => signInPath(context, then))),
     };
   } catch (error) {
     await stop();

@@ -46,7 +46,7 @@ function reread(value: unknown, accepts: (kind: string) => boolean, isTyped: boo
   return accepts("array") ? [value] : value;
 }
 
-export function asSchemaWants(given: unknown, schema: JsonSchema): unknown {
+export function coerceArguments(given: unknown, schema: JsonSchema): unknown {
   const alternatives = alternativesOf(Object(schema));
   const fitting = (kind: string) => alternatives.filter((it) => takes(it, kind));
   const isTyped = alternatives.every(({ type }) => type !== undefined);
@@ -57,10 +57,10 @@ export function asSchemaWants(given: unknown, schema: JsonSchema): unknown {
     return only.enum?.find((it) => it === value.toLowerCase()) && !only.enum.includes(value)
       ? value.toLowerCase()
       : value;
-  if (Array.isArray(value)) return value.map((item) => asSchemaWants(item, only.items ?? {}));
+  if (Array.isArray(value)) return value.map((item) => coerceArguments(item, only.items ?? {}));
   if (typeOf(value) !== "object" || !only.properties) return value;
   const known = new Map(Object.entries(only.properties));
   return Object.fromEntries(
-    Object.entries(Object(value)).map(([key, item]) => [key, asSchemaWants(item, known.get(key) ?? {})]),
+    Object.entries(Object(value)).map(([key, item]) => [key, coerceArguments(item, known.get(key) ?? {})]),
   );
 }

@@ -16,10 +16,10 @@ export function parseArguments<Schema extends z.ZodObject>(schema: Schema, input
   const given = Object.entries(input).filter(
     ([key, value]) => value !== null || schema.shape[key].safeParse(null).success,
   );
-  return shaped(schema, Object.fromEntries(given));
+  return parseWith(schema, Object.fromEntries(given));
 }
 
-export function shaped<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+export function parseWith<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   // Wording of our own slows zod down, so it is asked for only once there is something to say.

@@ -1,5 +1,5 @@
 /** A first-come, first-served cap on how many things run at once. */
-export class Slots {
+export class Semaphore {
   #free: number;
   readonly #queue = new Set<() => void>();
 
@@ -8,7 +8,7 @@ export class Slots {
   }
 
   /** Resolves with the function that gives the slot back. Calling that twice is harmless. */
-  async take(signal?: AbortSignal): Promise<() => void> {
+  async acquire(signal?: AbortSignal): Promise<() => void> {
     signal?.throwIfAborted();
     if (this.#free > 0) this.#free--;
     else await this.#wait(signal);
@@ -22,8 +22,8 @@ export class Slots {
     };
   }
 
-  async during<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const release = await this.take(signal);
+  async run<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const release = await this.acquire(signal);
     return work().finally(release);
   }
 
@@ -43,14 +43,14 @@ export class Slots {
 
 /** Lets one piece of work at a time run under each key. Work under other keys does not wait. */
 export class KeyedLock {
-  readonly #locks = new Map<string, { slot: Slots; users: number }>();
+  readonly #locks = new Map<string, { slot: Semaphore; users: number }>();
 
-  async during<T>(key: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const lock = this.#locks.get(key) ?? { slot: new Slots(1), users: 0 };
+  async run<T>(key: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const lock = this.#locks.get(key) ?? { slot: new Semaphore(1), users: 0 };
     this.#locks.set(key, lock);
     lock.users++;
     try {
-      return await lock.slot.during(work, signal);
+      return await lock.slot.run(work, signal);
     } finally {
       if (--lock.users === 0) this.#locks.delete(key);
     }

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import type { Actor } from "../core/actor.ts";
 import { iso } from "../core/clock.ts";
-import { eventsAfter, type Happening } from "../store/events.ts";
-import { reading, type Services, withTeam } from "./kernel/context.ts";
+import { type DomainEvent, eventsAfter } from "../store/events.ts";
+import { readOnlyContext, type Services, withTeam } from "./kernel/context.ts";
 import { teamFor } from "./kernel/team-lookup.ts";
 import { messageById } from "./messaging/message-log.ts";
 import { viewMessage } from "./messaging/message-view.ts";
@@ -24,44 +24,50 @@ interface Following {
 }
 
 /** A reader that falls behind loses passing detail beyond this much. It loses no logged event. */
-const KEPT_FLASHES = 500;
+const KEPT_EPHEMERAL = 500;
 
 const FOR_MEMBERS = /^(message|topic|contract|ask)\.|^member\.(added|retired)$/;
 
-async function present(services: Services, actor: Actor, event: Happening & { id?: number }): Promise<StreamedEvent> {
+async function present(services: Services, actor: Actor, event: DomainEvent & { id?: number }): Promise<StreamedEvent> {
   const { id, type, teamId, at, data } = event;
   if (!type.startsWith("message.") || !teamId) return { id, type, teamId, at: iso(at), data };
-  const host = reading(services);
-  const scope = { ...withTeam(host, await teamFor(host, actor, teamId)), actor };
-  return { id, type, teamId, at: iso(at), data: await viewMessage(scope, await messageById(scope, String(data.id))) };
+  const host = readOnlyContext(services);
+  const context = { ...withTeam(host, await teamFor(host, actor, teamId)), actor };
+  return {
+    id,
+    type,
+    teamId,
+    at: iso(at),
+    data: await viewMessage(context, await messageById(context, String(data.id))),
+  };
 }
 
 /** Follows the event log by cursor, at the reader's own pace, giving only what the reader may see. */
 export async function* followEvents(services: Services, following: Following): AsyncGenerator<StreamedEvent> {
   const { actor, teamId = actor.teamId, signal } = following;
-  const isVisible = (event: Happening) =>
+  const isVisible = (event: DomainEvent) =>
     (teamId === undefined || event.teamId === teamId) && (actor.role !== "member" || FOR_MEMBERS.test(event.type));
 
   let cursor = following.after;
   let behind = true;
-  let stir = () => {};
-  const flashes: Happening[] = [];
+  let wakeUp = () => {};
+  const ephemeral: DomainEvent[] = [];
   const stopListening = services.store.events.listen((event) => {
     if (!isVisible(event)) return;
     if (event.id !== undefined) behind = true;
-    else if (flashes.length < KEPT_FLASHES) flashes.push(event);
-    stir();
+    else if (ephemeral.length < KEPT_EPHEMERAL) ephemeral.push(event);
+    wakeUp();
   });
-  const onAbort = () => stir();
+  const onAbort = () => wakeUp();
   signal.addEventListener("abort", onAbort);
 
   try {
     while (!signal.aborted) {
-      if (flashes.length > 0) {
-        for (const flash of flashes.splice(0)) yield await present(services, actor, flash);
+      if (ephemeral.length > 0) {
+        for (const emitEphemeral of ephemeral.splice(0)) yield await present(services, actor, emitEphemeral);
       } else if (!behind) {
         await new Promise<void>((resolve) => {
-          stir = resolve;
+          wakeUp = resolve;
         });
       }
       if (!behind || signal.aborted) continue;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Actor } from "../core/actor.ts";
 import { isCoordinating } from "../core/actor.ts";
-import { asSchemaWants, type JsonSchema } from "../core/argument-coercion.ts";
+import { coerceArguments, type JsonSchema } from "../core/argument-coercion.ts";
 import { parseArguments } from "../core/arguments.ts";
 import { Refusal } from "../core/errors.ts";
 import { checkJson } from "../core/limits.ts";
@@ -13,7 +13,7 @@ import type { Call, Operation } from "./kernel/operation.ts";
 const byName = new Map<string, Operation>(operations.map((operation) => [operation.name, operation]));
 
 /** The one place where authority is decided. */
-function objection({ name, allow, instead = "", reach = "mcp" }: Operation, actor: Actor): string | undefined {
+function whyUnauthorized({ name, allow, instead = "", reach = "mcp" }: Operation, actor: Actor): string | undefined {
   const coordinating = isCoordinating(actor);
   if (!allow.includes(actor.role) && !(coordinating && allow.includes("coordinator"))) {
     const callers = allow.map((caller) => (caller === "coordinator" ? "the Coordinator's turns" : `${caller} tokens`));
@@ -50,11 +50,11 @@ function schemaOf(operation: Operation): JsonSchema {
 export async function invoke(services: Services, call: Call, name: string, given: unknown): Promise<unknown> {
   const operation = byName.get(name);
   if (!operation) throw unknownOperation(clip(name, 80));
-  const refused = objection(operation, call.actor);
+  const refused = whyUnauthorized(operation, call.actor);
   if (refused) throw new Refusal("forbidden", refused);
 
   checkJson(services.settings.limits, given);
-  const input = call.actor.viaModel ? asSchemaWants(given, schemaOf(operation)) : given;
+  const input = call.actor.viaModel ? coerceArguments(given, schemaOf(operation)) : given;
   // Text that has been read as JSON must keep to the limits too.
   if (input !== given) checkJson(services.settings.limits, input);
   const reserved = call.actor.viaModel && operation.ownerArguments?.find((path) => isGiven(input, path));
@@ -90,7 +90,7 @@ export function toolsFor(actor: Actor): OfferedTool[] {
   const tools =
     offers.get(kind) ??
     [...byName.values()]
-      .filter((operation) => !objection(operation, { ...actor, viaModel: true }))
+      .filter((operation) => !whyUnauthorized(operation, { ...actor, viaModel: true }))
       .map(({ name, description, input, effect = "changes", ownerArguments = [], unlisted = [] }) => {
         const hidden = [
           ...ownerArguments,

@@ -1,21 +1,21 @@
 import { sql } from "kysely";
 import { unpack } from "./columns.ts";
-import { prepared, theOne } from "./prepared.ts";
+import { exactlyOne, prepared } from "./prepared.ts";
 import type { Database } from "./tables.ts";
 
-export interface Happening {
+export interface DomainEvent {
   teamId: string | null;
   type: string;
   data: Record<string, unknown>;
   at: number;
 }
 
-export interface LoggedEvent extends Happening {
+export interface LoggedEvent extends DomainEvent {
   id: number;
 }
 
 /** A happening with no id is passing detail, such as streamed text. It is in no log and cannot be replayed. */
-type Listener = (event: Happening & { id?: number }) => void;
+type Listener = (event: DomainEvent & { id?: number }) => void;
 
 const PAGE = 200;
 const POLL_MS = 1000;
@@ -27,15 +27,15 @@ const pageAfter = prepared((db, id: number) =>
 );
 
 /** Ids are in commit order with no gaps, so that a reader's cursor can skip nothing. */
-export const numbered = (happenings: Happening[], after: number): LoggedEvent[] =>
-  happenings.map(({ teamId, type, data, at }, index) => ({ id: after + index + 1, teamId, type, data, at }));
+export const numbered = (emitted: DomainEvent[], after: number): LoggedEvent[] =>
+  emitted.map(({ teamId, type, data, at }, index) => ({ id: after + index + 1, teamId, type, data, at }));
 
 export async function eventsAfter(db: Database, id: number): Promise<LoggedEvent[]> {
   const rows = await pageAfter(db, id);
   return rows.map(({ team_id, data, ...row }) => ({ ...row, teamId: team_id, data: unpack(data) }));
 }
 
-export const lastEventId = async (db: Database) => (await theOne(latest(db))).id;
+export const lastEventId = async (db: Database) => (await exactlyOne(latest(db))).id;
 
 /** Gives listeners every committed event once and in order: this process's at once, another's when it is heard of, or within a second. */
 export class EventFeed {
@@ -71,8 +71,8 @@ export class EventFeed {
     }
   }
 
-  flash(happening: Happening): void {
-    for (const listener of this.#listeners) listener(happening);
+  emitEphemeral(event: DomainEvent): void {
+    for (const listener of this.#listeners) listener(event);
   }
 
   close(): void {
@@ -101,6 +101,6 @@ export class EventFeed {
 
   #deliver(event: LoggedEvent): void {
     this.seen = event.id;
-    this.flash(event);
+    this.emitEphemeral(event);
   }
 }

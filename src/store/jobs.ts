@@ -1,4 +1,4 @@
-import type { Happening } from "./events.ts";
+import type { DomainEvent } from "./events.ts";
 
 /** A turn or chore that the hosts in `declinedBy` have no folder or CLI for. */
 export interface Offer {
@@ -18,7 +18,7 @@ export const keyOf = (job: Job) => Object.values(job).join("/");
 /** These cannot give anybody something to do. */
 const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.|memory\.|peer\.)/;
 
-export function jobCausedBy({ teamId, type }: Happening): Job | undefined {
+export function jobCausedBy({ teamId, type }: DomainEvent): Job | undefined {
   if (type === "telegram.updated") return { task: "telegram" };
   return INERT.test(type) ? undefined : { task: "tend", teamId };
 }

@@ -43,7 +43,7 @@ export function prepared<Values extends Value[], Row>(
 }
 
 /** The row of a query that always finds one. */
-export async function theOne<Row>(rows: Promise<Row[]>): Promise<Row> {
+export async function exactlyOne<Row>(rows: Promise<Row[]>): Promise<Row> {
   const [row] = await rows;
   if (!row) throw new Error("A row that must exist is missing.");
   return row;

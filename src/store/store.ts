@@ -8,7 +8,7 @@ import type { Settings } from "../core/settings.ts";
 import { writeBackup } from "./backup.ts";
 import type { Change } from "./changes.ts";
 import type { Engine, Vectors } from "./engine.ts";
-import { EventFeed, type Happening, lastEventId } from "./events.ts";
+import { type DomainEvent, EventFeed, lastEventId } from "./events.ts";
 import { latestVersion, migrate, versionOf } from "./migrate.ts";
 import type { Cluster } from "./postgres/cluster.ts";
 import type { Database, Tables } from "./tables.ts";
@@ -26,7 +26,7 @@ export interface Store {
   shred(): Promise<void>;
   change: Change;
   /** Shows streamed text to whoever is watching, on any host. It is stored nowhere. */
-  flash(happening: Happening): void;
+  emitEphemeral(event: DomainEvent): void;
   close(): Promise<void>;
 }
 
@@ -90,9 +90,9 @@ export async function openStore(
       for (const statement of engine.shredding) await sql.raw(statement).execute(db);
     },
     change: engine.changes(db, events),
-    flash(happening) {
-      events.flash(happening);
-      cluster?.notifications.stream(db, happening);
+    emitEphemeral(event) {
+      events.emitEphemeral(event);
+      cluster?.notifications.stream(db, event);
     },
     close() {
       events.close();

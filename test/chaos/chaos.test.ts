@@ -31,8 +31,8 @@ const SABOTAGE = [
   // One post in five is acknowledged and not stored.
   [
     "domain/messaging/message-log.js",
-    'await insertRows(scope.tx, "messages"',
-    'if (!/^mail-\\d*[05]$/.test(message.text)) await insertRows(scope.tx, "messages"',
+    'await insertRows(context.tx, "messages"',
+    'if (!/^mail-\\d*[05]$/.test(message.text)) await insertRows(context.tx, "messages"',
   ],
   // Another reaches nobody.
   [

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { taskActions, taskStatuses } from "../../src/core/vocabulary.ts";
-import { objectionTo } from "../../src/domain/tasks/board/action-rules.ts";
+import { whyActionRefused } from "../../src/domain/tasks/board/action-rules.ts";
 import { prerequisitesIn } from "../../src/domain/tasks/graphs/plan.ts";
 
 test("a plan is refused exactly when a task can reach itself", () => {
@@ -41,9 +41,9 @@ test("a bystander can only claim a free, ready task, and nobody completes a grap
   fc.assert(
     fc.property(task, fc.constantFrom(...taskActions), (given, action) => {
       const isFree = given.status === "pending" && !given.owner && !given.waiting && !given.graph_id;
-      expect(!objectionTo(action, given, { name: "cy", isLead: false })).toBe(action === "claim" && isFree);
+      expect(!whyActionRefused(action, given, { name: "cy", isLead: false })).toBe(action === "claim" && isFree);
       expect(
-        objectionTo("complete", { ...given, graph_id: "graph" }, { name: "operator", isLead: true }),
+        whyActionRefused("complete", { ...given, graph_id: "graph" }, { name: "operator", isLead: true }),
       ).toBeDefined();
     }),
     { numRuns: 1000 },

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { asSchemaWants } from "../../src/core/argument-coercion.ts";
+import { coerceArguments } from "../../src/core/argument-coercion.ts";
 import { occurrences, replaceAt } from "../../src/core/line-endings.ts";
 import { isNoReply, withoutReasoning } from "../../src/core/models/closing-text.ts";
 import { proxyFor } from "../../src/core/outbound.ts";
@@ -47,7 +47,7 @@ test("an argument that fits its schema is left alone, and one sent as JSON text 
     fc.property(input, ({ text, ...rest }) => {
       const asText = Object.fromEntries(Object.entries(rest).map(([key, value]) => [key, JSON.stringify(value)]));
       for (const given of [{ text, ...rest }, { text, ...asText }, JSON.stringify({ text, ...rest })])
-        expect(asSchemaWants(given, schema)).toEqual({ text, ...rest });
+        expect(coerceArguments(given, schema)).toEqual({ text, ...rest });
     }),
   );
 });

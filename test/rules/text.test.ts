@@ -5,7 +5,7 @@ import { frame } from "../../src/core/frame.ts";
 import { newId } from "../../src/core/id.ts";
 import { retryAfter } from "../../src/runtime/backends/native/model-errors.ts";
 import { printable } from "../../src/surfaces/cli/terminal.ts";
-import { Ends } from "../../src/workspace/commands/head-and-tail.ts";
+import { HeadAndTail } from "../../src/workspace/commands/head-and-tail.ts";
 
 const hostile = fc.string({
   unit: fc.oneof(
@@ -31,7 +31,7 @@ test("no text can steer the terminal", () => {
 
 test("output keeps both its ends however it is chunked", () => {
   const property = (chunks) => {
-    const ends = new Ends(20);
+    const ends = new HeadAndTail(20);
     for (const chunk of chunks) ends.add(chunk);
     const whole = chunks.join("");
     const cut = `${whole.slice(0, 10)}\n[… ${whole.length - 20} characters left out …]\n${whole.slice(-10)}`;

@@ -1,6 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { atRest, audience, closing, cycleThrough, rule } from "../../src/domain/messaging/wake-rules.ts";
+import {
+  applyExchangeLimits,
+  cycleThrough,
+  nextReminder,
+  recipientsOf,
+  routeClosingText,
+} from "../../src/domain/messaging/wake-rules.ts";
 
 const names = ["ann", "bob", "cy", "di"];
 const roster = [...names.map((name) => ({ name, isSystem: false })), { name: "Scribe", isSystem: true }];
@@ -20,14 +26,17 @@ function play(behaviours, order, { topicBudget = 12, breaker = 100 } = {}) {
   const state = { exchanges: 0, tripped: false, turns: 0, escalations: 0 };
 
   const deliver = (message, muted) => {
-    for (const { member, wakes } of audience(roster, message))
+    for (const { member, wakes } of recipientsOf(roster, message))
       mail.get(member).push({ ...message, woke: wakes && !muted });
   };
   function send(message, alwaysStored) {
     const topic = topics.get(message.topic) ?? { escalated: false, topicExchanges: 0 };
     topics.set(message.topic, topic);
     const guards = { ...topic, topicBudget, tripped: state.tripped, teamExchanges: state.exchanges, breaker };
-    const ruling = rule(guards, { wakesSomebody: audience(roster, message).some((it) => it.wakes), alwaysStored });
+    const ruling = applyExchangeLimits(guards, {
+      wakesSomebody: recipientsOf(roster, message).some((it) => it.wakes),
+      alwaysStored,
+    });
     if (ruling.is === "refused") return expect(alwaysStored).toBe(false);
     deliver(message, ruling.is !== "exchange");
     if (ruling.is === "quiet") return;
@@ -42,7 +51,7 @@ function play(behaviours, order, { topicBudget = 12, breaker = 100 } = {}) {
   deliver({ from: "operator", to: null, wakes: null, topic: "a", chain: 0 });
   for (; awake().length > 0 && !state.tripped && state.turns < 10_000; state.turns++) {
     const from = awake()[order[state.turns % order.length] % awake().length];
-    const end = closing(mail.get(from).splice(0), []);
+    const end = routeClosingText(mail.get(from).splice(0), []);
     const { posts, closes } = behaviours[state.turns % behaviours.length];
     for (const { to, topic, quiet } of posts) {
       send(
@@ -97,7 +106,7 @@ test("closing texts alone die out without the help of any budget", () => {
 
 test("a message never reaches its author, and reaches a system agent only by name", () => {
   const property = (from, { to, quiet }) => {
-    const deliveries = audience(roster, { from, to, wakes: quiet ? [] : null });
+    const deliveries = recipientsOf(roster, { from, to, wakes: quiet ? [] : null });
     expect(deliveries.map((it) => it.member)).toEqual((to ? [to] : names).filter((member) => member !== from));
     expect(deliveries.every((it) => it.wakes === !quiet)).toBe(true);
   };
@@ -117,13 +126,13 @@ test.each([
   ["a second closing text", [mail("ann", { chain: 2 })], { to: "ann", wakes: [], chain: 3 }],
   ["a second closing text and fresh mail", [mail("ann", { chain: 2 }), mail("bob")], { wakes: ["bob"], chain: 1 }],
 ])("the closing text after %s", (_, handled, expected) => {
-  expect(closing(handled, [])).toMatchObject(expected);
+  expect(routeClosingText(handled, [])).toMatchObject(expected);
 });
 
 test("the closing text answers an open ask only if there is exactly one", () => {
   const asks = ["ann", "bob"].map((asker) => ({ id: `ask of ${asker}`, asker, topic: "t" }));
-  expect(closing([mail("ann")], asks.slice(0, 1)).answers).toBe("ask of ann");
-  expect(closing([mail("ann"), mail("bob")], asks).answers).toBeUndefined();
+  expect(routeClosingText([mail("ann")], asks.slice(0, 1)).answers).toBe("ask of ann");
+  expect(routeClosingText([mail("ann"), mail("bob")], asks).answers).toBeUndefined();
 });
 
 test("an ask is refused exactly when it would close a cycle, of any length", () => {
@@ -148,12 +157,12 @@ test("an ask is refused exactly when it would close a cycle, of any length", () 
 
 test("open business gets one nudge, then one stalled item, and waits for a member that may yet act", () => {
   const business = { occupied: false, hasMailUntil: undefined, nudged: false, stalled: false };
-  expect(atRest(business, 0)).toBe("nudge");
-  expect(atRest({ ...business, nudged: true }, 0)).toBe("stall");
-  expect(atRest({ ...business, nudged: true, stalled: true }, 0)).toBeUndefined();
-  expect(atRest({ ...business, occupied: true }, 0)).toBeUndefined();
-  expect([atRest({ ...business, hasMailUntil: 5 }, 4), atRest({ ...business, hasMailUntil: 5 }, 5)]).toEqual([
-    5,
-    "nudge",
-  ]);
+  expect(nextReminder(business, 0)).toBe("nudge");
+  expect(nextReminder({ ...business, nudged: true }, 0)).toBe("stall");
+  expect(nextReminder({ ...business, nudged: true, stalled: true }, 0)).toBeUndefined();
+  expect(nextReminder({ ...business, occupied: true }, 0)).toBeUndefined();
+  expect([
+    nextReminder({ ...business, hasMailUntil: 5 }, 4),
+    nextReminder({ ...business, hasMailUntil: 5 }, 5),
+  ]).toEqual([5, "nudge"]);
 });

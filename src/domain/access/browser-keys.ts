@@ -2,7 +2,7 @@ import type { Actor } from "../../core/actor.ts";
 import { DAY, MINUTE } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { digest, newSecret } from "../../core/id.ts";
-import type { HostScope } from "../kernel/context.ts";
+import type { HostContext } from "../kernel/context.ts";
 import { authenticate, holderOf } from "./tokens.ts";
 
 // A browser never holds a token. It holds a session's key, which stands for one and ends with it.
@@ -11,7 +11,7 @@ const LINK_LIFETIME = 10 * MINUTE;
 export const SESSION_LIFETIME = 30 * DAY;
 
 /** A key with no token behind it is the code of a sign-in link. */
-async function issue({ tx, now }: HostScope, token_hash: string | null): Promise<string> {
+async function issue({ tx, now }: HostContext, token_hash: string | null): Promise<string> {
   const key = newSecret("browser");
   await tx.deleteFrom("browser_keys").where("expires_at", "<=", now).execute();
   await tx
@@ -22,22 +22,22 @@ async function issue({ tx, now }: HostScope, token_hash: string | null): Promise
 }
 
 /** The code is in the fragment, which a browser sends to no server and no proxy's log. */
-export const signInPath = async (scope: HostScope, then?: string) =>
-  `/sign-in${then ? `?then=${encodeURIComponent(then)}` : ""}#${await issue(scope, null)}`;
+export const signInPath = async (context: HostContext, then?: string) =>
+  `/sign-in${then ? `?then=${encodeURIComponent(then)}` : ""}#${await issue(context, null)}`;
 
 /** Trades a link's code, which works once, or a token for a session's key. */
 export async function signIn(
-  scope: HostScope,
+  context: HostContext,
   ownerToken: string,
   given: { code?: string; token?: string },
 ): Promise<string> {
-  const { tx, now } = scope;
+  const { tx, now } = context;
   if (given.token) {
     await authenticate(tx, ownerToken, given.token).then(({ role }) => {
       if (role === "member")
         throw new Refusal("forbidden", "The web app is for the owner and viewers. That is a member's token.");
     });
-    return issue(scope, digest(given.token));
+    return issue(context, digest(given.token));
   }
   const link = await tx
     .deleteFrom("browser_keys")
@@ -48,10 +48,10 @@ export async function signIn(
     .executeTakeFirst();
   if (!link)
     throw new Refusal("unauthenticated", "That link has been used or has expired. Get another with: troupe open");
-  return issue(scope, digest(ownerToken));
+  return issue(context, digest(ownerToken));
 }
 
-export async function sessionActor({ tx, now }: HostScope, ownerToken: string, key: string): Promise<Actor> {
+export async function sessionActor({ tx, now }: HostContext, ownerToken: string, key: string): Promise<Actor> {
   const session = await tx
     .selectFrom("browser_keys")
     .select("token_hash")
@@ -62,7 +62,7 @@ export async function sessionActor({ tx, now }: HostScope, ownerToken: string, k
   return holderOf(tx, ownerToken, session.token_hash);
 }
 
-export async function signOut({ tx, announce }: HostScope, key: string): Promise<void> {
+export async function signOut({ tx, emit }: HostContext, key: string): Promise<void> {
   await tx.deleteFrom("browser_keys").where("hash", "=", digest(key)).execute();
-  announce("token.updated", {});
+  emit("token.updated", {});
 }

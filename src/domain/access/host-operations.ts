@@ -59,7 +59,7 @@ export const signInLinkCreate = hostOperation({
   reach: "direct",
   input: z.object({}),
   output: z.object({ path: z.string().describe("It follows the host's URL.") }),
-  run: async (scope) => ({ path: await signInPath(scope) }),
+  run: async (context) => ({ path: await signInPath(context) }),
 });
 
 export const hostList = hostOperation({

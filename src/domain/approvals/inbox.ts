@@ -4,7 +4,7 @@ import type { ApprovalKind } from "../../core/vocabulary.ts";
 import { pack } from "../../store/columns.ts";
 import type { ApprovalDetail } from "../../store/tables/approvals.ts";
 import type { Row } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { pushEscalation } from "./outbox.ts";
 
 export type Approval = Row<"approvals">;
@@ -26,55 +26,60 @@ interface Item {
   detail: ApprovalDetail;
 }
 
-export const approvalsOn = ({ tx, team }: Scope, subject: string) =>
+export const approvalsOn = ({ tx, team }: TeamContext, subject: string) =>
   tx.selectFrom("approvals").selectAll().where("team_id", "=", team.id).where("subject", "=", subject);
 
-export const pendingApprovals = ({ tx, team }: Scope) =>
+export const pendingApprovals = ({ tx, team }: TeamContext) =>
   tx.selectFrom("approvals").where("status", "=", "pending").where("team_id", "=", team.id);
 
 /** Puts an item in the operator's inbox, unless one on the same subject is already there. */
-export async function park(scope: Scope, item: Item): Promise<Approval> {
-  const pending = await approvalsOn(scope, item.subject).where("status", "=", "pending").executeTakeFirst();
+export async function addToInbox(context: TeamContext, item: Item): Promise<Approval> {
+  const pending = await approvalsOn(context, item.subject).where("status", "=", "pending").executeTakeFirst();
   if (pending) return pending;
-  const approval = await scope.tx
+  const approval = await context.tx
     .insertInto("approvals")
     .values({
       ...item,
       id: newId("apr"),
-      team_id: scope.team.id,
+      team_id: context.team.id,
       status: "pending",
       summary: storable(item.summary),
       detail: pack(item.detail),
-      created_at: scope.now,
+      created_at: context.now,
     })
     .returningAll()
     .executeTakeFirstOrThrow();
   const { id, kind, member, summary } = approval;
-  scope.announce("approval.opened", { id, kind, member, summary });
-  if (kind === "escalation") await pushEscalation(scope, approval);
+  context.emit("approval.opened", { id, kind, member, summary });
+  if (kind === "escalation") await pushEscalation(context, approval);
   return approval;
 }
 
-export const updateApproval = ({ tx }: Scope, id: string, change: Partial<Approval>) =>
+export const updateApproval = ({ tx }: TeamContext, id: string, change: Partial<Approval>) =>
   tx.updateTable("approvals").set(change).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
 
-export async function close(scope: Scope, id: string, status: Approval["status"], comment?: string): Promise<void> {
-  const { kind } = await updateApproval(scope, id, { status, comment, decided_at: scope.now });
-  scope.announce("approval.closed", { id, kind, status });
+export async function closeApproval(
+  context: TeamContext,
+  id: string,
+  status: Approval["status"],
+  comment?: string,
+): Promise<void> {
+  const { kind } = await updateApproval(context, id, { status, comment, decided_at: context.now });
+  context.emit("approval.closed", { id, kind, status });
 }
 
 /** Takes an item out of the inbox because what it asked about has been settled some other way. */
-export async function withdraw(scope: Scope, subject: string): Promise<void> {
-  const items = await approvalsOn(scope, subject).where("status", "=", "pending").execute();
-  for (const { id } of items) await close(scope, id, "withdrawn");
+export async function withdrawApproval(context: TeamContext, subject: string): Promise<void> {
+  const items = await approvalsOn(context, subject).where("status", "=", "pending").execute();
+  for (const { id } of items) await closeApproval(context, id, "withdrawn");
 }
 
 /** A held message stays, since its recipient may still want it. */
-export async function withdrawAll(scope: Scope, member: string): Promise<void> {
-  const items = await pendingApprovals(scope)
+export async function withdrawApprovalsOf(context: TeamContext, member: string): Promise<void> {
+  const items = await pendingApprovals(context)
     .select("id")
     .where("member", "=", member)
     .where("kind", "!=", "held")
     .execute();
-  for (const { id } of items) await close(scope, id, "withdrawn");
+  for (const { id } of items) await closeApproval(context, id, "withdrawn");
 }

@@ -8,7 +8,7 @@ import { castIntents, castModes } from "../../core/vocabulary.ts";
 import { pack, unpack } from "../../store/columns.ts";
 import type { Cast, Part } from "../../store/tables/casting.ts";
 import type { Row } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import type { Catalog } from "../teams/catalog.ts";
 import { compileCharter } from "../teams/catalog.ts";
 import type { Member } from "../teams/members.ts";
@@ -40,7 +40,7 @@ export function recasting(roster: Member[], parts: Part[]): { kept: (Member | un
 }
 
 /** A team has one universe, so another can come only when no member stays. */
-export function checkUniverse({ team }: Scope, roster: Member[], { universe, intent, parts }: Cast): void {
+export function checkUniverse({ team }: TeamContext, roster: Member[], { universe, intent, parts }: Cast): void {
   if (!team.universe || universe === team.universe) return;
   const staying =
     intent === "augment" || intent === "new"
@@ -78,11 +78,11 @@ export function partsFor(
   });
 }
 
-export async function saveProposal(scope: Scope, cast: Cast, id = newId("cast")): Promise<Proposal> {
-  const { tx, team, now, settings } = scope;
-  const roster = await allMembers(scope);
+export async function saveProposal(context: TeamContext, cast: Cast, id = newId("cast")): Promise<Proposal> {
+  const { tx, team, now, settings } = context;
+  const roster = await allMembers(context);
   if (cast.parts.length > settings.limits.members) throw pastLimit(settings.limits, "members", "The cast");
-  checkUniverse(scope, roster, cast);
+  checkUniverse(context, roster, cast);
   await tx
     .deleteFrom("casts")
     .where("team_id", "=", team.id)
@@ -99,8 +99,8 @@ export async function saveProposal(scope: Scope, cast: Cast, id = newId("cast"))
 }
 
 /** A proposal that can still be amended or confirmed. */
-export async function liveProposal(scope: Scope, id: string): Promise<Proposal> {
-  const { tx, team, now } = scope;
+export async function liveProposal(context: TeamContext, id: string): Promise<Proposal> {
+  const { tx, team, now } = context;
   const row = await tx
     .selectFrom("casts")
     .selectAll()
@@ -110,7 +110,7 @@ export async function liveProposal(scope: Scope, id: string): Promise<Proposal> 
   if (!row) throw new Refusal("not-found", `No proposal ${quote(id)} in ${team.name}. It may have expired.`);
   if (row.confirmed_at !== null) throw new Refusal("conflict", `${id} has already been confirmed.`);
   if (row.expires_at <= now) throw new Refusal("conflict", `${id} has expired. Cast again.`);
-  if (row.roster !== rosterHash(await allMembers(scope)))
+  if (row.roster !== rosterHash(await allMembers(context)))
     throw new Refusal("conflict", `The roster has changed since ${id} was proposed. Cast again.`);
   return { ...row, cast: unpack(row.plan) };
 }
@@ -140,11 +140,11 @@ export const proposalView = z.object({
 });
 
 export async function viewProposal(
-  scope: Scope,
+  context: TeamContext,
   { id, cast, expires_at }: Proposal,
 ): Promise<z.output<typeof proposalView>> {
   const { mode, intent, universe, parts, warnings, rationale } = cast;
-  const roster = await allMembers(scope);
+  const roster = await allMembers(context);
   const { kept, retired } = recasting(roster, parts);
   const members = [];
   for (const [index, part] of parts.entries()) {
@@ -153,7 +153,7 @@ export async function viewProposal(
       intent === "recast" && {
         name: keeper.name,
         roleTitle: keeper.role_title,
-        charter: (await charterOf(scope, keeper)).content,
+        charter: (await charterOf(context, keeper)).content,
       };
     members.push({ ...part, ...staying, keeps: keeper?.name ?? null });
   }

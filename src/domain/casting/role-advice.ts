@@ -5,7 +5,7 @@ import { frame } from "../../core/frame.ts";
 import { distinct } from "../../core/lists.ts";
 import { clip, quote, storable } from "../../core/text.ts";
 import type { Cast } from "../../store/tables/casting.ts";
-import type { Steps } from "../kernel/operation.ts";
+import type { StepwiseContext } from "../kernel/operation.ts";
 import type { CatalogRole } from "../teams/catalog.ts";
 import { findIn } from "../teams/catalog.ts";
 import type { Survey } from "./repository-survey.ts";
@@ -53,18 +53,18 @@ function adviceIn(reply: string) {
 
 /** Asks a model to choose among the catalog's roles. It refuses, with the cause, if that yields none. */
 export async function askForRoles(
-  { services, signal, team, settings }: Steps,
+  { services, signal, team, settings }: StepwiseContext,
   roles: CatalogRole[],
   staffing: Cast["staffing"],
   brief: Brief,
 ) {
-  if (!services.consult) throw new Refusal("conflict", "No host is running.");
+  if (!services.callHostModel) throw new Refusal("conflict", "No host is running.");
   const { backend = team.backend } = staffing;
   const model = staffing.model_id ?? (backend === "native" ? (team.model ?? settings.model) : undefined) ?? null;
   const catalog = roles.map(({ id, summary }) => ({ id, summary }));
   const prompt = `${frame("catalog", catalog)}\n${frame("work", { ...brief, project: brief.project && describeProject(brief.project) })}`;
   const advice = adviceIn(
-    await services.consult(
+    await services.callHostModel(
       { teamId: team.id, topic: "casting", backend, model, instructions: INSTRUCTIONS, prompt },
       signal,
     ),

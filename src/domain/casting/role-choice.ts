@@ -2,7 +2,7 @@ import { Refusal } from "../../core/errors.ts";
 import { listOf } from "../../core/text.ts";
 import type { CastIntent, CastMode } from "../../core/vocabulary.ts";
 import type { Cast } from "../../store/tables/casting.ts";
-import type { Steps } from "../kernel/operation.ts";
+import type { StepwiseContext } from "../kernel/operation.ts";
 import type { Catalog } from "../teams/catalog.ts";
 import { roleNamed, scenarioNamed } from "../teams/catalog.ts";
 import { activeMembers, isProjectMember } from "../teams/members.ts";
@@ -43,7 +43,7 @@ function needed<T>(value: T | undefined, argument: string, mode: CastMode): T {
 }
 
 async function advised(
-  steps: Steps,
+  steps: StepwiseContext,
   { roles }: Catalog,
   request: CastRequest,
   required: Nomination[],
@@ -84,7 +84,7 @@ async function advised(
 }
 
 export async function chooseRoles(
-  steps: Steps,
+  steps: StepwiseContext,
   catalog: Catalog,
   request: CastRequest,
   staffing: Cast["staffing"],

@@ -5,11 +5,11 @@ import { Refusal } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { contractStatuses, verdicts } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { isWithheld, WITHHELD } from "../messaging/message-view.ts";
 
 /** Every version of the team's contracts, without the bodies. */
-const versions = ({ tx, team }: Scope) =>
+const versions = ({ tx, team }: TeamContext) =>
   tx
     .selectFrom("contracts as c")
     .innerJoin("contract_versions as v", "v.contract_id", "c.id")
@@ -18,20 +18,20 @@ const versions = ({ tx, team }: Scope) =>
     .select(["m.sender", "m.topic", "m.hold", "m.created_at"])
     .where("c.team_id", "=", team.id);
 
-export const currentContracts = (scope: Scope) => versions(scope).whereRef("v.version", "=", "c.version");
+export const currentContracts = (context: TeamContext) => versions(context).whereRef("v.version", "=", "c.version");
 
 export type Contract = Awaited<ReturnType<ReturnType<typeof versions>["executeTakeFirstOrThrow"]>>;
 
-export async function contractById(scope: Scope, id: string, version?: number): Promise<Contract> {
-  const current = await currentContracts(scope).where("c.id", "=", id).executeTakeFirst();
-  if (!current) throw new Refusal("not-found", `No contract ${quote(id)} in ${scope.team.name}. See team_contracts.`);
+export async function contractById(context: TeamContext, id: string, version?: number): Promise<Contract> {
+  const current = await currentContracts(context).where("c.id", "=", id).executeTakeFirst();
+  if (!current) throw new Refusal("not-found", `No contract ${quote(id)} in ${context.team.name}. See team_contracts.`);
   if (version === undefined) return current;
-  const earlier = await versions(scope).where("c.id", "=", id).where("v.version", "=", version).executeTakeFirst();
+  const earlier = await versions(context).where("c.id", "=", id).where("v.version", "=", version).executeTakeFirst();
   if (!earlier) throw new Refusal("not-found", `${id} has no version ${version}. The latest is ${current.version}.`);
   return earlier;
 }
 
-export const partiesOf = ({ tx }: Scope, { id, version }: Contract) =>
+export const partiesOf = ({ tx }: TeamContext, { id, version }: Contract) =>
   tx
     .selectFrom("contract_parties")
     .selectAll()
@@ -40,14 +40,14 @@ export const partiesOf = ({ tx }: Scope, { id, version }: Contract) =>
     .orderBy("member")
     .execute();
 
-export const updateParty = ({ tx }: Scope, { id, version }: Contract, member: string) =>
+export const updateParty = ({ tx }: TeamContext, { id, version }: Contract, member: string) =>
   tx
     .updateTable("contract_parties")
     .where("contract_id", "=", id)
     .where("version", "=", version)
     .where("member", "=", member);
 
-export async function documentOf({ tx }: Scope, { id, version }: Contract) {
+export async function documentOf({ tx }: TeamContext, { id, version }: Contract) {
   const { body, body_schema } = await tx
     .selectFrom("contract_versions")
     .select(["body", "body_schema"])
@@ -58,7 +58,7 @@ export async function documentOf({ tx }: Scope, { id, version }: Contract) {
 }
 
 /** A verdict with no version is taken to be on the last one that its author was shown. */
-export async function noteProposalsShown({ tx }: Scope, member: string, messageIds: string[]): Promise<void> {
+export async function noteProposalsShown({ tx }: TeamContext, member: string, messageIds: string[]): Promise<void> {
   if (messageIds.length === 0) return;
   await tx
     .updateTable("contract_parties")
@@ -95,13 +95,13 @@ export const contractView = z.object({
 });
 
 export async function viewContract(
-  scope: Scope & { actor: Actor },
+  context: TeamContext & { actor: Actor },
   contract: Contract,
 ): Promise<z.output<typeof contractView>> {
-  const parties = await partiesOf(scope, contract);
+  const parties = await partiesOf(context, contract);
   return {
     id: contract.id,
-    title: isWithheld(contract, scope.actor) ? WITHHELD : contract.title,
+    title: isWithheld(contract, context.actor) ? WITHHELD : contract.title,
     version: contract.version,
     latestVersion: contract.latest,
     status: contract.status,

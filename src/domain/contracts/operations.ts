@@ -19,9 +19,9 @@ export const decideContract = teamOperation({
     version: field.count.optional().describe("Default: the last one that you were shown."),
   }),
   output: contractView,
-  async run(scope, input) {
-    await recordVerdict(scope, await contractById(scope, input.contract_id), scope.actor.name, input);
-    return viewContract(scope, await contractById(scope, input.contract_id));
+  async run(context, input) {
+    await recordVerdict(context, await contractById(context, input.contract_id), context.actor.name, input);
+    return viewContract(context, await contractById(context, input.contract_id));
   },
 });
 
@@ -33,18 +33,18 @@ export const teamContracts = teamOperation({
   effect: "notes",
   input: z.object({ contract_id: field.optionalLine, version: field.count.optional(), ...pageInput }),
   output: z.union([pageOf(contractView), contractView.extend({ body: z.unknown(), bodySchema: z.unknown() })]),
-  async run(scope, input) {
-    const { actor } = scope;
+  async run(context, input) {
+    const { actor } = context;
     if (!input.contract_id) {
-      const page = await readPage(currentContracts(scope), "c.id", input);
+      const page = await readPage(currentContracts(context), "c.id", input);
       const items = [];
-      for (const contract of page.items) items.push(await viewContract(scope, contract));
+      for (const contract of page.items) items.push(await viewContract(context, contract));
       return { ...page, items };
     }
-    const contract = await contractById(scope, input.contract_id, input.version);
-    const view = await viewContract(scope, contract);
+    const contract = await contractById(context, input.contract_id, input.version);
+    const view = await viewContract(context, contract);
     if (isWithheld(contract, actor)) return { ...view, body: null, bodySchema: null };
-    if (actor.role === "member") await updateParty(scope, contract, actor.name).set({ shown: 1 }).execute();
-    return { ...view, ...(await documentOf(scope, contract)) };
+    if (actor.role === "member") await updateParty(context, contract, actor.name).set({ shown: 1 }).execute();
+    return { ...view, ...(await documentOf(context, contract)) };
   },
 });

@@ -3,8 +3,8 @@ import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
 import { listOf, quote } from "../../core/text.ts";
 import { pack } from "../../store/columns.ts";
-import type { Scope } from "../kernel/context.ts";
-import { send } from "../messaging/member-post.ts";
+import type { TeamContext } from "../kernel/context.ts";
+import { postAsMember } from "../messaging/member-post.ts";
 import { setTopicStatus, topicFor, topicNamed } from "../messaging/topics.ts";
 import { activeMember } from "../teams/members.ts";
 import { type Contract, contractById } from "./contracts.ts";
@@ -29,11 +29,11 @@ const stringsIn = (value: unknown): string[] =>
       ? [value]
       : [];
 
-export async function propose(scope: Scope, actor: MemberActor, proposal: Proposal): Promise<Contract> {
-  const { tx, team } = scope;
+export async function propose(context: TeamContext, actor: MemberActor, proposal: Proposal): Promise<Contract> {
+  const { tx, team } = context;
   const { title, body, schema, revises } = proposal;
   const named = new Set<string>();
-  for (const party of proposal.parties) named.add((await activeMember(scope, party)).name);
+  for (const party of proposal.parties) named.add((await activeMember(context, party)).name);
   const parties = [...named].filter((name) => name !== actor.name);
   if (parties.length === 0) {
     throw new Refusal("invalid", "parties: must name a teammate. A proposer cannot approve its own contract.");
@@ -42,16 +42,16 @@ export async function propose(scope: Scope, actor: MemberActor, proposal: Propos
   const id = revises?.id ?? newId("ct");
   const version = (revises?.version ?? 0) + 1;
   const json = JSON.stringify(body);
-  const fits = Buffer.byteLength(json) <= Math.min(QUOTED_BYTES, scope.settings.limits.message / 2);
+  const fits = Buffer.byteLength(json) <= Math.min(QUOTED_BYTES, context.settings.limits.message / 2);
   const heading = `Contract ${id} version ${version}, ${quote(title)}, needs a verdict from ${listOf(parties)}.`;
-  const { message } = await send(
-    scope,
+  const { message } = await postAsMember(
+    context,
     {
       from: actor.name,
       to: null,
       wakes: parties,
       kind: "proposal",
-      topic: await topicFor(scope, actor, proposal.topic ?? revises?.topic),
+      topic: await topicFor(context, actor, proposal.topic ?? revises?.topic),
       text: fits ? `${heading}\n\n\`\`\`json\n${json}\n\`\`\`` : `${heading} Read it with team_contracts.`,
     },
     { enclosure: [title, ...stringsIn(body), ...stringsIn(schema)].join("\n") },
@@ -59,7 +59,7 @@ export async function propose(scope: Scope, actor: MemberActor, proposal: Propos
 
   if (revises) {
     await tx.updateTable("contracts").set({ version, status: "proposed" }).where("id", "=", id).execute();
-    await withdrawReminders(scope, revises);
+    await withdrawReminders(context, revises);
   } else {
     await tx.insertInto("contracts").values({ id, team_id: team.id, version, status: "proposed" }).execute();
   }
@@ -72,9 +72,9 @@ export async function propose(scope: Scope, actor: MemberActor, proposal: Propos
     .values(parties.map((member) => ({ contract_id: id, version, member, shown: 0 })))
     .execute();
   for (const name of new Set([message.topic, revises?.topic ?? message.topic])) {
-    const topic = await topicNamed(scope, name);
-    if (topic.status === "agreed") await setTopicStatus(scope, topic, "open");
+    const topic = await topicNamed(context, name);
+    if (topic.status === "agreed") await setTopicStatus(context, topic, "open");
   }
-  scope.announce("contract.updated", { id, version, status: "proposed" });
-  return contractById(scope, id);
+  context.emit("contract.updated", { id, version, status: "proposed" });
+  return contractById(context, id);
 }

@@ -1,7 +1,7 @@
 import type { Actor } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
-import { prepared, theOne } from "../../store/prepared.ts";
-import type { Scope } from "./context.ts";
+import { exactlyOne, prepared } from "../../store/prepared.ts";
+import type { TeamContext } from "./context.ts";
 
 const turnEnd = prepared((db, id: string) => db.selectFrom("turns").select("ended_at as over").where("id", "=", id));
 
@@ -10,9 +10,9 @@ const memberEnd = prepared((db, teamId: string, name: string) =>
 );
 
 /** Whatever was already on its way, a retired member and a turn that has ended change nothing more. */
-export async function checkStanding({ tx, team }: Scope, actor: Actor): Promise<void> {
+export async function assertActorActive({ tx, team }: TeamContext, actor: Actor): Promise<void> {
   if (actor.role !== "member") return;
-  const { over } = await theOne(actor.turnId ? turnEnd(tx, actor.turnId) : memberEnd(tx, team.id, actor.name));
+  const { over } = await exactlyOne(actor.turnId ? turnEnd(tx, actor.turnId) : memberEnd(tx, team.id, actor.name));
   if (over !== null)
     throw new Refusal("forbidden", actor.turnId ? "This turn has ended." : `${actor.name} is retired.`);
 }

@@ -2,9 +2,17 @@ import { z } from "zod";
 import type { Actor, Role } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { reference } from "../../core/fields.ts";
-import { checkStanding } from "./active-actor.ts";
+import { assertActorActive } from "./active-actor.ts";
 import type { Team } from "./context.ts";
-import { type HostScope, inHost, inTeam, reading, type Scope, type Services, withTeam } from "./context.ts";
+import {
+  type HostContext,
+  hostTransaction,
+  readOnlyContext,
+  type Services,
+  type TeamContext,
+  teamTransaction,
+  withTeam,
+} from "./context.ts";
 import { teamFor } from "./team-lookup.ts";
 import { Wait } from "./wait.ts";
 
@@ -66,14 +74,14 @@ export function hostOperation<
   Caller extends Allowed,
 >(
   definition: Terms<Name, Input, Output, Caller> & {
-    run(scope: HostScope & Calling<Caller>, input: z.output<Input>): Promise<z.output<Output>>;
+    run(context: HostContext & Calling<Caller>, input: z.output<Input>): Promise<z.output<Output>>;
   },
 ): Operation<Name, Input, Output> {
   return {
     ...definition,
     execute(services, call, input) {
-      const run = (scope: HostScope) => definition.run({ ...scope, ...(call as Calling<Caller>) }, input);
-      return definition.effect === "reads" ? run(reading(services)) : inHost(services, run);
+      const run = (context: HostContext) => definition.run({ ...context, ...(call as Calling<Caller>) }, input);
+      return definition.effect === "reads" ? run(readOnlyContext(services)) : hostTransaction(services, run);
     },
   };
 }
@@ -94,16 +102,16 @@ interface TeamTerms<Name extends string, Shape extends z.ZodRawShape, Output ext
   extends Terms<Name, z.ZodObject<Shape>, Output, Caller> {
   whenArchived?: true;
   /** Finds the team from the other arguments, for a caller that left out `project_id`. */
-  teamOf?(scope: HostScope, input: z.output<z.ZodObject<Shape>>): Promise<string | undefined>;
+  teamOf?(context: HostContext, input: z.output<z.ZodObject<Shape>>): Promise<string | undefined>;
 }
 
 /** A scope that holds no lock, for work that waits on a model, a process or the disk. */
-export interface Steps<Who = Actor> extends Scope {
+export interface StepwiseContext<Who = Actor> extends TeamContext {
   actor: Who;
   services: Services;
   signal: AbortSignal | undefined;
   /** One transaction, under the team's lock. */
-  change<T>(work: (scope: Scope & { actor: Who }) => Promise<T>): Promise<T>;
+  change<T>(work: (context: TeamContext & { actor: Who }) => Promise<T>): Promise<T>;
 }
 
 /** An operation on one team that has slow work to do around its changes. It gains `project_id`. */
@@ -115,7 +123,7 @@ export function stepwiseOperation<
 >(
   definition: TeamTerms<Name, Shape, Output, Caller> & {
     run(
-      steps: Steps<Calling<Caller>["actor"]>,
+      steps: StepwiseContext<Calling<Caller>["actor"]>,
       input: z.output<z.ZodObject<Shape>>,
     ): Promise<z.output<Output> | Wait<z.output<Output>>>;
   },
@@ -132,14 +140,14 @@ export function stepwiseOperation<
       const input = parsed as z.output<z.ZodObject<Shape>> & { project_id?: string };
       const { actor } = call as Calling<Caller>;
       const { signal } = call;
-      const host = reading(services);
+      const host = readOnlyContext(services);
       const team = await teamFor(host, actor, input.project_id ?? (await definition.teamOf?.(host, input)));
       checkOpen(team);
-      const change: Steps<typeof actor>["change"] = (work) =>
-        inTeam(services, team.id, async (scope) => {
-          checkOpen(scope.team);
-          await checkStanding(scope, actor);
-          return work(Object.assign(scope, { actor }));
+      const change: StepwiseContext<typeof actor>["change"] = (work) =>
+        teamTransaction(services, team.id, async (context) => {
+          checkOpen(context.team);
+          await assertActorActive(context, actor);
+          return work(Object.assign(context, { actor }));
         });
       const result = await definition.run(
         Object.assign(withTeam(host, team), { actor, services, signal, change }),
@@ -161,7 +169,7 @@ export function teamOperation<
 >(
   definition: TeamTerms<Name, Shape, Output, Caller> & {
     run(
-      scope: Scope & Calling<Caller>,
+      context: TeamContext & Calling<Caller>,
       input: z.output<z.ZodObject<Shape>>,
     ): Promise<z.output<Output> | Wait<z.output<Output>>>;
   },
@@ -171,6 +179,6 @@ export function teamOperation<
     run: (steps, input) =>
       definition.effect === "reads"
         ? definition.run(steps, input)
-        : steps.change((scope) => definition.run(scope, input)),
+        : steps.change((context) => definition.run(context, input)),
   });
 }

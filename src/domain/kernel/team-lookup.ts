@@ -1,16 +1,16 @@
 import type { Actor } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
-import { prepared, theOne } from "../../store/prepared.ts";
-import type { HostScope, Team } from "./context.ts";
+import { exactlyOne, prepared } from "../../store/prepared.ts";
+import type { HostContext, Team } from "./context.ts";
 import { teamRow } from "./context.ts";
 
 const teamByKey = prepared((db, key: string) => db.selectFrom("teams").selectAll().where("key", "=", key));
 
 /** The team that a caller means. A token that is bound to one team learns nothing about the others. */
-export async function teamFor({ tx }: HostScope, actor: Actor, reference: string | undefined): Promise<Team> {
+export async function teamFor({ tx }: HostContext, actor: Actor, reference: string | undefined): Promise<Team> {
   if (actor.teamId) {
-    const own = await theOne(teamRow(tx, actor.teamId));
+    const own = await exactlyOne(teamRow(tx, actor.teamId));
     if (reference === undefined || reference === own.id || nameKey(reference) === own.key) return own;
     throw new Refusal("forbidden", `This token reaches ${own.name} only.`);
   }

@@ -2,7 +2,7 @@ import type { Actor } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { ReviewPolicy } from "../../core/vocabulary.ts";
 import { boundaryTypes } from "../../core/vocabulary.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
 export const isBoundaryType = (type: string) => boundaryTypes.some((boundary) => boundary === type);
 
@@ -10,7 +10,7 @@ export const coordinatorMayReview = (policy: ReviewPolicy, type: string) =>
   policy === "coordinator" || (policy === "shared" && !isBoundaryType(type));
 
 /** Refuses the Coordinator a record, of any of these types, that the team keeps for its owner. */
-export function checkReviewer({ team, actor }: Scope & { actor: Actor }, ...types: string[]): void {
+export function checkReviewer({ team, actor }: TeamContext & { actor: Actor }, ...types: string[]): void {
   if (actor.role === "owner" || types.every((type) => coordinatorMayReview(team.reviewer, type))) return;
   const what = team.reviewer === "owner" ? "proposals and memory" : "architectural and scope decisions";
   throw new Refusal("forbidden", `In ${team.name} only the owner reviews ${what}. Leave it in the inbox.`);

@@ -1,6 +1,6 @@
 import { Refusal } from "../../core/errors.ts";
 import { pack, unpack } from "../../store/columns.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import type { Page, PageRequest } from "../kernel/page.ts";
 import { numericCursor, onePage, readPage } from "../kernel/page.ts";
 
@@ -12,7 +12,7 @@ export function checkRevision(record: { id: string; revision: number }, expected
   });
 }
 
-export const keepRevision = ({ tx }: Scope, record: { id: string; revision: number }) =>
+export const keepRevision = ({ tx }: TeamContext, record: { id: string; revision: number }) =>
   tx
     .insertInto("revisions")
     .values({ record_id: record.id, revision: record.revision, state: pack<unknown>(record) })
@@ -20,7 +20,7 @@ export const keepRevision = ({ tx }: Scope, record: { id: string; revision: numb
 
 /** A record's revisions, oldest first and ending with the record as it is now. */
 export async function revisionsOf<Kept extends { id: string }>(
-  { tx }: Scope,
+  { tx }: TeamContext,
   record: Kept,
   { cursor, limit }: PageRequest,
 ): Promise<Page<Kept>> {

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { members, teamOperation } from "../kernel/operation.ts";
 import { Wait } from "../kernel/wait.ts";
 import { activeMember } from "../teams/members.ts";
 import { answerAsk, findAsk, openAsks, updateAsk } from "./asks.ts";
-import { send } from "./member-post.ts";
+import { postAsMember } from "./member-post.ts";
 import { markInline, messageById } from "./message-log.ts";
 import { messageView, viewMessage } from "./message-view.ts";
 import { topicFor } from "./topics.ts";
@@ -20,12 +20,12 @@ const askResult = z.object({
 
 type AskResult = z.output<typeof askResult>;
 
-async function resultOf(scope: Scope, questionId: string): Promise<AskResult | undefined> {
-  const ask = await findAsk(scope, questionId);
+async function resultOf(context: TeamContext, questionId: string): Promise<AskResult | undefined> {
+  const ask = await findAsk(context, questionId);
   if (!ask || ask.waiting) return undefined;
   if (ask.answer_id) {
-    const answer = await messageById(scope, ask.answer_id);
-    if (ask.turn_id) await markInline(scope, ask.asker, answer);
+    const answer = await messageById(context, ask.answer_id);
+    if (ask.turn_id) await markInline(context, ask.asker, answer);
     return { outcome: "answered", text: answer.text, questionId };
   }
   if (ask.cancel_reason) return { outcome: "cancelled", text: `Cancelled: ${ask.cancel_reason}.`, questionId };
@@ -40,22 +40,22 @@ export const askTeammate = teamOperation({
   reach: "turn",
   input: z.object({ to: field.reference, question: field.text, topic: field.optionalLine }),
   output: askResult,
-  async run(scope, input): Promise<AskResult | Wait<AskResult>> {
-    const { tx, team, actor, now } = scope;
-    const { name: target } = await activeMember(scope, input.to);
+  async run(context, input): Promise<AskResult | Wait<AskResult>> {
+    const { tx, team, actor, now } = context;
+    const { name: target } = await activeMember(context, input.to);
     if (target === actor.name) throw new Refusal("invalid", "You cannot ask yourself.");
 
-    const waits = (await openAsks(scope)).filter((ask) => ask.waiting);
+    const waits = (await openAsks(context)).filter((ask) => ask.waiting);
     const owed = cycleThrough(waits, actor.name, target);
     if (owed) {
-      const { text } = await messageById(scope, owed.id);
+      const { text } = await messageById(context, owed.id);
       const advice = `Not sent: ${owed.asker} is waiting for you. Answer ${owed.id} with answer_teammate first, then ask again.`;
       return { outcome: "cycle", text: `${advice} The question: ${text}`, questionId: owed.id };
     }
 
-    const topic = await topicFor(scope, actor, input.topic);
+    const topic = await topicFor(context, actor, input.topic);
     const draft = { from: actor.name, to: target, wakes: null, kind: "question", topic, text: input.question } as const;
-    const { message, outcome } = await send(scope, draft);
+    const { message, outcome } = await postAsMember(context, draft);
     const { id } = message;
     if (outcome === "escalation") {
       const text =
@@ -79,7 +79,7 @@ export const askTeammate = teamOperation({
         status: "open",
         waiting: 1,
         turn_id: actor.turnId,
-        host_id: scope.hostId,
+        host_id: context.hostId,
         deadline: now + team.ask_timeout,
       })
       .execute();
@@ -98,18 +98,18 @@ export const answerTeammate = teamOperation({
   reach: "turn",
   input: z.object({ question_id: field.reference, text: field.text }),
   output: messageView,
-  async run(scope, { question_id, text }) {
-    const { name } = scope.actor;
-    const { id, kind, sender, recipient, topic, hold } = await messageById(scope, question_id);
+  async run(context, { question_id, text }) {
+    const { name } = context.actor;
+    const { id, kind, sender, recipient, topic, hold } = await messageById(context, question_id);
     if (kind !== "question" || hold !== null)
       throw new Refusal("invalid", `${id} is not a question that you were sent.`);
     if (sender === name || (recipient !== null && recipient !== name)) {
       throw new Refusal("forbidden", `That question is for ${recipient ?? "your teammates"} to answer.`);
     }
 
-    const ask = await findAsk(scope, id);
+    const ask = await findAsk(context, id);
     if (!ask) {
-      const { message } = await send(scope, {
+      const { message } = await postAsMember(context, {
         from: name,
         to: sender,
         wakes: null,
@@ -118,12 +118,12 @@ export const answerTeammate = teamOperation({
         text,
         replyTo: id,
       });
-      return viewMessage(scope, message);
+      return viewMessage(context, message);
     }
     if (ask.status !== "open") {
       const fate = ask.cancel_reason ? `was cancelled: ${ask.cancel_reason}` : "has already been answered";
       throw new Refusal("conflict", `That question ${fate}. Use message_teammate if there is more to say.`);
     }
-    return viewMessage(scope, await answerAsk(scope, ask, text));
+    return viewMessage(context, await answerAsk(context, ask, text));
   },
 });

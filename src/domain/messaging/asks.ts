@@ -2,9 +2,9 @@ import ms from "ms";
 import { clip, quote } from "../../core/text.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
-import { park, withdraw } from "../approvals/inbox.ts";
-import type { Scope } from "../kernel/context.ts";
-import { send } from "./member-post.ts";
+import { addToInbox, withdrawApproval } from "../approvals/inbox.ts";
+import type { TeamContext } from "../kernel/context.ts";
+import { postAsMember } from "./member-post.ts";
 import { type Message, messageById, notify } from "./message-log.ts";
 
 export type Ask = Row<"asks">;
@@ -15,44 +15,44 @@ const teamAsks = prepared((db, teamId: string) =>
   db.selectFrom("asks").selectAll().where("team_id", "=", teamId).where("status", "=", "open").orderBy("id"),
 );
 
-export const openAsks = ({ tx, team }: Scope) => teamAsks(tx, team.id);
+export const openAsks = ({ tx, team }: TeamContext) => teamAsks(tx, team.id);
 
-export const findAsk = ({ tx }: Scope, id: string) =>
+export const findAsk = ({ tx }: TeamContext, id: string) =>
   tx.selectFrom("asks").selectAll().where("id", "=", id).executeTakeFirst();
 
-export async function updateAsk(scope: Scope, id: string, change: Partial<Ask>): Promise<void> {
-  await scope.tx.updateTable("asks").set(change).where("id", "=", id).execute();
-  scope.announce("ask.updated", { id });
+export async function updateAsk(context: TeamContext, id: string, change: Partial<Ask>): Promise<void> {
+  await context.tx.updateTable("asks").set(change).where("id", "=", id).execute();
+  context.emit("ask.updated", { id });
 }
 
 /** Does nothing unless the message is a delivered reply to an ask that is still open. */
-export async function settleAsk(scope: Scope, answer: Message): Promise<void> {
-  const ask = answer.reply_to && answer.hold === null ? await findAsk(scope, answer.reply_to) : undefined;
+export async function settleAsk(context: TeamContext, answer: Message): Promise<void> {
+  const ask = answer.reply_to && answer.hold === null ? await findAsk(context, answer.reply_to) : undefined;
   if (ask?.status !== "open") return;
-  await updateAsk(scope, ask.id, { status: "answered", answer_id: answer.id, waiting: 0 });
-  await withdraw(scope, askSubject(ask.id));
+  await updateAsk(context, ask.id, { status: "answered", answer_id: answer.id, waiting: 0 });
+  await withdrawApproval(context, askSubject(ask.id));
 }
 
 export async function answerAsk(
-  scope: Scope,
+  context: TeamContext,
   ask: Ask,
   text: string,
   more: { chain?: number; idempotencyKey?: string } = {},
 ) {
   const address = { from: ask.target, to: ask.asker, wakes: null };
   const draft = { ...address, ...more, kind: "answer", topic: ask.topic, text, replyTo: ask.id } as const;
-  const { message } = await send(scope, draft, { alwaysStored: true });
-  await settleAsk(scope, message);
+  const { message } = await postAsMember(context, draft, { alwaysStored: true });
+  await settleAsk(context, message);
   return message;
 }
 
-export async function cancelAsks(scope: Scope, which: (ask: Ask) => boolean, reason: string): Promise<void> {
-  const { tx, team } = scope;
+export async function cancelAsks(context: TeamContext, which: (ask: Ask) => boolean, reason: string): Promise<void> {
+  const { tx, team } = context;
   const live = tx.selectFrom("asks").selectAll().where("team_id", "=", team.id).where("status", "in", ["open", "held"]);
   for (const ask of (await live.orderBy("id").execute()).filter(which)) {
-    await updateAsk(scope, ask.id, { status: "cancelled", cancel_reason: reason, waiting: 0 });
-    await withdraw(scope, askSubject(ask.id));
-    await notify(scope, {
+    await updateAsk(context, ask.id, { status: "cancelled", cancel_reason: reason, waiting: 0 });
+    await withdrawApproval(context, askSubject(ask.id));
+    await notify(context, {
       kind: "escalation",
       topic: ask.topic,
       replyTo: ask.id,
@@ -64,14 +64,14 @@ export async function cancelAsks(scope: Scope, which: (ask: Ask) => boolean, rea
 }
 
 /** The asker goes on and the operator is asked. The topic stays open, and so does the question. */
-export async function timeOut(scope: Scope, ask: Ask): Promise<void> {
+export async function timeOut(context: TeamContext, ask: Ask): Promise<void> {
   const { id, asker, target, topic } = ask;
-  const { text } = await messageById(scope, id);
-  const silence = `${target} has not answered ${asker} in ${ms(scope.team.ask_timeout, { long: true })}`;
-  await updateAsk(scope, id, { deadline: null, waiting: 0 });
-  await withdraw(scope, askSubject(id));
-  await notify(scope, { kind: "escalation", topic, replyTo: id, text: `${silence}. The operator has been asked.` });
-  await park(scope, {
+  const { text } = await messageById(context, id);
+  const silence = `${target} has not answered ${asker} in ${ms(context.team.ask_timeout, { long: true })}`;
+  await updateAsk(context, id, { deadline: null, waiting: 0 });
+  await withdrawApproval(context, askSubject(id));
+  await notify(context, { kind: "escalation", topic, replyTo: id, text: `${silence}. The operator has been asked.` });
+  await addToInbox(context, {
     kind: "escalation",
     subject: askSubject(id),
     member: asker,

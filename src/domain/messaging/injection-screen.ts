@@ -78,7 +78,7 @@ const compiled = signs.map(([reason, patterns]) => ({ reason, pattern: new RegEx
 const smuggled = /[\u{e0020}-\u{e007e}]{8}/u;
 
 /** Why the text looks like prompt injection, or undefined if it does not. */
-export function screen(text: string): string | undefined {
+export function detectInjection(text: string): string | undefined {
   if (smuggled.test(text)) return "holds invisible text";
   const plain = text
     .normalize("NFKC")

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import type { Message } from "./message-log.ts";
 import type { HandledMail } from "./wake-rules.ts";
 
@@ -41,7 +41,7 @@ const namesWithMail = prepared((db, teamId: string) =>
 );
 
 /** The active members who have waking mail, or a direct prompt, that they have not handled. */
-export const membersWithMail = async ({ tx, team }: Scope) =>
+export const membersWithMail = async ({ tx, team }: TeamContext) =>
   new Set((await namesWithMail(tx, team.id)).map((row) => row.name));
 
 const firstWaking = prepared((db, teamId: string, member: string, cursor: number) =>
@@ -55,7 +55,7 @@ const firstWaking = prepared((db, teamId: string, member: string, cursor: number
     .limit(sql.lit(1)),
 );
 
-export const hasWakingMail = async ({ tx, team }: Scope, member: string, cursor: number) =>
+export const hasWakingMail = async ({ tx, team }: TeamContext, member: string, cursor: number) =>
   (await firstWaking(tx, team.id, member, cursor)).length > 0;
 
 export const asHandled = ({ sender, recipient, topic, chain, mode }: Mail): HandledMail => ({

@@ -2,18 +2,18 @@ import { OPERATOR } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { checkSize } from "../../core/limits.ts";
 import { clip, quote } from "../../core/text.ts";
-import { stopsOf } from "../approvals/blocks.ts";
-import { park } from "../approvals/inbox.ts";
-import type { Scope } from "../kernel/context.ts";
+import { blocksOf } from "../approvals/blocks.ts";
+import { addToInbox } from "../approvals/inbox.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { countExchange, escalateTopic, tripBreaker } from "./exchange-limits.ts";
-import { screen } from "./injection-screen.ts";
-import { append, type Draft, type Message, notify, route } from "./message-log.ts";
+import { detectInjection } from "./injection-screen.ts";
+import { appendMessage, deliveriesFor, type Message, type MessageDraft, notify } from "./message-log.ts";
 import { topicNamed } from "./topics.ts";
-import { type Ruling, rule } from "./wake-rules.ts";
+import { applyExchangeLimits, type ExchangeVerdict } from "./wake-rules.ts";
 
 export interface Sent {
   message: Message;
-  outcome: "held" | Exclude<Ruling["is"], "refused">;
+  outcome: "held" | Exclude<ExchangeVerdict["is"], "refused">;
 }
 
 interface Sending {
@@ -23,19 +23,19 @@ interface Sending {
 }
 
 /** The way onto the bus for everything that a member says: size limit, loop guards, then the screen. */
-export async function send(
-  scope: Scope,
-  draft: Draft,
+export async function postAsMember(
+  context: TeamContext,
+  draft: MessageDraft,
   { alwaysStored = false, enclosure }: Sending = {},
 ): Promise<Sent> {
-  const { team } = scope;
-  checkSize(scope.settings.limits, "message", "The message", draft.text);
+  const { team } = context;
+  checkSize(context.settings.limits, "message", "The message", draft.text);
   const [topic, deliveries, stops] = await Promise.all([
-    topicNamed(scope, draft.topic),
-    route(scope, draft),
-    stopsOf(scope),
+    topicNamed(context, draft.topic),
+    deliveriesFor(context, draft),
+    blocksOf(context),
   ]);
-  const ruling = rule(
+  const ruling = applyExchangeLimits(
     {
       escalated: topic.status === "escalated",
       topicExchanges: topic.exchanges,
@@ -51,23 +51,29 @@ export async function send(
     throw new Refusal("conflict", `${stopped} until the operator answers. Stop, and do not move the talk elsewhere.`);
   }
   // Every member is shown the names of topics, held or not, so there is no holding one.
-  if (topic.last_seq === 0 && screen(topic.name)) throw new Refusal("invalid", "topic: must be a plain label.");
+  if (topic.last_seq === 0 && detectInjection(topic.name))
+    throw new Refusal("invalid", "topic: must be a plain label.");
 
-  const suspicion = screen(`${draft.text}\n${enclosure ?? ""}`);
-  if (suspicion) return { message: await hold(scope, draft, suspicion, enclosure), outcome: "held" };
+  const suspicion = detectInjection(`${draft.text}\n${enclosure ?? ""}`);
+  if (suspicion) return { message: await hold(context, draft, suspicion, enclosure), outcome: "held" };
 
   const muted = deliveries.map((delivery) => ({ ...delivery, wakes: false }));
-  const message = await append(scope, draft, ruling.is === "exchange" ? deliveries : muted);
-  if (ruling.is !== "quiet") await countExchange(scope, topic.name);
-  if (ruling.is === "escalation") await escalateTopic(scope, topic, message);
-  if (ruling.is === "exchange" && ruling.trips) await tripBreaker(scope, topic.name);
+  const message = await appendMessage(context, draft, ruling.is === "exchange" ? deliveries : muted);
+  if (ruling.is !== "quiet") await countExchange(context, topic.name);
+  if (ruling.is === "escalation") await escalateTopic(context, topic, message);
+  if (ruling.is === "exchange" && ruling.trips) await tripBreaker(context, topic.name);
   return { message, outcome: ruling.is };
 }
 
-async function hold(scope: Scope, draft: Draft, suspicion: string, enclosure: string | undefined): Promise<Message> {
-  const message = await append(scope, draft, "held");
+async function hold(
+  context: TeamContext,
+  draft: MessageDraft,
+  suspicion: string,
+  enclosure: string | undefined,
+): Promise<Message> {
+  const message = await appendMessage(context, draft, "held");
   const { id, sender, topic, recipient } = message;
-  await park(scope, {
+  await addToInbox(context, {
     kind: "held",
     subject: `held:${id}`,
     member: sender,
@@ -76,15 +82,15 @@ async function hold(scope: Scope, draft: Draft, suspicion: string, enclosure: st
     detail: { about: "held", messageId: id, text: enclosure ?? message.text },
   });
   const text = `Your message ${id} is held for the operator, because it ${suspicion}. Nobody else has read it.`;
-  await notify(scope, { to: sender, topic, text });
+  await notify(context, { to: sender, topic, text });
   return message;
 }
 
 /** A member that escalates, or puts a question to the operator, gets a place in the approvals inbox. */
-export async function parkIfForOperator(scope: Scope, message: Message): Promise<void> {
+export async function parkIfForOperator(context: TeamContext, message: Message): Promise<void> {
   const { id, kind, sender, recipient, topic, text, hold } = message;
   if (hold !== null || !(kind === "escalation" || (kind === "question" && recipient === OPERATOR))) return;
-  await park(scope, {
+  await addToInbox(context, {
     kind: "escalation",
     subject: `question:${id}`,
     member: sender,

@@ -7,13 +7,13 @@ import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import { pack } from "../../store/columns.ts";
 import { insertRows, prepared } from "../../store/prepared.ts";
 import type { Database, Row } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { topicNamed } from "./topics.ts";
-import { type Address, audience, type Delivery } from "./wake-rules.ts";
+import { type Address, type Delivery, recipientsOf } from "./wake-rules.ts";
 
 export type Message = Row<"messages">;
 
-export interface Draft extends Address {
+export interface MessageDraft extends Address {
   kind: MessageKind;
   topic: string;
   text: string;
@@ -27,11 +27,11 @@ const reachable = (db: Database, teamId: string) =>
 const everyReachable = prepared(reachable);
 const oneReachable = prepared((db, teamId: string, name: string) => reachable(db, teamId).where("name", "=", name));
 
-export async function route({ tx, team }: Scope, address: Address): Promise<Delivery[]> {
+export async function deliveriesFor({ tx, team }: TeamContext, address: Address): Promise<Delivery[]> {
   const { to, wakes } = address;
   const isForOne = to !== null && !wakes?.some((name) => name !== to);
   const rows = await (isForOne ? oneReachable(tx, team.id, to) : everyReachable(tx, team.id));
-  return audience(
+  return recipientsOf(
     rows.map(({ name, is_system }) => ({ name, isSystem: is_system === 1 })),
     address,
   );
@@ -49,9 +49,9 @@ const touchTopic = prepared((db, team_id: string, key: string, name: string, las
 );
 
 /** Takes the next place in the team's log, and puts it in these members' mail. The topic keeps its first spelling. */
-export async function place(scope: Scope, topic: string, deliveries: Delivery[]) {
-  const { tx, team } = scope;
-  const { key, name } = await topicNamed(scope, topic);
+export async function assignSequence(context: TeamContext, topic: string, deliveries: Delivery[]) {
+  const { tx, team } = context;
+  const { key, name } = await topicNamed(context, topic);
   const seq = ++team.last_seq;
   await setLastSeq(tx, team.id, seq);
   await touchTopic(tx, team.id, key, name, seq);
@@ -63,11 +63,15 @@ export async function place(scope: Scope, topic: string, deliveries: Delivery[])
 }
 
 /** Stores a message with no questions asked. Members' messages go through `send`. */
-export async function append(scope: Scope, draft: Draft, deliveries: Delivery[] | "held"): Promise<Message> {
-  const { seq, topic } = await place(scope, draft.topic, deliveries === "held" ? [] : deliveries);
+export async function appendMessage(
+  context: TeamContext,
+  draft: MessageDraft,
+  deliveries: Delivery[] | "held",
+): Promise<Message> {
+  const { seq, topic } = await assignSequence(context, draft.topic, deliveries === "held" ? [] : deliveries);
   const message: Message = {
     id: newId("msg"),
-    team_id: scope.team.id,
+    team_id: context.team.id,
     seq,
     kind: draft.kind,
     topic,
@@ -79,16 +83,19 @@ export async function append(scope: Scope, draft: Draft, deliveries: Delivery[] 
     reply_to: draft.replyTo ?? null,
     hold: deliveries === "held" ? "held" : null,
     idempotency_key: draft.idempotencyKey ?? null,
-    created_at: scope.now,
+    created_at: context.now,
   };
-  await insertRows(scope.tx, "messages", [message]);
-  scope.announce("message.posted", { id: message.id });
+  await insertRows(context.tx, "messages", [message]);
+  context.emit("message.posted", { id: message.id });
   return message;
 }
 
 /** A notice from the host. It is quiet except to whoever must act. */
-export async function notify(scope: Scope, notice: Pick<Draft, "text"> & Partial<Draft>): Promise<Message> {
-  const draft: Draft = {
+export async function notify(
+  context: TeamContext,
+  notice: Pick<MessageDraft, "text"> & Partial<MessageDraft>,
+): Promise<Message> {
+  const draft: MessageDraft = {
     from: HOST,
     to: null,
     kind: "note",
@@ -96,10 +103,10 @@ export async function notify(scope: Scope, notice: Pick<Draft, "text"> & Partial
     ...notice,
     topic: notice.topic ?? DEFAULT_TOPIC,
   };
-  return append(scope, draft, await route(scope, draft));
+  return appendMessage(context, draft, await deliveriesFor(context, draft));
 }
 
-export async function messageById({ tx, team }: Scope, id: string): Promise<Message> {
+export async function messageById({ tx, team }: TeamContext, id: string): Promise<Message> {
   const query = tx.selectFrom("messages").selectAll().where("id", "=", id).where("team_id", "=", team.id);
   const message = await query.executeTakeFirst();
   if (!message) throw new Refusal("not-found", `No message ${quote(id)} in ${team.name}.`);
@@ -116,7 +123,12 @@ const messageByKey = prepared((db, teamId: string, sender: string, key: string) 
 );
 
 /** The message that an earlier try with the same idempotency key made. */
-export async function earlierTry({ tx, team }: Scope, from: string, key: string | undefined, text: string) {
+export async function findByIdempotencyKey(
+  { tx, team }: TeamContext,
+  from: string,
+  key: string | undefined,
+  text: string,
+) {
   if (key === undefined) return undefined;
   const [message] = await messageByKey(tx, team.id, from, key);
   if (message && message.text !== storable(text)) {
@@ -129,7 +141,7 @@ export async function earlierTry({ tx, team }: Scope, from: string, key: string 
 }
 
 /** Mail that a waiting tool call has returned need not wake its member, or be handed over again. */
-export async function markInline({ tx, team }: Scope, member: string, message: Message): Promise<void> {
+export async function markInline({ tx, team }: TeamContext, member: string, message: Message): Promise<void> {
   await tx
     .updateTable("deliveries")
     .set({ mode: "inline" })

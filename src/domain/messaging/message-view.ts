@@ -4,7 +4,7 @@ import { iso } from "../../core/clock.ts";
 import { messageKinds } from "../../core/vocabulary.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import type { Message } from "./message-log.ts";
 
 const delivery = z.object({
@@ -51,7 +51,11 @@ const deliveriesOfOne = prepared((db, teamId: string, seq: number) =>
   deliveriesIn(db, teamId).where("d.seq", "=", seq),
 );
 
-export async function viewMessages({ tx, team }: Scope, reader: Actor, messages: Message[]): Promise<MessageView[]> {
+export async function viewMessages(
+  { tx, team }: TeamContext,
+  reader: Actor,
+  messages: Message[],
+): Promise<MessageView[]> {
   if (messages.length === 0) return [];
   const bySeq = new Map<number, MessageView["delivery"]>(messages.map(({ seq }) => [seq, []]));
   const [only] = messages;
@@ -81,6 +85,6 @@ export async function viewMessages({ tx, team }: Scope, reader: Actor, messages:
   }));
 }
 
-export async function viewMessage(scope: Scope & { actor: Actor }, message: Message): Promise<MessageView> {
-  return (await viewMessages(scope, scope.actor, [message]))[0] as MessageView;
+export async function viewMessage(context: TeamContext & { actor: Actor }, message: Message): Promise<MessageView> {
+  return (await viewMessages(context, context.actor, [message]))[0] as MessageView;
 }

@@ -1,14 +1,14 @@
 import { OPERATOR } from "../../core/actor.ts";
 import { checkSize } from "../../core/limits.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { recordProgress } from "./exchange-limits.ts";
-import { append, type Draft, type Message, route } from "./message-log.ts";
+import { appendMessage, deliveriesFor, type Message, type MessageDraft } from "./message-log.ts";
 
 /** The operator is trusted: no screen and no guard, and each post counts as progress. */
-export async function postAsOperator(scope: Scope, post: Omit<Draft, "from">): Promise<Message> {
-  checkSize(scope.settings.limits, "message", "The message", post.text);
+export async function postAsOperator(context: TeamContext, post: Omit<MessageDraft, "from">): Promise<Message> {
+  checkSize(context.settings.limits, "message", "The message", post.text);
   const draft = { ...post, from: OPERATOR };
-  const message = await append(scope, draft, await route(scope, draft));
-  await recordProgress(scope, message.topic);
+  const message = await appendMessage(context, draft, await deliveriesFor(context, draft));
+  await recordProgress(context, message.topic);
   return message;
 }

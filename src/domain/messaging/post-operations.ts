@@ -9,8 +9,8 @@ import { everyone, members, owner, teamOperation } from "../kernel/operation.ts"
 import { numericCursor, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { activeMember, anyMember } from "../teams/members.ts";
 import { answerAsk, openAsks } from "./asks.ts";
-import { parkIfForOperator, send } from "./member-post.ts";
-import { earlierTry } from "./message-log.ts";
+import { parkIfForOperator, postAsMember } from "./member-post.ts";
+import { findByIdempotencyKey } from "./message-log.ts";
 import { messageView, viewMessage, viewMessages } from "./message-view.ts";
 import { postAsOperator } from "./operator-post.ts";
 import { topicFor, topicNamed } from "./topics.ts";
@@ -31,18 +31,18 @@ export const teamPost = teamOperation({
   allow: owner,
   input: post,
   output: messageView,
-  async run(scope, { text, to, kind, topic = DEFAULT_TOPIC, quiet, idempotency_key }) {
+  async run(context, { text, to, kind, topic = DEFAULT_TOPIC, quiet, idempotency_key }) {
     const message =
-      (await earlierTry(scope, OPERATOR, idempotency_key, text)) ??
-      (await postAsOperator(scope, {
-        to: to ? (await activeMember(scope, to)).name : null,
+      (await findByIdempotencyKey(context, OPERATOR, idempotency_key, text)) ??
+      (await postAsOperator(context, {
+        to: to ? (await activeMember(context, to)).name : null,
         wakes: quiet ? [] : null,
         kind,
         topic,
         text,
         idempotencyKey: idempotency_key,
       }));
-    return viewMessage(scope, message);
+    return viewMessage(context, message);
   },
 });
 
@@ -54,25 +54,33 @@ export const messageTeammate = teamOperation({
   reach: "turn",
   input: post,
   output: messageView,
-  async run(scope, { text, kind, quiet, idempotency_key: idempotencyKey, ...input }) {
-    const from = scope.actor.name;
-    const earlier = await earlierTry(scope, from, idempotencyKey, text);
-    if (earlier) return viewMessage(scope, earlier);
+  async run(context, { text, kind, quiet, idempotency_key: idempotencyKey, ...input }) {
+    const from = context.actor.name;
+    const earlier = await findByIdempotencyKey(context, from, idempotencyKey, text);
+    if (earlier) return viewMessage(context, earlier);
 
     const forOperator = input.to ? nameKey(input.to) === OPERATOR : kind === "escalation";
-    const to = forOperator ? OPERATOR : input.to ? (await activeMember(scope, input.to)).name : null;
+    const to = forOperator ? OPERATOR : input.to ? (await activeMember(context, input.to)).name : null;
     if (to === from) throw new Refusal("invalid", "You cannot message yourself.");
 
     // Sent this way instead of with answer_teammate, an answer must not leave its asker waiting.
     const asks =
-      kind === "answer" ? (await openAsks(scope)).filter((ask) => ask.target === from && ask.asker === to) : [];
+      kind === "answer" ? (await openAsks(context)).filter((ask) => ask.target === from && ask.asker === to) : [];
     if (asks[0] && asks.length === 1)
-      return viewMessage(scope, await answerAsk(scope, asks[0], text, { idempotencyKey }));
+      return viewMessage(context, await answerAsk(context, asks[0], text, { idempotencyKey }));
 
-    const topic = await topicFor(scope, scope.actor, input.topic);
-    const { message } = await send(scope, { from, to, wakes: quiet ? [] : null, kind, topic, text, idempotencyKey });
-    await parkIfForOperator(scope, message);
-    return viewMessage(scope, message);
+    const topic = await topicFor(context, context.actor, input.topic);
+    const { message } = await postAsMember(context, {
+      from,
+      to,
+      wakes: quiet ? [] : null,
+      kind,
+      topic,
+      text,
+      idempotencyKey,
+    });
+    await parkIfForOperator(context, message);
+    return viewMessage(context, message);
   },
 });
 
@@ -91,15 +99,15 @@ export const teamFeed = teamOperation({
     ...pageInput,
   }),
   output: pageOf(messageView),
-  async run(scope, { topic, member, query: words, latest, cursor, limit }) {
-    let query = scope.tx.selectFrom("messages").selectAll().where("team_id", "=", scope.team.id);
-    if (topic) query = query.where("topic", "=", (await topicNamed(scope, topic)).name);
+  async run(context, { topic, member, query: words, latest, cursor, limit }) {
+    let query = context.tx.selectFrom("messages").selectAll().where("team_id", "=", context.team.id);
+    if (topic) query = query.where("topic", "=", (await topicNamed(context, topic)).name);
     // A match would give away what a held message says.
     if (words) query = query.where("hold", "is", null).where(mentions(["text"], words));
     const request = { cursor: numericCursor(cursor), limit };
     const direction = latest ? "desc" : "asc";
     if (member) {
-      const name = isMemberName(nameKey(member)) ? (await anyMember(scope, member)).name : nameKey(member);
+      const name = isMemberName(nameKey(member)) ? (await anyMember(context, member)).name : nameKey(member);
       // A page from each index holds the page of both. With "or", the whole log might be read to find a quiet member.
       const ids = [];
       for (const role of ["sender", "recipient"] as const) {
@@ -108,12 +116,12 @@ export const teamFeed = teamOperation({
           ...(await readPage(side, "seq", { ...request, limit: limit + 1 }, direction)).items.map(({ id }) => id),
         );
       }
-      query = scope.tx
+      query = context.tx
         .selectFrom("messages")
         .selectAll()
         .where("id", "in", ["", ...ids]);
     }
     const page = await readPage(query, "seq", request, direction);
-    return { ...page, items: await viewMessages(scope, scope.actor, latest ? page.items.reverse() : page.items) };
+    return { ...page, items: await viewMessages(context, context.actor, latest ? page.items.reverse() : page.items) };
   },
 });

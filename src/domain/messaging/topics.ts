@@ -2,9 +2,9 @@ import type { MemberActor } from "../../core/actor.ts";
 import { nameKey } from "../../core/text.ts";
 import type { TopicStatus } from "../../core/vocabulary.ts";
 import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
-import { prepared, theOne } from "../../store/prepared.ts";
+import { exactlyOne, prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
 export type Topic = Row<"topics">;
 
@@ -13,7 +13,7 @@ const topicByKey = prepared((db, teamId: string, key: string) =>
 );
 
 /** A topic exists once something is posted to it, and keeps the spelling that it was first given. */
-export async function topicNamed({ tx, team }: Scope, name: string): Promise<Topic> {
+export async function topicNamed({ tx, team }: TeamContext, name: string): Promise<Topic> {
   const key = nameKey(name);
   return (
     (await topicByKey(tx, team.id, key))[0] ?? {
@@ -27,19 +27,23 @@ export async function topicNamed({ tx, team }: Scope, name: string): Promise<Top
   );
 }
 
-export const updateTopic = ({ tx, team }: Scope, name: string) =>
+export const updateTopic = ({ tx, team }: TeamContext, name: string) =>
   tx.updateTable("topics").where("team_id", "=", team.id).where("key", "=", nameKey(name));
 
-export async function setTopicStatus(scope: Scope, topic: Topic, status: TopicStatus): Promise<void> {
+export async function setTopicStatus(context: TeamContext, topic: Topic, status: TopicStatus): Promise<void> {
   if (topic.status === status) return;
-  await updateTopic(scope, topic.name).set({ status }).execute();
-  scope.announce("topic.updated", { topic: topic.name, status });
+  await updateTopic(context, topic.name).set({ status }).execute();
+  context.emit("topic.updated", { topic: topic.name, status });
 }
 
 const topicOfTurn = prepared((db, id: string) => db.selectFrom("turns").select("topic").where("id", "=", id));
 
 /** A message with no topic takes that of the mail that woke the turn. */
-export async function topicFor(scope: Scope, { turnId }: MemberActor, given: string | undefined): Promise<string> {
+export async function topicFor(
+  context: TeamContext,
+  { turnId }: MemberActor,
+  given: string | undefined,
+): Promise<string> {
   if (given || !turnId) return given ?? DEFAULT_TOPIC;
-  return (await theOne(topicOfTurn(scope.tx, turnId))).topic;
+  return (await exactlyOne(topicOfTurn(context.tx, turnId))).topic;
 }

@@ -19,7 +19,7 @@ export interface Delivery {
 }
 
 /** A message reaches its recipient, a broadcast the project members, and either one whomever it names to wake. */
-export function audience(roster: readonly { name: string; isSystem: boolean }[], address: Address): Delivery[] {
+export function recipientsOf(roster: readonly { name: string; isSystem: boolean }[], address: Address): Delivery[] {
   const { from, to, wakes } = address;
   const named = new Set(wakes);
   return roster
@@ -36,14 +36,17 @@ interface Guards {
   breaker: number;
 }
 
-export type Ruling =
+export type ExchangeVerdict =
   | { is: "refused"; by: "topic" | "breaker" }
   | { is: "quiet" }
   | { is: "escalation" }
   | { is: "exchange"; trips: boolean };
 
 /** What becomes of a member's message. Answers, verdicts and closing texts are `alwaysStored`. */
-export function rule(guards: Guards, message: { wakesSomebody: boolean; alwaysStored: boolean }): Ruling {
+export function applyExchangeLimits(
+  guards: Guards,
+  message: { wakesSomebody: boolean; alwaysStored: boolean },
+): ExchangeVerdict {
   if (guards.escalated) return message.alwaysStored ? { is: "quiet" } : { is: "refused", by: "topic" };
   if (guards.tripped && !message.alwaysStored) return { is: "refused", by: "breaker" };
   if (!message.wakesSomebody) return { is: "quiet" };
@@ -65,7 +68,7 @@ interface ShownAsk {
   topic: string;
 }
 
-export interface Closing {
+export interface ClosingRoute {
   to: string | null;
   topic: string;
   wakes: string[];
@@ -77,7 +80,7 @@ export interface Closing {
 export const topicOf = (mail: readonly HandledMail[]) => mail.findLast((item) => item.woke)?.topic ?? DEFAULT_TOPIC;
 
 /** Where a turn's closing text goes. */
-export function closing(mail: readonly HandledMail[], openAsks: readonly ShownAsk[]): Closing {
+export function routeClosingText(mail: readonly HandledMail[], openAsks: readonly ShownAsk[]): ClosingRoute {
   const [ask] = openAsks;
   if (ask && openAsks.length === 1) {
     return { to: ask.asker, topic: ask.topic, wakes: [ask.asker], chain: 1, answers: ask.id };
@@ -126,7 +129,7 @@ interface OpenBusiness {
 }
 
 /** What the host does about a piece of open business when the team is at rest. A time means "look again then". */
-export function atRest(business: OpenBusiness, now: number): "nudge" | "stall" | number | undefined {
+export function nextReminder(business: OpenBusiness, now: number): "nudge" | "stall" | number | undefined {
   if (business.stalled || business.occupied) return undefined;
   if (business.hasMailUntil !== undefined && business.hasMailUntil > now) return business.hasMailUntil;
   return business.nudged ? "stall" : "nudge";

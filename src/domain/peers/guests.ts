@@ -4,9 +4,9 @@ import * as field from "../../core/fields.ts";
 import { newId } from "../../core/id.ts";
 import { pack, unpack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
-import type { HostScope, Scope, Services } from "../kernel/context.ts";
-import { inTeam } from "../kernel/context.ts";
-import { screen } from "../messaging/injection-screen.ts";
+import type { HostContext, Services, TeamContext } from "../kernel/context.ts";
+import { teamTransaction } from "../kernel/context.ts";
+import { detectInjection } from "../messaging/injection-screen.ts";
 import { closePrompt } from "../turns/direct-prompts.ts";
 import { endTurn } from "../turns/turn-end.ts";
 import { runningTurns } from "../turns/turns.ts";
@@ -27,7 +27,7 @@ const letter = z.object({
 });
 
 /** A batch, as one Troupe host sends it to another. */
-export const consignment = z.object({
+export const peerDelivery = z.object({
   team: field.name,
   member: field.name,
   charter: z.string(),
@@ -36,20 +36,21 @@ export const consignment = z.object({
   mail: z.array(letter),
   closing: z.string(),
 });
-export type Consignment = z.output<typeof consignment>;
+export type PeerDelivery = z.output<typeof peerDelivery>;
 
 const MOST_WAITING = 200;
 
 const screened = (text: string) =>
-  screen(text) ? "[Withheld by this host's injection screen. Say so in your reply.]" : text;
+  detectInjection(text) ? "[Withheld by this host's injection screen. Say so in your reply.]" : text;
 
-const tasksFrom = ({ tx }: HostScope, { key }: Peer) => tx.selectFrom("peer_tasks").selectAll().where("peer", "=", key);
+const tasksFrom = ({ tx }: HostContext, { key }: Peer) =>
+  tx.selectFrom("peer_tasks").selectAll().where("peer", "=", key);
 
-export const peerTask = (scope: HostScope, peer: Peer, id: string) =>
-  tasksFrom(scope, peer).where("id", "=", id).executeTakeFirst();
+export const peerTask = (context: HostContext, peer: Peer, id: string) =>
+  tasksFrom(context, peer).where("id", "=", id).executeTakeFirst();
 
 /** Why the peer's mail cannot be answered here, if it cannot. */
-export async function whyUnserved({ tx }: HostScope, { lent_team, lent_member }: Peer): Promise<string | undefined> {
+export async function whyUnserved({ tx }: HostContext, { lent_team, lent_member }: Peer): Promise<string | undefined> {
   const lent = await tx
     .selectFrom("members")
     .innerJoin("teams", "teams.id", "team_id")
@@ -63,12 +64,18 @@ export async function whyUnserved({ tx }: HostScope, { lent_team, lent_member }:
 }
 
 /** The same message gives the same task, however often it is sent. */
-export async function receive(scope: Scope, peer: Peer, message_id: string, batch: Consignment): Promise<PeerTask> {
-  const { tx, team, now } = scope;
-  const earlier = await tasksFrom(scope, peer).where("message_id", "=", message_id).executeTakeFirst();
+export async function receiveFromPeer(
+  context: TeamContext,
+  peer: Peer,
+  message_id: string,
+  batch: PeerDelivery,
+): Promise<PeerTask> {
+  const { tx, team, now } = context;
+  const earlier = await tasksFrom(context, peer).where("message_id", "=", message_id).executeTakeFirst();
   if (earlier) return earlier;
   if (
-    (await tasksFrom(scope, peer).where("state", "=", "working").limit(MOST_WAITING).execute()).length === MOST_WAITING
+    (await tasksFrom(context, peer).where("state", "=", "working").limit(MOST_WAITING).execute()).length ===
+    MOST_WAITING
   )
     throw new Refusal("busy", "Too much of your mail is waiting here.");
   const task: PeerTask = {
@@ -105,7 +112,7 @@ export async function receive(scope: Scope, peer: Peer, message_id: string, batc
       created_at: now,
     })
     .execute();
-  scope.announce("member.updated", { member });
+  context.emit("member.updated", { member });
   return task;
 }
 
@@ -117,11 +124,11 @@ export async function cancelPeerTasks(services: Services, peer: Peer, only?: str
     .select(["prompts.id", "team_id"])
     .where("peer", "=", peer.key);
   for (const { id, team_id } of await (only ? open.where("prompts.id", "=", only) : open).execute()) {
-    await inTeam(services, team_id, async (scope) => {
-      const turn = (await runningTurns(scope)).find(({ receipt }) => unpack(receipt).prompt === id);
+    await teamTransaction(services, team_id, async (context) => {
+      const turn = (await runningTurns(context)).find(({ receipt }) => unpack(receipt).prompt === id);
       if (turn)
-        await endTurn(scope, turn.id, { status: "interrupted", cause: `its work for ${peer.name} was cancelled` });
-      else await closePrompt(scope, id, undefined);
+        await endTurn(context, turn.id, { status: "interrupted", cause: `its work for ${peer.name} was cancelled` });
+      else await closePrompt(context, id, undefined);
     });
   }
 }

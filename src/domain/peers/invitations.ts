@@ -7,8 +7,8 @@ import { digest, newSecret } from "../../core/id.ts";
 import { outboundFetch } from "../../core/outbound.ts";
 import type { Settings } from "../../core/settings.ts";
 import { clip } from "../../core/text.ts";
-import type { HostScope, Services } from "../kernel/context.ts";
-import { inHost } from "../kernel/context.ts";
+import type { HostContext, Services } from "../kernel/context.ts";
+import { hostTransaction } from "../kernel/context.ts";
 import type { Peer } from "./peers.ts";
 import { addPeer, checkUrl, updatePeer } from "./peers.ts";
 
@@ -26,13 +26,13 @@ export function ownUrl(settings: Settings, given: string | undefined, { allow_ht
   return checkUrl(url, allow_http === 1).origin;
 }
 
-export async function invite(scope: HostScope, terms: Terms, url: string): Promise<string> {
+export async function invite(context: HostContext, terms: Terms, url: string): Promise<string> {
   const code = newSecret("peer");
-  await addPeer(scope, {
+  await addPeer(context, {
     ...terms,
     kind: "host",
     inbound_hash: digest(code),
-    invitation_expires_at: scope.now + INVITATION_LIFETIME,
+    invitation_expires_at: context.now + INVITATION_LIFETIME,
   });
   return `${url}${PAIRING_PATH}#${code}`;
 }
@@ -40,19 +40,19 @@ export async function invite(scope: HostScope, terms: Terms, url: string): Promi
 export const pairingRequest = z.object({ code: field.line, url: field.line, token: field.line.regex(/^[\w-]+$/) });
 
 export async function acceptPairing(
-  scope: HostScope,
+  context: HostContext,
   { code, url, token }: z.output<typeof pairingRequest>,
 ): Promise<{ token: string }> {
   const theirs = newSecret("peer");
-  const peer = await scope.tx
+  const peer = await context.tx
     .updateTable("peers")
     .set({ token, inbound_hash: digest(theirs), invitation_expires_at: null })
     .where("inbound_hash", "=", digest(code))
-    .where("invitation_expires_at", ">", scope.now)
+    .where("invitation_expires_at", ">", context.now)
     .returningAll()
     .executeTakeFirst();
   if (!peer) throw new Refusal("unauthenticated", "That invitation has been used or has expired.");
-  await updatePeer(scope, peer.key, { url: checkUrl(url, peer.allow_http === 1).origin });
+  await updatePeer(context, peer.key, { url: checkUrl(url, peer.allow_http === 1).origin });
   return { token: theirs };
 }
 
@@ -66,8 +66,8 @@ export async function joinPeer(services: Services, terms: Terms, invitation: str
   if (!hash) throw new Refusal("invalid", "invitation: must be whole, with the part after its #.");
   const token = newSecret("peer");
   // The name is taken first, so that a clash does not use the invitation up.
-  const { key } = await inHost(services, (scope) =>
-    addPeer(scope, { ...terms, kind: "host", invitation_expires_at: scope.now }),
+  const { key } = await hostTransaction(services, (context) =>
+    addPeer(context, { ...terms, kind: "host", invitation_expires_at: context.now }),
   );
   const answer = await outboundFetch(services.settings.env)(origin + PAIRING_PATH, {
     method: "POST",
@@ -77,15 +77,15 @@ export async function joinPeer(services: Services, terms: Terms, invitation: str
   })
     .then(async (response) => pairingAnswer.parse(await response.json()))
     .catch(() => ({ error: { message: "No Troupe host answered there." } }));
-  const peer = await inHost(services, async (scope) =>
+  const peer = await hostTransaction(services, async (context) =>
     "value" in answer
-      ? updatePeer(scope, key, {
+      ? updatePeer(context, key, {
           url: origin,
           token: answer.value.token,
           inbound_hash: digest(token),
           invitation_expires_at: null,
         })
-      : void (await scope.tx.deleteFrom("peers").where("key", "=", key).execute()),
+      : void (await context.tx.deleteFrom("peers").where("key", "=", key).execute()),
   );
   if (!peer)
     throw new Refusal(

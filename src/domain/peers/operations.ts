@@ -2,8 +2,8 @@ import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { flag } from "../../store/columns.ts";
-import type { HostScope } from "../kernel/context.ts";
-import { inHost, reading, withTeam } from "../kernel/context.ts";
+import type { HostContext } from "../kernel/context.ts";
+import { hostTransaction, readOnlyContext, withTeam } from "../kernel/context.ts";
 import { hostOperation, owner, stepwiseHostOperation } from "../kernel/operation.ts";
 import { pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { teamFor } from "../kernel/team-lookup.ts";
@@ -24,14 +24,14 @@ const peerView = z.object({
   members: z.array(z.string()).describe("Those here that it may speak as."),
 });
 
-async function viewPeer({ tx, now }: HostScope, peer: Peer): Promise<z.output<typeof peerView>> {
+async function viewPeer({ tx, now }: HostContext, peer: Peer): Promise<z.output<typeof peerView>> {
   const { key, name, kind, url, problem, lent_team, lent_member, invitation_expires_at: expiry } = peer;
   const lender = await tx
     .selectFrom("teams")
     .select("name")
     .where("id", "=", lent_team ?? "")
     .executeTakeFirst();
-  const seats = await tx
+  const activeTurns = await tx
     .selectFrom("members")
     .innerJoin("teams", "teams.id", "team_id")
     .select(["teams.name as team", "members.name"])
@@ -47,7 +47,7 @@ async function viewPeer({ tx, now }: HostScope, peer: Peer): Promise<z.output<ty
     problem,
     status: expiry !== null ? (expiry > now ? "invited" : "expired") : problem ? "unreachable" : "paired",
     lends: lender ? `${lender.name}/${lent_member}` : null,
-    members: seats.map((seat) => `${seat.team}/${seat.name}`),
+    members: activeTurns.map((activeTurn) => `${activeTurn.team}/${activeTurn.name}`),
   };
 }
 
@@ -65,23 +65,23 @@ const terms = z.object({
 });
 
 async function loanOf(
-  scope: HostScope,
+  context: HostContext,
   given: string | null | undefined,
 ): Promise<Pick<Peer, "lent_team" | "lent_member">> {
   if (!given) return { lent_team: null, lent_member: null };
   const [teamName, name] = given.split("/");
   if (!teamName || !name) throw new Refusal("invalid", "lend: must be TEAM/MEMBER.");
-  const team = await teamFor(scope, { role: "owner" }, teamName);
-  const member = await activeMember(withTeam(scope, team), name);
+  const team = await teamFor(context, { role: "owner" }, teamName);
+  const member = await activeMember(withTeam(context, team), name);
   if (member.is_system || member.backend === "external" || member.backend === "peer")
     throw new Refusal("invalid", `lend: ${member.name} is not a project member that this host runs.`);
   return { lent_team: team.id, lent_member: member.name };
 }
 
-const termsIn = async (scope: HostScope, input: z.output<typeof terms>): Promise<Terms> => ({
+const termsIn = async (context: HostContext, input: z.output<typeof terms>): Promise<Terms> => ({
   name: input.name,
   allow_http: flag(input.allow_http),
-  ...(await loanOf(scope, input.lend)),
+  ...(await loanOf(context, input.lend)),
 });
 
 export const peerInvite = hostOperation({
@@ -92,9 +92,9 @@ export const peerInvite = hostOperation({
   reach: "direct",
   input: terms,
   output: z.object({ invitation: z.string() }),
-  async run(scope, input) {
-    const agreed = await termsIn(scope, input);
-    return { invitation: await invite(scope, agreed, ownUrl(scope.settings, input.url, agreed)) };
+  async run(context, input) {
+    const agreed = await termsIn(context, input);
+    return { invitation: await invite(context, agreed, ownUrl(context.settings, input.url, agreed)) };
   },
 });
 
@@ -106,9 +106,9 @@ export const peerJoin = stepwiseHostOperation({
   input: terms.extend({ invitation: z.string().trim().max(1000) }),
   output: peerView,
   async run(services, input) {
-    const agreed = await termsIn(reading(services), input);
+    const agreed = await termsIn(readOnlyContext(services), input);
     const peer = await joinPeer(services, agreed, input.invitation, ownUrl(services.settings, input.url, agreed));
-    return viewPeer(reading(services), peer);
+    return viewPeer(readOnlyContext(services), peer);
   },
 });
 
@@ -129,10 +129,10 @@ export const peerAdd = hostOperation({
     allow_http,
   }),
   output: peerView,
-  run: async (scope, { name, url, token, allow_http }) =>
+  run: async (context, { name, url, token, allow_http }) =>
     viewPeer(
-      scope,
-      await addPeer(scope, {
+      context,
+      await addPeer(context, {
         name,
         kind: "agent",
         url: checkUrl(url, allow_http).href,
@@ -150,12 +150,12 @@ export const peerLend = stepwiseHostOperation({
   input: z.object({ name: field.reference, lend }),
   output: peerView,
   async run(services, input) {
-    const peer = await inHost(services, async (scope) => {
-      const before = await peerNamed(scope, input.name);
-      return (await updatePeer(scope, before.key, await loanOf(scope, input.lend))) ?? before;
+    const peer = await hostTransaction(services, async (context) => {
+      const before = await peerNamed(context, input.name);
+      return (await updatePeer(context, before.key, await loanOf(context, input.lend))) ?? before;
     });
     await cancelPeerTasks(services, peer);
-    return viewPeer(reading(services), peer);
+    return viewPeer(readOnlyContext(services), peer);
   },
 });
 
@@ -167,14 +167,14 @@ export const peerRevoke = stepwiseHostOperation({
   input: z.object({ name: field.reference }),
   output: peerView,
   async run(services, { name }) {
-    const peer = await inHost(services, async (scope) => {
-      const found = await peerNamed(scope, name);
-      await scope.tx.deleteFrom("peers").where("key", "=", found.key).execute();
-      scope.announce("peer.updated", { peer: found.name });
+    const peer = await hostTransaction(services, async (context) => {
+      const found = await peerNamed(context, name);
+      await context.tx.deleteFrom("peers").where("key", "=", found.key).execute();
+      context.emit("peer.updated", { peer: found.name });
       return found;
     });
     await cancelPeerTasks(services, peer);
-    return viewPeer(reading(services), peer);
+    return viewPeer(readOnlyContext(services), peer);
   },
 });
 
@@ -185,10 +185,10 @@ export const peerList = hostOperation({
   effect: "reads",
   input: z.object(pageInput),
   output: pageOf(peerView),
-  async run(scope, input) {
-    const page = await readPage(scope.tx.selectFrom("peers").selectAll(), "key", input);
+  async run(context, input) {
+    const page = await readPage(context.tx.selectFrom("peers").selectAll(), "key", input);
     const items = [];
-    for (const peer of page.items) items.push(await viewPeer(scope, peer));
+    for (const peer of page.items) items.push(await viewPeer(context, peer));
     return { ...page, items };
   },
 });

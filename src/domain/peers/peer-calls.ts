@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { MemberActor } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
-import { lift } from "../approvals/blocks.ts";
+import { clearBlocks } from "../approvals/blocks.ts";
 import type { Services } from "../kernel/context.ts";
-import { inTeam, reading } from "../kernel/context.ts";
+import { readOnlyContext, teamTransaction } from "../kernel/context.ts";
 import { teamFor } from "../kernel/team-lookup.ts";
 import { membersWithMail } from "../messaging/mail.ts";
 import { findMember } from "../teams/members.ts";
@@ -30,17 +30,17 @@ export async function speakerFor(
 ): Promise<MemberActor> {
   // One answer for every way of being wrong, so that a peer learns nothing of other teams and members.
   const refusal = new Refusal("forbidden", `This host has no member ${name} in ${team} that you may speak as.`);
-  const { id: teamId } = await teamFor(reading(services), { role: "owner" }, team).catch((error) =>
+  const { id: teamId } = await teamFor(readOnlyContext(services), { role: "owner" }, team).catch((error) =>
     Promise.reject(error instanceof Refusal ? refusal : error),
   );
-  const actor = await inTeam(services, teamId, async (scope) => {
-    const member = await findMember(scope, name);
+  const actor = await teamTransaction(services, teamId, async (context) => {
+    const member = await findMember(context, name);
     if (member?.backend !== "peer" || member.peer !== peer.key || member.retired_at !== null) throw refusal;
-    const turn = (await runningTurns(scope)).find((running) => running.member === member.name);
+    const turn = (await runningTurns(context)).find((running) => running.member === member.name);
     if (turn) return { role: "member", teamId, name: member.name, turnId: turn.id, viaModel: true } as const;
     // The peer is back before this host's next try. That try can start now.
-    await lift(scope, (stop) => stop.member === member.name && stop.cause === "retry");
-    if ((await membersWithMail(scope)).has(member.name)) return undefined;
+    await clearBlocks(context, (stop) => stop.member === member.name && stop.cause === "retry");
+    if ((await membersWithMail(context)).has(member.name)) return undefined;
     throw new Refusal("forbidden", `${member.name} has no mail in hand.`);
   });
   if (!actor) throw new Refusal("busy", "Its turn here has not resumed yet.");

@@ -4,41 +4,41 @@ import { Refusal } from "../../core/errors.ts";
 import { digest } from "../../core/id.ts";
 import { clip, listOf, nameKey, quote } from "../../core/text.ts";
 import type { Row, Tables } from "../../store/tables.ts";
-import type { HostScope, Scope } from "../kernel/context.ts";
+import type { HostContext, TeamContext } from "../kernel/context.ts";
 
 export type Peer = Row<"peers">;
 
-export const findPeer = ({ tx }: HostScope, name: string) =>
+export const findPeer = ({ tx }: HostContext, name: string) =>
   tx.selectFrom("peers").selectAll().where("key", "=", nameKey(name)).executeTakeFirst();
 
-export async function peerNamed(scope: HostScope, name: string): Promise<Peer> {
-  const peer = await findPeer(scope, name);
+export async function peerNamed(context: HostContext, name: string): Promise<Peer> {
+  const peer = await findPeer(context, name);
   if (peer) return peer;
-  const known = await scope.tx.selectFrom("peers").select("name").orderBy("key").limit(50).execute();
+  const known = await context.tx.selectFrom("peers").select("name").orderBy("key").limit(50).execute();
   throw new Refusal("not-found", `No peer ${quote(name)}. Peers: ${listOf(known.map((row) => row.name))}.`);
 }
 
 export async function addPeer(
-  scope: HostScope,
+  context: HostContext,
   fields: Omit<Insertable<Tables["peers"]>, "key" | "created_at">,
 ): Promise<Peer> {
   const key = nameKey(fields.name);
-  await scope.tx.deleteFrom("peers").where("key", "=", key).where("invitation_expires_at", "is not", null).execute();
-  const peer = await scope.tx
+  await context.tx.deleteFrom("peers").where("key", "=", key).where("invitation_expires_at", "is not", null).execute();
+  const peer = await context.tx
     .insertInto("peers")
-    .values({ ...fields, key, created_at: scope.now })
+    .values({ ...fields, key, created_at: context.now })
     .onConflict((conflict) => conflict.doNothing())
     .returningAll()
     .executeTakeFirst();
   if (!peer)
     throw new Refusal("conflict", `There is already a peer ${fields.name}. Revoke it first, or choose another name.`);
-  scope.announce("peer.updated", { peer: peer.name });
+  context.emit("peer.updated", { peer: peer.name });
   return peer;
 }
 
-export function updatePeer(scope: HostScope, key: string, change: Partial<Peer>) {
-  scope.announce("peer.updated", { peer: key });
-  return scope.tx.updateTable("peers").set(change).where("key", "=", key).returningAll().executeTakeFirst();
+export function updatePeer(context: HostContext, key: string, change: Partial<Peer>) {
+  context.emit("peer.updated", { peer: key });
+  return context.tx.updateTable("peers").set(change).where("key", "=", key).returningAll().executeTakeFirst();
 }
 
 /** Mail and tokens cross this link, so beyond this machine it must be encrypted unless the owner has said otherwise. */
@@ -54,7 +54,7 @@ export function checkUrl(given: string, allowsHttp: boolean): URL {
 }
 
 /** The paired host that a token belongs to. */
-export async function peerHolding({ tx }: HostScope, token = ""): Promise<Peer> {
+export async function peerHolding({ tx }: HostContext, token = ""): Promise<Peer> {
   const peer = await tx
     .selectFrom("peers")
     .selectAll()
@@ -66,10 +66,10 @@ export async function peerHolding({ tx }: HostScope, token = ""): Promise<Peer> 
 }
 
 /** The peer that a new member names. A URL stands for an A2A agent, which becomes a peer under that address. */
-export async function peerForMember(scope: Scope & { actor: Actor }, given: string): Promise<Peer> {
-  if (!given.includes("://")) return peerNamed(scope, given);
-  if (scope.actor.viaModel)
+export async function peerForMember(context: TeamContext & { actor: Actor }, given: string): Promise<Peer> {
+  if (!given.includes("://")) return peerNamed(context, given);
+  if (context.actor.viaModel)
     throw new Refusal("forbidden", "Only the owner, by CLI, sends a team's mail to a new address.");
   const url = checkUrl(given, false).href;
-  return (await findPeer(scope, url)) ?? addPeer(scope, { name: url, kind: "agent", url, allow_http: 0 });
+  return (await findPeer(context, url)) ?? addPeer(context, { name: url, kind: "agent", url, allow_http: 0 });
 }

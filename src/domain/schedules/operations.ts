@@ -6,14 +6,14 @@ import { newId } from "../../core/id.ts";
 import { checkSize } from "../../core/limits.ts";
 import { quote } from "../../core/text.ts";
 import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
-import { withdraw } from "../approvals/inbox.ts";
-import type { HostScope, Scope } from "../kernel/context.ts";
+import { withdrawApproval } from "../approvals/inbox.ts";
+import type { HostContext, TeamContext } from "../kernel/context.ts";
 import { hostOperation, owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { teamFor } from "../kernel/team-lookup.ts";
 import { activeMember } from "../teams/members.ts";
 import type { Schedule } from "./schedules.ts";
-import { fire, updateSchedule } from "./schedules.ts";
+import { fireSchedule, updateSchedule } from "./schedules.ts";
 import type { Timing } from "./timetable.ts";
 import { localTimezone, nextFiring, timezone } from "./timetable.ts";
 
@@ -72,9 +72,9 @@ export const scheduleCreate = teamOperation({
     timezone: timezone.optional().describe("Default: the host's."),
   }),
   output: scheduleView,
-  async run(scope, { when, text, topic = DEFAULT_TOPIC, to, timezone = localTimezone() }) {
-    const { tx, team, now } = scope;
-    checkSize(scope.settings.limits, "message", "The message", text);
+  async run(context, { when, text, topic = DEFAULT_TOPIC, to, timezone = localTimezone() }) {
+    const { tx, team, now } = context;
+    checkSize(context.settings.limits, "message", "The message", text);
     const timing = { timing: when, timezone, created_at: now };
     const schedule: Schedule = {
       ...timing,
@@ -84,11 +84,11 @@ export const scheduleCreate = teamOperation({
       topic,
       paused: 0,
       last_run_at: null,
-      recipient: to ? (await activeMember(scope, to)).name : null,
+      recipient: to ? (await activeMember(context, to)).name : null,
       next_run_at: firstFiring(timing, now),
     };
     await tx.insertInto("schedules").values(schedule).execute();
-    scope.announce("schedule.updated", { id: schedule.id });
+    context.emit("schedule.updated", { id: schedule.id });
     return viewSchedule(schedule, team.name);
   },
 });
@@ -100,8 +100,8 @@ export const scheduleList = hostOperation({
   effect: "reads",
   input: z.object({ project_id: field.reference.optional(), ...pageInput }),
   output: pageOf(scheduleView),
-  async run(scope, input) {
-    const { tx, actor } = scope;
+  async run(context, input) {
+    const { tx, actor } = context;
     const all = tx
       .selectFrom("schedules")
       .innerJoin("teams", "teams.id", "team_id")
@@ -109,13 +109,13 @@ export const scheduleList = hostOperation({
       .select("teams.name as team");
     const query =
       input.project_id || actor.teamId
-        ? all.where("team_id", "=", (await teamFor(scope, actor, input.project_id)).id)
+        ? all.where("team_id", "=", (await teamFor(context, actor, input.project_id)).id)
         : all.where("archived_at", "is", null);
     return mapPage(await readPage(query, "schedules.id", input), (row) => viewSchedule(row, row.team));
   },
 });
 
-async function scheduleById({ tx, team }: HostScope & Partial<Scope>, id: string): Promise<Schedule> {
+async function scheduleById({ tx, team }: HostContext & Partial<TeamContext>, id: string): Promise<Schedule> {
   const schedule = await tx.selectFrom("schedules").selectAll().where("id", "=", id).executeTakeFirst();
   if (schedule && (!team || team.id === schedule.team_id)) return schedule;
   throw new Refusal("not-found", `No schedule ${quote(id)}. See: troupe schedule list.`);
@@ -124,37 +124,42 @@ async function scheduleById({ tx, team }: HostScope & Partial<Scope>, id: string
 const control = <Name extends string>(
   name: Name,
   description: string,
-  act: (scope: Scope, schedule: Schedule) => Promise<Schedule>,
+  act: (context: TeamContext, schedule: Schedule) => Promise<Schedule>,
 ) =>
   teamOperation({
     name,
     description,
     allow: owner,
-    teamOf: async (scope, { id }) => (await scheduleById(scope, id)).team_id,
+    teamOf: async (context, { id }) => (await scheduleById(context, id)).team_id,
     input: z.object({ id: field.reference }),
     output: scheduleView,
-    run: async (scope, { id }) => viewSchedule(await act(scope, await scheduleById(scope, id)), scope.team.name),
+    run: async (context, { id }) =>
+      viewSchedule(await act(context, await scheduleById(context, id)), context.team.name),
   });
 
-export const schedulePause = control("schedule_pause", "Stop a schedule from firing.", (scope, { id }) =>
-  updateSchedule(scope, id, { paused: 1, next_run_at: null }),
+export const schedulePause = control("schedule_pause", "Stop a schedule from firing.", (context, { id }) =>
+  updateSchedule(context, id, { paused: 1, next_run_at: null }),
 );
 
 export const scheduleResume = control(
   "schedule_resume",
   "Let a schedule fire again, from its next time.",
-  (scope, schedule) =>
-    updateSchedule(scope, schedule.id, {
+  (context, schedule) =>
+    updateSchedule(context, schedule.id, {
       paused: 0,
-      next_run_at: schedule.next_run_at ?? firstFiring(schedule, scope.now),
+      next_run_at: schedule.next_run_at ?? firstFiring(schedule, context.now),
     }),
 );
 
-export const scheduleRun = control("schedule_run", "Post a schedule's text now. Its times stay as they are.", fire);
+export const scheduleRun = control(
+  "schedule_run",
+  "Post a schedule's text now. Its times stay as they are.",
+  fireSchedule,
+);
 
-export const scheduleDelete = control("schedule_delete", "Delete a schedule.", async (scope, { id }) => {
-  const last = await updateSchedule(scope, id, { next_run_at: null });
-  await scope.tx.deleteFrom("schedules").where("id", "=", id).execute();
-  await withdraw(scope, `schedule:${id}`);
+export const scheduleDelete = control("schedule_delete", "Delete a schedule.", async (context, { id }) => {
+  const last = await updateSchedule(context, id, { next_run_at: null });
+  await context.tx.deleteFrom("schedules").where("id", "=", id).execute();
+  await withdrawApproval(context, `schedule:${id}`);
   return last;
 });

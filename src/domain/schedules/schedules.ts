@@ -1,23 +1,23 @@
 import { sql } from "kysely";
 import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
-import { park } from "../approvals/inbox.ts";
-import type { Scope } from "../kernel/context.ts";
+import { addToInbox } from "../approvals/inbox.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { postAsOperator } from "../messaging/operator-post.ts";
 import { activeMember, anyMember } from "../teams/members.ts";
 import { nextFiring } from "./timetable.ts";
 
 export type Schedule = Row<"schedules">;
 
-export function updateSchedule(scope: Scope, id: string, change: Partial<Schedule>): Promise<Schedule> {
-  scope.announce("schedule.updated", { id });
-  return scope.tx.updateTable("schedules").set(change).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
+export function updateSchedule(context: TeamContext, id: string, change: Partial<Schedule>): Promise<Schedule> {
+  context.emit("schedule.updated", { id });
+  return context.tx.updateTable("schedules").set(change).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
 }
 
-export async function fire(scope: Scope, { id, text, topic, recipient }: Schedule): Promise<Schedule> {
-  const to = recipient && (await activeMember(scope, recipient)).name;
-  await postAsOperator(scope, { to, wakes: null, kind: "note", topic, text });
-  return updateSchedule(scope, id, { last_run_at: scope.now });
+export async function fireSchedule(context: TeamContext, { id, text, topic, recipient }: Schedule): Promise<Schedule> {
+  const to = recipient && (await activeMember(context, recipient)).name;
+  await postAsOperator(context, { to, wakes: null, kind: "note", topic, text });
+  return updateSchedule(context, id, { last_run_at: context.now });
 }
 
 const soonest = prepared((db, teamId: string) =>
@@ -31,24 +31,30 @@ const soonest = prepared((db, teamId: string) =>
     .limit(sql.lit(1)),
 );
 
-export const nextSchedule = async ({ tx, team }: Scope) => (await soonest(tx, team.id))[0];
+export const nextSchedule = async ({ tx, team }: TeamContext) => (await soonest(tx, team.id))[0];
 
 /**
  * A firing and the move to its next time are one change under the team's lock, so neither a crash nor a second host can
  * repeat it.
  */
-export async function fireDueSchedules(scope: Scope): Promise<void> {
+export async function fireDueSchedules(context: TeamContext): Promise<void> {
   while (true) {
-    const schedule = await nextSchedule(scope);
-    if (!schedule?.next_run_at || schedule.next_run_at > scope.now) return;
+    const schedule = await nextSchedule(context);
+    if (!schedule?.next_run_at || schedule.next_run_at > context.now) return;
     const { id, recipient, topic } = schedule;
-    if (recipient && (await anyMember(scope, recipient)).retired_at !== null) {
-      await updateSchedule(scope, id, { paused: 1, next_run_at: null });
+    if (recipient && (await anyMember(context, recipient)).retired_at !== null) {
+      await updateSchedule(context, id, { paused: 1, next_run_at: null });
       const summary = `A schedule (${id}) was paused, because it posts to ${recipient}, who has left the team.`;
-      await park(scope, { kind: "stalled", subject: `schedule:${id}`, topic, summary, detail: { about: "warning" } });
+      await addToInbox(context, {
+        kind: "stalled",
+        subject: `schedule:${id}`,
+        topic,
+        summary,
+        detail: { about: "warning" },
+      });
     } else {
-      await fire(scope, schedule);
-      await updateSchedule(scope, id, { next_run_at: nextFiring(schedule, scope.now) });
+      await fireSchedule(context, schedule);
+      await updateSchedule(context, id, { next_run_at: nextFiring(schedule, context.now) });
     }
   }
 }

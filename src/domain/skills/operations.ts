@@ -3,7 +3,7 @@ import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { skippedView } from "../../core/folder.ts";
 import { nameKey } from "../../core/text.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { everyone, owner, stepwiseOperation, teamOperation } from "../kernel/operation.ts";
 import { pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { noteHistory } from "../teams/member-history.ts";
@@ -19,11 +19,11 @@ const skillView = z.object({
   members: z.array(z.string()),
 });
 
-const assignments = ({ tx, team }: Scope) =>
+const assignments = ({ tx, team }: TeamContext) =>
   tx.selectFrom("member_skills").selectAll().where("team_id", "=", team.id).orderBy("member").execute();
 
-async function viewSkills(scope: Scope, skills: Omit<Skill, "body">[]): Promise<z.output<typeof skillView>[]> {
-  const assigned = await assignments(scope);
+async function viewSkills(context: TeamContext, skills: Omit<Skill, "body">[]): Promise<z.output<typeof skillView>[]> {
+  const assigned = await assignments(context);
   return skills.map(({ name, description, path }) => ({
     name,
     description,
@@ -32,8 +32,8 @@ async function viewSkills(scope: Scope, skills: Omit<Skill, "body">[]): Promise<
   }));
 }
 
-const viewSkill = async (scope: Scope, skill: Skill) =>
-  (await viewSkills(scope, [skill]))[0] as z.output<typeof skillView>;
+const viewSkill = async (context: TeamContext, skill: Skill) =>
+  (await viewSkills(context, [skill]))[0] as z.output<typeof skillView>;
 
 export const skillScan = stepwiseOperation({
   name: "skill_scan",
@@ -46,15 +46,15 @@ export const skillScan = stepwiseOperation({
     const workspace = workspaceFolder(steps);
     const skills = findSkills(workspace);
     await noteOtherSkills(workspace);
-    return steps.change(async (scope) => {
+    return steps.change(async (context) => {
       const found = [];
       for (const skill of skills) {
-        if ((await findSkill(scope, skill.name))?.path === null)
+        if ((await findSkill(context, skill.name))?.path === null)
           workspace.skip(skill.path ?? skill.name, "A skill of that name was added by hand.");
         else found.push(skill);
       }
-      for (const skill of found) await saveSkill(scope, skill);
-      return { found: await viewSkills(scope, found), skipped: workspace.skipped };
+      for (const skill of found) await saveSkill(context, skill);
+      return { found: await viewSkills(context, found), skipped: workspace.skipped };
     });
   },
 });
@@ -65,10 +65,10 @@ export const skillAdd = teamOperation({
   allow: owner,
   input: z.object({ content: field.text.describe("A SKILL.md, with name and description in its front matter.") }),
   output: skillView,
-  async run(scope, { content }) {
-    const skill = parseSkill(content.replaceAll("\r\n", "\n").trim(), scope.settings.limits, null);
-    await saveSkill(scope, skill);
-    return viewSkill(scope, skill);
+  async run(context, { content }) {
+    const skill = parseSkill(content.replaceAll("\r\n", "\n").trim(), context.settings.limits, null);
+    await saveSkill(context, skill);
+    return viewSkill(context, skill);
   },
 });
 
@@ -79,9 +79,9 @@ export const skillList = teamOperation({
   effect: "reads",
   input: z.object(pageInput),
   output: pageOf(skillView),
-  async run(scope, input) {
-    const page = await readPage(skillsIn(scope).select(["key", "name", "description", "path"]), "key", input);
-    return { ...page, items: await viewSkills(scope, page.items) };
+  async run(context, input) {
+    const page = await readPage(skillsIn(context).select(["key", "name", "description", "path"]), "key", input);
+    return { ...page, items: await viewSkills(context, page.items) };
   },
 });
 
@@ -93,10 +93,10 @@ export const skillGet = teamOperation({
   effect: "reads",
   input: z.object({ name: field.reference }),
   output: skillView.extend({ body: z.string() }),
-  async run(scope, { name }) {
-    const { actor } = scope;
-    const skill = await skillNamed(scope, name);
-    const view = await viewSkill(scope, skill);
+  async run(context, { name }) {
+    const { actor } = context;
+    const skill = await skillNamed(context, name);
+    const view = await viewSkill(context, skill);
     if (actor.role === "member" && !view.members.includes(actor.name))
       throw new Refusal("forbidden", `${skill.name} is not one of your skills.`);
     return { ...view, body: skill.body };
@@ -110,10 +110,10 @@ export const skillAssign = teamOperation({
   allow: owner,
   input: z.object({ name: field.reference, member_name: field.reference, assigned: z.boolean().default(true) }),
   output: skillView,
-  async run(scope, { name, member_name, assigned }) {
-    const { tx, team } = scope;
-    const skill = await skillNamed(scope, name);
-    const { name: member } = await activeMember(scope, member_name);
+  async run(context, { name, member_name, assigned }) {
+    const { tx, team } = context;
+    const skill = await skillNamed(context, name);
+    const { name: member } = await activeMember(context, member_name);
     const had = await tx
       .deleteFrom("member_skills")
       .where("team_id", "=", team.id)
@@ -123,9 +123,9 @@ export const skillAssign = teamOperation({
       .executeTakeFirst();
     if (assigned) await tx.insertInto("member_skills").values({ team_id: team.id, member, skill: skill.key }).execute();
     if (assigned === !had)
-      await noteHistory(scope, member, "skills-changed", `${assigned ? "Gained" : "Lost"} the skill ${skill.name}.`);
-    scope.announce("skill.updated", { name: skill.name });
-    return viewSkill(scope, skill);
+      await noteHistory(context, member, "skills-changed", `${assigned ? "Gained" : "Lost"} the skill ${skill.name}.`);
+    context.emit("skill.updated", { name: skill.name });
+    return viewSkill(context, skill);
   },
 });
 
@@ -135,12 +135,12 @@ export const skillRemove = teamOperation({
   allow: owner,
   input: z.object({ name: field.reference }),
   output: skillView,
-  async run(scope, { name }) {
-    const { tx, team } = scope;
-    const skill = await skillNamed(scope, name);
+  async run(context, { name }) {
+    const { tx, team } = context;
+    const skill = await skillNamed(context, name);
     await tx.deleteFrom("member_skills").where("team_id", "=", team.id).where("skill", "=", skill.key).execute();
     await tx.deleteFrom("skills").where("team_id", "=", team.id).where("key", "=", skill.key).execute();
-    scope.announce("skill.updated", { name: skill.name });
-    return viewSkill(scope, skill);
+    context.emit("skill.updated", { name: skill.name });
+    return viewSkill(context, skill);
   },
 });

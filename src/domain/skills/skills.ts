@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { globby } from "globby";
 import { z } from "zod";
-import { shaped } from "../../core/arguments.ts";
+import { parseWith } from "../../core/arguments.ts";
 import { frontMatter } from "../../core/documents.ts";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
@@ -11,7 +11,7 @@ import { checkSize } from "../../core/limits.ts";
 import { clip, listOf, nameKey, quote } from "../../core/text.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
 export type Skill = Omit<Row<"skills">, "team_id" | "key">;
 
@@ -48,7 +48,7 @@ export function parseSkill(text: string, limits: Limits, path: string | null): S
     .split("\n")
     .find((line) => /^[^#\-|`<\s]/.test(line))
     ?.replace(/^> */, "");
-  const { name, description } = shaped(z.object({ name: field.line, description: field.text }), {
+  const { name, description } = parseWith(z.object({ name: field.line, description: field.text }), {
     name: inWords(fields.name) || (path ? basename(dirname(path)) : undefined),
     description: inWords(fields.description) || (path ? (prose ?? body) : undefined),
   });
@@ -109,28 +109,28 @@ export function findSkills(workspace: Folder, folders = usualFolders(workspace))
   return [...found.values()];
 }
 
-export const skillsIn = ({ tx, team }: Scope) => tx.selectFrom("skills").where("skills.team_id", "=", team.id);
+export const skillsIn = ({ tx, team }: TeamContext) => tx.selectFrom("skills").where("skills.team_id", "=", team.id);
 
-export const findSkill = (scope: Scope, name: string) =>
-  skillsIn(scope).selectAll().where("key", "=", nameKey(name)).executeTakeFirst();
+export const findSkill = (context: TeamContext, name: string) =>
+  skillsIn(context).selectAll().where("key", "=", nameKey(name)).executeTakeFirst();
 
-export async function skillNamed(scope: Scope, name: string): Promise<Row<"skills">> {
-  const skill = await findSkill(scope, name);
+export async function skillNamed(context: TeamContext, name: string): Promise<Row<"skills">> {
+  const skill = await findSkill(context, name);
   if (skill) return skill;
-  const known = await skillsIn(scope).select("name").orderBy("key").limit(50).execute();
+  const known = await skillsIn(context).select("name").orderBy("key").limit(50).execute();
   throw new Refusal(
     "not-found",
     `No skill ${quote(name)}. Skills: ${listOf(known.map((row) => row.name))}. skill_scan finds those in the workspace.`,
   );
 }
 
-export async function saveSkill({ tx, team, announce }: Scope, skill: Skill): Promise<void> {
+export async function saveSkill({ tx, team, emit }: TeamContext, skill: Skill): Promise<void> {
   await tx
     .insertInto("skills")
     .values({ ...skill, team_id: team.id, key: nameKey(skill.name) })
     .onConflict((conflict) => conflict.columns(["team_id", "key"]).doUpdateSet(skill))
     .execute();
-  announce("skill.updated", { name: skill.name });
+  emit("skill.updated", { name: skill.name });
 }
 
 const assigned = prepared((db, teamId: string, member: string) =>
@@ -145,4 +145,4 @@ const assigned = prepared((db, teamId: string, member: string) =>
     .orderBy("key"),
 );
 
-export const skillsOf = ({ tx, team }: Scope, member: string) => assigned(tx, team.id, member);
+export const skillsOf = ({ tx, team }: TeamContext, member: string) => assigned(tx, team.id, member);

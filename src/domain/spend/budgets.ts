@@ -3,13 +3,13 @@ import type { Budget } from "../../core/fields.ts";
 import { plural } from "../../core/text.ts";
 import { pack, unpack } from "../../store/columns.ts";
 import type { Allowance } from "../../store/tables/teams.ts";
-import { stop } from "../approvals/blocks.ts";
-import type { Scope } from "../kernel/context.ts";
+import { addBlock } from "../approvals/blocks.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { type Member, updateMember } from "../teams/members.ts";
 import { dayOf, spendSince } from "./ledger.ts";
 
-async function spentToday(scope: Scope, member: string | null) {
-  const query = spendSince(scope, dayOf(scope.now));
+async function spentToday(context: TeamContext, member: string | null) {
+  const query = spendSince(context, dayOf(context.now));
   const sums = await (member ? query.where("member", "=", member) : query).executeTakeFirstOrThrow();
   return {
     turns: sums.turns,
@@ -35,8 +35,8 @@ function overrun(budget: Budget, spent: Spent, allowance: Allowance | undefined)
 }
 
 /** Parks the team or the member until tomorrow if its budget is spent, and says whether it did. */
-export async function enforceBudgets(scope: Scope, member: Member, before: "turn" | "step"): Promise<boolean> {
-  const { team, now } = scope;
+export async function enforceBudgets(context: TeamContext, member: Member, before: "turn" | "step"): Promise<boolean> {
+  const { team, now } = context;
   const payers = [
     { name: null, budget: unpack(team.budget), allowance: team.allowance },
     { name: member.name, budget: member.budget, allowance: member.allowance },
@@ -47,19 +47,19 @@ export async function enforceBudgets(scope: Scope, member: Member, before: "turn
     const allowance = payer.allowance ? unpack(payer.allowance) : undefined;
     const reason = overrun(
       budget,
-      await spentToday(scope, payer.name),
+      await spentToday(context, payer.name),
       allowance?.day === dayOf(now) ? allowance : undefined,
     );
     if (!reason) continue;
-    await stop(scope, { member: payer.name, cause: "budget", reason, until: (Math.floor(now / DAY) + 1) * DAY });
+    await addBlock(context, { member: payer.name, cause: "budget", reason, until: (Math.floor(now / DAY) + 1) * DAY });
     return true;
   }
   return false;
 }
 
-export async function extendBudget(scope: Scope, member: string | null): Promise<void> {
-  const { tokens, turns, dollars } = await spentToday(scope, member);
-  const allowance = pack({ day: dayOf(scope.now), tokens, turns, dollars });
-  if (member) await updateMember(scope, member).set({ allowance }).execute();
-  else await scope.tx.updateTable("teams").set({ allowance }).where("id", "=", scope.team.id).execute();
+export async function extendBudget(context: TeamContext, member: string | null): Promise<void> {
+  const { tokens, turns, dollars } = await spentToday(context, member);
+  const allowance = pack({ day: dayOf(context.now), tokens, turns, dollars });
+  if (member) await updateMember(context, member).set({ allowance }).execute();
+  else await context.tx.updateTable("teams").set({ allowance }).where("id", "=", context.team.id).execute();
 }

@@ -3,7 +3,7 @@ import { iso } from "../../core/clock.ts";
 import type { Tokens } from "../../core/models/list-prices.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Row, TurnRow } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
 export interface Usage extends Tokens {
   /** Null if the price is unknown. */
@@ -49,14 +49,15 @@ const addToTurn = prepared((db, id: string, input: number, output: number, unpri
     .where("id", "=", id),
 );
 
-const add = ({ tx, team }: Scope, turn: TurnRow, time: number, spent: Partial<Amounts>) =>
+const add = ({ tx, team }: TeamContext, turn: TurnRow, time: number, spent: Partial<Amounts>) =>
   addToDay(tx, team.id, dayOf(time), turn.member, turn.topic, ...columns.map((column) => spent[column] ?? 0));
 
 /** A turn counts when it starts, so that turns that start together cannot overrun a budget. One that cost nothing is taken back. */
-export const countTurn = (scope: Scope, turn: TurnRow, turns: 1 | -1) => add(scope, turn, turn.started_at, { turns });
+export const countTurn = (context: TeamContext, turn: TurnRow, turns: 1 | -1) =>
+  add(context, turn, turn.started_at, { turns });
 
-export const recordUsage = (scope: Scope, turn: TurnRow, usage: Usage) =>
-  charge(scope, turn, {
+export const recordUsage = (context: TeamContext, turn: TurnRow, usage: Usage) =>
+  charge(context, turn, {
     input_tokens: usage.input,
     cached_tokens: usage.cacheRead,
     output_tokens: usage.output,
@@ -65,15 +66,15 @@ export const recordUsage = (scope: Scope, turn: TurnRow, usage: Usage) =>
   });
 
 /** Adds to a turn's bill. An amount is negative where it corrects an estimate. */
-export async function charge(scope: Scope, turn: TurnRow, amounts: Partial<Amounts>): Promise<void> {
+export async function charge(context: TeamContext, turn: TurnRow, amounts: Partial<Amounts>): Promise<void> {
   const spent = { ...nothing, ...amounts };
-  await add(scope, turn, scope.now, spent);
-  await addToTurn(scope.tx, turn.id, spent.input_tokens, spent.output_tokens, spent.unpriced_tokens, spent.dollars);
-  scope.announce("spend.updated", { turnId: turn.id, member: turn.member });
+  await add(context, turn, context.now, spent);
+  await addToTurn(context.tx, turn.id, spent.input_tokens, spent.output_tokens, spent.unpriced_tokens, spent.dollars);
+  context.emit("spend.updated", { turnId: turn.id, member: turn.member });
 }
 
 /** The team's spending from a day on, summed. Narrow it or group it further. */
-export const spendSince = ({ tx, team }: Scope, day: string) =>
+export const spendSince = ({ tx, team }: TeamContext, day: string) =>
   tx
     .selectFrom("spend")
     .select(columns.map((column) => sql<number>`coalesce(sum(${sql.ref(column)}), 0)`.as(column)))

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { DAY } from "../../core/clock.ts";
 import * as field from "../../core/fields.ts";
 import { pack, unpack } from "../../store/columns.ts";
-import { lift } from "../approvals/blocks.ts";
+import { clearBlocks } from "../approvals/blocks.ts";
 import { hostOperation, owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
 import { pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { activeMember, updateMember } from "../teams/members.ts";
@@ -47,9 +47,9 @@ export const usageGet = teamOperation({
     membersByDay: daily,
     topicsByDay: daily,
   }),
-  async run(scope, { days }) {
-    const since = dayOf(scope.now - (days - 1) * DAY);
-    const spend = spendSince(scope, since);
+  async run(context, { days }) {
+    const since = dayOf(context.now - (days - 1) * DAY);
+    const spend = spendSince(context, since);
     const by = async (column: "member" | "topic" | "day") => {
       const rows = await spend.select(`${column} as name`).groupBy(column).orderBy(column).execute();
       return rows.map((row) => ({ name: row.name, ...viewUsage(row) }));
@@ -88,9 +88,9 @@ export const budgetSet = teamOperation({
     dollars: field.budget.shape.dollars.nullable(),
   }),
   output: z.object({ member: z.string().nullable(), budget: field.budget, warnings: z.array(z.string()) }),
-  async run(scope, input) {
-    const { tx, team } = scope;
-    const member = input.member_name ? (await activeMember(scope, input.member_name)).name : null;
+  async run(context, input) {
+    const { tx, team } = context;
+    const member = input.member_name ? (await activeMember(context, input.member_name)).name : null;
     const own = tx.selectFrom("members").select("budget").where("team_id", "=", team.id).where("name", "=", member);
     const budget = unpack((member ? await own.executeTakeFirstOrThrow() : team).budget);
     for (const unit of ["tokens", "turns", "dollars"] as const) {
@@ -98,11 +98,11 @@ export const budgetSet = teamOperation({
       else budget[unit] = input[unit] ?? budget[unit];
     }
     const change = { budget: pack(budget), allowance: null };
-    if (member) await updateMember(scope, member).set(change).execute();
+    if (member) await updateMember(context, member).set(change).execute();
     else await tx.updateTable("teams").set(change).where("id", "=", team.id).execute();
-    await lift(scope, (stop) => stop.cause === "budget" && stop.member === member);
-    scope.announce(member ? "member.updated" : "team.updated", { member });
-    const warnings = budget.dollars === undefined ? [] : await whyDollarsPark(scope, member);
+    await clearBlocks(context, (stop) => stop.cause === "budget" && stop.member === member);
+    context.emit(member ? "member.updated" : "team.updated", { member });
+    const warnings = budget.dollars === undefined ? [] : await whyDollarsPark(context, member);
     return { member, budget: unpack(change.budget), warnings };
   },
 });
@@ -142,14 +142,14 @@ export const priceSet = hostOperation({
     cache_write: rate.optional(),
   }),
   output: priceView,
-  async run({ tx, announce }, { model_id: model, input, output, cache_read = input, cache_write = input }) {
+  async run({ tx, emit }, { model_id: model, input, output, cache_read = input, cache_write = input }) {
     const rates = { input, output, cache_read, cache_write };
     await tx
       .insertInto("prices")
       .values({ model, ...rates })
       .onConflict((conflict) => conflict.column("model").doUpdateSet(rates))
       .execute();
-    announce("price.updated", { model });
+    emit("price.updated", { model });
     return { model, input, output, cacheRead: cache_read, cacheWrite: cache_write };
   },
 });

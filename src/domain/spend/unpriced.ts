@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/lists.ts";
 import { CODEX_MODEL } from "../../core/models/suggested.ts";
 import { someOf } from "../../core/text.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { activeMembers, type Member } from "../teams/members.ts";
 
 /** The model at whose price a member's tokens are counted. Claude Code and ACP agents give a cost of their own. */
@@ -11,10 +11,10 @@ function billedModel({ backend, model }: Member): string | null {
 }
 
 /** Why a budget in dollars, for a member or with null for the team, cannot be kept as things stand. */
-export async function whyDollarsPark(scope: Scope, payer: string | null): Promise<string[]> {
+export async function whyDollarsPark(context: TeamContext, payer: string | null): Promise<string[]> {
   const { listing } = await import("../../core/models/list-prices.ts");
-  const priced = (await scope.tx.selectFrom("prices").select("model").execute()).map(({ model }) => model);
-  const covered = (await activeMembers(scope)).filter(({ name }) => payer === null || name === payer);
+  const priced = (await context.tx.selectFrom("prices").select("model").execute()).map(({ model }) => model);
+  const covered = (await activeMembers(context)).filter(({ name }) => payer === null || name === payer);
   return [...groupBy(covered, (member) => billedModel(member) ?? "")].flatMap(([model, users]) => {
     if (!model || priced.includes(model) || listing(model)) return [];
     const isDefault = users.every((user) => user.model === null);

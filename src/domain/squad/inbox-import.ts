@@ -1,11 +1,11 @@
 import { COORDINATOR, SCRIBE } from "../../core/actor.ts";
 import type { Folder } from "../../core/folder.ts";
 import { digest } from "../../core/id.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import type { Author } from "../knowledge/authorship.ts";
 import { entriesOf } from "../knowledge/decisions/entries.ts";
 import { submitEntry } from "../knowledge/decisions/submissions.ts";
-import { vet } from "../knowledge/held-records.ts";
+import { screenRecord } from "../knowledge/held-records.ts";
 import type { Roster } from "./bylines.ts";
 import type { FoundEntry } from "./record-parser.ts";
 import { readInboxFile } from "./record-parser.ts";
@@ -39,14 +39,14 @@ export function readInbox(workspace: Folder, roster: Roster): InboxFile[] {
 
 /** Adds the proposals that the inbox lacks. One that it has, open or closed, is left as it is. */
 export async function importInbox(
-  scope: Scope,
+  context: TeamContext,
   workspace: Folder,
   files: InboxFile[],
 ): Promise<{ proposals: number; unchanged: number }> {
   const counts = { proposals: 0, unchanged: 0 };
   for (const { path, entry } of files) {
     const { slug, title, content, rationale } = entry;
-    const existing = await entriesOf(scope).select("content").where("slug", "=", slug).executeTakeFirst();
+    const existing = await entriesOf(context).select("content").where("slug", "=", slug).executeTakeFirst();
     if (existing) {
       counts.unchanged++;
       if (existing.content.replace(/\r\n?/g, "\n").trim() !== content)
@@ -54,10 +54,10 @@ export async function importInbox(
       continue;
     }
     const vetted = workspace.attempt(path, () => ({
-      suspicion: vet(scope, IMPORTER, "It", [title, content, rationale]),
+      suspicion: screenRecord(context, IMPORTER, "It", [title, content, rationale]),
     }));
     if (!vetted) continue;
-    await submitEntry(scope, { ...entry, handle: `file:${slug}`, provenance: "legacy" }, vetted.suspicion);
+    await submitEntry(context, { ...entry, handle: `file:${slug}`, provenance: "legacy" }, vetted.suspicion);
     counts.proposals++;
   }
   return counts;

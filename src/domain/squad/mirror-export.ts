@@ -2,10 +2,10 @@ import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import { skippedView } from "../../core/folder.ts";
 import { digest } from "../../core/id.ts";
-import { Slots } from "../../core/semaphore.ts";
+import { Semaphore } from "../../core/semaphore.ts";
 import { storable } from "../../core/text.ts";
-import type { Scope } from "../kernel/context.ts";
-import type { Steps } from "../kernel/operation.ts";
+import type { TeamContext } from "../kernel/context.ts";
+import type { StepwiseContext } from "../kernel/operation.ts";
 import { workspaceFolder } from "../teams/workspace.ts";
 import { renderMirror } from "./mirror-files.ts";
 
@@ -20,7 +20,7 @@ export const exportView = z.object({
 const hashOf = (text: string) => digest(storable(text).replace(/\r\n?/g, "\n").trim());
 
 /** The files that exports have written, and the test of whether one is still as it was written. */
-export async function exportsOf({ tx, team }: Scope) {
+export async function exportsOf({ tx, team }: TeamContext) {
   const rows = await tx.selectFrom("mirror_files").selectAll().where("team_id", "=", team.id).orderBy("path").execute();
   const hashes = new Map(rows.map(({ path, hash, earlier_hash }) => [path, [hash, earlier_hash]]));
   return {
@@ -29,17 +29,20 @@ export async function exportsOf({ tx, team }: Scope) {
   };
 }
 
-const oneAtATime = new Slots(1);
+const oneAtATime = new Semaphore(1);
 
 /** Writes the mirror. A file that somebody else wrote or edited is replaced or removed only if `mayReplace` says so. */
-export const exportMirror = (steps: Steps, mayReplace: (path: string) => boolean) =>
-  oneAtATime.during(() => writeMirror(steps, mayReplace));
+export const exportMirror = (steps: StepwiseContext, mayReplace: (path: string) => boolean) =>
+  oneAtATime.run(() => writeMirror(steps, mayReplace));
 
-async function writeMirror(steps: Steps, mayReplace: (path: string) => boolean): Promise<z.output<typeof exportView>> {
+async function writeMirror(
+  steps: StepwiseContext,
+  mayReplace: (path: string) => boolean,
+): Promise<z.output<typeof exportView>> {
   const workspace = workspaceFolder(steps);
-  const { files, paths, isOwn } = await steps.change(async (scope) => ({
-    files: await renderMirror(scope),
-    ...(await exportsOf(scope)),
+  const { files, paths, isOwn } = await steps.change(async (context) => ({
+    files: await renderMirror(context),
+    ...(await exportsOf(context)),
   }));
   const counts = { written: 0, unchanged: 0, removed: 0 };
   for (const path of new Set([...files.keys(), ...paths])) {
@@ -69,7 +72,7 @@ async function writeMirror(steps: Steps, mayReplace: (path: string) => boolean):
     } else if (found.hash === hashOf(wanted)) counts.unchanged++;
     else {
       // Noted first, so that after a crash the file is known as ours whether or not it was replaced.
-      await steps.change((scope) => noteExport(scope, path, { hash: hashOf(wanted), earlier_hash: found.hash }));
+      await steps.change((context) => noteExport(context, path, { hash: hashOf(wanted), earlier_hash: found.hash }));
       if (look())
         workspace.attempt(path, () => {
           workspace.write(path, wanted);
@@ -80,7 +83,7 @@ async function writeMirror(steps: Steps, mayReplace: (path: string) => boolean):
   return { ...counts, skipped: workspace.skipped };
 }
 
-const noteExport = ({ tx, team }: Scope, path: string, hashes: { hash: string; earlier_hash: string | null }) =>
+const noteExport = ({ tx, team }: TeamContext, path: string, hashes: { hash: string; earlier_hash: string | null }) =>
   tx
     .insertInto("mirror_files")
     .values({ team_id: team.id, path, ...hashes })

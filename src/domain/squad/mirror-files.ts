@@ -3,14 +3,14 @@ import { withFrontMatter } from "../../core/documents.ts";
 import type { MemoryType } from "../../core/vocabulary.ts";
 import { memoryTypes } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { whyNotBoundary } from "../knowledge/context/eligibility.ts";
 import { pendingEntries } from "../knowledge/decisions/entries.ts";
 import type { Decision } from "../knowledge/decisions/ledger.ts";
 import { decisionsOf } from "../knowledge/decisions/ledger.ts";
 import type { Memory } from "../knowledge/memory/memories.ts";
 import { filtered } from "../knowledge/memory/memories.ts";
-import { findShelf, sharedShelf } from "../knowledge/recall/namespaces.ts";
+import { findNamespace, sharedNamespace } from "../knowledge/recall/namespaces.ts";
 import { openWorkSession } from "../knowledge/work-sessions/work-sessions.ts";
 import { confirmedCasts } from "../teams/cast-history.ts";
 import type { Member } from "../teams/members.ts";
@@ -23,7 +23,7 @@ const cell = (text: string) => text.replace(/[\\|]/g, "\\$&");
 const page = (...parts: string[]) => `${parts.join("\n\n")}\n`;
 const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
 
-function teamPage({ team }: Scope, members: Member[]): string {
+function teamPage({ team }: TeamContext, members: Member[]): string {
   const row = (member: Member) =>
     `| ${member.name} | ${cell(member.role_title)} | \`${folderOf(member)}/charter.md\` | ${member.retired_at === null ? "Active" : "Retired"} |`;
   return page(
@@ -33,7 +33,7 @@ function teamPage({ team }: Scope, members: Member[]): string {
   );
 }
 
-function registry({ team }: Scope, members: Member[]): string {
+function registry({ team }: TeamContext, members: Member[]): string {
   const agents = members.map(({ key, name, role_title: role, created_at, retired_at }) => [
     key,
     {
@@ -47,8 +47,8 @@ function registry({ team }: Scope, members: Member[]): string {
   return json({ agents: Object.fromEntries(agents) });
 }
 
-async function castingHistory(scope: Scope): Promise<string> {
-  const casts = (await confirmedCasts(scope)).map(({ id, plan, confirmed_at }) => {
+async function castingHistory(context: TeamContext): Promise<string> {
+  const casts = (await confirmedCasts(context)).map(({ id, plan, confirmed_at }) => {
     const { universe, mode, intent, parts } = unpack(plan);
     const members = parts.map(({ name, roleId }) => ({ name, role: roleId }));
     return { id, universe, mode, intent: intent ?? "new", members, confirmed_at: isoOrNull(confirmed_at) };
@@ -98,16 +98,16 @@ function historyPage({ name }: Member, memories: Memory[]): string {
 }
 
 /** Every file of the mirror, by its path in the workspace. Private, held and archived memory stays out. */
-export async function renderMirror(scope: Scope): Promise<Map<string, string>> {
-  const members = await allMembers(scope);
-  const decisions = await decisionsOf(scope).orderBy("id").execute();
-  const shelf = await findShelf(scope, sharedShelf(scope));
-  const memories = shelf ? await (await filtered(scope, shelf, {})).selectAll().orderBy("id").execute() : [];
+export async function renderMirror(context: TeamContext): Promise<Map<string, string>> {
+  const members = await allMembers(context);
+  const decisions = await decisionsOf(context).orderBy("id").execute();
+  const shelf = await findNamespace(context, sharedNamespace(context));
+  const memories = shelf ? await (await filtered(context, shelf, {})).selectAll().orderBy("id").execute() : [];
   const patterns = memories.filter(({ type, trust }) => type === "pattern" && trust === "approved");
   const files = new Map([
-    [".squad/team.md", teamPage(scope, members)],
-    [".squad/casting/registry.json", registry(scope, members)],
-    [".squad/casting/history.json", await castingHistory(scope)],
+    [".squad/team.md", teamPage(context, members)],
+    [".squad/casting/registry.json", registry(context, members)],
+    [".squad/casting/history.json", await castingHistory(context)],
     [".squad/decisions.md", page("# Decisions", ...decisions.map(decisionEntry))],
     [
       ".agentweaver/context/boundaries.md",
@@ -116,10 +116,10 @@ export async function renderMirror(scope: Scope): Promise<Map<string, string>> {
     [".agentweaver/context/patterns.md", page("# Patterns", ...patterns.map(memoryEntry))],
   ]);
   for (const member of members) {
-    files.set(`${folderOf(member)}/charter.md`, page((await charterOf(scope, member)).content));
+    files.set(`${folderOf(member)}/charter.md`, page((await charterOf(context, member)).content));
     files.set(`${folderOf(member)}/history.md`, historyPage(member, memories));
   }
-  for (const { agent, slug, type, title, content, rationale } of await pendingEntries(scope)
+  for (const { agent, slug, type, title, content, rationale } of await pendingEntries(context)
     .selectAll()
     .orderBy("id")
     .execute()) {
@@ -128,7 +128,7 @@ export async function renderMirror(scope: Scope): Promise<Map<string, string>> {
       withFrontMatter({ agent, slug, type, title, rationale: rationale ?? undefined }, content),
     );
   }
-  const session = await openWorkSession(scope);
+  const session = await openWorkSession(context);
   if (session) {
     const { updated_at, focus_area, active_issues, summary } = session;
     files.set(

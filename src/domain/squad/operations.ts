@@ -2,11 +2,11 @@ import { z } from "zod";
 import * as field from "../../core/fields.ts";
 import { skippedView } from "../../core/folder.ts";
 import { findRepository } from "../../workspace/git/repository.ts";
-import type { Steps } from "../kernel/operation.ts";
+import type { StepwiseContext } from "../kernel/operation.ts";
 import { owner, ownerAndViewers, stepwiseOperation } from "../kernel/operation.ts";
-import { namesIn } from "../teams/members.ts";
+import { allMemberNames } from "../teams/members.ts";
 import { workspaceFolder } from "../teams/workspace.ts";
-import { adoptionView } from "../workflows/members/squad-import.ts";
+import { squadImportView } from "../workflows/members/squad-import.ts";
 import { importInbox, readInbox, rosterOf } from "./inbox-import.ts";
 import { commitMirror, mirrorChanges, syncView } from "./mirror-commit.ts";
 import { exportMirror, exportView } from "./mirror-export.ts";
@@ -34,15 +34,15 @@ export const memoryImport = stepwiseOperation({
   description: "Add the files in .squad/decisions/inbox/ that the inbox lacks, as pending proposals.",
   allow: owner,
   input: z.object({}),
-  output: adoptionView.pick({ proposals: true, unchanged: true }).extend({ skipped: skippedView }),
+  output: squadImportView.pick({ proposals: true, unchanged: true }).extend({ skipped: skippedView }),
   async run(steps) {
     const workspace = workspaceFolder(steps);
-    const files = readInbox(workspace, rosterOf(await namesIn(steps)));
-    return { ...(await steps.change((scope) => importInbox(scope, workspace, files))), skipped: workspace.skipped };
+    const files = readInbox(workspace, rosterOf(await allMemberNames(steps)));
+    return { ...(await steps.change((context) => importInbox(context, workspace, files))), skipped: workspace.skipped };
   },
 });
 
-const repositoryOf = (steps: Steps) =>
+const repositoryOf = (steps: StepwiseContext) =>
   findRepository({ ...steps.services, signal: steps.signal }, workspaceFolder(steps).root);
 
 export const syncStatus = stepwiseOperation({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { shaped } from "../../core/arguments.ts";
+import { parseWith } from "../../core/arguments.ts";
 import { parseYaml } from "../../core/documents.ts";
 import { unlessRefused } from "../../core/errors.ts";
 import { inFrame } from "../../core/frame.ts";
@@ -30,7 +30,7 @@ export function takeMarked(text: string): { records: (Mark & { text: string })[]
   const records: (Mark & { text: string })[] = [];
   const end = text.lastIndexOf("<!-- troupe end -->") + "<!-- troupe end -->".length;
   const rest = text.slice(0, end).replace(MARKED, (whole, json: string, inner: string) => {
-    const mark = unlessRefused(() => shaped(markShape, parseYaml(json)));
+    const mark = unlessRefused(() => parseWith(markShape, parseYaml(json)));
     if (mark) records.push({ ...mark, text: unescaped(inner).trim() });
     return mark ? "" : whole;
   });

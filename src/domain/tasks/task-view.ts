@@ -5,7 +5,7 @@ import { attemptStages, taskStatuses } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import type { NodeSpec } from "../../store/tables/tasks.ts";
 import type { Row } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { overlapWarnings } from "./board/write-scopes.ts";
 import type { Task } from "./tasks.ts";
 
@@ -83,11 +83,11 @@ export const taskView = z.object({
 type TaskView = z.output<typeof taskView>;
 
 /** The team's check is for changes to its code. A node that makes none is checked only if it says so. */
-export const checkFor = ({ team }: Scope, { check, mutates }: NodeSpec) =>
+export const checkFor = ({ team }: TeamContext, { check, mutates }: NodeSpec) =>
   check ?? (mutates ? team.check_command : null);
 
-async function viewBatch(scope: Scope, tasks: Task[]): Promise<TaskView[]> {
-  const { tx } = scope;
+async function viewBatch(context: TeamContext, tasks: Task[]): Promise<TaskView[]> {
+  const { tx } = context;
   const ids = tasks.map(({ id }) => id);
   const edges = groupBy(
     await tx.selectFrom("task_edges").selectAll().where("task_id", "in", ids).orderBy("blocker_id").execute(),
@@ -119,7 +119,7 @@ async function viewBatch(scope: Scope, tasks: Task[]): Promise<TaskView[]> {
       contractId,
       contractVersion,
       mergedCommit: task.merged,
-      unchecked: !(task.status === "completed" ? task.checked_by : checkFor(scope, spec)),
+      unchecked: !(task.status === "completed" ? task.checked_by : checkFor(context, spec)),
       contractOutdated: contractVersion !== null && contractVersion < latest,
       attempts: (attempts.get(task.id) ?? []).map(viewAttempt),
     };
@@ -144,7 +144,7 @@ async function viewBatch(scope: Scope, tasks: Task[]): Promise<TaskView[]> {
       ready: status === "pending" && task.waiting === 0,
       blockedBy: (edges.get(id) ?? []).map((edge) => edge.blocker_id),
       writeScopes: unpack(task.write_scopes),
-      warnings: [...(await overlapWarnings(scope, task)), ...outdated],
+      warnings: [...(await overlapWarnings(context, task)), ...outdated],
       createdAt: iso(task.created_at),
       updatedAt: iso(task.updated_at),
       graphId: task.graph_id,
@@ -154,10 +154,10 @@ async function viewBatch(scope: Scope, tasks: Task[]): Promise<TaskView[]> {
   return views;
 }
 
-export async function viewTasks(scope: Scope, tasks: Task[]): Promise<TaskView[]> {
+export async function viewTasks(context: TeamContext, tasks: Task[]): Promise<TaskView[]> {
   const views = [];
-  for (const some of batches(tasks, 500)) views.push(...(await viewBatch(scope, some)));
+  for (const some of batches(tasks, 500)) views.push(...(await viewBatch(context, some)));
   return views;
 }
 
-export const viewTask = async (scope: Scope, task: Task) => (await viewBatch(scope, [task]))[0] as TaskView;
+export const viewTask = async (context: TeamContext, task: Task) => (await viewBatch(context, [task]))[0] as TaskView;

@@ -1,6 +1,6 @@
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
-export const confirmedCasts = ({ tx, team }: Scope) =>
+export const confirmedCasts = ({ tx, team }: TeamContext) =>
   tx
     .selectFrom("casts")
     .selectAll()

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { shaped } from "../../core/arguments.ts";
+import { parseWith } from "../../core/arguments.ts";
 import { frontMatter, parseYaml } from "../../core/documents.ts";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
@@ -44,7 +44,7 @@ export interface Catalog {
   skipped: Skipped;
 }
 
-function readShelf<Item>(folder: Folder, kind: string, parse: (text: string) => Item) {
+function readItems<Item>(folder: Folder, kind: string, parse: (text: string) => Item) {
   return folder.list(kind).flatMap((file) => {
     const item = /\.(md|ya?ml)$/i.test(file) ? folder.read(`${kind}/${file}`, parse) : undefined;
     return item ? [{ ...item, id: slugify(file.replace(/\.\w+$/, "")) }] : [];
@@ -53,13 +53,13 @@ function readShelf<Item>(folder: Folder, kind: string, parse: (text: string) => 
 
 function readFrom(root: string, limits: Limits): Catalog {
   const folder = new Folder(root, limits);
-  const roles = readShelf(folder, "roles", (text) => {
+  const roles = readItems(folder, "roles", (text) => {
     const { fields, body } = frontMatter(text);
     checkSize(limits, "charter", "The charter", body);
-    return shaped(roleShape, { ...fields, charter: body });
+    return parseWith(roleShape, { ...fields, charter: body });
   });
-  const scenarios = readShelf(folder, "scenarios", (text) => shaped(scenarioShape, parseYaml(text, "failsafe")));
-  const universes = readShelf(folder, "universes", (text) => shaped(universeShape, parseYaml(text, "failsafe")));
+  const scenarios = readItems(folder, "scenarios", (text) => parseWith(scenarioShape, parseYaml(text, "failsafe")));
+  const universes = readItems(folder, "universes", (text) => parseWith(universeShape, parseYaml(text, "failsafe")));
   return {
     roles,
     scenarios,

@@ -6,9 +6,9 @@ import { type Budget, backend, budget, model, permission } from "../../core/fiel
 import { listOf, nameKey, quote } from "../../core/text.ts";
 import type { BackendName, Permission } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
-import { prepared, theOne } from "../../store/prepared.ts";
+import { exactlyOne, prepared } from "../../store/prepared.ts";
 import type { Database, Row } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
 /** A member with the settings that apply to it now: its own, else its profile's, else the team's. */
 export interface Member extends Omit<Row<"members">, "backend" | "permission" | "budget" | "charter"> {
@@ -42,7 +42,7 @@ const membersOf = (db: Database, teamId: string) =>
 const everyMember = prepared((db, teamId: string) => membersOf(db, teamId).orderBy("m.is_system").orderBy("m.key"));
 const memberByKey = prepared((db, teamId: string, key: string) => membersOf(db, teamId).where("m.key", "=", key));
 
-async function readMembers({ tx, team, settings }: Scope, key?: string): Promise<Member[]> {
+async function readMembers({ tx, team, settings }: TeamContext, key?: string): Promise<Member[]> {
   const rows = await (key === undefined ? everyMember(tx, team.id) : memberByKey(tx, team.id, key));
   return rows.map((row) => {
     const backend = row.backend ?? row.pBackend ?? team.backend;
@@ -57,10 +57,10 @@ async function readMembers({ tx, team, settings }: Scope, key?: string): Promise
   });
 }
 
-export const allMembers = (scope: Scope) => readMembers(scope);
+export const allMembers = (context: TeamContext) => readMembers(context);
 
-export const activeMembers = async (scope: Scope) =>
-  (await readMembers(scope)).filter((member) => member.retired_at === null);
+export const activeMembers = async (context: TeamContext) =>
+  (await readMembers(context)).filter((member) => member.retired_at === null);
 
 export const isProjectMember = (member: Member) => !member.is_system && member.retired_at === null;
 
@@ -68,23 +68,23 @@ export const isProjectMember = (member: Member) => !member.is_system && member.r
 export const isStaffed = ({ backend, model }: Member) =>
   backend !== "external" && (backend !== "native" || model !== null);
 
-export const findMember = async (scope: Scope, name: string) => (await readMembers(scope, nameKey(name)))[0];
+export const findMember = async (context: TeamContext, name: string) => (await readMembers(context, nameKey(name)))[0];
 
-async function missing(scope: Scope, problem: string): Promise<Refusal> {
-  const names = (await activeMembers(scope)).map((member) => member.name);
+async function missing(context: TeamContext, problem: string): Promise<Refusal> {
+  const names = (await activeMembers(context)).map((member) => member.name);
   return new Refusal("not-found", `${problem} Members: ${listOf(names)}.`);
 }
 
 /** Finds retired members too, for reading their history. */
-export async function anyMember(scope: Scope, name: string): Promise<Member> {
-  const member = await findMember(scope, name);
-  if (!member) throw await missing(scope, `No member ${quote(name)} in ${scope.team.name}.`);
+export async function anyMember(context: TeamContext, name: string): Promise<Member> {
+  const member = await findMember(context, name);
+  if (!member) throw await missing(context, `No member ${quote(name)} in ${context.team.name}.`);
   return member;
 }
 
-export async function activeMember(scope: Scope, name: string): Promise<Member> {
-  const member = await anyMember(scope, name);
-  if (member.retired_at !== null) throw await missing(scope, `${member.name} was removed from ${scope.team.name}.`);
+export async function activeMember(context: TeamContext, name: string): Promise<Member> {
+  const member = await anyMember(context, name);
+  if (member.retired_at !== null) throw await missing(context, `${member.name} was removed from ${context.team.name}.`);
   return member;
 }
 
@@ -98,7 +98,7 @@ export function checkModel({
   if (backend === "native" && name !== null) parseArguments(z.object({ model_id: model }), { model_id: name });
 }
 
-export const updateMember = ({ tx, team }: Scope, name: string) =>
+export const updateMember = ({ tx, team }: TeamContext, name: string) =>
   tx.updateTable("members").where("team_id", "=", team.id).where("name", "=", name);
 
 const charterRow = prepared((db, teamId: string, key: string) =>
@@ -111,8 +111,8 @@ const charterRow = prepared((db, teamId: string, key: string) =>
 );
 
 /** The profile's persona, then the member's own charter. */
-export async function charterOf({ tx, team }: Scope, member: Member): Promise<{ content: string; own: string }> {
-  const { persona, charter } = await theOne(charterRow(tx, team.id, member.key));
+export async function charterOf({ tx, team }: TeamContext, member: Member): Promise<{ content: string; own: string }> {
+  const { persona, charter } = await exactlyOne(charterRow(tx, team.id, member.key));
   return {
     content: [persona, charter].filter(Boolean).join("\n\n") || `Your role: ${member.role_title}.`,
     own: charter,
@@ -159,4 +159,4 @@ export const viewMember = (member: Member): z.output<typeof memberView> => ({
   retiredAt: isoOrNull(member.retired_at),
 });
 
-export const namesIn = async (scope: Scope) => (await allMembers(scope)).map(({ name }) => name);
+export const allMemberNames = async (context: TeamContext) => (await allMembers(context)).map(({ name }) => name);

@@ -5,7 +5,7 @@ import { checkSize } from "../../core/limits.ts";
 import { mcpServer } from "../../core/mcp-servers.ts";
 import { listOf, nameKey } from "../../core/text.ts";
 import { flagChange, pack, packChange } from "../../store/columns.ts";
-import type { HostScope } from "../kernel/context.ts";
+import type { HostContext } from "../kernel/context.ts";
 import { hostOperation, owner, ownerAndViewers } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { checkModel } from "./members.ts";
@@ -30,9 +30,9 @@ const profileSettings = z.object({
 
 const ownerArguments = ["permission", "agent_command", "allowed_commands", "mcp_servers", "own_memory", "budget"];
 
-async function configure(scope: HostScope, key: string, input: z.output<typeof profileSettings>) {
-  checkSize(scope.settings.limits, "charter", "The persona", input.persona ?? "");
-  const profile = await scope.tx
+async function configure(context: HostContext, key: string, input: z.output<typeof profileSettings>) {
+  checkSize(context.settings.limits, "charter", "The persona", input.persona ?? "");
+  const profile = await context.tx
     .updateTable("profiles")
     .set({
       key,
@@ -50,7 +50,7 @@ async function configure(scope: HostScope, key: string, input: z.output<typeof p
     .returningAll()
     .executeTakeFirstOrThrow();
   checkModel({ backend: profile.backend ?? "native", model: profile.model });
-  scope.announce("profile.updated", { profile: profile.name });
+  context.emit("profile.updated", { profile: profile.name });
   return viewProfile(profile);
 }
 
@@ -61,17 +61,17 @@ export const profileCreate = hostOperation({
   ownerArguments,
   input: z.object({ name: field.name, ...profileSettings.shape }),
   output: profileView,
-  async run(scope, input) {
+  async run(context, input) {
     const key = nameKey(input.name);
     const blank = { persona: "", allowed_commands: pack<string[]>([]), mcp_servers: pack({}), budget: pack({}) };
-    const made = await scope.tx
+    const made = await context.tx
       .insertInto("profiles")
       .values({ key, name: input.name, ...blank })
       .onConflict((conflict) => conflict.doNothing())
       .returning("key")
       .executeTakeFirst();
-    if (!made) throw new Refusal("conflict", `There is already a profile ${(await profileNamed(scope, key)).name}.`);
-    return configure(scope, key, input);
+    if (!made) throw new Refusal("conflict", `There is already a profile ${(await profileNamed(context, key)).name}.`);
+    return configure(context, key, input);
   },
 });
 
@@ -82,7 +82,7 @@ export const profileUpdate = hostOperation({
   ownerArguments,
   input: z.object({ name: field.reference, ...profileSettings.shape }),
   output: profileView,
-  run: async (scope, input) => configure(scope, (await profileNamed(scope, input.name)).key, input),
+  run: async (context, input) => configure(context, (await profileNamed(context, input.name)).key, input),
 });
 
 export const profileDelete = hostOperation({
@@ -91,9 +91,9 @@ export const profileDelete = hostOperation({
   allow: owner,
   input: z.object({ name: field.reference }),
   output: profileView,
-  async run(scope, { name }) {
-    const profile = await profileNamed(scope, name);
-    const users = await scope.tx
+  async run(context, { name }) {
+    const profile = await profileNamed(context, name);
+    const users = await context.tx
       .selectFrom("members")
       .innerJoin("teams", "teams.id", "members.team_id")
       .select(["teams.name as team", "members.name"])
@@ -107,8 +107,8 @@ export const profileDelete = hostOperation({
       const names = listOf(users.map((user) => `${user.name} in ${user.team}`));
       throw new Refusal("conflict", `${profile.name} is in use by ${names}.`);
     }
-    await scope.tx.deleteFrom("profiles").where("key", "=", profile.key).execute();
-    scope.announce("profile.updated", { profile: profile.name });
+    await context.tx.deleteFrom("profiles").where("key", "=", profile.key).execute();
+    context.emit("profile.updated", { profile: profile.name });
     return viewProfile(profile);
   },
 });
@@ -120,7 +120,7 @@ export const profileGet = hostOperation({
   effect: "reads",
   input: z.object({ name: field.reference }),
   output: profileView,
-  run: async (scope, { name }) => viewProfile(await profileNamed(scope, name)),
+  run: async (context, { name }) => viewProfile(await profileNamed(context, name)),
 });
 
 export const profileList = hostOperation({

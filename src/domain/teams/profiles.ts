@@ -4,11 +4,11 @@ import { backend, budget, permission } from "../../core/fields.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
-import type { HostScope } from "../kernel/context.ts";
+import type { HostContext } from "../kernel/context.ts";
 
 export type Profile = Row<"profiles">;
 
-export async function profileNamed({ tx }: HostScope, name: string): Promise<Profile> {
+export async function profileNamed({ tx }: HostContext, name: string): Promise<Profile> {
   const profile = await tx.selectFrom("profiles").selectAll().where("key", "=", nameKey(name)).executeTakeFirst();
   if (profile) return profile;
   const known = await tx.selectFrom("profiles").select("name").orderBy("key").limit(50).execute();

@@ -5,7 +5,7 @@ import { Folder } from "../../core/folder.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Settings } from "../../core/settings.ts";
 import { clip } from "../../core/text.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
 /** The real path of a folder that members may be given. */
 function workspacePath({ home }: Settings, path: string): string {
@@ -26,7 +26,7 @@ function workspacePath({ home }: Settings, path: string): string {
 export const workspaceChange = (settings: Settings, path: string | null | undefined) =>
   typeof path === "string" ? workspacePath(settings, path) : path;
 
-export function workspaceFolder({ team, settings }: Scope): Folder {
+export function workspaceFolder({ team, settings }: TeamContext): Folder {
   if (!team.workspace)
     throw new Refusal("invalid", `${team.name} has no workspace. Give it one with: troupe team set --workspace.`);
   return new Folder(workspacePath(settings, team.workspace), settings.limits);

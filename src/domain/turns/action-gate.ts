@@ -3,23 +3,23 @@ import { digest } from "../../core/id.ts";
 import { clip, quote } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
 import type { Action } from "../../store/tables/approvals.ts";
-import { type Approval, approvalsOn, park, updateApproval } from "../approvals/inbox.ts";
-import type { Scope } from "../kernel/context.ts";
+import { type Approval, addToInbox, approvalsOn, updateApproval } from "../approvals/inbox.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { Wait } from "../kernel/wait.ts";
 import { markInline, messageById, notify } from "../messaging/message-log.ts";
 import { topicFor } from "../messaging/topics.ts";
 
-type Clearance = { allowed: true } | { allowed: false; reason: string };
+type ApprovalResult = { allowed: true } | { allowed: false; reason: string };
 
 const commentOn = ({ comment }: Approval) => (comment ? ` Comment: ${comment}` : "");
 
-async function use(scope: Scope, grant: Approval): Promise<Clearance> {
-  if (grant.uses === "one") await updateApproval(scope, grant.id, { uses: null, turn_id: null });
+async function use(context: TeamContext, grant: Approval): Promise<ApprovalResult> {
+  if (grant.uses === "one") await updateApproval(context, grant.id, { uses: null, turn_id: null });
   return { allowed: true };
 }
 
 /** The patterns that the operator has granted a member with "always allow". */
-export async function grantedPatterns({ tx, team }: Scope, member: string): Promise<string[]> {
+export async function grantedPatterns({ tx, team }: TeamContext, member: string): Promise<string[]> {
   const grants = await tx
     .selectFrom("approvals")
     .select("patterns")
@@ -32,35 +32,35 @@ export async function grantedPatterns({ tx, team }: Scope, member: string): Prom
 }
 
 /** Lets an action through if the operator has granted exactly it. Otherwise parks it, and waits as long as an ask. */
-export async function gate(
-  scope: Scope,
+export async function requestApproval(
+  context: TeamContext,
   actor: MemberActor,
   action: Action,
   doing: string,
   /** Where a grant holds. An attempt's worktree counts as its member's workspace. */
   place: string | null,
-): Promise<Clearance | Wait<Clearance>> {
+): Promise<ApprovalResult | Wait<ApprovalResult>> {
   const subject = `action:${digest(JSON.stringify([actor.name, action.tool, place, action.input]))}`;
-  const grant = await approvalsOn(scope, subject).where("uses", "is not", null).executeTakeFirst();
-  if (grant) return use(scope, grant);
+  const grant = await approvalsOn(context, subject).where("uses", "is not", null).executeTakeFirst();
+  if (grant) return use(context, grant);
 
-  const { id } = await park(scope, {
+  const { id } = await addToInbox(context, {
     kind: "action",
     subject,
     member: actor.name,
-    topic: await topicFor(scope, actor, undefined),
+    topic: await topicFor(context, actor, undefined),
     summary: `${actor.name} wants to ${clip(doing, 300)}`,
     detail: { about: "action", ...action },
   });
-  await updateApproval(scope, id, { turn_id: actor.turnId });
-  scope.announce("approval.updated", { id });
+  await updateApproval(context, id, { turn_id: actor.turnId });
+  context.emit("approval.updated", { id });
 
-  const until = scope.now + scope.team.ask_timeout;
-  const moveOn = async (later: Scope) => {
+  const until = context.now + context.team.ask_timeout;
+  const moveOn = async (later: TeamContext) => {
     await updateApproval(later, id, { turn_id: null });
-    later.announce("approval.updated", { id });
+    later.emit("approval.updated", { id });
   };
-  return new Wait<Clearance>({
+  return new Wait<ApprovalResult>({
     on: ({ type, data }) => type === "approval.closed" && data.id === id,
     until,
     abandon: moveOn,
@@ -80,16 +80,16 @@ export async function gate(
 }
 
 /** Tells the member by mail, so that the verdict arrives whether or not a turn is still waiting for it. */
-export async function deliverVerdict(scope: Scope, approval: Approval, uses: Approval["uses"]): Promise<void> {
+export async function deliverVerdict(context: TeamContext, approval: Approval, uses: Approval["uses"]): Promise<void> {
   const detail = unpack(approval.detail);
   if (detail.about !== "action" || !approval.member) return;
   const what = `${detail.tool} ${quote(clip(String(detail.input.command ?? detail.input.path ?? detail.preview), 200))}`;
   const next = uses && !approval.turn_id ? " Make exactly the same call again to do it." : "";
-  const notice = await notify(scope, {
+  const notice = await notify(context, {
     to: approval.member,
     wakes: [approval.member],
     topic: approval.topic ?? undefined,
     text: `The operator ${approval.status} ${what} (${approval.id}).${next}${commentOn(approval)}`,
   });
-  await updateApproval(scope, approval.id, { uses, notice_id: notice.id });
+  await updateApproval(context, approval.id, { uses, notice_id: notice.id });
 }

@@ -3,21 +3,21 @@ import type { CodingAgentName } from "../../core/vocabulary.ts";
 import { pack, unpack } from "../../store/columns.ts";
 import type { RunningTotals } from "../../store/tables/turns.ts";
 import type { TurnRow } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
 /** A member's conversation, as a coding CLI keeps it. */
-export interface Session {
+export interface CliConversation {
   id: string;
   folder: string;
   instructed: string | null;
   totals: RunningTotals;
 }
 
-export async function sessionOf(
-  { tx, team }: Scope,
+export async function findCliConversation(
+  { tx, team }: TeamContext,
   conversation: string,
   backend: CodingAgentName,
-): Promise<Session | undefined> {
+): Promise<CliConversation | undefined> {
   const row = await tx
     .selectFrom("agent_sessions")
     .selectAll()
@@ -28,11 +28,11 @@ export async function sessionOf(
   return row && { id: row.session_id, folder: row.folder, instructed: row.instructed, totals: unpack(row.totals) };
 }
 
-export async function saveSession(
-  { tx, team }: Scope,
+export async function saveCliConversation(
+  { tx, team }: TeamContext,
   conversation: string,
   backend: CodingAgentName,
-  session: Session,
+  session: CliConversation,
 ) {
   const { id: session_id, folder, instructed, totals } = session;
   const state = { session_id, folder, instructed, totals: pack(totals) };
@@ -46,7 +46,7 @@ export async function saveSession(
 const RECAP = { turns: 10, steps: 40, characters: 1500 };
 
 /** The end of a member's journal, for a conversation that must start afresh. Empty if it has never said or done anything. */
-export async function journalRecap({ tx, team }: Scope, turn: TurnRow): Promise<string> {
+export async function journalRecap({ tx, team }: TeamContext, turn: TurnRow): Promise<string> {
   const earlier = tx
     .selectFrom("turns")
     .select("id")

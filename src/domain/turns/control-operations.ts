@@ -5,8 +5,8 @@ import { reference, text } from "../../core/fields.ts";
 import { newId } from "../../core/id.ts";
 import { checkSize } from "../../core/limits.ts";
 import type { Row } from "../../store/tables.ts";
-import { lift, stop } from "../approvals/blocks.ts";
-import type { Scope } from "../kernel/context.ts";
+import { addBlock, clearBlocks } from "../approvals/blocks.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { resetBreaker } from "../messaging/exchange-limits.ts";
@@ -20,7 +20,7 @@ import { runningTurns } from "./turns.ts";
 const control = <Name extends string>(
   name: Name,
   description: string,
-  act: (scope: Scope, member: string | null) => Promise<void>,
+  act: (context: TeamContext, member: string | null) => Promise<void>,
 ) =>
   teamOperation({
     name,
@@ -28,27 +28,28 @@ const control = <Name extends string>(
     allow: owner,
     input: z.object({ member_name: reference.optional().describe("Default: the whole team.") }),
     output: z.object({ members: z.array(memberStatusView) }),
-    async run(scope, { member_name }) {
-      const member = member_name ? (await activeMember(scope, member_name)).name : null;
-      await act(scope, member);
-      return { members: (await memberStatuses(scope)).filter((status) => member === null || status.name === member) };
+    async run(context, { member_name }) {
+      const member = member_name ? (await activeMember(context, member_name)).name : null;
+      await act(context, member);
+      return { members: (await memberStatuses(context)).filter((status) => member === null || status.name === member) };
     },
   });
 
 export const teamPause = control(
   "team_pause",
   "Pause a member or a team. A running turn stops after its current step. Mail waits.",
-  (scope, member) => stop(scope, { member, cause: "paused", reason: `The operator paused ${member ?? "the team"}.` }),
+  (context, member) =>
+    addBlock(context, { member, cause: "paused", reason: `The operator paused ${member ?? "the team"}.` }),
 );
 
 export const teamResume = control(
   "team_resume",
   "End a pause, and try again whatever was parked after failing. A spent budget stays spent.",
-  async (scope, member) => {
-    if (member === null) await resetBreaker(scope);
+  async (context, member) => {
+    if (member === null) await resetBreaker(context);
     // A member that was paused by name stays paused until it is resumed by name.
-    await lift(
-      scope,
+    await clearBlocks(
+      context,
       (stop) => stop.cause !== "budget" && (stop.member === member || (!member && stop.cause !== "paused")),
     );
   },
@@ -57,10 +58,10 @@ export const teamResume = control(
 export const teamInterrupt = control(
   "team_interrupt",
   "Stop running turns now. The mail that they were handling is not offered again.",
-  async (scope, member) => {
-    for (const turn of await runningTurns(scope)) {
+  async (context, member) => {
+    for (const turn of await runningTurns(context)) {
       if (member !== null && turn.member !== member) continue;
-      await endTurn(scope, turn.id, { status: "interrupted", cause: "the operator interrupted it" });
+      await endTurn(context, turn.id, { status: "interrupted", cause: "the operator interrupted it" });
     }
   },
 );
@@ -75,21 +76,21 @@ export const memberPrompt = teamOperation({
   allow: owner,
   input: z.object({ member_name: reference, text }),
   output: promptView,
-  async run(scope, input) {
-    const { name: member, backend } = await activeMember(scope, input.member_name);
+  async run(context, input) {
+    const { name: member, backend } = await activeMember(context, input.member_name);
     if (backend === "external")
       throw new Refusal("invalid", `The host runs no turns for ${member}. Post to it instead.`);
-    checkSize(scope.settings.limits, "message", "The prompt", input.text);
+    checkSize(context.settings.limits, "message", "The prompt", input.text);
     const prompt = {
       id: newId("prm"),
-      team_id: scope.team.id,
+      team_id: context.team.id,
       member,
       text: input.text,
       guest: null,
-      created_at: scope.now,
+      created_at: context.now,
     };
-    await scope.tx.insertInto("prompts").values(prompt).execute();
-    scope.announce("member.updated", { member });
+    await context.tx.insertInto("prompts").values(prompt).execute();
+    context.emit("member.updated", { member });
     return viewPrompt(prompt);
   },
 });
@@ -101,10 +102,10 @@ export const memberPromptList = teamOperation({
   effect: "reads",
   input: z.object({ member_name: reference, ...pageInput }),
   output: pageOf(promptView),
-  run: async (scope, input) =>
+  run: async (context, input) =>
     mapPage(
       await readPage(
-        promptsFor(scope.tx, scope.team.id, (await anyMember(scope, input.member_name)).name).where(
+        promptsFor(context.tx, context.team.id, (await anyMember(context, input.member_name)).name).where(
           "guest",
           "is",
           null,

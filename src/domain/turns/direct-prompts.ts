@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
 /** What the operator, or a peer that it is lent to, has said to one member alone and it has not handled yet. None of it is on the bus. */
 export const promptsFor = (db: Database, teamId: string, member: string) =>
@@ -9,10 +9,11 @@ export const promptsFor = (db: Database, teamId: string, member: string) =>
 
 const firstPrompt = prepared((db, teamId: string, member: string) => promptsFor(db, teamId, member).limit(sql.lit(1)));
 
-export const nextPrompt = async ({ tx, team }: Scope, member: string) => (await firstPrompt(tx, team.id, member))[0];
+export const nextPrompt = async ({ tx, team }: TeamContext, member: string) =>
+  (await firstPrompt(tx, team.id, member))[0];
 
 /** A prompt has been handled, with this reply, or cut off for good. A peer that sent it can now collect the result. */
-export async function closePrompt({ tx }: Scope, id: string, reply: string | undefined): Promise<void> {
+export async function closePrompt({ tx }: TeamContext, id: string, reply: string | undefined): Promise<void> {
   await tx.deleteFrom("prompts").where("id", "=", id).execute();
   await tx
     .updateTable("peer_tasks")

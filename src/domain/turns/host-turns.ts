@@ -1,10 +1,10 @@
 import { HOST } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { Errand, Scope } from "../kernel/context.ts";
-import { closing } from "../messaging/wake-rules.ts";
+import type { HostModelCall, TeamContext } from "../kernel/context.ts";
+import { routeClosingText } from "../messaging/wake-rules.ts";
 import { enforceBudgets } from "../spend/budgets.ts";
 import type { Member } from "../teams/members.ts";
-import type { Opening } from "./turn-start.ts";
+import type { TurnInput } from "./turn-start.ts";
 import { openTurn } from "./turn-start.ts";
 import { latestTurn } from "./turns.ts";
 
@@ -12,8 +12,11 @@ import { latestTurn } from "./turns.ts";
  * An errand is one question to a model on the host's own account, with no mail, tools or workspace. It is a turn, so that
  * it is journaled, charged and budgeted like any other.
  */
-export async function beginErrand(scope: Scope, { topic, backend, model }: Errand): Promise<Opening | undefined> {
-  const { team, now } = scope;
+export async function beginHostTurn(
+  context: TeamContext,
+  { topic, backend, model }: HostModelCall,
+): Promise<TurnInput | undefined> {
+  const { team, now } = context;
   const member: Member = {
     team_id: team.id,
     key: HOST,
@@ -36,15 +39,15 @@ export async function beginErrand(scope: Scope, { topic, backend, model }: Erran
     shown: 0,
     failures: 0,
   };
-  const previous = await latestTurn(scope, HOST);
+  const previous = await latestTurn(context, HOST);
   if (previous?.ended_at === null) throw new Refusal("busy", "The model is busy with another question for this team.");
-  if (await enforceBudgets(scope, member, "turn")) return undefined;
+  if (await enforceBudgets(context, member, "turn")) return undefined;
   return {
-    turn: await openTurn(scope, member, previous, topic, { mail: [], roster: "" }),
+    turn: await openTurn(context, member, previous, topic, { mail: [], roster: "" }),
     previous,
     team,
     member,
-    desk: undefined,
+    attemptContext: undefined,
     guest: undefined,
     prompt: undefined,
     own: member,
@@ -55,6 +58,6 @@ export async function beginErrand(scope: Scope, { topic, backend, model }: Erran
     briefing: { boundaries: "", news: "", known: "", ids: [] },
     unfinished: undefined,
     mail: [],
-    closing: closing([], []),
+    closing: routeClosingText([], []),
   };
 }

@@ -71,9 +71,9 @@ export const turnList = teamOperation({
   effect: "reads",
   input: z.object({ member_name: reference.optional(), ...pageInput }),
   output: pageOf(turnView),
-  async run(scope, input) {
-    let query = scope.tx.selectFrom("turns").selectAll().where("team_id", "=", scope.team.id);
-    if (input.member_name) query = query.where("member", "=", (await anyMember(scope, input.member_name)).name);
+  async run(context, input) {
+    let query = context.tx.selectFrom("turns").selectAll().where("team_id", "=", context.team.id);
+    if (input.member_name) query = query.where("member", "=", (await anyMember(context, input.member_name)).name);
     return mapPage(await readPage(query, "id", input, "desc"), viewTurn);
   },
 });
@@ -87,8 +87,8 @@ export const turnGet = teamOperation({
   effect: "reads",
   input: z.object({ turn_id: reference }),
   output: turnView.extend({ steps: z.array(stepView) }),
-  async run(scope, { turn_id }) {
-    const { tx, team } = scope;
+  async run(context, { turn_id }) {
+    const { tx, team } = context;
     const turn = await tx
       .selectFrom("turns")
       .selectAll()
@@ -102,8 +102,8 @@ export const turnGet = teamOperation({
       ...view,
       receipt: {
         ...receipt,
-        included: await withLabels(scope, receipt.included),
-        omitted: await withLabels(scope, receipt.omitted),
+        included: await withLabels(context, receipt.included),
+        omitted: await withLabels(context, receipt.omitted),
       },
       steps: steps.map(({ turn_id: _, input, at, ...step }) => ({
         ...step,

@@ -4,7 +4,7 @@ import type { StepKind, StepStatus } from "../../core/vocabulary.ts";
 import { packChange } from "../../store/columns.ts";
 import { insertRows, prepared } from "../../store/prepared.ts";
 import type { TurnRow } from "../../store/tables.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
 export interface Step {
   kind: StepKind;
@@ -23,14 +23,14 @@ function targetOf(input: unknown): string | undefined {
   return typeof target === "string" ? clip(target, 200) : undefined;
 }
 
-export async function recordStep(scope: Scope, turn: Turn, step: Step): Promise<string> {
+export async function recordStep(context: TeamContext, turn: Turn, step: Step): Promise<string> {
   const { kind, status = "done", text = "", input } = step;
   const id = newId("stp");
   const tool = step.tool && storable(step.tool);
-  await insertRows(scope.tx, "steps", [
-    { id, turn_id: turn.id, kind, status, tool, input: packChange(input), text: storable(text), at: scope.now },
+  await insertRows(context.tx, "steps", [
+    { id, turn_id: turn.id, kind, status, tool, input: packChange(input), text: storable(text), at: context.now },
   ]);
-  scope.announce("turn.step", {
+  context.emit("turn.step", {
     turnId: turn.id,
     member: turn.member,
     id,
@@ -46,8 +46,13 @@ const closeStep = prepared((db, id: string, status: StepStatus, text: string) =>
   db.updateTable("steps").set({ status, text }).where("id", "=", id),
 );
 
-export async function finishStep(scope: Scope, turn: Turn, id: string, result: { failed: boolean; text: string }) {
+export async function finishStep(
+  context: TeamContext,
+  turn: Turn,
+  id: string,
+  result: { failed: boolean; text: string },
+) {
   const status = result.failed ? "failed" : "done";
-  await closeStep(scope.tx, id, status, storable(result.text));
-  scope.announce("turn.step", { turnId: turn.id, member: turn.member, id, kind: "tool", status });
+  await closeStep(context.tx, id, status, storable(result.text));
+  context.emit("turn.step", { turnId: turn.id, member: turn.member, id, kind: "tool", status });
 }

@@ -18,15 +18,15 @@ export const messageRead = teamOperation({
   effect: "reads",
   input: z.object({ id: field.reference, read_on_from: z.number().int().min(0).default(0) }),
   output: z.object({ from: z.string(), text: z.string(), readOnFrom: z.number().nullable() }),
-  async run(scope, { id, read_on_from: start }) {
-    const { tx, team, actor } = scope;
+  async run(context, { id, read_on_from: start }) {
+    const { tx, team, actor } = context;
     const prompt = await promptsFor(tx, team.id, actor.name)
       .where("id", "=", id)
       .where("guest", "is", null)
       .executeTakeFirst();
     const { from, text } = prompt
       ? { from: OPERATOR, ...prompt }
-      : await viewMessage(scope, await messageById(scope, id));
+      : await viewMessage(context, await messageById(context, id));
     const end = start + CHARACTERS + Number(/[\ud800-\udbff]/.test(text.charAt(start + CHARACTERS - 1)));
     return { from, text: storable(text.slice(start, end)), readOnFrom: end < text.length ? end : null };
   },

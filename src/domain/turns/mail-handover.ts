@@ -2,10 +2,10 @@ import { sql } from "kysely";
 import type { MemberActor } from "../../core/actor.ts";
 import { prepared } from "../../store/prepared.ts";
 import { noteProposalsShown } from "../contracts/contracts.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { openAsks } from "../messaging/asks.ts";
 import { asHandled, type Mail, mailAfter } from "../messaging/mail.ts";
-import { type Closing, closing } from "../messaging/wake-rules.ts";
+import { type ClosingRoute, routeClosingText } from "../messaging/wake-rules.ts";
 import { anyMember, type Member } from "../teams/members.ts";
 
 /** A backlog is handed over in order, a batch at a time, so that it cannot overflow a prompt. */
@@ -19,22 +19,27 @@ const mailInHand = prepared((db, teamId: string, member: string, cursor: number,
   mailAfter(db, teamId, member, cursor).where("d.seq", "<=", shown).orderBy("d.seq"),
 );
 
-export async function takeBatch(scope: Scope, member: string, after: number, most = BATCH.messages): Promise<Mail[]> {
-  const mail = (await nextMail(scope.tx, scope.team.id, member, after)).slice(0, most);
+export async function takeBatch(
+  context: TeamContext,
+  member: string,
+  after: number,
+  most = BATCH.messages,
+): Promise<Mail[]> {
+  const mail = (await nextMail(context.tx, context.team.id, member, after)).slice(0, most);
   let characters = 0;
   const batch = mail.filter((item, index) => {
     characters += item.text.length;
     return index === 0 || characters <= BATCH.characters;
   });
-  await markShown(scope, member, batch);
+  await markShown(context, member, batch);
   return batch;
 }
 
 /** The open asks that a member has been shown, in this turn or an earlier one. */
-export async function asksShownTo(scope: Scope, member: Pick<Member, "name" | "shown">) {
-  const ids = (await openAsks(scope)).filter((ask) => ask.target === member.name).map((ask) => ask.id);
+export async function asksShownTo(context: TeamContext, member: Pick<Member, "name" | "shown">) {
+  const ids = (await openAsks(context)).filter((ask) => ask.target === member.name).map((ask) => ask.id);
   if (ids.length === 0) return [];
-  return scope.tx
+  return context.tx
     .selectFrom("messages")
     .select(["id", "sender as asker", "topic", "text"])
     .where("id", "in", ids)
@@ -44,27 +49,27 @@ export async function asksShownTo(scope: Scope, member: Pick<Member, "name" | "s
 }
 
 /** Where the closing text of the member's running turn would go if the turn ended now. */
-export async function closingFor(scope: Scope, member: Member): Promise<Closing> {
+export async function closingFor(context: TeamContext, member: Member): Promise<ClosingRoute> {
   const [mail, asks] = await Promise.all([
-    mailInHand(scope.tx, scope.team.id, member.name, member.cursor, member.shown),
-    asksShownTo(scope, member),
+    mailInHand(context.tx, context.team.id, member.name, member.cursor, member.shown),
+    asksShownTo(context, member),
   ]);
-  return closing(mail.map(asHandled), asks);
+  return routeClosingText(mail.map(asHandled), asks);
 }
 
 export interface Handover {
   mail: Mail[];
-  closing: Closing;
+  closing: ClosingRoute;
 }
 
 /** Mail that has arrived since the turn was last given any. */
-export async function handOver(scope: Scope, { name }: MemberActor): Promise<Handover | undefined> {
-  const member = await anyMember(scope, name);
-  const batch = await takeBatch(scope, name, member.shown);
+export async function handOver(context: TeamContext, { name }: MemberActor): Promise<Handover | undefined> {
+  const member = await anyMember(context, name);
+  const batch = await takeBatch(context, name, member.shown);
   const mail = batch.filter((item) => item.mode !== "inline");
   if (mail.length === 0) return undefined;
-  scope.announce("mail.updated", { member: name });
-  return { mail, closing: await closingFor(scope, { ...member, shown: batch.at(-1)?.seq ?? member.shown }) };
+  context.emit("mail.updated", { member: name });
+  return { mail, closing: await closingFor(context, { ...member, shown: batch.at(-1)?.seq ?? member.shown }) };
 }
 
 const raiseShown = prepared((db, teamId: string, member: string, shown: number) =>
@@ -76,10 +81,10 @@ const raiseShown = prepared((db, teamId: string, member: string, shown: number) 
     .where("shown", "<", shown),
 );
 
-export async function markShown(scope: Scope, member: string, mail: Mail[]): Promise<void> {
+export async function markShown(context: TeamContext, member: string, mail: Mail[]): Promise<void> {
   const last = mail.at(-1);
   if (!last) return;
-  await raiseShown(scope.tx, scope.team.id, member, last.seq);
+  await raiseShown(context.tx, context.team.id, member, last.seq);
   const proposals = mail.filter((item) => item.kind === "proposal").map((item) => item.id);
-  await noteProposalsShown(scope, member, proposals);
+  await noteProposalsShown(context, member, proposals);
 }

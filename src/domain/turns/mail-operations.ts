@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { MemberActor } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
-import { stopsFor, stopsOf } from "../approvals/blocks.ts";
-import type { Scope } from "../kernel/context.ts";
+import { blocksFor, blocksOf } from "../approvals/blocks.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { members, teamOperation } from "../kernel/operation.ts";
 import { numericCursor, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { Wait } from "../kernel/wait.ts";
@@ -13,8 +13,8 @@ import { messageView, viewMessages } from "../messaging/message-view.ts";
 import { activeMember, type Member, updateMember } from "../teams/members.ts";
 import { markShown } from "./mail-handover.ts";
 
-async function acknowledge(scope: Scope, member: Member, id: string): Promise<void> {
-  const { seq } = await messageById(scope, id);
+async function acknowledge(context: TeamContext, member: Member, id: string): Promise<void> {
+  const { seq } = await messageById(context, id);
   if (seq <= member.cursor) return;
   if (seq > member.shown) {
     throw new Refusal(
@@ -22,24 +22,29 @@ async function acknowledge(scope: Scope, member: Member, id: string): Promise<vo
       `ack: mail_read has not given you ${id}, and acknowledging it would skip unread mail.`,
     );
   }
-  await updateMember(scope, member.name).set({ cursor: seq }).execute();
-  scope.announce("mail.updated", { member: member.name });
+  await updateMember(context, member.name).set({ cursor: seq }).execute();
+  context.emit("mail.updated", { member: member.name });
 }
 
-async function collect(scope: Scope, actor: MemberActor, page: { cursor?: number; limit: number }, until: number) {
-  const { name, cursor, shown } = await activeMember(scope, actor.name);
-  const paused = stopsFor(await stopsOf(scope), name).some((stop) => stop.cause === "paused");
+async function collect(
+  context: TeamContext,
+  actor: MemberActor,
+  page: { cursor?: number; limit: number },
+  until: number,
+) {
+  const { name, cursor, shown } = await activeMember(context, actor.name);
+  const paused = blocksFor(await blocksOf(context), name).some((stop) => stop.cause === "paused");
   // A page cursor beyond what has been shown would let a later ack skip mail.
   const after = Math.max(cursor, Math.min(page.cursor ?? 0, shown));
-  if (scope.now < until && (paused || !(await hasWakingMail(scope, name, after)))) return undefined;
+  if (context.now < until && (paused || !(await hasWakingMail(context, name, after)))) return undefined;
   if (paused) return { items: [], nextCursor: null };
 
-  const { items, nextCursor } = await readPage(mailAfter(scope.tx, scope.team.id, name, after), "d.seq", {
+  const { items, nextCursor } = await readPage(mailAfter(context.tx, context.team.id, name, after), "d.seq", {
     limit: page.limit,
   });
-  await markShown(scope, name, items);
-  if (items.some((item) => item.seq > shown)) scope.announce("mail.updated", { member: name });
-  return { items: await viewMessages(scope, actor, items), nextCursor };
+  await markShown(context, name, items);
+  if (items.some((item) => item.seq > shown)) context.emit("mail.updated", { member: name });
+  return { items: await viewMessages(context, actor, items), nextCursor };
 }
 
 export const mailRead = teamOperation({
@@ -53,19 +58,21 @@ export const mailRead = teamOperation({
     ...pageInput,
   }),
   output: pageOf(messageView),
-  async run(scope, { wait = 0, ack, cursor, limit }) {
-    const { actor } = scope;
-    const member = await activeMember(scope, actor.name);
+  async run(context, { wait = 0, ack, cursor, limit }) {
+    const { actor } = context;
+    const member = await activeMember(context, actor.name);
     if (member.backend !== "external") {
       throw new Refusal(
         "forbidden",
         `The host runs ${member.name} and gives it its mail. mail_read is for external members.`,
       );
     }
-    if (ack) await acknowledge(scope, member, ack);
+    if (ack) await acknowledge(context, member, ack);
     const page = { cursor: numericCursor(cursor), limit };
-    const until = scope.now + wait;
-    const check = (later: Scope) => collect(later, actor, page, until);
-    return (await check(scope)) ?? new Wait({ on: ({ type }) => /^(message|member|team)\./.test(type), until, check });
+    const until = context.now + wait;
+    const check = (later: TeamContext) => collect(later, actor, page, until);
+    return (
+      (await check(context)) ?? new Wait({ on: ({ type }) => /^(message|member|team)\./.test(type), until, check })
+    );
   },
 });

@@ -4,9 +4,9 @@ import { iso } from "../../core/clock.ts";
 import { backend } from "../../core/fields.ts";
 import { clip, listOf, quote } from "../../core/text.ts";
 import { memberStates } from "../../core/vocabulary.ts";
-import { stopsFor, stopsOf } from "../approvals/blocks.ts";
+import { blocksFor, blocksOf } from "../approvals/blocks.ts";
 import { pendingApprovals } from "../approvals/inbox.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { openAsks } from "../messaging/asks.ts";
 import { membersWithMail } from "../messaging/mail.ts";
 import { whyAutoAsks } from "../teams/auto-permission.ts";
@@ -27,11 +27,11 @@ export const memberStatusView = z.object({
 type MemberStatus = z.output<typeof memberStatusView>;
 type Activity = Pick<MemberStatus, "state"> & Partial<Pick<MemberStatus, "waitingOn" | "detail">>;
 
-export const noModel = ({ team }: Scope) =>
+export const noModel = ({ team }: TeamContext) =>
   `No model is set, so mail waits. Start the host with TROUPE_MODEL=PROVIDER/ID and the provider's key, or run: troupe team set ${team.name.includes(" ") ? quote(team.name) : team.name} --model PROVIDER/ID.`;
 
 /** What each member's latest turn has warned of. */
-function turnWarnings({ tx, team }: Scope) {
+function turnWarnings({ tx, team }: TeamContext) {
   const latest = tx
     .selectFrom("members")
     .where("members.team_id", "=", team.id)
@@ -57,38 +57,38 @@ function turnWarnings({ tx, team }: Scope) {
 }
 
 /** It may start a process to look for the sandbox, so it is not for use in a transaction. */
-export async function withWarnings(scope: Scope & { actor: Actor }, statuses: MemberStatus[]) {
+export async function withWarnings(context: TeamContext & { actor: Actor }, statuses: MemberStatus[]) {
   // Members cannot read each other's journals, from which these come.
-  const ofTurns = scope.actor.role !== "member" ? await turnWarnings(scope) : [];
+  const ofTurns = context.actor.role !== "member" ? await turnWarnings(context) : [];
   const warnings = new Map<string, string>();
-  for (const member of await activeMembers(scope)) {
+  for (const member of await activeMembers(context)) {
     const own = ofTurns.filter((it) => it.member === member.name).map(({ text }) => text);
-    warnings.set(member.name, [await whyAutoAsks(member, scope.settings.env), ...own].filter(Boolean).join(" "));
+    warnings.set(member.name, [await whyAutoAsks(member, context.settings.env), ...own].filter(Boolean).join(" "));
   }
   return statuses.map((status) => ({ ...status, warning: warnings.get(status.name) || null }));
 }
 
-export async function memberStatuses(scope: Scope): Promise<MemberStatus[]> {
-  const stops = await stopsOf(scope);
-  const asks = await openAsks(scope);
-  const turns = await runningTurns(scope);
-  const hasMail = await membersWithMail(scope);
-  const actions = await pendingApprovals(scope)
+export async function memberStatuses(context: TeamContext): Promise<MemberStatus[]> {
+  const stops = await blocksOf(context);
+  const asks = await openAsks(context);
+  const turns = await runningTurns(context);
+  const hasMail = await membersWithMail(context);
+  const actions = await pendingApprovals(context)
     .select(["id", "member", "turn_id", "summary"])
     .where("kind", "=", "action")
     .execute();
-  const calls = await scope.tx
+  const calls = await context.tx
     .selectFrom("turns")
     .innerJoin("steps", "steps.turn_id", "turns.id")
     .select(["turns.member", "steps.tool"])
-    .where("turns.team_id", "=", scope.team.id)
+    .where("turns.team_id", "=", context.team.id)
     .where("turns.ended_at", "is", null)
     .where("steps.status", "=", "started")
     .execute();
 
   function activityOf(member: Member): Activity {
     const { name } = member;
-    const own = stopsFor(stops, name);
+    const own = blocksFor(stops, name);
     const pause = own.find((stop) => stop.cause === "paused");
     const turn = turns.find((running) => running.member === name);
     if (pause) return { state: "paused", detail: `${pause.reason}${turn ? " Its current step is finishing." : ""}` };
@@ -113,19 +113,19 @@ export async function memberStatuses(scope: Scope): Promise<MemberStatus[]> {
       return {
         state: "waiting",
         waitingOn: member.peer ?? "model",
-        detail: `${stop.reason} It tries again at ${iso(stop.until ?? scope.now)}.`,
+        detail: `${stop.reason} It tries again at ${iso(stop.until ?? context.now)}.`,
       };
     }
     if (stop) return { state: "parked", waitingOn: OPERATOR, detail: stop.reason };
     if (member.backend === "native" && !isStaffed(member)) {
       return hasMail.has(name)
-        ? { state: "waiting", waitingOn: "model", detail: noModel(scope) }
-        : { state: "idle", detail: noModel(scope) };
+        ? { state: "waiting", waitingOn: "model", detail: noModel(context) }
+        : { state: "idle", detail: noModel(context) };
     }
     return approval ?? { state: "idle", detail: hasMail.has(name) ? "It has mail to read." : null };
   }
 
-  return (await activeMembers(scope)).map((member) => ({
+  return (await activeMembers(context)).map((member) => ({
     name: member.name,
     roleTitle: member.role_title,
     isSystem: member.is_system === 1,

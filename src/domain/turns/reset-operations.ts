@@ -3,28 +3,28 @@ import { Refusal } from "../../core/errors.ts";
 import { reference } from "../../core/fields.ts";
 import { unpack } from "../../store/columns.ts";
 import type { TurnRow } from "../../store/tables.ts";
-import { lift } from "../approvals/blocks.ts";
-import type { Scope } from "../kernel/context.ts";
+import { clearBlocks } from "../approvals/blocks.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { owner, teamOperation } from "../kernel/operation.ts";
 import { forgetBriefings } from "../knowledge/context/retractions.ts";
 import { notify } from "../messaging/message-log.ts";
-import { deskOf } from "../tasks/graphs/attempts.ts";
+import { attemptContextOf } from "../tasks/graphs/attempts.ts";
 import { activeMember, type Member, updateMember } from "../teams/members.ts";
 import { closePrompt } from "./direct-prompts.ts";
 import { memberStatuses, memberStatusView } from "./member-status.ts";
 import { latestTurn } from "./turns.ts";
 
 /** Counts what a turn was given as handled. The messages stay on the thread. */
-async function skipMailOf(scope: Scope, member: Member, turn: TurnRow): Promise<void> {
+async function skipMailOf(context: TeamContext, member: Member, turn: TurnRow): Promise<void> {
   const { mail, prompt } = unpack(turn.receipt);
-  if (prompt) await closePrompt(scope, prompt, undefined);
-  const last = await scope.tx
+  if (prompt) await closePrompt(context, prompt, undefined);
+  const last = await context.tx
     .selectFrom("messages")
     .select("seq")
     .where("id", "=", mail.at(-1) ?? "")
     .executeTakeFirst();
   if (last && last.seq > member.cursor)
-    await updateMember(scope, member.name).set({ cursor: last.seq, shown: last.seq }).execute();
+    await updateMember(context, member.name).set({ cursor: last.seq, shown: last.seq }).execute();
 }
 
 export const memberReset = teamOperation({
@@ -37,26 +37,30 @@ export const memberReset = teamOperation({
     skip_mail: z.boolean().optional().describe("Do not offer it again the mail on which its last turn failed."),
   }),
   output: z.object({ members: z.array(memberStatusView) }),
-  async run(scope, input) {
-    const member = await activeMember(scope, input.member_name);
+  async run(context, input) {
+    const member = await activeMember(context, input.member_name);
     const { name, backend } = member;
     if (backend === "external" || backend === "peer")
       throw new Refusal("invalid", `This host does not keep ${name}'s conversation.`);
-    const turn = await latestTurn(scope, name);
+    const turn = await latestTurn(context, name);
     if (turn?.ended_at === null) throw new Refusal("conflict", `${name} is in a turn. Pause or interrupt it first.`);
 
-    const conversations = [name, turn?.conversation ?? name, (await deskOf(scope, name))?.attempt.conversation ?? name];
+    const conversations = [
+      name,
+      turn?.conversation ?? name,
+      (await attemptContextOf(context, name))?.attempt.conversation ?? name,
+    ];
     for (const table of ["conversation_entries", "agent_sessions"] as const)
-      await scope.tx
+      await context.tx
         .deleteFrom(table)
-        .where("team_id", "=", scope.team.id)
+        .where("team_id", "=", context.team.id)
         .where("conversation", "in", conversations)
         .execute();
-    await forgetBriefings(scope, name);
-    if (turn && input.skip_mail) await skipMailOf(scope, member, turn);
-    await lift(scope, (stop) => stop.member === name && ["failure", "setup", "retry"].includes(stop.cause));
-    await notify(scope, { text: `The operator reset ${name}'s conversation.` });
-    scope.announce("member.updated", { member: name, reset: true });
-    return { members: (await memberStatuses(scope)).filter((status) => status.name === name) };
+    await forgetBriefings(context, name);
+    if (turn && input.skip_mail) await skipMailOf(context, member, turn);
+    await clearBlocks(context, (stop) => stop.member === name && ["failure", "setup", "retry"].includes(stop.cause));
+    await notify(context, { text: `The operator reset ${name}'s conversation.` });
+    context.emit("member.updated", { member: name, reset: true });
+    return { members: (await memberStatuses(context)).filter((status) => status.name === name) };
   },
 });

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { clip } from "../../core/text.ts";
 import { topicStatuses } from "../../core/vocabulary.ts";
-import { stopsOf } from "../approvals/blocks.ts";
+import { blocksOf } from "../approvals/blocks.ts";
 import { pendingApprovals } from "../approvals/inbox.ts";
 import { contractView, currentContracts, viewContract } from "../contracts/contracts.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { everyone, teamOperation } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { countPendingEntries } from "../knowledge/decisions/entries.ts";
@@ -21,9 +21,9 @@ const topicView = z.object({
   budget: z.number(),
 });
 
-const topicsOf = ({ tx, team }: Scope) => tx.selectFrom("topics").selectAll().where("team_id", "=", team.id);
+const topicsOf = ({ tx, team }: TeamContext) => tx.selectFrom("topics").selectAll().where("team_id", "=", team.id);
 
-const viewTopic = ({ team }: Scope, { name, status, exchanges }: Topic) => ({
+const viewTopic = ({ team }: TeamContext, { name, status, exchanges }: Topic) => ({
   name,
   status,
   exchanges,
@@ -53,27 +53,27 @@ export const teamStatus = teamOperation({
     contracts: z.array(contractView),
     recent: z.array(messageView).describe("With long texts cut short. team_feed has them whole."),
   }),
-  async run(scope) {
-    const { tx, team, actor } = scope;
-    const topics = await topicsOf(scope).orderBy("last_seq", "desc").limit(SHOWN.topics).execute();
+  async run(context) {
+    const { tx, team, actor } = context;
+    const topics = await topicsOf(context).orderBy("last_seq", "desc").limit(SHOWN.topics).execute();
     const contracts = [];
-    for (const contract of await currentContracts(scope).orderBy("c.id", "desc").limit(SHOWN.contracts).execute()) {
-      contracts.push(await viewContract(scope, contract));
+    for (const contract of await currentContracts(context).orderBy("c.id", "desc").limit(SHOWN.contracts).execute()) {
+      contracts.push(await viewContract(context, contract));
     }
     const log = tx.selectFrom("messages").selectAll().where("team_id", "=", team.id);
-    const recent = await viewMessages(scope, actor, await log.orderBy("seq", "desc").limit(SHOWN.messages).execute());
-    const { count } = await pendingApprovals(scope)
+    const recent = await viewMessages(context, actor, await log.orderBy("seq", "desc").limit(SHOWN.messages).execute());
+    const { count } = await pendingApprovals(context)
       .select((eb) => eb.fn.countAll<number>().as("count"))
       .executeTakeFirstOrThrow();
     return {
       id: team.id,
       name: team.name,
       archived: team.archived_at !== null,
-      paused: (await stopsOf(scope)).some(({ member, cause }) => member === null && cause === "paused"),
+      paused: (await blocksOf(context)).some(({ member, cause }) => member === null && cause === "paused"),
       pendingApprovals: count,
-      pendingProposals: await countPendingEntries(scope),
-      members: await withWarnings(scope, await memberStatuses(scope)),
-      topics: topics.map((topic) => viewTopic(scope, topic)),
+      pendingProposals: await countPendingEntries(context),
+      members: await withWarnings(context, await memberStatuses(context)),
+      topics: topics.map((topic) => viewTopic(context, topic)),
       contracts,
       recent: recent.reverse().map((message) => ({ ...message, text: clip(message.text, SHOWN.characters) })),
     };
@@ -87,5 +87,6 @@ export const topicList = teamOperation({
   effect: "reads",
   input: z.object(pageInput),
   output: pageOf(topicView),
-  run: async (scope, page) => mapPage(await readPage(topicsOf(scope), "key", page), (topic) => viewTopic(scope, topic)),
+  run: async (context, page) =>
+    mapPage(await readPage(topicsOf(context), "key", page), (topic) => viewTopic(context, topic)),
 });

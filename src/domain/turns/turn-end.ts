@@ -5,13 +5,13 @@ import type { TurnStatus } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { TurnRow } from "../../store/tables.ts";
-import { stop } from "../approvals/blocks.ts";
-import type { Scope } from "../kernel/context.ts";
+import { addBlock } from "../approvals/blocks.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { answerAsk, cancelAsks, findAsk } from "../messaging/asks.ts";
-import { send } from "../messaging/member-post.ts";
+import { postAsMember } from "../messaging/member-post.ts";
 import { notify } from "../messaging/message-log.ts";
 import { countTurn } from "../spend/ledger.ts";
-import { recallBriefs } from "../tasks/graphs/attempts.ts";
+import { withdrawBriefs } from "../tasks/graphs/attempts.ts";
 import { anyMember, type Member } from "../teams/members.ts";
 import { closePrompt } from "./direct-prompts.ts";
 import { closingFor } from "./mail-handover.ts";
@@ -40,36 +40,36 @@ const moveCursor = prepared((db, teamId: string, name: string, cursor: number, f
 );
 
 /** Records how a turn ended, and moves the member's cursor in the same transaction. Only the first call counts. */
-export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): Promise<TurnRow | undefined> {
-  const { tx, now } = scope;
+export async function endTurn(context: TeamContext, turnId: string, outcome: Outcome): Promise<TurnRow | undefined> {
+  const { tx, now } = context;
   const { status } = outcome;
   const cause = status === "completed" ? null : storable(outcome.cause);
   const [turn] = await closeTurn(tx, turnId, status, cause, now);
   if (!turn) return undefined;
-  scope.announce("turn.ended", { turnId, member: turn.member, status, cause });
+  context.emit("turn.ended", { turnId, member: turn.member, status, cause });
   if (turn.member === HOST) return turn;
-  const member = await anyMember(scope, turn.member);
+  const member = await anyMember(context, turn.member);
 
   const { prompt } = unpack(turn.receipt);
   const closing = status === "completed" ? closingText(outcome) : undefined;
-  if (!closing) await tidyUp(scope, turn);
-  else if (!prompt) await postClosingText(scope, turn, member, closing);
+  if (!closing) await tidyUp(context, turn);
+  else if (!prompt) await postClosingText(context, turn, member, closing);
 
   // The operator who interrupts a turn does not want it again. After any other unfinished turn, the mail is.
   const handled = status === "completed" || status === "interrupted";
   const failures = handled ? 0 : member.failures + Number(status === "failed");
   const cursor = handled ? member.shown : member.cursor;
-  await moveCursor(tx, scope.team.id, member.name, cursor, failures);
+  await moveCursor(tx, context.team.id, member.name, cursor, failures);
 
-  if (!handled && turn.conversation !== member.name) await recallBriefs(scope, member.name, turn.conversation);
-  if (handled && prompt) await closePrompt(scope, prompt, closing?.text);
+  if (!handled && turn.conversation !== member.name) await withdrawBriefs(context, member.name, turn.conversation);
+  if (handled && prompt) await closePrompt(context, prompt, closing?.text);
   if (status === "interrupted" && !prompt) {
-    await notify(scope, { topic: turn.topic, text: `The operator interrupted ${member.name}'s turn.` });
+    await notify(context, { topic: turn.topic, text: `The operator interrupted ${member.name}'s turn.` });
   }
   if (status === "failed") {
     const until = nextTry(outcome, failures, now);
     const parked = outcome.kind === "setup" ? "setup" : "failure";
-    await stop(scope, {
+    await addBlock(context, {
       member: member.name,
       cause: until ? "retry" : parked,
       reason: outcome.cause,
@@ -80,8 +80,8 @@ export async function endTurn(scope: Scope, turnId: string, outcome: Outcome): P
   return turn;
 }
 
-async function tidyUp(scope: Scope, turn: TurnRow): Promise<void> {
-  const { tx, team } = scope;
+async function tidyUp(context: TeamContext, turn: TurnRow): Promise<void> {
+  const { tx, team } = context;
   await tx
     .updateTable("steps")
     .set({ status: "uncertain" })
@@ -96,8 +96,8 @@ async function tidyUp(scope: Scope, turn: TurnRow): Promise<void> {
     .where("turn_id", "=", turn.id)
     .execute();
   const reason = `${turn.member}'s turn ended while it waited`;
-  await cancelAsks(scope, (ask) => ask.turn_id === turn.id && ask.waiting === 1, reason);
-  if (turn.input_tokens + turn.output_tokens === 0) await countTurn(scope, turn, -1);
+  await cancelAsks(context, (ask) => ask.turn_id === turn.id && ask.waiting === 1, reason);
+  if (turn.input_tokens + turn.output_tokens === 0) await countTurn(context, turn, -1);
 }
 
 function fitToLimit(text: string, limit: number, turn: TurnRow): string {
@@ -115,12 +115,18 @@ function closingText({ text: raw, isCut = false }: Extract<Outcome, { status: "c
   return { text: isCut && !isEmpty ? `${text}\n\n${CUT_MARK}` : text, isCut, isEmpty };
 }
 
-async function postClosingText(scope: Scope, turn: TurnRow, member: Member, closing: ReturnType<typeof closingText>) {
+async function postClosingText(
+  context: TeamContext,
+  turn: TurnRow,
+  member: Member,
+  closing: ReturnType<typeof closingText>,
+) {
   if (closing.isEmpty) return;
-  const text = fitToLimit(closing.text, scope.settings.limits.message, turn);
-  const { answers, chain, ...address } = await closingFor(scope, member);
+  const text = fitToLimit(closing.text, context.settings.limits.message, turn);
+  const { answers, chain, ...address } = await closingFor(context, member);
   // Half an answer leaves the question open, so its member is reminded of it.
-  const ask = answers && !closing.isCut ? await findAsk(scope, answers) : undefined;
-  if (ask) await answerAsk(scope, ask, text, { chain });
-  else await send(scope, { ...address, from: member.name, kind: "note", text, chain }, { alwaysStored: true });
+  const ask = answers && !closing.isCut ? await findAsk(context, answers) : undefined;
+  if (ask) await answerAsk(context, ask, text, { chain });
+  else
+    await postAsMember(context, { ...address, from: member.name, kind: "note", text, chain }, { alwaysStored: true });
 }

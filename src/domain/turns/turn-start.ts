@@ -4,18 +4,18 @@ import { insertRows } from "../../store/prepared.ts";
 import type { Guest } from "../../store/tables/remote.ts";
 import type { Receipt } from "../../store/tables/turns.ts";
 import type { Row, TurnRow } from "../../store/tables.ts";
-import { stopsFor, stopsOf } from "../approvals/blocks.ts";
-import type { Scope, Team } from "../kernel/context.ts";
+import { blocksFor, blocksOf } from "../approvals/blocks.ts";
+import type { Team, TeamContext } from "../kernel/context.ts";
 import type { Briefing } from "../knowledge/context/briefing.ts";
-import { brief } from "../knowledge/context/briefing.ts";
+import { buildBriefing } from "../knowledge/context/briefing.ts";
 import { compileContext, NO_CONTEXT, receiptOf } from "../knowledge/context/compiler.ts";
 import { asHandled, hasWakingMail } from "../messaging/mail.ts";
-import { closing, topicOf } from "../messaging/wake-rules.ts";
+import { routeClosingText, topicOf } from "../messaging/wake-rules.ts";
 import { skillsOf } from "../skills/skills.ts";
 import { enforceBudgets } from "../spend/budgets.ts";
 import { countTurn } from "../spend/ledger.ts";
-import type { Desk } from "../tasks/graphs/attempts.ts";
-import { deskOf } from "../tasks/graphs/attempts.ts";
+import type { AttemptContext } from "../tasks/graphs/attempts.ts";
+import { attemptContextOf } from "../tasks/graphs/attempts.ts";
 import { activeMembers, charterOf, isStaffed, type Member } from "../teams/members.ts";
 import { type Profile, profileNamed } from "../teams/profiles.ts";
 import { nextPrompt } from "./direct-prompts.ts";
@@ -28,14 +28,14 @@ export interface Unfinished {
 }
 
 /** Everything that a backend needs to start a turn. */
-export interface Opening extends Handover {
+export interface TurnInput extends Handover {
   turn: TurnRow;
   /** The member's turn before this one. */
   previous: TurnRow | undefined;
   team: Team;
   member: Member;
   /** The graph node that it is working on. Its folder and permission are already in `member`. */
-  desk: Desk | undefined;
+  attemptContext: AttemptContext | undefined;
   /** What it has outside the task. */
   own: Pick<Member, "workspace" | "permission">;
   /** Whom it is standing in for, if the prompt is a peer's. */
@@ -64,15 +64,15 @@ const isHandled = ({ status }: TurnRow) => status === "completed" || status === 
 
 const RECALLED_STEPS = 40;
 
-async function unfinishedWork(scope: Scope, previous: TurnRow | undefined): Promise<Unfinished | undefined> {
+async function unfinishedWork(context: TeamContext, previous: TurnRow | undefined): Promise<Unfinished | undefined> {
   if (!previous || isHandled(previous)) return undefined;
-  const turns = turnsOf(scope, previous.member).orderBy("id", "desc").limit(1);
+  const turns = turnsOf(context, previous.member).orderBy("id", "desc").limit(1);
   const settled = await turns.where("status", "in", ["completed", "interrupted"]).executeTakeFirst();
-  const steps = await scope.tx
+  const steps = await context.tx
     .selectFrom("turns")
     .innerJoin("steps", "steps.turn_id", "turns.id")
     .select(["steps.tool", "steps.input", "steps.status"])
-    .where("turns.team_id", "=", scope.team.id)
+    .where("turns.team_id", "=", context.team.id)
     .where("turns.member", "=", previous.member)
     .where("turns.id", ">", settled?.id ?? "")
     .where("turns.conversation", "=", previous.conversation)
@@ -84,7 +84,7 @@ async function unfinishedWork(scope: Scope, previous: TurnRow | undefined): Prom
 }
 
 export async function openTurn(
-  scope: Scope,
+  context: TeamContext,
   { name, backend, model }: Member,
   previous: TurnRow | undefined,
   topic: string,
@@ -94,16 +94,16 @@ export async function openTurn(
   const turn: TurnRow = {
     // Ids order a member's turns, so one must follow the last even if the clock was set back across a restart.
     id: newId("trn", previous?.id),
-    team_id: scope.team.id,
+    team_id: context.team.id,
     member: name,
     conversation,
-    host_id: scope.hostId,
+    host_id: context.hostId,
     backend,
     model,
     topic,
     status: "running",
     receipt: pack(receipt),
-    started_at: scope.now,
+    started_at: context.now,
     cause: null,
     ended_at: null,
     input_tokens: 0,
@@ -111,48 +111,50 @@ export async function openTurn(
     unpriced_tokens: 0,
     dollars: 0,
   };
-  await insertRows(scope.tx, "turns", [turn]);
-  await countTurn(scope, turn, 1);
-  scope.announce("turn.started", { turnId: turn.id, member: name, topic });
+  await insertRows(context.tx, "turns", [turn]);
+  await countTurn(context, turn, 1);
+  context.emit("turn.started", { turnId: turn.id, member: name, topic });
   return turn;
 }
 
 /** Starts a turn if the member has waking mail and nothing stands in the way. */
-export async function beginTurn(scope: Scope, name: string): Promise<Opening | undefined> {
-  const { team } = scope;
+export async function beginTurn(context: TeamContext, name: string): Promise<TurnInput | undefined> {
+  const { team } = context;
   const [roster, previous, stops, prompt] = await Promise.all([
-    activeMembers(scope),
-    latestTurn(scope, name),
-    stopsOf(scope),
-    nextPrompt(scope, name),
+    activeMembers(context),
+    latestTurn(context, name),
+    blocksOf(context),
+    nextPrompt(context, name),
   ]);
   const member = roster.find((candidate) => candidate.name === name);
   if (!member || !isStaffed(member) || team.archived_at !== null) return undefined;
-  if (previous?.ended_at === null || stopsFor(stops, name).length > 0) return undefined;
-  if (!prompt && !(await hasWakingMail(scope, name, member.cursor))) return undefined;
-  if (await enforceBudgets(scope, member, "turn")) return undefined;
+  if (previous?.ended_at === null || blocksFor(stops, name).length > 0) return undefined;
+  if (!prompt && !(await hasWakingMail(context, name, member.cursor))) return undefined;
+  if (await enforceBudgets(context, member, "turn")) return undefined;
 
   // A peer may have the last batch already, so another try must be that batch and no more.
   const sent = member.backend === "peer" && previous && !isHandled(previous) ? unpack(previous.receipt).mail.length : 0;
-  const mail = prompt ? [] : await takeBatch(scope, name, member.cursor, sent || undefined);
+  const mail = prompt ? [] : await takeBatch(context, name, member.cursor, sent || undefined);
   const guest = prompt?.guest ? unpack(prompt.guest) : undefined;
   const teammates = teammatesOf(roster, name);
   const rosterHash = digest(JSON.stringify(teammates)).slice(0, 12);
   const waking = mail.filter((item) => item.mode === "wake").reverse();
   const query = prompt?.text ?? waking.map((item) => item.text).join("\n");
-  const [context, desk, profile, charter, skills, asks] = await Promise.all([
+  const [compiled, attemptContext, profile, charter, skills, asks] = await Promise.all([
     // What this team knows is not a peer's to hear.
-    guest ? NO_CONTEXT : compileContext(scope, { agent: name, query }),
-    guest ? undefined : deskOf(scope, name),
-    member.profile ? profileNamed(scope, member.profile) : undefined,
-    charterOf(scope, member),
-    skillsOf(scope, name),
-    asksShownTo(scope, { name, shown: mail.at(-1)?.seq ?? 0 }),
+    guest ? NO_CONTEXT : compileContext(context, { agent: name, query }),
+    guest ? undefined : attemptContextOf(context, name),
+    member.profile ? profileNamed(context, member.profile) : undefined,
+    charterOf(context, member),
+    skillsOf(context, name),
+    asksShownTo(context, { name, shown: mail.at(-1)?.seq ?? 0 }),
   ]);
-  const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, prompt: prompt?.id, ...receiptOf(context) };
-  const conversation = guest ? [name, guest.peer, guest.team, guest.member].join("/") : desk?.attempt.conversation;
+  const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, prompt: prompt?.id, ...receiptOf(compiled) };
+  const conversation = guest
+    ? [name, guest.peer, guest.team, guest.member].join("/")
+    : attemptContext?.attempt.conversation;
   const turn = await openTurn(
-    scope,
+    context,
     member,
     previous,
     guest ? `peer ${guest.peer}` : topicOf(mail.map(asHandled)),
@@ -166,10 +168,14 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
     turn,
     previous,
     team,
-    member: desk
-      ? { ...member, workspace: desk.folder ?? member.workspace, permission: desk.mayEdit ? member.permission : "safe" }
+    member: attemptContext
+      ? {
+          ...member,
+          workspace: attemptContext.folder ?? member.workspace,
+          permission: attemptContext.mayEdit ? member.permission : "safe",
+        }
       : member,
-    desk,
+    attemptContext,
     prompt,
     guest,
     own: member,
@@ -177,10 +183,10 @@ export async function beginTurn(scope: Scope, name: string): Promise<Opening | u
     charter: charter.content,
     skills,
     roster: briefed || guest ? undefined : teammates,
-    briefing: await brief(scope, turn, context),
+    briefing: await buildBriefing(context, turn, compiled),
     // What was done in another conversation was done in another folder.
-    unfinished: await unfinishedWork(scope, guest || desk ? earlier : previous),
+    unfinished: await unfinishedWork(context, guest || attemptContext ? earlier : previous),
     mail,
-    closing: closing(mail.map(asHandled), asks),
+    closing: routeClosingText(mail.map(asHandled), asks),
   };
 }

@@ -1,12 +1,12 @@
 import { sql } from "kysely";
-import { prepared, theOne } from "../../store/prepared.ts";
-import type { Scope } from "../kernel/context.ts";
+import { exactlyOne, prepared } from "../../store/prepared.ts";
+import type { TeamContext } from "../kernel/context.ts";
 
 const running = prepared((db, teamId: string) =>
   db.selectFrom("turns").selectAll().where("team_id", "=", teamId).where("ended_at", "is", null),
 );
 
-export const runningTurns = ({ tx, team }: Scope) => running(tx, team.id);
+export const runningTurns = ({ tx, team }: TeamContext) => running(tx, team.id);
 
 const latest = prepared((db, teamId: string, member: string) =>
   db
@@ -18,11 +18,11 @@ const latest = prepared((db, teamId: string, member: string) =>
     .limit(sql.lit(1)),
 );
 
-export const latestTurn = async ({ tx, team }: Scope, member: string) => (await latest(tx, team.id, member))[0];
+export const latestTurn = async ({ tx, team }: TeamContext, member: string) => (await latest(tx, team.id, member))[0];
 
 const turnRow = prepared((db, id: string) => db.selectFrom("turns").selectAll().where("id", "=", id));
 
-export const turnById = ({ tx }: Scope, id: string) => theOne(turnRow(tx, id));
+export const turnById = ({ tx }: TeamContext, id: string) => exactlyOne(turnRow(tx, id));
 
-export const turnsOf = ({ tx, team }: Scope, member: string) =>
+export const turnsOf = ({ tx, team }: TeamContext, member: string) =>
   tx.selectFrom("turns").selectAll().where("team_id", "=", team.id).where("member", "=", member);

@@ -1,17 +1,17 @@
 import { type SqlBool, sql } from "kysely";
 import type { Database } from "../../store/tables.ts";
-import { lift } from "../approvals/blocks.ts";
-import type { Scope } from "../kernel/context.ts";
+import { clearBlocks } from "../approvals/blocks.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { liveAttempts } from "../tasks/graphs/attempts.ts";
 import { abandonWorktree } from "../tasks/graphs/step-leases.ts";
 import { endTurn } from "../turns/turn-end.ts";
-import { doubtAttempt } from "./graphs/interventions.ts";
+import { markUncertain } from "./graphs/interventions.ts";
 
 const isLeftBehind = sql<SqlBool>`not exists (select 1 from hosts where hosts.id = host_id)`;
 
 const orphanedTurns = (db: Database) => db.selectFrom("turns").where("ended_at", "is", null).where(isLeftBehind);
 
-const orphanedChores = (db: Database) => db.selectFrom("leases").where("team_id", "is not", null).where(isLeftBehind);
+const orphanedLeases = (db: Database) => db.selectFrom("leases").where("team_id", "is not", null).where(isLeftBehind);
 
 const orphanedWaits = (db: Database) =>
   db
@@ -22,7 +22,7 @@ const orphanedWaits = (db: Database) =>
 
 /** The teams in which a host that is gone has left something. */
 export async function teamsWithOrphans(db: Database): Promise<string[]> {
-  const rows = await orphanedChores(db)
+  const rows = await orphanedLeases(db)
     .select("team_id")
     .union(orphanedTurns(db).select("team_id"))
     .union(orphanedWaits(db).select("team_id"))
@@ -34,25 +34,25 @@ export async function teamsWithOrphans(db: Database): Promise<string[]> {
  * Settles what hosts that are gone have left. Nothing is replayed. Preparing and merging are the host's own and safe to
  * repeat, and a review changes nothing, so only an attempt that was being worked on or checked becomes uncertain.
  */
-export async function settleOrphans(scope: Scope, { afterOutage = false } = {}): Promise<void> {
-  const { tx, team } = scope;
+export async function settleOrphans(context: TeamContext, { afterOutage = false } = {}): Promise<void> {
+  const { tx, team } = context;
   const turns = await orphanedTurns(tx).selectAll().where("team_id", "=", team.id).execute();
-  const chores = await orphanedChores(tx).selectAll().where("team_id", "=", team.id).execute();
+  const dueSteps = await orphanedLeases(tx).selectAll().where("team_id", "=", team.id).execute();
 
-  const running = liveAttempts(scope).where("kind", "=", "work").where("stage", "in", ["working", "checking"]);
+  const running = liveAttempts(context).where("kind", "=", "work").where("stage", "in", ["working", "checking"]);
   for (const attempt of await running.execute()) {
     const wasInHand =
       turns.some((turn) => turn.conversation === attempt.conversation) ||
-      chores.some((chore) => chore.attempt_id === attempt.id);
-    if (wasInHand || afterOutage) await doubtAttempt(scope, attempt);
+      dueSteps.some((step) => step.attempt_id === attempt.id);
+    if (wasInHand || afterOutage) await markUncertain(context, attempt);
   }
-  for (const turn of turns) await endTurn(scope, turn.id, { status: "cut-off", cause: "the host stopped" });
-  for (const { name, attempt_id } of chores) {
+  for (const turn of turns) await endTurn(context, turn.id, { status: "cut-off", cause: "the host stopped" });
+  for (const { name, attempt_id } of dueSteps) {
     await tx.deleteFrom("leases").where("name", "=", name).execute();
     // On SQLite a host is known to be dead, or this one would not have the store.
-    if (attempt_id && scope.settings.databaseUrl) await abandonWorktree(scope, attempt_id);
+    if (attempt_id && context.settings.databaseUrl) await abandonWorktree(context, attempt_id);
   }
-  if (chores.length > 0) scope.announce("graph.updated", {});
+  if (dueSteps.length > 0) context.emit("graph.updated", {});
 
   // External members' connections are gone too. Their questions stay open, and the answers will come as mail.
   const waits = orphanedWaits(tx).select("id").where("team_id", "=", team.id);
@@ -60,8 +60,8 @@ export async function settleOrphans(scope: Scope, { afterOutage = false } = {}):
 }
 
 /** When a host starts. `afterOutage` says that no other is up. */
-export async function recover(scope: Scope, afterOutage: boolean): Promise<void> {
-  await settleOrphans(scope, { afterOutage });
+export async function recoverOnStart(context: TeamContext, afterOutage: boolean): Promise<void> {
+  await settleOrphans(context, { afterOutage });
   // A new host is how a corrected key or setting arrives, or a workspace that the others lack.
-  await lift(scope, (stop) => stop.cause === "setup");
+  await clearBlocks(context, (stop) => stop.cause === "setup");
 }

@@ -1,21 +1,21 @@
 import { prepared } from "../../store/prepared.ts";
-import { lift, stopsFor, stopsOf } from "../approvals/blocks.ts";
-import type { Scope } from "../kernel/context.ts";
+import { blocksFor, blocksOf, clearBlocks } from "../approvals/blocks.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { handOutReviews } from "../knowledge/decisions/reviews.ts";
 import { openAsks, timeOut } from "../messaging/asks.ts";
 import { membersWithMail } from "../messaging/mail.ts";
 import { fireDueSchedules, nextSchedule } from "../schedules/schedules.ts";
 import type { Attempt } from "../tasks/graphs/attempts.ts";
-import { graphsUnderway, schedule } from "../tasks/graphs/scheduler.ts";
+import { graphsUnderway, scheduleGraphs } from "../tasks/graphs/scheduler.ts";
 import { activeMembers, isStaffed, type Member } from "../teams/members.ts";
 import { runningTurns } from "../turns/turns.ts";
-import { comeToRest } from "./reminders.ts";
+import { remindIdleMembers } from "./reminders.ts";
 
-export interface Agenda {
+export interface ReadyWork {
   /** Members whose turn should start now. */
   ready: Member[];
   /** Attempts that wait for the host to prepare, check or merge them. */
-  chores: Attempt[];
+  dueSteps: Attempt[];
   /** When something falls due even if nothing else happens. */
   dueAt: number;
 }
@@ -30,45 +30,45 @@ const gatedActions = prepared((db, teamId: string) =>
 );
 
 /** Does what time has made due, and says what the team needs next. It reads only the store, so any process can. */
-export async function tend(scope: Scope): Promise<Agenda> {
-  const { team, now } = scope;
-  if (team.archived_at !== null) return { ready: [], chores: [], dueAt: Infinity };
+export async function reconcileTeam(context: TeamContext): Promise<ReadyWork> {
+  const { team, now } = context;
+  if (team.archived_at !== null) return { ready: [], dueSteps: [], dueAt: Infinity };
   const [kickoff, asks, stops, turns, hasMail, roster, graphs] = await Promise.all([
-    nextSchedule(scope),
-    openAsks(scope),
-    stopsOf(scope),
-    runningTurns(scope),
-    membersWithMail(scope),
-    activeMembers(scope),
-    graphsUnderway(scope),
+    nextSchedule(context),
+    openAsks(context),
+    blocksOf(context),
+    runningTurns(context),
+    membersWithMail(context),
+    activeMembers(context),
+    graphsUnderway(context),
   ]);
   const times = [kickoff?.next_run_at ?? null, ...asks.map((ask) => ask.deadline), ...stops.map((stop) => stop.until)];
   const isDue = (time: number | null) => time !== null && time <= now;
   if (times.some(isDue)) {
-    await fireDueSchedules(scope);
-    for (const ask of asks.filter(({ deadline }) => isDue(deadline))) await timeOut(scope, ask);
-    await lift(scope, (stop) => isDue(stop.until));
-    return tend(scope);
+    await fireDueSchedules(context);
+    for (const ask of asks.filter(({ deadline }) => isDue(deadline))) await timeOut(context, ask);
+    await clearBlocks(context, (stop) => isDue(stop.until));
+    return reconcileTeam(context);
   }
 
-  const chores = await schedule(scope, graphs, { roster, turns, hasMail, stops });
+  const dueSteps = await scheduleGraphs(context, graphs, { roster, turns, hasMail, stops });
   const busy = new Set(turns.map((turn) => turn.member));
-  const isFree = (name: string) => !busy.has(name) && stopsFor(stops, name).length === 0;
+  const isFree = (name: string) => !busy.has(name) && blocksFor(stops, name).length === 0;
   const ready = roster.filter((member) => hasMail.has(member.name) && isStaffed(member) && isFree(member.name));
 
   if (ready.length === 0 && !stops.some((stop) => stop.cause === "retry")) {
-    const actions = await gatedActions(scope.tx, team.id);
+    const actions = await gatedActions(context.tx, team.id);
     const waiting = new Set([...asks.filter((ask) => ask.waiting), ...actions].map((wait) => wait.turn_id));
     if (turns.every((turn) => waiting.has(turn.id))) {
       const isOccupied = (name: string) => !isFree(name) || actions.some((action) => action.member === name);
-      times.push(...(await comeToRest(scope, { roster, asks, hasMail, isOccupied })));
+      times.push(...(await remindIdleMembers(context, { roster, asks, hasMail, isOccupied })));
       if (turns.length === 0)
         await handOutReviews(
-          scope,
+          context,
           (name) => roster.some((member) => member.name === name && isStaffed(member)) && isFree(name),
         );
     }
   }
   const dueAt = times.reduce<number>((soonest, time) => Math.min(soonest, time ?? Infinity), Infinity);
-  return { ready, chores, dueAt };
+  return { ready, dueSteps, dueAt };
 }

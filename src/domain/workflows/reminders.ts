@@ -1,17 +1,17 @@
 import { quote } from "../../core/text.ts";
-import { park } from "../approvals/inbox.ts";
+import { addToInbox } from "../approvals/inbox.ts";
 import { contractById, currentContracts, partiesOf, verdictSubject } from "../contracts/contracts.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { type Ask, askSubject } from "../messaging/asks.ts";
 import { notify } from "../messaging/message-log.ts";
 import { topicNamed } from "../messaging/topics.ts";
-import { atRest } from "../messaging/wake-rules.ts";
+import { nextReminder } from "../messaging/wake-rules.ts";
 import { currentAttempts } from "../tasks/graphs/attempts.ts";
 import type { Task } from "../tasks/tasks.ts";
 import { queueHeads, taskById, taskSubject } from "../tasks/tasks.ts";
 import type { Member } from "../teams/members.ts";
 
-interface Business {
+interface OpenItem {
   subject: string;
   member: string;
   topic: string;
@@ -21,25 +21,25 @@ interface Business {
   how: string;
 }
 
-async function openBusiness(scope: Scope, asks: Ask[]): Promise<Business[]> {
+async function openItems(context: TeamContext, asks: Ask[]): Promise<OpenItem[]> {
   // An ask that has timed out is with the operator already.
-  const business: Business[] = asks.flatMap(({ id, asker, target, topic, deadline }) =>
+  const business: OpenItem[] = asks.flatMap(({ id, asker, target, topic, deadline }) =>
     deadline === null
       ? []
       : {
           subject: askSubject(id),
           member: target,
           topic,
-          since: deadline - scope.team.ask_timeout,
+          since: deadline - context.team.ask_timeout,
           undone: `answered question ${id} from ${asker}`,
           how: "Use answer_teammate, even if only to say that you do not know.",
         },
   );
-  for (const contract of await currentContracts(scope)
+  for (const contract of await currentContracts(context)
     .where("c.status", "=", "proposed")
     .where("m.hold", "is", null)
     .execute()) {
-    for (const { member, verdict } of await partiesOf(scope, contract)) {
+    for (const { member, verdict } of await partiesOf(context, contract)) {
       if (verdict) continue;
       business.push({
         subject: verdictSubject(contract, member),
@@ -51,15 +51,15 @@ async function openBusiness(scope: Scope, asks: Ask[]): Promise<Business[]> {
       });
     }
   }
-  return [...business, ...(await unfinishedTasks(scope))];
+  return [...business, ...(await unfinishedTasks(context))];
 }
 
 /** Each member's attempt and first board task, and the rejected contracts that graphs wait for. */
-async function unfinishedTasks(scope: Scope): Promise<Business[]> {
-  const business: Business[] = [];
+async function unfinishedTasks(context: TeamContext): Promise<OpenItem[]> {
+  const business: OpenItem[] = [];
   const about = ({ id, topic, updated_at: since }: Task) => ({ subject: taskSubject(id), topic, since });
-  for (const { member, task_id } of await currentAttempts(scope)) {
-    const task = await taskById(scope, task_id);
+  for (const { member, task_id } of await currentAttempts(context)) {
+    const task = await taskById(context, task_id);
     business.push({
       ...about(task),
       member,
@@ -67,8 +67,8 @@ async function unfinishedTasks(scope: Scope): Promise<Business[]> {
       how: "Finish it and call task_submit, or call task_blocked.",
     });
   }
-  for (const task of await queueHeads(scope)) {
-    const contract = task.contract_id ? await contractById(scope, task.contract_id) : undefined;
+  for (const task of await queueHeads(context)) {
+    const contract = task.contract_id ? await contractById(context, task.contract_id) : undefined;
     if (!task.graph_id && task.owner) {
       business.push({
         ...about(task),
@@ -96,16 +96,19 @@ interface RestingTeam {
 }
 
 /** Nudges whoever left business open, once, and then tells the operator. Returns the times to look again. */
-export async function comeToRest(scope: Scope, { roster, asks, hasMail, isOccupied }: RestingTeam): Promise<number[]> {
-  const { tx, team, now } = scope;
+export async function remindIdleMembers(
+  context: TeamContext,
+  { roster, asks, hasMail, isOccupied }: RestingTeam,
+): Promise<number[]> {
+  const { tx, team, now } = context;
   const times: number[] = [];
-  for (const { subject, member, topic, since, undone, how } of await openBusiness(scope, asks)) {
-    if ((await topicNamed(scope, topic)).status === "escalated") continue;
+  for (const { subject, member, topic, since, undone, how } of await openItems(context, asks)) {
+    if ((await topicNamed(context, topic)).status === "escalated") continue;
     const nudges = tx.selectFrom("nudges").selectAll().where("team_id", "=", team.id);
     const nudge = await nudges.where("subject", "=", subject).executeTakeFirst();
     const external = roster.some(({ name, backend }) => name === member && backend === "external");
     const patience = external ? (nudge?.at ?? since) + team.ask_timeout : Infinity;
-    const step = atRest(
+    const step = nextReminder(
       {
         occupied: isOccupied(member),
         hasMailUntil: hasMail.has(member) ? patience : undefined,
@@ -118,7 +121,7 @@ export async function comeToRest(scope: Scope, { roster, asks, hasMail, isOccupi
     const reminder = `You have not ${undone}. ${how}`;
     if (step === "nudge") {
       await tx.insertInto("nudges").values({ team_id: team.id, subject, at: now, stalled: 0 }).execute();
-      await notify(scope, { to: member, wakes: [member], topic, text: reminder });
+      await notify(context, { to: member, wakes: [member], topic, text: reminder });
     } else if (step === "stall") {
       await tx
         .updateTable("nudges")
@@ -127,7 +130,14 @@ export async function comeToRest(scope: Scope, { roster, asks, hasMail, isOccupi
         .where("subject", "=", subject)
         .execute();
       const summary = `${member} has not ${undone}, even after a reminder.`;
-      await park(scope, { kind: "stalled", subject, member, topic, summary, detail: { about: "stall", reminder } });
+      await addToInbox(context, {
+        kind: "stalled",
+        subject,
+        member,
+        topic,
+        summary,
+        detail: { about: "stall", reminder },
+      });
     } else if (step !== undefined) {
       times.push(step);
     }

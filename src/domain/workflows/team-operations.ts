@@ -6,8 +6,8 @@ import { newId } from "../../core/id.ts";
 import { nameKey } from "../../core/text.ts";
 import { reviewPolicies } from "../../core/vocabulary.ts";
 import { flagChange, pack, packChange } from "../../store/columns.ts";
-import { lift } from "../approvals/blocks.ts";
-import type { HostScope } from "../kernel/context.ts";
+import { clearBlocks } from "../approvals/blocks.ts";
+import type { HostContext } from "../kernel/context.ts";
 import { everyone, hostOperation, owner, teamOperation } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { teamFor } from "../kernel/team-lookup.ts";
@@ -18,7 +18,7 @@ import { commandColumns, commandSettings } from "../teams/command-settings.ts";
 import { allMembers, memberView, viewMember } from "../teams/members.ts";
 import { teamView, viewTeam } from "../teams/teams.ts";
 import { workspaceChange } from "../teams/workspace.ts";
-import { archive } from "./team-archive.ts";
+import { archiveTeam } from "./team-archive.ts";
 
 const teamSettings = {
   workspace: field.text.nullish().describe("An absolute path on the host's machine."),
@@ -55,7 +55,7 @@ const teamSettings = {
 const ownerArguments = ["permission", "check", "setup", "reviewer", ...Object.keys(commandSettings)];
 
 /** What was left out stays undefined, which is the default in a new row and no change in an old one. */
-const columnsOf = ({ settings }: HostScope, input: z.output<z.ZodObject<typeof teamSettings>>) => ({
+const columnsOf = ({ settings }: HostContext, input: z.output<z.ZodObject<typeof teamSettings>>) => ({
   workspace: workspaceChange(settings, input.workspace),
   backend: input.backend,
   model: input.model_id,
@@ -80,30 +80,30 @@ export const teamCreate = hostOperation({
   ownerArguments,
   input: z.object({ name: field.name, ...teamSettings }),
   output: teamView,
-  async run(scope, input) {
-    const team = await scope.tx
+  async run(context, input) {
+    const team = await context.tx
       .insertInto("teams")
       .values({
         id: newId("team"),
         key: nameKey(input.name),
         name: input.name,
-        ...columnsOf(scope, input),
-        backend: input.backend ?? scope.settings.backend,
+        ...columnsOf(context, input),
+        backend: input.backend ?? context.settings.backend,
         permission: input.permission ?? "safe",
         topic_budget: input.topic_budget ?? 12,
         breaker: input.breaker ?? 100,
         ask_timeout: input.ask_timeout ?? 15 * MINUTE,
         budget: pack({}),
-        created_at: scope.now,
+        created_at: context.now,
       })
       .onConflict((conflict) => conflict.column("key").doNothing())
       .returningAll()
       .executeTakeFirst();
     if (!team) {
-      const { name, archived_at } = await teamFor(scope, scope.actor, input.name);
+      const { name, archived_at } = await teamFor(context, context.actor, input.name);
       throw new Refusal("conflict", `There is already ${archived_at === null ? "a" : "an archived"} team ${name}.`);
     }
-    scope.announce("team.created", { team: team.name }, team.id);
+    context.emit("team.created", { team: team.name }, team.id);
     return viewTeam(team);
   },
 });
@@ -115,17 +115,17 @@ export const teamUpdate = teamOperation({
   ownerArguments,
   input: z.object(teamSettings),
   output: teamView,
-  async run(scope, input) {
-    const team = await scope.tx
+  async run(context, input) {
+    const team = await context.tx
       .updateTable("teams")
-      .set({ name: scope.team.name, ...columnsOf(scope, input) })
-      .where("id", "=", scope.team.id)
+      .set({ name: context.team.name, ...columnsOf(context, input) })
+      .where("id", "=", context.team.id)
       .returningAll()
       .executeTakeFirstOrThrow();
-    if (input.workspace && team.workspace) await followWorkspace(scope, team.workspace);
-    await lift(scope, (stop) => stop.cause === "setup");
-    if (input.context_tokens) await warnOfOverflow({ ...scope, team });
-    scope.announce("team.updated", {});
+    if (input.workspace && team.workspace) await followWorkspace(context, team.workspace);
+    await clearBlocks(context, (stop) => stop.cause === "setup");
+    if (input.context_tokens) await warnOfOverflow({ ...context, team });
+    context.emit("team.updated", {});
     return viewTeam(team);
   },
 });
@@ -152,7 +152,7 @@ export const teamGet = teamOperation({
   effect: "reads",
   input: z.object({}),
   output: teamView.extend({ members: z.array(memberView) }),
-  run: async (scope) => ({ ...viewTeam(scope.team), members: (await allMembers(scope)).map(viewMember) }),
+  run: async (context) => ({ ...viewTeam(context.team), members: (await allMembers(context)).map(viewMember) }),
 });
 
 export const teamArchive = teamOperation({
@@ -162,7 +162,7 @@ export const teamArchive = teamOperation({
   whenArchived: true,
   input: z.object({}),
   output: teamView,
-  run: async (scope) => viewTeam(scope.team.archived_at === null ? await archive(scope) : scope.team),
+  run: async (context) => viewTeam(context.team.archived_at === null ? await archiveTeam(context) : context.team),
 });
 
 export const teamRestore = teamOperation({
@@ -172,9 +172,9 @@ export const teamRestore = teamOperation({
   whenArchived: true,
   input: z.object({}),
   output: teamView,
-  async run({ tx, team, announce }) {
+  async run({ tx, team, emit }) {
     await tx.updateTable("teams").set({ archived_at: null }).where("id", "=", team.id).execute();
-    announce("team.restored", {});
+    emit("team.restored", {});
     return viewTeam({ ...team, archived_at: null });
   },
 });

@@ -41,14 +41,14 @@ export const tokenCreate = hostOperation({
     label: line.optional(),
   }),
   output: tokenView.extend({ token: z.string() }),
-  async run(scope, { project_id, role, member_name, label }) {
+  async run(context, { project_id, role, member_name, label }) {
     if ((role === "member") !== (member_name !== undefined)) {
       throw new Refusal("invalid", "A member token needs member_name, and a viewer token takes none.");
     }
-    const team = project_id || member_name ? await teamFor(scope, scope.actor, project_id) : undefined;
-    const member = team && member_name ? await activeMember(withTeam(scope, team), member_name) : undefined;
+    const team = project_id || member_name ? await teamFor(context, context.actor, project_id) : undefined;
+    const member = team && member_name ? await activeMember(withTeam(context, team), member_name) : undefined;
     const token = newSecret("minted");
-    const row = await scope.tx
+    const row = await context.tx
       .insertInto("tokens")
       .values({
         id: newId("tok"),
@@ -57,11 +57,11 @@ export const tokenCreate = hostOperation({
         team_id: team?.id,
         member: member?.name,
         label,
-        created_at: scope.now,
+        created_at: context.now,
       })
       .returningAll()
       .executeTakeFirstOrThrow();
-    scope.announce("token.updated", { id: row.id });
+    context.emit("token.updated", { id: row.id });
     return { ...viewToken(row), token };
   },
 });
@@ -84,10 +84,10 @@ export const tokenRevoke = hostOperation({
   reach: "direct",
   input: z.object({ id: reference }),
   output: tokenView,
-  async run({ tx, announce }, { id }) {
+  async run({ tx, emit }, { id }) {
     const row = await tx.deleteFrom("tokens").where("id", "=", id).returningAll().executeTakeFirst();
     if (!row) throw new Refusal("not-found", `No token ${quote(id)}. See: troupe token list.`);
-    announce("token.updated", { id });
+    emit("token.updated", { id });
     return viewToken(row);
   },
 });

@@ -4,14 +4,14 @@ import * as field from "../../core/fields.ts";
 import { listOf } from "../../core/text.ts";
 import { jobCausedBy } from "../../store/jobs.ts";
 import { pendingApprovals } from "../approvals/inbox.ts";
-import type { Scope } from "../kernel/context.ts";
+import type { TeamContext } from "../kernel/context.ts";
 import { owner, teamOperation } from "../kernel/operation.ts";
 import { Wait } from "../kernel/wait.ts";
 import { messageById } from "../messaging/message-log.ts";
 import { liveAttempts } from "../tasks/graphs/attempts.ts";
 import { graphsOf } from "../tasks/graphs/graphs.ts";
 import { memberStatuses, noModel } from "../turns/member-status.ts";
-import { tend } from "./reconcile-team.ts";
+import { reconcileTeam } from "./reconcile-team.ts";
 
 const outcomeView = z.object({
   outcome: z.enum(["quiet", "needs-operator", "timeout"]),
@@ -26,24 +26,28 @@ const holdUps = (members: { name: string; detail: string | null }[]) =>
     (detail) => `${listOf(members.filter((member) => member.detail === detail).map(({ name }) => name))}: ${detail}`,
   );
 
-async function timedOut(scope: Scope): Promise<Outcome> {
-  const waiting = (await memberStatuses(scope)).filter(({ state }) => state === "waiting");
+async function timedOut(context: TeamContext): Promise<Outcome> {
+  const waiting = (await memberStatuses(context)).filter(({ state }) => state === "waiting");
   return { outcome: "timeout", reasons: holdUps(waiting) };
 }
 
 /** A team that is about to nudge a member, start a node or brief its Scribe is not yet quiet, so that is done first. */
-async function outcomeNow(scope: Scope, since: number): Promise<Outcome | undefined> {
-  await tend(scope);
-  const approvals = await pendingApprovals(scope).select(["summary", "created_at"]).orderBy("id").limit(100).execute();
-  const members = (await memberStatuses(scope)).filter(({ backend }) => backend !== "external");
+async function outcomeNow(context: TeamContext, since: number): Promise<Outcome | undefined> {
+  await reconcileTeam(context);
+  const approvals = await pendingApprovals(context)
+    .select(["summary", "created_at"])
+    .orderBy("id")
+    .limit(100)
+    .execute();
+  const members = (await memberStatuses(context)).filter(({ backend }) => backend !== "external");
   const isStuck = ({ state, detail }: (typeof members)[number]) =>
-    state === "paused" || state === "parked" || detail === noModel(scope);
+    state === "paused" || state === "parked" || detail === noModel(context);
   const stuck = members.filter((member) => member.hasMail && isStuck(member));
   const reasons = [...approvals.map(({ summary }) => summary), ...holdUps(stuck)];
   if (approvals.some((approval) => approval.created_at >= since)) return { outcome: "needs-operator", reasons };
 
-  const graphs = new Set((await graphsOf(scope).where("status", "=", "running").execute()).map(({ id }) => id));
-  const attempts = await liveAttempts(scope).where("stage", "in", ["preparing", "checking", "merging"]).execute();
+  const graphs = new Set((await graphsOf(context).where("status", "=", "running").execute()).map(({ id }) => id));
+  const attempts = await liveAttempts(context).where("stage", "in", ["preparing", "checking", "merging"]).execute();
   const isBusy =
     members.some(
       (member) => !isStuck(member) && member.waitingOn !== OPERATOR && (member.hasMail || member.state !== "idle"),
@@ -62,9 +66,9 @@ export const teamWait = teamOperation({
     timeout: field.duration.optional(),
   }),
   output: outcomeView,
-  async run(scope, { after, timeout }) {
-    const since = after ? (await messageById(scope, after)).created_at : scope.now;
-    const until = timeout === undefined ? undefined : scope.now + timeout;
+  async run(context, { after, timeout }) {
+    const since = after ? (await messageById(context, after)).created_at : context.now;
+    const until = timeout === undefined ? undefined : context.now + timeout;
     return new Wait<Outcome>({
       on: (event) => jobCausedBy(event) !== undefined,
       until,

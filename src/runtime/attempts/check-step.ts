@@ -1,6 +1,6 @@
 import { someOf } from "../../core/text.ts";
 import { runOwnerCommand } from "../../domain/tasks/commands/team-commands.ts";
-import { giveUp, passCheck, sendBack } from "../../domain/tasks/graphs/attempt-outcomes.ts";
+import { failTask, passCheck, sendBack } from "../../domain/tasks/graphs/attempt-outcomes.ts";
 import { updateAttempt } from "../../domain/tasks/graphs/attempts.ts";
 import { recordEvidence } from "../../domain/tasks/graphs/graphs.ts";
 import { leftOutInWords, whyKeptUnmerged, whyNotMergeable } from "../../domain/tasks/graphs/left-out-files.ts";
@@ -9,55 +9,55 @@ import type { Checkout } from "../../workspace/checkouts/checkout.ts";
 import { type Place, sharedPlace } from "../../workspace/commands/place.ts";
 import { changesBetween } from "../../workspace/git/changes.ts";
 import { commitMessage } from "../../workspace/git/commit-message.ts";
-import { type Chore, checkoutOf } from "./attempt-step.ts";
+import { type AttemptStep, checkoutOf } from "./attempt-step.ts";
 
 /** Commits the work. `forReviewer` is what its reviewer is to read. Undefined if it has gone back to its member or the operator. */
-async function takeWork({ graph, node, attempt, change }: Chore, checkout: Checkout) {
+async function takeWork({ graph, node, attempt, change }: AttemptStep, checkout: Checkout) {
   const { repository } = checkout;
   const asItStands = attempt.accepted === 1;
   const message = commitMessage(node.subject, attempt.summary ?? "");
   const { head, unresolved, ...work } = await checkout.commit(message, attempt.member, { asItStands });
   if (unresolved.length > 0) {
     const text = `Conflicts remain in ${someOf(unresolved)}, in ${attempt.worktree}.`;
-    return void (await change((scope) => giveUp(scope, attempt, { kind: "conflict", text })));
+    return void (await change((context) => failTask(context, attempt, { kind: "conflict", text })));
   }
   const base = await repository.git.run(["merge-base", head, await repository.tipOf(graph.branch ?? "")]);
-  await change((scope) => updateAttempt(scope, attempt, { head, base, conflicts: pack([]) }));
+  await change((context) => updateAttempt(context, attempt, { head, base, conflicts: pack([]) }));
   const text = asItStands ? undefined : whyNotMergeable(work, { hasChanges: head !== base });
-  if (text) return void (await change((scope, latest) => sendBack(scope, latest, { kind: "check", text })));
+  if (text) return void (await change((context, latest) => sendBack(context, latest, { kind: "check", text })));
   if (!node.reviewer) return { forReviewer: "" };
   const diffs = (await changesBetween(repository.git, base, head)).map((file) => file.diff);
   return { forReviewer: [leftOutInWords(work), ...diffs].filter(Boolean).join("\n") };
 }
 
 /** A task that changes no files has no branch, so what its member wrote all the same is only in its folder. Says so, if any is. */
-async function noteStrayFiles({ node, attempt, change }: Chore, checkout: Checkout) {
+async function noteStrayFiles({ node, attempt, change }: AttemptStep, checkout: Checkout) {
   const { changed, ...work } = await checkout.unsavedWork();
   const text = whyKeptUnmerged(changed, work, checkout.folder);
-  if (text) await change((scope) => recordEvidence(scope, [node], { kind: "check", text, attemptId: attempt.id }));
+  if (text) await change((context) => recordEvidence(context, [node], { kind: "check", text, attemptId: attempt.id }));
   return { hasStrayFiles: text !== undefined };
 }
 
-function placeFor({ services, graph, check }: Chore, checkout: Checkout | undefined): Place | undefined {
+function placeFor({ services, graph, check }: AttemptStep, checkout: Checkout | undefined): Place | undefined {
   if (!check) return undefined;
   return checkout?.place(graph.prefix) ?? sharedPlace(services.settings, graph.workspace ?? "");
 }
 
 /** Commits what was handed in, and runs its check. */
-export async function verify(chore: Chore): Promise<void> {
-  const { node, attempt, check, change } = chore;
-  const checkout = attempt.worktree ? checkoutOf(chore) : undefined;
-  const taken = checkout && attempt.branch ? await takeWork(chore, checkout) : { forReviewer: "" };
+export async function verify(step: AttemptStep): Promise<void> {
+  const { node, attempt, check, change } = step;
+  const checkout = attempt.worktree ? checkoutOf(step) : undefined;
+  const taken = checkout && attempt.branch ? await takeWork(step, checkout) : { forReviewer: "" };
   if (!taken) return;
-  const isDisposable = checkout && !attempt.branch && !(await noteStrayFiles(chore, checkout)).hasStrayFiles;
+  const isDisposable = checkout && !attempt.branch && !(await noteStrayFiles(step, checkout)).hasStrayFiles;
 
-  const place = placeFor(chore, checkout);
-  const { failure, ...printed } = place ? await runOwnerCommand(chore, "check", check, place) : { failure: undefined };
+  const place = placeFor(step, checkout);
+  const { failure, ...printed } = place ? await runOwnerCommand(step, "check", check, place) : { failure: undefined };
   if (place && attempt.branch) await checkout?.noteLeftovers();
-  await change((scope, latest) =>
+  await change((context, latest) =>
     failure
-      ? sendBack(scope, latest, { kind: "check", text: failure, ...printed })
-      : passCheck(scope, latest, check ? { command: check, ...printed } : undefined, taken.forReviewer),
+      ? sendBack(context, latest, { kind: "check", text: failure, ...printed })
+      : passCheck(context, latest, check ? { command: check, ...printed } : undefined, taken.forReviewer),
   );
   if (isDisposable && !node.reviewer && !failure) await checkout.discard();
 }

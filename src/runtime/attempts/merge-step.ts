@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { Refusal } from "../../core/errors.ts";
 import { someOf } from "../../core/text.ts";
-import { inTeam } from "../../domain/kernel/context.ts";
-import { complete, sendBack } from "../../domain/tasks/graphs/attempt-outcomes.ts";
+import { teamTransaction } from "../../domain/kernel/context.ts";
+import { completeAttempt, sendBack } from "../../domain/tasks/graphs/attempt-outcomes.ts";
 import { isLastChange } from "../../domain/tasks/graphs/final-check.ts";
 import { type Finding, recordEvidence, updateGraph } from "../../domain/tasks/graphs/graphs.ts";
 import { ignoredInWords, leftOutInWords, whyKept } from "../../domain/tasks/graphs/left-out-files.ts";
@@ -11,7 +11,7 @@ import { isStillWanted } from "../../domain/tasks/graphs/step-leases.ts";
 import { trialCheckout } from "../../domain/tasks/graphs/worktree-names.ts";
 import type { Checkout } from "../../workspace/checkouts/checkout.ts";
 import { commitMessage } from "../../workspace/git/commit-message.ts";
-import { type Chore, checkoutOf } from "./attempt-step.ts";
+import { type AttemptStep, checkoutOf } from "./attempt-step.ts";
 
 interface Merge {
   tip: string;
@@ -23,10 +23,10 @@ interface Merge {
 }
 
 /** Merges and checks the work in the host's own checkout. Undefined if it has gone back to its member. */
-async function tryMerge(chore: Chore, trial: Checkout, merge: Merge): Promise<string | undefined> {
+async function tryMerge(step: AttemptStep, trial: Checkout, merge: Merge): Promise<string | undefined> {
   const { tip, checks, ignored, isFromScratch } = merge;
-  const { graph, node, attempt, change } = chore;
-  const handBack = (finding: Finding) => change((scope) => sendBack(scope, attempt, finding, true));
+  const { graph, node, attempt, change } = step;
+  const handBack = (finding: Finding) => change((context) => sendBack(context, attempt, finding, true));
   await (isFromScratch ? trial.create(tip) : trial.resetTo(tip));
   const { head, conflicts } = await trial.merge(
     attempt.head ?? "",
@@ -38,7 +38,7 @@ async function tryMerge(chore: Chore, trial: Checkout, merge: Merge): Promise<st
       text: `It conflicts with the graph's branch in ${someOf(conflicts)}.`,
     }));
 
-  const { passed, failed } = await verifyMerge(chore, trial, graph.prefix, checks);
+  const { passed, failed } = await verifyMerge(step, trial, graph.prefix, checks);
   if (failed) {
     const { failure, ...printed } = failed;
     const text = ["It passed alone, but not once merged.", failure, ignoredInWords(ignored)].filter(Boolean).join(" ");
@@ -46,13 +46,17 @@ async function tryMerge(chore: Chore, trial: Checkout, merge: Merge): Promise<st
   }
   for (const { command, output, outputId } of passed) {
     const finding: Finding = { kind: "check", text: `Passed once merged: ${command}`, output, outputId };
-    await change((scope) => recordEvidence(scope, [node], { ...finding, attemptId: attempt.id }));
+    await change((context) => recordEvidence(context, [node], { ...finding, attemptId: attempt.id }));
   }
   return head;
 }
 
 /** Removes a merged attempt's checkout, unless it holds work that is on no branch. Returns what to say of that work. */
-async function clearAway({ attempt }: Chore, checkout: Checkout, trial: Checkout): Promise<string | undefined> {
+async function removeMergedCheckout(
+  { attempt }: AttemptStep,
+  checkout: Checkout,
+  trial: Checkout,
+): Promise<string | undefined> {
   if (!existsSync(checkout.folder)) return undefined;
   const unsaved = await checkout.unsavedWork();
   const kept = whyKept(unsaved, checkout.folder, trial.folder);
@@ -64,13 +68,13 @@ async function clearAway({ attempt }: Chore, checkout: Checkout, trial: Checkout
 }
 
 /** Moves the graph's branch, once the work has passed its check there. The last change must pass the team's check too. */
-export async function merge(chore: Chore): Promise<void> {
-  const { services, team, graph, node, attempt, check, change } = chore;
-  const checkout = checkoutOf(chore);
+export async function merge(step: AttemptStep): Promise<void> {
+  const { services, team, graph, node, attempt, check, change } = step;
+  const checkout = checkoutOf(step);
   const { repository } = checkout;
   const [branch, head] = [graph.branch ?? "", attempt.head ?? ""];
   const trial = trialCheckout(services, repository, branch);
-  const isLast = await inTeam(services, team.id, (scope) => isLastChange(scope, node));
+  const isLast = await teamTransaction(services, team.id, (context) => isLastChange(context, node));
   const teamCheck = isLast ? team.check_command : null;
   const checks = [...new Set([check, teamCheck])].filter((command) => command !== null);
 
@@ -81,21 +85,21 @@ export async function merge(chore: Chore): Promise<void> {
   const isCheckedAsItIs =
     head === tip && ignored.length === 0 && checks.every((command) => command === node.checked_by);
   if (!isMerged && !isCheckedAsItIs) {
-    const merged = await tryMerge(chore, trial, { tip, checks, ignored, isFromScratch: teamCheck !== null });
-    if (!merged || !(await inTeam(services, team.id, (scope) => isStillWanted(scope, attempt)))) return;
+    const merged = await tryMerge(step, trial, { tip, checks, ignored, isFromScratch: teamCheck !== null });
+    if (!merged || !(await teamTransaction(services, team.id, (context) => isStillWanted(context, attempt)))) return;
     // The attempt stays at this stage, so it is merged again, onto the new tip.
     if (merged !== tip && !(await repository.moveBranch(branch, tip, merged))) return;
     tip = merged;
   }
 
   // The work is merged, so a failure to tidy up must not fail the task.
-  const leftOut = await clearAway(chore, checkout, trial).catch((error) => {
+  const leftOut = await removeMergedCheckout(step, checkout, trial).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
     return `Its folder, ${checkout.folder}, is kept: ${error.message}`;
   });
   const checked_by = teamCheck ?? (tip === graph.checked_commit ? graph.checked_by : null);
-  await change(async (scope) => {
-    await updateGraph(scope, graph.id, { checked_commit: tip, checked_by });
-    await complete(scope, attempt, tip, leftOut);
+  await change(async (context) => {
+    await updateGraph(context, graph.id, { checked_commit: tip, checked_by });
+    await completeAttempt(context, attempt, tip, leftOut);
   });
 }

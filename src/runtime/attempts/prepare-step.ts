@@ -1,39 +1,39 @@
-import { giveUp } from "../../domain/tasks/graphs/attempt-outcomes.ts";
+import { failTask } from "../../domain/tasks/graphs/attempt-outcomes.ts";
 import { updateAttempt } from "../../domain/tasks/graphs/attempts.ts";
 import { caughtUp } from "../../domain/tasks/graphs/briefs.ts";
 import { isFinalCheck } from "../../domain/tasks/graphs/graphs.ts";
 import { setUp } from "../../domain/tasks/graphs/setup-and-check.ts";
 import { pack } from "../../store/columns.ts";
 import { commitMessage } from "../../workspace/git/commit-message.ts";
-import { type Chore, checkoutOf } from "./attempt-step.ts";
+import { type AttemptStep, checkoutOf } from "./attempt-step.ts";
 
 /** Gives an attempt a new checkout. If setup fails on untouched code, no member can be blamed or woken. */
-async function cut(chore: Chore): Promise<void> {
-  const { graph, node, attempt, change } = chore;
-  const checkout = checkoutOf(chore);
+async function cut(step: AttemptStep): Promise<void> {
+  const { graph, node, attempt, change } = step;
+  const checkout = checkoutOf(step);
   await checkout.create(await checkout.repository.tipOf(graph.branch ?? ""));
-  const { failure, ...printed } = await setUp(chore, checkout, graph.prefix);
+  const { failure, ...printed } = await setUp(step, checkout, graph.prefix);
   await checkout.noteLeftovers();
-  if (failure) return change((scope) => giveUp(scope, attempt, { kind: "setup", text: failure, ...printed }));
+  if (failure) return change((context) => failTask(context, attempt, { kind: "setup", text: failure, ...printed }));
   const next = isFinalCheck(node)
     ? ({ stage: "checking", summary: "The host ran the team's check." } as const)
     : ({ stage: "waiting" } as const);
-  await change((scope) => updateAttempt(scope, attempt, next));
+  await change((context) => updateAttempt(context, attempt, next));
 }
 
 /** Commits what the checkout holds, and merges the graph's branch in. A setup that then fails is the member's to mend. */
-async function catchUp(chore: Chore): Promise<void> {
-  const { graph, node, attempt, change } = chore;
-  const checkout = checkoutOf(chore);
+async function catchUp(step: AttemptStep): Promise<void> {
+  const { graph, node, attempt, change } = step;
+  const checkout = checkoutOf(step);
   const tip = await checkout.repository.tipOf(graph.branch ?? "");
   const { unresolved } = await checkout.commit(commitMessage(node.subject), attempt.member);
   const isCutShort = unresolved.length > 0;
   const conflicts = isCutShort ? unresolved : (await checkout.merge(tip, `Merge ${graph.branch}`)).conflicts;
   // The member's work on an unfinished merge is in no commit, so whatever setup changed now could not be told from it.
-  const setup = isCutShort ? undefined : await setUp(chore, checkout, graph.prefix);
+  const setup = isCutShort ? undefined : await setUp(step, checkout, graph.prefix);
   if (setup) await checkout.noteLeftovers();
   const brief = attempt.brief + caughtUp(conflicts, tip, setup);
-  await change((scope) => updateAttempt(scope, attempt, { stage: "waiting", brief, conflicts: pack(conflicts) }));
+  await change((context) => updateAttempt(context, attempt, { stage: "waiting", brief, conflicts: pack(conflicts) }));
 }
 
-export const prepare = (chore: Chore) => (chore.attempt.preparation === "cut" ? cut(chore) : catchUp(chore));
+export const prepare = (step: AttemptStep) => (step.attempt.preparation === "cut" ? cut(step) : catchUp(step));

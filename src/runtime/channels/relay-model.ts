@@ -7,7 +7,7 @@ import { frame } from "../../core/frame.ts";
 import { clip } from "../../core/text.ts";
 import type { ChatMessage } from "../../domain/channels/telegram/chat.ts";
 import { postFromChat, wasHandled } from "../../domain/channels/telegram/chat.ts";
-import { inTeam, reading } from "../../domain/kernel/context.ts";
+import { readOnlyContext, teamTransaction } from "../../domain/kernel/context.ts";
 import { teamFor } from "../../domain/kernel/team-lookup.ts";
 import { explainModelError } from "../backends/native/model-errors.ts";
 import { connectModel } from "../models/providers.ts";
@@ -73,9 +73,9 @@ export async function relay(
     async execute(post) {
       try {
         if (++tries > MOST_POSTS) throw new Refusal("busy", "That is enough posts for one message.");
-        const { id } = await teamFor(reading(runtime), { role: "owner" }, post.team);
-        await inTeam(runtime, id, async (scope) => {
-          if (posts > 0 || !(await wasHandled(scope, message))) await postFromChat(scope, message, post);
+        const { id } = await teamFor(readOnlyContext(runtime), { role: "owner" }, post.team);
+        await teamTransaction(runtime, id, async (context) => {
+          if (posts > 0 || !(await wasHandled(context, message))) await postFromChat(context, message, post);
         });
         posts++;
         return POSTED;

@@ -33,9 +33,9 @@ export async function startEmbedder({ store, clock, settings, log }: Runtime, na
   const stopping = new AbortController();
   /** The size of the model's vectors. It is unknown until the model has answered, and again once it has failed. */
   let dimensions: number | undefined;
-  let stir = () => {};
+  let wakeUp = () => {};
   /** Every host embeds its own queries, and one of them the memories. */
-  let isOnDuty = false;
+  let isLeading = false;
 
   async function embed(texts: string[], timeout: number): Promise<number[][]> {
     const abortSignal = AbortSignal.any([stopping.signal, AbortSignal.timeout(timeout)]);
@@ -65,7 +65,7 @@ export async function startEmbedder({ store, clock, settings, log }: Runtime, na
       await adoptModel(store, name, probe.length);
       dimensions = probe.length;
     }
-    while (isOnDuty) {
+    while (isLeading) {
       const batch = await awaitingVectors(store.db, BATCH);
       if (batch.length === 0) return;
       const vectors = await embedEach(batch.map((memory) => memory.content));
@@ -86,13 +86,13 @@ export async function startEmbedder({ store, clock, settings, log }: Runtime, na
 
   async function run(): Promise<void> {
     for (let failures = 0; !stopping.signal.aborted; ) {
-      const stirred = new Promise<void>((resolve) => {
-        stir = resolve;
+      const woken = new Promise<void>((resolve) => {
+        wakeUp = resolve;
       });
       try {
         await drain();
         failures = 0;
-        await stirred;
+        await woken;
       } catch (error) {
         noteFailure(error);
         await sleepUntil(clock, clock.now() + Math.min(SECOND * 2 ** failures++, LONGEST_PAUSE), stopping.signal);
@@ -100,7 +100,7 @@ export async function startEmbedder({ store, clock, settings, log }: Runtime, na
     }
   }
 
-  const stopListening = store.events.listen(({ type }) => type === "memory.updated" && stir());
+  const stopListening = store.events.listen(({ type }) => type === "memory.updated" && wakeUp());
   const running = run();
   return {
     async embedQuery(query: string): Promise<number[] | undefined> {
@@ -109,18 +109,18 @@ export async function startEmbedder({ store, clock, settings, log }: Runtime, na
         return (await embed([query], TIMEOUT.query)).find((vector) => vector.some(Boolean));
       } catch (error) {
         if (!isRefusedInput(error)) noteFailure(error);
-        stir();
+        wakeUp();
         return undefined;
       }
     },
-    setOnDuty(isNow: boolean): void {
-      if (isNow && !isOnDuty) stir();
-      isOnDuty = isNow;
+    setLeading(isNow: boolean): void {
+      if (isNow && !isLeading) wakeUp();
+      isLeading = isNow;
     },
     async stop(): Promise<void> {
       stopListening();
       stopping.abort();
-      stir();
+      wakeUp();
       await running;
     },
   };

@@ -2,9 +2,9 @@ import { rm } from "node:fs/promises";
 import { hostname } from "node:os";
 import { setTimeout } from "node:timers/promises";
 import { isRunning, turnFolders } from "../../core/home.ts";
-import { inTeam } from "../../domain/kernel/context.ts";
+import { teamTransaction } from "../../domain/kernel/context.ts";
 import { openTeamIds } from "../../domain/teams/teams.ts";
-import { recover, settleOrphans, teamsWithOrphans } from "../../domain/workflows/crash-recovery.ts";
+import { recoverOnStart, settleOrphans, teamsWithOrphans } from "../../domain/workflows/crash-recovery.ts";
 import type { Cluster } from "../../store/postgres/cluster.ts";
 import type { Runtime } from "../turns/turn.ts";
 import type { JobRunner } from "./job-runner.ts";
@@ -12,10 +12,10 @@ import type { JobRunner } from "./job-runner.ts";
 const BEATS_A_LEASE = 5;
 
 /** A host's place among the others: it shows that it is alive, and takes over from those that no longer do. */
-export class Membership {
+export class ClusterMembership {
   readonly #leaving = new AbortController();
   /** What this host would do if no other did, and how to tell it whether it should. */
-  readonly #duties = new Map<string, (isOnDuty: boolean) => void>();
+  readonly #leaderJobs = new Map<string, (isLeading: boolean) => void>();
   #beating: Promise<void> | undefined;
   #upkeep: Promise<void> | undefined;
   #wasCutOff = false;
@@ -31,17 +31,18 @@ export class Membership {
     const others = cluster ? await this.#beat(cluster, { mayRemove: true }) : 0;
     if (cluster) this.#beating = this.#keepBeating(cluster);
     if (others === 0) await rm(turnFolders(runtime.settings.home), { recursive: true, force: true });
-    for (const id of await openTeamIds(db)) await inTeam(runtime, id, (scope) => recover(scope, others === 0));
+    for (const id of await openTeamIds(db))
+      await teamTransaction(runtime, id, (context) => recoverOnStart(context, others === 0));
   }
 
   /** For work that one host does at a time. `tell` is called again and again with whether it is this one. */
-  volunteer(duty: string, tell: (isOnDuty: boolean) => void): void {
-    this.#duties.set(duty, tell);
+  runAsLeader(duty: string, tell: (isLeading: boolean) => void): void {
+    this.#leaderJobs.set(duty, tell);
     if (!this.runtime.store.cluster) tell(true);
   }
 
   /** Takes up free duties now, and not at the next beat. */
-  async takeUpDuties(): Promise<void> {
+  async claimLeadership(): Promise<void> {
     const { cluster } = this.runtime.store;
     if (cluster) await this.#beat(cluster, { mayRemove: false });
   }
@@ -74,7 +75,7 @@ export class Membership {
       log.warn({ host: host.id, machine: host.machine }, "taking over from a host that is gone");
       await cluster.remove(host.id);
     }
-    for (const [duty, tell] of this.#duties) tell(await cluster.holds(duty));
+    for (const [duty, tell] of this.#leaderJobs) tell(await cluster.holds(duty));
     return others.length - gone.length;
   }
 
@@ -93,7 +94,7 @@ export class Membership {
       } catch (err) {
         log.warn({ err }, "could not renew this host's lease");
         this.#wasCutOff = true;
-        for (const tell of this.#duties.values()) tell(false);
+        for (const tell of this.#leaderJobs.values()) tell(false);
       }
     }
   }
@@ -102,7 +103,7 @@ export class Membership {
     const wasCutOff = this.#wasCutOff;
     this.#wasCutOff = false;
     try {
-      await this.jobs.mend(cluster, { wasCutOff });
+      await this.jobs.repair(cluster, { wasCutOff });
       await cluster.unlockStuckJobs(this.runtime.store.db, this.runtime.settings.lease);
       await this.#adoptOrphans();
     } catch (err) {
@@ -114,6 +115,7 @@ export class Membership {
   }
 
   async #adoptOrphans(): Promise<void> {
-    for (const id of await teamsWithOrphans(this.runtime.store.db)) await inTeam(this.runtime, id, settleOrphans);
+    for (const id of await teamsWithOrphans(this.runtime.store.db))
+      await teamTransaction(this.runtime, id, settleOrphans);
   }
 }

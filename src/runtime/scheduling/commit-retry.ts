@@ -1,19 +1,19 @@
 import { setTimeout } from "node:timers/promises";
-import { inTeam, type Scope } from "../../domain/kernel/context.ts";
+import { type TeamContext, teamTransaction } from "../../domain/kernel/context.ts";
 import type { Runtime } from "../turns/turn.ts";
 
 const RETRY_MS = 1000;
 
 /** A change that gives something back, such as a turn or a lease. Nobody else can, so a store that is down is waited for. */
-export async function insist<T>(
+export async function retryUntilCommitted<T>(
   runtime: Runtime,
   teamId: string,
   stopping: AbortSignal,
-  work: (scope: Scope) => Promise<T>,
+  work: (context: TeamContext) => Promise<T>,
 ): Promise<T> {
   while (true) {
     try {
-      return await inTeam(runtime, teamId, work);
+      return await teamTransaction(runtime, teamId, work);
     } catch (error) {
       runtime.log.error({ err: error, teamId }, "could not record that work has ended");
       await setTimeout(RETRY_MS, undefined, { signal: stopping });

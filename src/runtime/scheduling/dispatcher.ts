@@ -1,16 +1,16 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { SECOND } from "../../core/clock.ts";
-import { inTeam } from "../../domain/kernel/context.ts";
+import { teamTransaction } from "../../domain/kernel/context.ts";
 import { leaseOf } from "../../domain/tasks/graphs/step-leases.ts";
 import { openTeamIds } from "../../domain/teams/teams.ts";
-import { tend } from "../../domain/workflows/reconcile-team.ts";
-import type { Happening } from "../../store/events.ts";
+import { reconcileTeam } from "../../domain/workflows/reconcile-team.ts";
+import type { DomainEvent } from "../../store/events.ts";
 import type { Job, Offer } from "../../store/jobs.ts";
-import { runChore } from "../attempts/step-runner.ts";
+import { runAttemptStep } from "../attempts/step-runner.ts";
 import { EarlyEnd } from "../turns/early-end.ts";
 import type { Runtime } from "../turns/turn.ts";
-import type { Seat } from "../turns/turn-runner.ts";
+import type { ActiveTurn } from "../turns/turn-runner.ts";
 import { memberTurn, runTurn } from "../turns/turn-runner.ts";
 import { ownShare } from "./host-share.ts";
 
@@ -25,8 +25,8 @@ interface Underway {
  * is ready. An idle team costs nothing.
  */
 export class Dispatcher {
-  readonly #seats = new Map<string, Underway & Seat>();
-  readonly #chores = new Map<string, Underway>();
+  readonly #turns = new Map<string, Underway & ActiveTurn>();
+  readonly #steps = new Map<string, Underway>();
   readonly #running = new Set<Promise<void>>();
   readonly #stopping = new AbortController();
   readonly #stopListening: () => void;
@@ -40,32 +40,32 @@ export class Dispatcher {
   }
 
   /** Starts what is ready in a team, or with null has every team looked at. Returns when something next falls due. */
-  async tend(teamId: string | null, offer?: Offer): Promise<number | undefined> {
+  async reconcile(teamId: string | null, offer?: Offer): Promise<number | undefined> {
     const { cluster, db } = this.runtime.store;
     if (teamId === null) {
       for (const id of await openTeamIds(db)) this.wake({ task: "tend", teamId: id });
       return undefined;
     }
-    const { ready, chores, dueAt } = await inTeam(this.runtime, teamId, async (scope) => {
-      const agenda = await tend(scope);
-      return cluster ? ownShare(scope, cluster, agenda, offer) : agenda;
+    const { ready, dueSteps, dueAt } = await teamTransaction(this.runtime, teamId, async (context) => {
+      const readyWork = await reconcileTeam(context);
+      return cluster ? ownShare(context, cluster, readyWork, offer) : readyWork;
     });
     const { signal } = this.#stopping;
     for (const { name: member, backend } of ready) {
-      const seat = { teamId, member, backend, abort: new AbortController() };
-      this.#start(this.#seats, `${teamId}/${member}`, seat, () =>
-        runTurn(this.runtime, seat, memberTurn(member), signal),
+      const activeTurn = { teamId, member, backend, abort: new AbortController() };
+      this.#start(this.#turns, `${teamId}/${member}`, activeTurn, () =>
+        runTurn(this.runtime, activeTurn, memberTurn(member), signal),
       );
     }
-    for (const attempt of chores)
-      this.#start(this.#chores, leaseOf(attempt), { teamId }, () => runChore(this.runtime, attempt, signal));
+    for (const attempt of dueSteps)
+      this.#start(this.#steps, leaseOf(attempt), { teamId }, () => runAttemptStep(this.runtime, attempt, signal));
     return offer ? undefined : dueAt;
   }
 
   /** Starts nothing more, and gives what is running this long to finish. */
   async drain(patience: number): Promise<void> {
     this.runtime.isDraining = true;
-    for (const seat of this.#seats.values()) if (!seat.turnId) seat.abort.abort(hostStopped());
+    for (const activeTurn of this.#turns.values()) if (!activeTurn.turnId) activeTurn.abort.abort(hostStopped());
     const done = new AbortController();
     await Promise.race([Promise.all(this.#running), setTimeout(patience, undefined, { signal: done.signal })]);
     done.abort();
@@ -75,16 +75,16 @@ export class Dispatcher {
   async stop(): Promise<void> {
     this.#stopping.abort();
     this.#stopListening();
-    for (const { abort } of this.#seats.values()) abort.abort(hostStopped());
+    for (const { abort } of this.#turns.values()) abort.abort(hostStopped());
     await Promise.all(this.#running);
   }
 
   /** Any host can end a turn in the store. Whatever is still running for it here must then stop. */
-  #onEvent({ teamId, type, data }: Happening): void {
-    const seat = type === "turn.ended" ? this.#seats.get(`${teamId}/${data.member}`) : undefined;
-    if (!seat || seat.turnId !== data.turnId || data.status === "completed") return;
+  #onEvent({ teamId, type, data }: DomainEvent): void {
+    const activeTurn = type === "turn.ended" ? this.#turns.get(`${teamId}/${data.member}`) : undefined;
+    if (!activeTurn || activeTurn.turnId !== data.turnId || data.status === "completed") return;
     const status = data.status === "interrupted" ? "interrupted" : "suspended";
-    seat.abort.abort(new EarlyEnd({ status, cause: String(data.cause) }));
+    activeTurn.abort.abort(new EarlyEnd({ status, cause: String(data.cause) }));
   }
 
   #start<Work extends Underway>(

@@ -36,7 +36,7 @@ export class JobRunner {
   }
 
   /** Workers that have lost the database are slow to listen to it again, so they are replaced. */
-  async mend(cluster: Cluster, { wasCutOff }: { wasCutOff: boolean }): Promise<void> {
+  async repair(cluster: Cluster, { wasCutOff }: { wasCutOff: boolean }): Promise<void> {
     // While there are none, the first are still on their way.
     const old = this.#workers;
     if (!old || this.#isStopped || (old.isAlive && !wasCutOff)) return;

@@ -2,13 +2,13 @@ import type { Span } from "@opentelemetry/api";
 import { SECOND } from "../../core/clock.ts";
 import { splitModel } from "../../core/models/endpoints.ts";
 import type { Outcome } from "../../domain/turns/turn-end.ts";
-import type { Opening } from "../../domain/turns/turn-start.ts";
+import type { TurnInput } from "../../domain/turns/turn-start.ts";
 import type { TurnRow } from "../../store/tables.ts";
 import type { Runtime } from "../turns/turn.ts";
 import { endSpan, providerName, startSpan } from "./traces.ts";
 
 /** What the log, the metrics and a trace get to know of a turn. */
-export function observeTurn({ tracer, metrics, log, clock }: Runtime, { team, member, turn }: Opening) {
+export function observeTurn({ tracer, metrics, log, clock }: Runtime, { team, member, turn }: TurnInput) {
   const { backend, model, name } = member;
   const span: Span | undefined = startSpan(tracer, {
     operation: "invoke_agent",

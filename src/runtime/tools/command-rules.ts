@@ -2,28 +2,28 @@ import ms from "ms";
 import { clip, listOf, quote } from "../../core/text.ts";
 import { whyAutoAsks } from "../../domain/teams/auto-permission.ts";
 import { commandSettingsOf } from "../../domain/teams/command-settings.ts";
-import type { Opening } from "../../domain/turns/turn-start.ts";
+import type { TurnInput } from "../../domain/turns/turn-start.ts";
 import { unpack } from "../../store/columns.ts";
 import { PACKAGES } from "../../workspace/network/network-list.ts";
 import { hasSandbox } from "../../workspace/sandbox/sandbox.ts";
 import type { Turn } from "../turns/turn.ts";
 
 /** The commands that the owner has set for this member: the team's and the profile's patterns, and the checks. */
-export const standingAllowances = ({ team, profile, desk }: Opening) => ({
+export const standingAllowances = ({ team, profile, attemptContext }: TurnInput) => ({
   patterns: [...commandSettingsOf(team).allowedCommands, ...(profile ? unpack(profile.allowed_commands) : [])],
-  checks: [...new Set([team.check_command, desk?.node.check])].filter((check) => typeof check === "string"),
+  checks: [...new Set([team.check_command, attemptContext?.node.check])].filter((check) => typeof check === "string"),
 });
 
-function writableInWords({ desk }: Opening, isAuto: boolean): string {
-  if (desk?.attempt.worktree) return "the worktree, where git works as usual but cannot push";
-  return desk && isAuto ? "" : "the workspace (not its .git)";
+function writableInWords({ attemptContext }: TurnInput, isAuto: boolean): string {
+  if (attemptContext?.attempt.worktree) return "the worktree, where git works as usual but cannot push";
+  return attemptContext && isAuto ? "" : "the workspace (not its .git)";
 }
 
-function sandboxInWords(opening: Opening, isAuto: boolean): string[] {
-  const hosts = (commandSettingsOf(opening.team).network ?? []).map((it) =>
+function sandboxInWords(turnInput: TurnInput, isAuto: boolean): string[] {
+  const hosts = (commandSettingsOf(turnInput.team).network ?? []).map((it) =>
     it === PACKAGES ? "package registries" : it,
   );
-  const writable = [writableInWords(opening, isAuto), "package caches", "$TMPDIR, which is emptied after each"];
+  const writable = [writableInWords(turnInput, isAuto), "package caches", "$TMPDIR, which is emptied after each"];
   return [
     `They can write only to ${listOf(writable.filter(Boolean))}.`,
     `They can reach only their own localhost${hosts.length > 0 ? ` and, by HTTP proxy or port, ${listOf(hosts)}` : ""}. Docker, SSH keys and logins are closed.`,
@@ -31,17 +31,17 @@ function sandboxInWords(opening: Opening, isAuto: boolean): string[] {
 }
 
 /** How a member's commands differ from those in the user's shell, and which need approval. It changes only with the settings. */
-export async function commandRules({ opening, runtime: { settings } }: Turn): Promise<string> {
-  const { member, own } = opening;
+export async function commandRules({ input: turnInput, runtime: { settings } }: Turn): Promise<string> {
+  const { member, own } = turnInput;
   if (!member.workspace) return "";
   const isAuto = own.permission === "auto" && !(await whyAutoAsks({ ...member, ...own }, settings.env));
-  const { patterns, checks } = standingAllowances(opening);
+  const { patterns, checks } = standingAllowances(turnInput);
   const allowed = clip(listOf([...checks, ...patterns].map(quote)), 2000);
   const isConfined = member.backend !== "acp" && (await hasSandbox(settings.env));
   return [
     "\n\n# Commands\nEach runs by itself, with no terminal, and with CI=1 unless the team sets it.",
     `It is stopped after ${ms(settings.commandTimeout, { long: true })}, and nothing that it starts outlives it.`,
-    ...(isConfined ? sandboxInWords(opening, isAuto) : []),
+    ...(isConfined ? sandboxInWords(turnInput, isAuto) : []),
     isAuto
       ? "They need no approval."
       : `They need the operator's approval${allowed === "none" ? "" : `, except ${allowed}`}.`,

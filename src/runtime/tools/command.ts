@@ -35,15 +35,15 @@ const asShown = ({ root }: Workspace, { command, folder = root }: Command) =>
 /** Whether the owner has said beforehand that the member may run it. */
 async function isAllowed(workspace: Workspace, input: Command): Promise<boolean> {
   const { turn } = workspace;
-  const { patterns, checks } = standingAllowances(turn.opening);
-  const granted = await turn.change((scope) => grantedPatterns(scope, turn.actor.name));
+  const { patterns, checks } = standingAllowances(turn.input);
+  const granted = await turn.change((context) => grantedPatterns(context, turn.actor.name));
   return [input.command, asShown(workspace, input)].some((it) =>
     isAllowedCommand(it, [...patterns, ...granted], checks),
   );
 }
 
 /** Returns once the member may run the command: by a pattern, by a grant, or by the operator's verdict. */
-export async function clearCommand(
+export async function approveCommand(
   workspace: Workspace,
   input: Command,
   warning: string | undefined,
@@ -53,53 +53,59 @@ export async function clearCommand(
   if (!network && (await isAllowed(workspace, input))) return;
   const command = asShown(workspace, input);
   const action = { tool: COMMAND_TOOL, input: { command, network }, preview: command, warning };
-  await workspace.turn.clear(action, `run${network ? ", with network access" : ""}: ${command}`, signal);
+  await workspace.turn.requireApproval(action, `run${network ? ", with network access" : ""}: ${command}`, signal);
 }
 
-function taskCheckout({ runtime, opening: { desk } }: Turn) {
-  if (!desk?.attempt.worktree) return undefined;
-  return checkoutAt(repositoryOf(runtime, desk.graph), desk.attempt.worktree, desk.attempt.branch);
+function taskCheckout({ runtime, input: { attemptContext } }: Turn) {
+  if (!attemptContext?.attempt.worktree) return undefined;
+  return checkoutAt(
+    repositoryOf(runtime, attemptContext.graph),
+    attemptContext.attempt.worktree,
+    attemptContext.attempt.branch,
+  );
 }
 
 /** Runs a command that needs no more approval. With `isReadOnly` it cannot change the workspace. */
-export async function runCleared(
+export async function runApproved(
   { turn }: Workspace,
   input: Command,
   signal: AbortSignal,
   { isReadOnly = false } = {},
 ) {
-  const { runtime: services, opening, actor } = turn;
+  const { runtime: services, input: turnInput, actor } = turn;
   const checkout = taskCheckout(turn);
   await checkout?.open();
   const place = placeOf(turn);
   // What a reviewer's command leaves in the author's worktree must not be taken for the author's work.
-  const disownLeftovers = () => (opening.desk?.attempt.kind === "review" ? checkout?.noteLeftovers() : undefined);
+  const disownLeftovers = () =>
+    turnInput.attemptContext?.attempt.kind === "review" ? checkout?.noteLeftovers() : undefined;
   const { output, exitCode, timedOut } = await runTeamCommand(
-    { services, team: opening.team, signal },
+    { services, team: turnInput.team, signal },
     {
       command: input.command,
       place: { ...place, cwd: input.folder ?? place.cwd, isReadOnly },
       network: input.network ? "all" : undefined,
       member: actor.name,
-      excerpt: opening.member.backend === "native" ? RESULT_CHARACTERS : CLI_CHARACTERS,
+      excerpt: turnInput.member.backend === "native" ? RESULT_CHARACTERS : CLI_CHARACTERS,
     },
   ).finally(disownLeftovers);
   const stopped = timedOut ? `Stopped after ${ms(services.settings.commandTimeout, { long: true })}.` : undefined;
   return { output, exitCode, stopped };
 }
 
-export async function clearAndRun(workspace: Workspace, input: Command, signal: AbortSignal) {
-  const { runtime, opening } = workspace.turn;
+export async function approveAndRun(workspace: Workspace, input: Command, signal: AbortSignal) {
+  const { runtime, input: turnInput } = workspace.turn;
   const isConfined = await hasSandbox(runtime.settings.env);
-  const isAuto = isConfined && !input.network && opening.own.permission === "auto";
+  const isAuto = isConfined && !input.network && turnInput.own.permission === "auto";
   if (!isAuto)
-    await clearCommand(workspace, input, !isConfined ? UNCONFINED : input.network ? ONLINE : undefined, signal);
+    await approveCommand(workspace, input, !isConfined ? UNCONFINED : input.network ? ONLINE : undefined, signal);
   // A task that changes no files, and has no worktree of its own, is being done in the user's checkout.
-  const isReadOnly = isAuto && opening.desk?.attempt.worktree === null && !(await isAllowed(workspace, input));
-  return runCleared(workspace, input, signal, { isReadOnly });
+  const isReadOnly =
+    isAuto && turnInput.attemptContext?.attempt.worktree === null && !(await isAllowed(workspace, input));
+  return runApproved(workspace, input, signal, { isReadOnly });
 }
 
-export const resultInWords = ({ output, exitCode, stopped }: Awaited<ReturnType<typeof runCleared>>) =>
+export const resultInWords = ({ output, exitCode, stopped }: Awaited<ReturnType<typeof runApproved>>) =>
   `${stopped ?? `Exit code ${exitCode}.`}\n${output}`.trimEnd();
 
 export const runCommand = defineTool({
@@ -109,7 +115,7 @@ export const runCommand = defineTool({
     command: z.string().trim().min(1).max(20_000),
     network: z.boolean().default(false).describe("Ask the operator for the whole network, beyond the team's list."),
   }),
-  run: async (workspace: Workspace, input, signal) => resultInWords(await clearAndRun(workspace, input, signal)),
+  run: async (workspace: Workspace, input, signal) => resultInWords(await approveAndRun(workspace, input, signal)),
 });
 
 /** A coding CLI's command, in the folder that the CLI has chosen for it. */

@@ -7,7 +7,7 @@ import { digest } from "../../core/id.ts";
 import { checkSize, pastLimit } from "../../core/limits.ts";
 import { linesOf, occurrences, replaceAt, spelledLike, withoutBom } from "../../core/line-endings.ts";
 import { clip, plural } from "../../core/text.ts";
-import type { Scope } from "../../domain/kernel/context.ts";
+import type { TeamContext } from "../../domain/kernel/context.ts";
 import { nestedGuide } from "./guides.ts";
 import { onDisk, readText } from "./text-files.ts";
 import { defineTool, RESULT_CHARACTERS } from "./tool.ts";
@@ -17,7 +17,13 @@ const path = z.string().min(1).max(4096);
 
 const noSuchFile = (name: string) => new Refusal("not-found", `There is no file ${name}. Look for it with find_files.`);
 
-async function noteVersion({ tx, team }: Scope, { turn }: Workspace, file: string, content: string, wrote: 0 | 1) {
+async function noteVersion(
+  { tx, team }: TeamContext,
+  { turn }: Workspace,
+  file: string,
+  content: string,
+  wrote: 0 | 1,
+) {
   const hash = digest(content);
   await tx
     .insertInto("file_versions")
@@ -30,7 +36,7 @@ async function noteVersion({ tx, team }: Scope, { turn }: Workspace, file: strin
 
 /** Members share a workspace, so nobody may write over a change that they have not seen. */
 async function checkUnchanged(
-  { tx, team }: Scope,
+  { tx, team }: TeamContext,
   { turn, root }: Workspace,
   file: string,
   content: string | undefined,
@@ -56,25 +62,25 @@ async function change(
   edit: (before: string | undefined) => string,
 ) {
   const { turn, root } = workspace;
-  const plan = async (scope: Scope) => {
+  const plan = async (context: TeamContext) => {
     const file = confine(workspace, input.path, "write");
     const { text: before, isUtf8 = true } = readText(workspace, file) ?? {};
     if (!isUtf8) throw new Refusal("invalid", `${input.path} is not UTF-8, so this would damage it. Use a command.`);
-    await checkUnchanged(scope, workspace, file, before);
+    await checkUnchanged(context, workspace, file, before);
     const after = edit(before);
-    checkSize(scope.settings.limits, "file", "The new content", after);
+    checkSize(context.settings.limits, "file", "The new content", after);
     return { file, name: relative(root, file), before, after };
   };
 
   let approvedBefore: { before: string | undefined } | undefined;
-  if (turn.opening.member.permission === "safe") {
+  if (turn.input.member.permission === "safe") {
     const { name, before, after } = await turn.change(plan);
     const diff = createPatch(name, before ?? "", after, undefined, undefined, {
       timeout: 500,
       headerOptions: FILE_HEADERS_ONLY,
     });
     const exactly = { tool, path: name, before: digest(before ?? ""), after: digest(after) };
-    await turn.clear(
+    await turn.requireApproval(
       { tool, input: exactly, preview: diff ?? after },
       `${before === undefined ? "create" : "change"} ${name}`,
     );
@@ -82,8 +88,8 @@ async function change(
   }
 
   // Under the team's lock, no teammate's edit can come between the check and the write.
-  return turn.change(async (scope) => {
-    const { file, name, before, after } = await plan(scope);
+  return turn.change(async (context) => {
+    const { file, name, before, after } = await plan(context);
     if (approvedBefore && approvedBefore.before !== before) {
       throw new Refusal(
         "conflict",
@@ -91,7 +97,7 @@ async function change(
       );
     }
     onDisk(name, () => writeAtomically(file, after));
-    await noteVersion(scope, workspace, file, after, 1);
+    await noteVersion(context, workspace, file, after, 1);
     return `${before === undefined ? "Created" : "Changed"} ${name}.${nestedGuide(workspace, file)}`;
   });
 }
@@ -104,7 +110,7 @@ export const readFile = defineTool({
     const file = confine(workspace, path, "read");
     const { text: content, isUtf8 } = readText(workspace, file) ?? {};
     if (content === undefined) throw noSuchFile(path);
-    await workspace.turn.change((scope) => noteVersion(scope, workspace, file, content, 0));
+    await workspace.turn.change((context) => noteVersion(context, workspace, file, content, 0));
 
     const all = linesOf(withoutBom(content));
     const notes =

@@ -11,7 +11,7 @@ const NAME_CHARACTERS = { native: 64, cli: 53 };
 
 /** Connects to the profile's own MCP servers for the length of one turn. One that is down costs only its tools. */
 export async function connectProfileServers(turn: Turn) {
-  const { profile, member } = turn.opening;
+  const { profile, member } = turn.input;
   const enabled = Object.entries(profile ? unpack(profile.mcp_servers) : {}).filter(([, { disabled }]) => !disabled);
   const opened = await Promise.all(
     enabled.map(async ([serverName, server]) => {

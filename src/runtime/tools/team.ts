@@ -2,7 +2,7 @@ import { frame } from "../../core/frame.ts";
 import { clipMiddle } from "../../core/text.ts";
 import { toolsFor } from "../../domain/invoke.ts";
 import { PEER_TOOLS } from "../../domain/peers/peer-calls.ts";
-import type { Opening } from "../../domain/turns/turn-start.ts";
+import type { TurnInput } from "../../domain/turns/turn-start.ts";
 import type { Turn } from "../turns/turn.ts";
 import type { Tool } from "./tool.ts";
 
@@ -32,9 +32,9 @@ function shorten(tool: string, value: unknown): unknown {
 }
 
 async function callTeamTool(turn: Turn, name: string, input: unknown, signal: AbortSignal): Promise<string> {
-  const { guest } = turn.opening;
+  const { guest } = turn.input;
   const value = await (guest
-    ? turn.attendance.away(async () =>
+    ? turn.permit.whileWaiting(async () =>
         (await import("../backends/peer/home-team-calls.ts")).callHome(turn, guest, name, input, signal),
       )
     : turn.call(name, input, signal));
@@ -43,16 +43,16 @@ async function callTeamTool(turn: Turn, name: string, input: unknown, signal: Ab
   return `The result was too long and is cut. Ask for less.\n${frame(name, clipMiddle(JSON.stringify(value), TEAM_RESULT_CHARACTERS / 4))}`;
 }
 
-function isOfUse(tool: string, { member, skills, desk, guest }: Opening): boolean {
+function isOfUse(tool: string, { member, skills, attemptContext, guest }: TurnInput): boolean {
   if (guest) return PEER_TOOLS.test(tool);
-  if (tool === "output_read") return member.workspace !== null || desk !== undefined;
+  if (tool === "output_read") return member.workspace !== null || attemptContext !== undefined;
   if (tool === "skill_get") return skills.length > 0;
-  return desk !== undefined || (tool !== "task_submit" && tool !== "task_blocked");
+  return attemptContext !== undefined || (tool !== "task_submit" && tool !== "task_blocked");
 }
 
 export const teamTools = (turn: Turn): Tool[] =>
   toolsFor(turn.actor)
-    .filter(({ name }) => isOfUse(name, turn.opening))
+    .filter(({ name }) => isOfUse(name, turn.input))
     .map(({ name, description, inputSchema }) => ({
       name,
       description,

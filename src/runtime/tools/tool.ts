@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { asSchemaWants, type JsonSchema } from "../../core/argument-coercion.ts";
+import { coerceArguments, type JsonSchema } from "../../core/argument-coercion.ts";
 import { parseArguments } from "../../core/arguments.ts";
 import { Refusal } from "../../core/errors.ts";
 import { checkJson } from "../../core/limits.ts";
@@ -18,7 +18,7 @@ export const RESULT_CHARACTERS = 40_000;
 /** A model's arguments as the schema wants them. The limits hold both before and after text is read as JSON. */
 export function readArguments({ runtime: { settings } }: Turn, given: unknown, schema: JsonSchema): unknown {
   checkJson(settings.limits, given);
-  const input = asSchemaWants(given, schema);
+  const input = coerceArguments(given, schema);
   checkJson(settings.limits, input);
   return input;
 }

@@ -19,14 +19,14 @@ export interface Workspace {
 }
 
 /** Where a member's commands run. It is looked up for each, since a command can change what a path leads to. */
-export function placeOf({ opening: { member, desk }, runtime: { settings } }: Turn): Place {
-  const worktree = desk?.attempt.worktree;
+export function placeOf({ input: { member, attemptContext }, runtime: { settings } }: Turn): Place {
+  const worktree = attemptContext?.attempt.worktree;
   if (!worktree) return sharedPlace(settings, member.workspace ?? "");
-  return placeIn(layoutOf(worktree), desk.graph.prefix, gitFoldersAt(rootOf(desk.graph)));
+  return placeIn(layoutOf(worktree), attemptContext.graph.prefix, gitFoldersAt(rootOf(attemptContext.graph)));
 }
 
 export function workspaceOf(turn: Turn): Workspace | undefined {
-  const { workspace } = turn.opening.member;
+  const { workspace } = turn.input.member;
   if (workspace === null) return undefined;
   try {
     return { turn, root: placeOf(turn).cwd, home: realpathSync.native(turn.runtime.settings.home) };

@@ -1,14 +1,14 @@
 import { afterAwake, awakeTime, type Clock } from "../../core/clock.ts";
-import type { Slots } from "../../core/semaphore.ts";
+import type { Semaphore } from "../../core/semaphore.ts";
 
 /** A turn's concurrency slots and its deadline. While it waits on somebody else it holds no slot, and its time stands still. */
-export class Attendance {
+export class TurnPermit {
   #waits = 0;
   #leave: (() => void) | undefined;
   #arriving = Promise.resolve();
 
   constructor(
-    private slots: Slots[],
+    private slots: Semaphore[],
     private readonly clock: Clock,
     private timeLeft: number,
     private readonly signal: AbortSignal,
@@ -16,39 +16,39 @@ export class Attendance {
   ) {}
 
   /** Calls may overlap, since a coding agent can have several tool calls out at once. */
-  arrive(): Promise<void> {
+  acquire(): Promise<void> {
     this.#arriving = this.#arriving.then(() => this.#takeSlots());
     return this.#arriving;
   }
 
-  leave(): void {
+  release(): void {
     this.#leave?.();
     this.#leave = undefined;
   }
 
-  async away<T>(wait: () => Promise<T>): Promise<T> {
+  async whileWaiting<T>(wait: () => Promise<T>): Promise<T> {
     this.#waits++;
-    this.leave();
+    this.release();
     try {
       return await wait();
     } finally {
       this.#waits--;
-      await this.arrive();
+      await this.acquire();
     }
   }
 
   /** Holds one more slot for a while. The scarcer one is always taken first, so that its queue blocks nobody else. */
-  async holding<T>(scarce: Slots, work: () => Promise<T>): Promise<T> {
+  async withExtraSlot<T>(scarce: Semaphore, work: () => Promise<T>): Promise<T> {
     const usual = this.slots;
-    this.leave();
+    this.release();
     this.slots = [scarce, ...usual];
     try {
-      await this.arrive();
+      await this.acquire();
       return await work();
     } finally {
-      this.leave();
+      this.release();
       this.slots = usual;
-      await this.arrive();
+      await this.acquire();
     }
   }
 
@@ -56,7 +56,7 @@ export class Attendance {
     if (this.#waits > 0 || this.#leave) return;
     const releases: (() => void)[] = [];
     try {
-      for (const slots of this.slots) releases.push(await slots.take(this.signal));
+      for (const slots of this.slots) releases.push(await slots.acquire(this.signal));
     } catch (error) {
       for (const release of releases) release();
       throw error;
@@ -68,6 +68,6 @@ export class Attendance {
       this.timeLeft -= awakeTime(this.clock) - since;
       for (const release of releases) release();
     };
-    if (this.#waits > 0 || this.signal.aborted) this.leave();
+    if (this.#waits > 0 || this.signal.aborted) this.release();
   }
 }

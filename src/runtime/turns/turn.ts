@@ -2,18 +2,18 @@ import type { Span, Tracer } from "@opentelemetry/api";
 import type { Logger } from "pino";
 import type { MemberActor } from "../../core/actor.ts";
 import { asRefusal, codeOf, Refusal, StoreFailure } from "../../core/errors.ts";
-import type { Slots } from "../../core/semaphore.ts";
-import { stopsFor, stopsOf } from "../../domain/approvals/blocks.ts";
+import type { Semaphore } from "../../core/semaphore.ts";
+import { blocksFor, blocksOf } from "../../domain/approvals/blocks.ts";
 import { invoke, type OfferedTool } from "../../domain/invoke.ts";
-import { checkStanding } from "../../domain/kernel/active-actor.ts";
-import { inTeam, type Scope, type Services } from "../../domain/kernel/context.ts";
+import { assertActorActive } from "../../domain/kernel/active-actor.ts";
+import { type Services, type TeamContext, teamTransaction } from "../../domain/kernel/context.ts";
 import { Wait } from "../../domain/kernel/wait.ts";
 import { enforceBudgets } from "../../domain/spend/budgets.ts";
 import { findMember } from "../../domain/teams/members.ts";
-import { gate } from "../../domain/turns/action-gate.ts";
+import { requestApproval } from "../../domain/turns/action-gate.ts";
 import { finishStep, recordStep, type Step } from "../../domain/turns/journal.ts";
 import { handOver } from "../../domain/turns/mail-handover.ts";
-import type { Opening } from "../../domain/turns/turn-start.ts";
+import type { TurnInput } from "../../domain/turns/turn-start.ts";
 import { latestTurn } from "../../domain/turns/turns.ts";
 import type { Action } from "../../store/tables/approvals.ts";
 import type { TurnRow } from "../../store/tables.ts";
@@ -21,7 +21,7 @@ import type { Metrics } from "../telemetry/metrics.ts";
 import { endSpan, startSpan } from "../telemetry/traces.ts";
 import { EarlyEnd } from "./early-end.ts";
 import { mailPrompt } from "./prompts/mail-prompt.ts";
-import type { Attendance } from "./turn-permit.ts";
+import type { TurnPermit } from "./turn-permit.ts";
 
 export interface Runtime extends Services {
   log: Logger;
@@ -31,12 +31,12 @@ export interface Runtime extends Services {
   isDraining: boolean;
   /** Where this host listens, for the coding CLIs that it starts. */
   url: string;
-  slots: { turns: Slots; clis: Slots };
+  slots: { turns: Semaphore; clis: Semaphore };
   /** What each running coding CLI may call, by the token that it was given. */
-  lentTools: Map<string, LentTools>;
+  turnTools: Map<string, TurnTools>;
 }
 
-export interface LentTools {
+export interface TurnTools {
   tools: OfferedTool[];
   onList(): void;
   call(name: string, input: unknown, signal: AbortSignal): Promise<ToolResult>;
@@ -62,38 +62,38 @@ export class Turn {
 
   constructor(
     readonly runtime: Runtime,
-    readonly opening: Opening,
+    readonly input: TurnInput,
     readonly signal: AbortSignal,
-    readonly attendance: Attendance,
+    readonly permit: TurnPermit,
     readonly span: Span | undefined,
   ) {
-    const { team, member, turn } = opening;
+    const { team, member, turn } = input;
     this.actor = { role: "member", teamId: team.id, name: member.name, turnId: turn.id, viaModel: true };
   }
 
   /** A change that is refused if the turn has ended meanwhile. */
-  change<T>(work: (scope: Scope) => Promise<T>): Promise<T> {
-    return this.settle(async (scope) => {
-      await checkStanding(scope, this.actor);
-      return work(scope);
+  change<T>(work: (context: TeamContext) => Promise<T>): Promise<T> {
+    return this.recordSpend(async (context) => {
+      await assertActorActive(context, this.actor);
+      return work(context);
     });
   }
 
   /** A change to the member's conversation. A turn that has just ended may make one, until the next has begun. */
-  wrapUp(work: (scope: Scope) => Promise<unknown>): Promise<void> {
-    const { id, member } = this.opening.turn;
-    return this.settle(async (scope) => {
-      if ((await latestTurn(scope, member))?.id === id) await work(scope);
+  updateConversation(work: (context: TeamContext) => Promise<unknown>): Promise<void> {
+    const { id, member } = this.input.turn;
+    return this.recordSpend(async (context) => {
+      if ((await latestTurn(context, member))?.id === id) await work(context);
     });
   }
 
   /** A change that is made even if the turn has ended. It is for what the turn has spent. */
-  settle<T>(work: (scope: Scope) => Promise<T>): Promise<T> {
-    return inTeam(this.runtime, this.actor.teamId, work);
+  recordSpend<T>(work: (context: TeamContext) => Promise<T>): Promise<T> {
+    return teamTransaction(this.runtime, this.actor.teamId, work);
   }
 
   record(step: Step): Promise<string> {
-    return this.change((scope) => recordStep(scope, this.opening.turn, step));
+    return this.change((context) => recordStep(context, this.input.turn, step));
   }
 
   /** Notes something amiss that does not stop the turn. Status shows it until the member's next turn. */
@@ -106,32 +106,32 @@ export class Turn {
   stream(text: string): void {
     const { teamId, name: member, turnId } = this.actor;
     const { store, clock } = this.runtime;
-    store.flash({ teamId, type: "turn.text", data: { turnId, member, text }, at: clock.now() });
+    store.emitEphemeral({ teamId, type: "turn.text", data: { turnId, member, text }, at: clock.now() });
   }
 
   call(operation: string, input: unknown, signal = this.signal): Promise<unknown> {
-    const whileWaiting = <T>(wait: () => Promise<T>) => this.attendance.away(wait);
+    const whileWaiting = <T>(wait: () => Promise<T>) => this.permit.whileWaiting(wait);
     return invoke(this.runtime, { actor: this.actor, signal, whileWaiting }, operation, input);
   }
 
   /** Returns once the operator allows the action, and refuses otherwise. */
-  async clear(action: Omit<Action, "workspace">, doing: string, signal = this.signal): Promise<void> {
-    const { workspace } = this.opening.member;
-    const asked = await this.change((scope) =>
-      gate(scope, this.actor, { ...action, workspace }, doing, this.opening.own.workspace),
+  async requireApproval(action: Omit<Action, "workspace">, doing: string, signal = this.signal): Promise<void> {
+    const { workspace } = this.input.member;
+    const asked = await this.change((context) =>
+      requestApproval(context, this.actor, { ...action, workspace }, doing, this.input.own.workspace),
     );
-    const clearance =
+    const result =
       asked instanceof Wait
-        ? await this.attendance.away(() => asked.finish(this.runtime, this.actor.teamId, signal))
+        ? await this.permit.whileWaiting(() => asked.finish(this.runtime, this.actor.teamId, signal))
         : asked;
-    if (!clearance.allowed) throw new Refusal("forbidden", clearance.reason);
+    if (!result.allowed) throw new Refusal("forbidden", result.reason);
   }
 
   /** Journals a tool call before and after it runs. A refusal is a result for the model to read, not a failed turn. */
   async useTool(
     call: { tool: string; input: unknown /** If it is in the journal already. */; stepId?: string },
     run: () => Promise<string>,
-    alongside?: (scope: Scope, result: ToolResult) => Promise<void>,
+    alongside?: (context: TeamContext, result: ToolResult) => Promise<void>,
   ): Promise<ToolResult> {
     const id =
       call.stepId ?? (await this.record({ kind: "tool", status: "started", tool: call.tool, input: call.input }));
@@ -154,34 +154,34 @@ export class Turn {
         return { failed: true, text: asRefusal(error, this.runtime.log).message };
       },
     );
-    await this.change(async (scope) => {
-      await finishStep(scope, this.opening.turn, id, result);
-      await alongside?.(scope, result);
+    await this.change(async (context) => {
+      await finishStep(context, this.input.turn, id, result);
+      await alongside?.(context, result);
     });
     return result;
   }
 
   /** The prompt for mail that has arrived during the turn, if there is any. */
-  async newMail(scope: Scope): Promise<string | undefined> {
+  async newMail(context: TeamContext): Promise<string | undefined> {
     // Mail needs a closing text on the thread, and a direct turn posts none.
-    const handover = this.opening.prompt ? undefined : await handOver(scope, this.actor);
+    const handover = this.input.prompt ? undefined : await handOver(context, this.actor);
     const text = handover && mailPrompt(handover, this.room);
-    if (text) await recordStep(scope, this.opening.turn, { kind: "prompt", text });
+    if (text) await recordStep(context, this.input.turn, { kind: "prompt", text });
     return text;
   }
 
   /** What to end the turn with, keeping its mail, if it was paused or a budget has run out. */
-  async suspension(scope: Scope): Promise<EarlyEnd | undefined> {
+  async suspension(context: TeamContext): Promise<EarlyEnd | undefined> {
     const { name } = this.actor;
-    if (stopsFor(await stopsOf(scope), name).some((stop) => stop.cause === "paused"))
+    if (blocksFor(await blocksOf(context), name).some((stop) => stop.cause === "paused"))
       return new EarlyEnd({ status: "suspended", cause: "the operator paused it" });
-    const isSpent = await enforceBudgets(scope, (await findMember(scope, name)) ?? this.opening.member, "step");
+    const isSpent = await enforceBudgets(context, (await findMember(context, name)) ?? this.input.member, "step");
     return isSpent ? new EarlyEnd({ status: "suspended", cause: "a budget was spent" }) : undefined;
   }
 
   async checkpoint(): Promise<void> {
     this.signal.throwIfAborted();
-    const suspension = await this.change((scope) => this.suspension(scope));
+    const suspension = await this.change((context) => this.suspension(context));
     if (suspension) throw suspension;
   }
 }

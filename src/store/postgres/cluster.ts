@@ -1,6 +1,6 @@
 import { Kysely, sql } from "kysely";
 import type pg from "pg";
-import type { Happening } from "../events.ts";
+import type { DomainEvent } from "../events.ts";
 import { type Job, jobCausedBy, keyOf } from "../jobs.ts";
 import type { Database, Row, Tables } from "../tables.ts";
 import { Notifications } from "./notifications.ts";
@@ -38,11 +38,11 @@ export class Cluster {
   }
 
   /** Adds to a transaction the jobs that its events cause, and the news of them. */
-  async spread(tx: Database, happenings: Happening[]): Promise<void> {
-    const jobs = new Map(happenings.flatMap((event) => jobCausedBy(event) ?? []).map((job) => [keyOf(job), job]));
+  async spread(tx: Database, emitted: DomainEvent[]): Promise<void> {
+    const jobs = new Map(emitted.flatMap((event) => jobCausedBy(event) ?? []).map((job) => [keyOf(job), job]));
     // Each takes a lock, so every transaction takes them in the same order.
     for (const key of [...jobs.keys()].sort()) await enqueue(tx, jobs.get(key) as Job);
-    await this.notifications.announce(tx, happenings);
+    await this.notifications.emit(tx, emitted);
   }
 
   /** Renews this host's lease, or takes it again. Returns every host, this one too. */

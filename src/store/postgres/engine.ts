@@ -4,7 +4,7 @@ import type { Engine } from "../engine.ts";
 import { Cluster } from "./cluster.ts";
 import { dialectOver } from "./pipeline.ts";
 import { poolOf } from "./pool.ts";
-import { sideBySide } from "./transactions.ts";
+import { concurrentTransactions } from "./transactions.ts";
 
 const SCHEMA_LOCK = 0x74726f75;
 
@@ -29,7 +29,7 @@ export function postgresEngine(connectionString: string, processId: string, leas
     location: `PostgreSQL at ${host}:${port}/${database}`,
     dialect: dialectOver(pool),
     cluster,
-    changes: (_, events) => sideBySide(pool, events, cluster),
+    changes: (_, events) => concurrentTransactions(pool, events, cluster),
     vectors: {
       enable: async () =>
         void (await pool.query(`select pg_advisory_xact_lock(${SCHEMA_LOCK}); create extension if not exists vector`)),

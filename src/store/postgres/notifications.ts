@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import pg from "pg";
-import type { EventFeed, Happening } from "../events.ts";
+import type { DomainEvent, EventFeed } from "../events.ts";
 import { prepared } from "../prepared.ts";
 import type { Database } from "../tables.ts";
 
@@ -17,14 +17,14 @@ const notify = prepared((_, notice: string) => sql`select pg_notify(${CHANNEL}, 
 
 interface Notice {
   from: string;
-  flash?: Happening;
+  emitEphemeral?: DomainEvent;
 }
 
 /** Tells the other hosts that there are new events, and passes streamed text between them. The log stays the truth. */
 export class Notifications {
   readonly #closing = new AbortController();
   /** Streamed text that is yet to be sent, by turn. */
-  readonly #unsent = new Map<unknown, Happening>();
+  readonly #unsent = new Map<unknown, DomainEvent>();
   #listening: Promise<void> | undefined;
 
   constructor(
@@ -33,16 +33,19 @@ export class Notifications {
   ) {}
 
   /** Heard when the transaction commits, and not otherwise. */
-  async announce(tx: Database, happenings: Happening[]): Promise<void> {
+  async emit(tx: Database, emitted: DomainEvent[]): Promise<void> {
     // The step that holds the whole text is here, and pieces of it must not arrive after it.
-    for (const { data } of happenings) this.#unsent.delete(data.turnId);
+    for (const { data } of emitted) this.#unsent.delete(data.turnId);
     await this.#send(tx, {});
   }
 
-  stream(db: Database, flash: Happening): void {
-    const { turnId, text } = flash.data;
+  stream(db: Database, emitEphemeral: DomainEvent): void {
+    const { turnId, text } = emitEphemeral.data;
     const earlier = this.#unsent.get(turnId);
-    this.#unsent.set(turnId, { ...flash, data: { ...flash.data, text: `${earlier?.data.text ?? ""}${text}` } });
+    this.#unsent.set(turnId, {
+      ...emitEphemeral,
+      data: { ...emitEphemeral.data, text: `${earlier?.data.text ?? ""}${text}` },
+    });
     if (!earlier) setTimeout(() => this.#flush(db, turnId).catch(() => {}), GATHER_MS).unref();
   }
 
@@ -65,9 +68,9 @@ export class Notifications {
   async #listenOnce(feed: EventFeed, signal: AbortSignal): Promise<void> {
     const client = new pg.Client(this.config).on("error", () => {});
     client.on("notification", ({ payload = "{}" }) => {
-      const { from, flash }: Notice = JSON.parse(payload);
+      const { from, emitEphemeral }: Notice = JSON.parse(payload);
       if (from === this.from) return;
-      if (flash) feed.flash(flash);
+      if (emitEphemeral) feed.emitEphemeral(emitEphemeral);
       else feed.catchUp();
     });
     try {
@@ -81,11 +84,11 @@ export class Notifications {
   }
 
   async #flush(db: Database, turnId: unknown): Promise<void> {
-    const flash = this.#unsent.get(turnId);
-    if (!flash) return;
+    const emitEphemeral = this.#unsent.get(turnId);
+    if (!emitEphemeral) return;
     this.#unsent.delete(turnId);
-    for (const text of String(flash.data.text).match(PIECE) ?? [])
-      await this.#send(db, { flash: { ...flash, data: { ...flash.data, text } } });
+    for (const text of String(emitEphemeral.data.text).match(PIECE) ?? [])
+      await this.#send(db, { emitEphemeral: { ...emitEphemeral, data: { ...emitEphemeral.data, text } } });
   }
 
   #send(db: Database, notice: Omit<Notice, "from">) {

@@ -1,8 +1,8 @@
 import { Kysely, PostgresDialect } from "kysely";
 import type pg from "pg";
-import { type Change, perform } from "../changes.ts";
+import { type Change, runChange } from "../changes.ts";
 import { pack } from "../columns.ts";
-import { type EventFeed, type Happening, type LoggedEvent, numbered } from "../events.ts";
+import { type DomainEvent, type EventFeed, type LoggedEvent, numbered } from "../events.ts";
 import type { Database, Tables } from "../tables.ts";
 import type { Cluster } from "./cluster.ts";
 import { Pipeline } from "./pipeline.ts";
@@ -15,20 +15,20 @@ const APPEND = `insert into events (team_id, type, data, at, id)
   returning id`;
 
 /** The log is locked from its numbering to the commit, against every team. So all of that is one trip to the server. */
-async function commit(pipeline: Pipeline, happenings: Happening[]): Promise<LoggedEvent[]> {
-  if (happenings.length === 0) return pipeline.send("commit").then(() => []);
+async function commit(pipeline: Pipeline, emitted: DomainEvent[]): Promise<LoggedEvent[]> {
+  if (emitted.length === 0) return pipeline.send("commit").then(() => []);
   const columns = [
-    happenings.map(({ teamId }) => teamId),
-    happenings.map(({ type }) => type),
-    happenings.map(({ data }) => pack(data)),
-    happenings.map(({ at }) => at),
+    emitted.map(({ teamId }) => teamId),
+    emitted.map(({ type }) => type),
+    emitted.map(({ data }) => pack(data)),
+    emitted.map(({ at }) => at),
   ];
   const [, { rows }] = await Promise.all([
     pipeline.send(LOCK_LOG, [], "lock_log"),
     pipeline.send<{ id: number }>(APPEND, columns, "append_events"),
     pipeline.send("commit"),
   ]);
-  return numbered(happenings, rows.reduce((least, { id }) => Math.min(least, id), Infinity) - 1);
+  return numbered(emitted, rows.reduce((least, { id }) => Math.min(least, id), Infinity) - 1);
 }
 
 /** Kysely's own transaction would make each query wait for the one before. */
@@ -39,16 +39,16 @@ function queriesOver(pipeline: Pipeline): Database {
 }
 
 /** On PostgreSQL each change is a transaction, and they run side by side. */
-export const sideBySide =
+export const concurrentTransactions =
   (pool: pg.Pool, events: EventFeed, cluster: Cluster): Change =>
   async (work) => {
     const pipeline = await Pipeline.from(pool);
     try {
       pipeline.post("begin");
       const tx = queriesOver(pipeline);
-      const { result, happenings } = await perform(tx, work);
-      if (happenings.length > 0) await cluster.spread(tx, happenings);
-      events.publish(await commit(pipeline, happenings));
+      const { result, emitted } = await runChange(tx, work);
+      if (emitted.length > 0) await cluster.spread(tx, emitted);
+      events.publish(await commit(pipeline, emitted));
       return result;
     } catch (error) {
       await pipeline.send("rollback").catch(() => {});

@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, TransactionSettings } from "kysely";
 import { messageOf, StoreFailure } from "../../core/errors.ts";
-import { Slots } from "../../core/semaphore.ts";
+import { Semaphore } from "../../core/semaphore.ts";
 
 const KEPT_STATEMENTS = 500;
 
@@ -49,7 +49,7 @@ function runnerOf(statement: StatementSyncInstance): Runner {
  * halfway through a transaction, and hides a full disk behind the rollback that follows it.
  */
 export class SqliteDriver implements Driver, DatabaseConnection {
-  readonly #turn = new Slots(1);
+  readonly #turn = new Semaphore(1);
   readonly #statements = new Map<string, Runner>();
   #release = () => {};
   #database: DatabaseSyncInstance | undefined;
@@ -68,7 +68,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   async init(): Promise<void> {}
 
   async acquireConnection(): Promise<DatabaseConnection> {
-    this.#release = await this.#turn.take();
+    this.#release = await this.#turn.acquire();
     return this;
   }
 
@@ -101,7 +101,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   async destroy(): Promise<void> {
-    await this.#turn.during(async () => this.#database?.close());
+    await this.#turn.run(async () => this.#database?.close());
   }
 
   #run<Row>(sql: string, parameters: readonly unknown[] = []): QueryResult<Row> {

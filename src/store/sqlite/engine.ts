@@ -5,7 +5,7 @@ import { messageOf, Refusal } from "../../core/errors.ts";
 import { sqliteFile } from "../../core/home.ts";
 import type { Engine } from "../engine.ts";
 import { LOCKED, SqliteDriver } from "./driver.ts";
-import { inGroups } from "./group-commit.ts";
+import { groupCommit } from "./group-commit.ts";
 
 const encode = (vector: number[]) => Buffer.from(new Float32Array(vector).buffer);
 
@@ -23,7 +23,7 @@ export function sqliteEngine(home: string): Engine {
       createQueryCompiler: () => new SqliteQueryCompiler(),
       createIntrospector: (db) => new SqliteIntrospector(db),
     },
-    changes: inGroups,
+    changes: groupCommit,
     vectors: {
       async enable() {
         const { load } = await import("sqlite-vec");

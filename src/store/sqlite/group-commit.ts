@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import { CompiledQuery } from "kysely";
 import { StoreFailure } from "../../core/errors.ts";
-import { type Change, perform, type Work } from "../changes.ts";
+import { type Change, runChange, type Work } from "../changes.ts";
 import { pack } from "../columns.ts";
-import type { Happening, LoggedEvent } from "../events.ts";
+import type { DomainEvent, LoggedEvent } from "../events.ts";
 import { type EventFeed, lastEventId, numbered } from "../events.ts";
 import { insertRows } from "../prepared.ts";
 import type { Database } from "../tables.ts";
@@ -20,9 +20,9 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-async function logEvents(tx: Database, happenings: Happening[]): Promise<LoggedEvent[]> {
-  if (happenings.length === 0) return [];
-  const events = numbered(happenings, await lastEventId(tx));
+async function logEvents(tx: Database, emitted: DomainEvent[]): Promise<LoggedEvent[]> {
+  if (emitted.length === 0) return [];
+  const events = numbered(emitted, await lastEventId(tx));
   const rows = events.map(({ id, teamId, type, data, at }) => ({ id, team_id: teamId, type, data: pack(data), at }));
   await insertRows(tx, "events", rows);
   return events;
@@ -32,7 +32,7 @@ async function logEvents(tx: Database, happenings: Happening[]): Promise<LoggedE
  * SQLite has one writer, and most of a commit is the wait for the disk. So changes that arrive together run one after
  * another and share a commit. Each can fail alone, and none is answered before the commit.
  */
-export function inGroups(db: Database, events: EventFeed): Change {
+export function groupCommit(db: Database, events: EventFeed): Change {
   const queue: Waiting[] = [];
   let isDraining = false;
 
@@ -40,12 +40,12 @@ export function inGroups(db: Database, events: EventFeed): Change {
     const answers: (() => void)[] = [];
     const isShared = group.length > 1;
     const logged = await db.transaction().execute(async (tx) => {
-      const announced: Happening[][] = [];
+      const announced: DomainEvent[][] = [];
       for (const { work, resolve, reject } of group) {
         if (isShared) await tx.executeQuery(SAVE);
         try {
-          const { result, happenings } = await perform(tx, work);
-          announced.push(happenings);
+          const { result, emitted } = await runChange(tx, work);
+          announced.push(emitted);
           answers.push(() => resolve(result));
         } catch (error) {
           if (!isShared || error instanceof StoreFailure) throw error;

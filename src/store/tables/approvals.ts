@@ -11,7 +11,7 @@ export interface Action {
   warning?: string;
 }
 
-export type StopCause = "paused" | "retry" | "failure" | "setup" | "budget" | "breaker";
+export type BlockCause = "paused" | "retry" | "failure" | "setup" | "budget" | "breaker";
 
 export type ApprovalDetail =
   | ({ about: "action" } & Action)
@@ -23,7 +23,7 @@ export type ApprovalDetail =
   | { about: "node"; taskId: string; graphId: string; text: string }
   | { about: "warning"; graphId?: string }
   | { about: "stall"; reminder: string }
-  | { about: "stop"; cause: StopCause };
+  | { about: "stop"; cause: BlockCause };
 
 interface Approvals {
   id: string;
@@ -53,7 +53,7 @@ interface Stops {
   id: string;
   team_id: string;
   member: string | null;
-  cause: StopCause;
+  cause: BlockCause;
   reason: string;
   until: number | null;
 }

@@ -6,15 +6,15 @@ import {
   UnsupportedOperationError,
 } from "@a2a-js/sdk/errors";
 import { type A2ARequestHandler, JsonRpcTransportHandler, ServerCallContext } from "@a2a-js/sdk/server";
-import { parseArguments, shaped } from "../../core/arguments.ts";
+import { parseArguments, parseWith } from "../../core/arguments.ts";
 import { asRefusal, callerLeft } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { newId } from "../../core/id.ts";
 import { checkJson } from "../../core/limits.ts";
 import { invoke } from "../../domain/invoke.ts";
-import { inTeam, reading } from "../../domain/kernel/context.ts";
+import { readOnlyContext, teamTransaction } from "../../domain/kernel/context.ts";
 import type { PeerTask } from "../../domain/peers/guests.ts";
-import { cancelPeerTasks, consignment, peerTask, receive, whyUnserved } from "../../domain/peers/guests.ts";
+import { cancelPeerTasks, peerDelivery, peerTask, receiveFromPeer, whyUnserved } from "../../domain/peers/guests.ts";
 import { peerCall, speakerFor } from "../../domain/peers/peer-calls.ts";
 import type { Peer } from "../../domain/peers/peers.ts";
 import { dataIn, hostCard } from "../../runtime/backends/peer/link.ts";
@@ -69,20 +69,20 @@ function handlerFor(runtime: Runtime, peer: Peer, signal: AbortSignal): A2AReque
   }
 
   async function take(messageId: string, data: unknown): Promise<Task> {
-    const batch = shaped(consignment, data);
-    const reply = await whyUnserved(reading(runtime), peer);
+    const batch = parseWith(peerDelivery, data);
+    const reply = await whyUnserved(readOnlyContext(runtime), peer);
     if (reply) return taskOf({ id: newId("refused"), context_id: "", state: "rejected", reply });
     return taskOf(
-      await inTeam(runtime, peer.lent_team ?? "", (scope) =>
-        receive(scope, peer, shaped(field.line, messageId), batch),
+      await teamTransaction(runtime, peer.lent_team ?? "", (context) =>
+        receiveFromPeer(context, peer, parseWith(field.line, messageId), batch),
       ),
     );
   }
 
   async function look(id: string): Promise<Task> {
-    const task = await peerTask(reading(runtime), peer, id);
+    const task = await peerTask(readOnlyContext(runtime), peer, id);
     if (!task) throw new TaskNotFoundError();
-    const reply = task.state === "working" && (await whyUnserved(reading(runtime), peer));
+    const reply = task.state === "working" && (await whyUnserved(readOnlyContext(runtime), peer));
     return taskOf(reply ? { ...task, state: "failed", reply } : task);
   }
 

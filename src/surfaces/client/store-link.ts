@@ -4,7 +4,7 @@ import { readSettings } from "../../core/settings.ts";
 import { authenticate } from "../../domain/access/tokens.ts";
 import { followEvents } from "../../domain/event-stream.ts";
 import { invoke } from "../../domain/invoke.ts";
-import { reading } from "../../domain/kernel/context.ts";
+import { readOnlyContext } from "../../domain/kernel/context.ts";
 import { teamFor } from "../../domain/kernel/team-lookup.ts";
 import { lastEventId } from "../../store/events.ts";
 import { openStore } from "../../store/store.ts";
@@ -22,7 +22,7 @@ export async function storeLink(env: Environment): Promise<Link & { close(): Pro
 
     async *follow({ team, position, onOpen, signal }) {
       const actor = await caller();
-      const { id: teamId } = await teamFor(reading(services), actor, team);
+      const { id: teamId } = await teamFor(readOnlyContext(services), actor, team);
       position.after ??= await lastEventId(store.db);
       await onOpen();
       for await (const event of followEvents(services, { actor, teamId, after: position.after, signal })) {

@@ -41,9 +41,9 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
   const body = (context: Context<Authenticated>) => jsonBody(context.env.incoming, settings.limits);
   // A turn's token opens its tools, here, and nothing else.
   app.all("/mcp", async (context, next) => {
-    const lent = runtime.lentTools.get(tokenIn(context.req.header("authorization")) ?? "");
+    const lent = runtime.turnTools.get(tokenIn(context.req.header("authorization")) ?? "");
     if (!lent) return next();
-    return (await import("../mcp/http.ts")).serveLentTools(lent, context.req.raw, await body(context));
+    return (await import("../mcp/http.ts")).answerTurnTools(lent, context.req.raw, await body(context));
   });
   serveSessions(app, runtime, ownerToken);
   const counted = inFlight(settings.limits);

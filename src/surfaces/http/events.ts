@@ -4,7 +4,7 @@ import { SECOND } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { checkJson } from "../../core/limits.ts";
 import { followEvents } from "../../domain/event-stream.ts";
-import { reading } from "../../domain/kernel/context.ts";
+import { readOnlyContext } from "../../domain/kernel/context.ts";
 import { teamFor } from "../../domain/kernel/team-lookup.ts";
 import type { Runtime } from "../../runtime/turns/turn.ts";
 import { lastEventId } from "../../store/events.ts";
@@ -16,7 +16,7 @@ export async function serveEvents(runtime: Runtime, context: Context<Authenticat
   const { actor, recheck } = context.var;
   const project = context.req.query("project_id");
   checkJson(runtime.settings.limits, project);
-  const teamId = project ? (await teamFor(reading(runtime), actor, project)).id : undefined;
+  const teamId = project ? (await teamFor(readOnlyContext(runtime), actor, project)).id : undefined;
 
   const from = context.req.header("last-event-id") || context.req.query("after");
   if (from && !/^\d{1,15}$/.test(from))

@@ -8,7 +8,7 @@ import { pastLimit } from "../../core/limits.ts";
 import { sessionActor } from "../../domain/access/browser-keys.ts";
 import { authenticate } from "../../domain/access/tokens.ts";
 import type { Services } from "../../domain/kernel/context.ts";
-import { reading } from "../../domain/kernel/context.ts";
+import { readOnlyContext } from "../../domain/kernel/context.ts";
 import type { Authenticated } from "./authenticated.ts";
 import { sessionKey } from "./sessions.ts";
 import { VIA_MODEL_HEADER } from "./wire.ts";
@@ -62,7 +62,7 @@ export function bearer(services: Services, ownerToken: string, counted: InFlight
     const session = token ? undefined : sessionKey(context);
     const recheck = () =>
       session
-        ? sessionActor(reading(services), ownerToken, session)
+        ? sessionActor(readOnlyContext(services), ownerToken, session)
         : authenticate(services.store.db, ownerToken, token);
     const actor = await recheck();
     counted(token ?? session, context.env.outgoing);

@@ -1,6 +1,6 @@
 import type { Hono } from "hono";
 import { parseArguments } from "../../core/arguments.ts";
-import { inHost, reading } from "../../domain/kernel/context.ts";
+import { hostTransaction, readOnlyContext } from "../../domain/kernel/context.ts";
 import { acceptPairing, PAIRING_PATH, pairingRequest } from "../../domain/peers/invitations.ts";
 import { peerHolding } from "../../domain/peers/peers.ts";
 import type { Runtime } from "../../runtime/turns/turn.ts";
@@ -19,12 +19,15 @@ export function servePeers(app: Hono<Authenticated>, runtime: Runtime, counted: 
 
   app.post(PAIRING_PATH, async (context) => {
     const request = parseArguments(pairingRequest, await jsonBody(context.env.incoming, limits));
-    return context.json({ ok: true, value: await inHost(runtime, (scope) => acceptPairing(scope, request)) });
+    return context.json({
+      ok: true,
+      value: await hostTransaction(runtime, (context) => acceptPairing(context, request)),
+    });
   });
 
   app.post("/a2a", async (context) => {
     const token = tokenIn(context.req.header("authorization"));
-    const peer = await peerHolding(reading(runtime), token);
+    const peer = await peerHolding(readOnlyContext(runtime), token);
     counted(token, context.env.outgoing);
     return context.json(
       await (await a2a()).serveA2a(runtime, peer, await jsonBody(context.env.incoming, limits), context.req.raw.signal),

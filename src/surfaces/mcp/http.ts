@@ -2,7 +2,7 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { Actor } from "../../core/actor.ts";
 import { asRefusal, callerLeft } from "../../core/errors.ts";
 import { invoke, toolsFor } from "../../domain/invoke.ts";
-import type { LentTools, Runtime } from "../../runtime/turns/turn.ts";
+import type { Runtime, TurnTools } from "../../runtime/turns/turn.ts";
 import { mcpServer, refusalResult, type Toolbox, valueResult } from "./server.ts";
 
 /** No session is kept: each request is served by its own token alone. */
@@ -21,7 +21,7 @@ export function serveMcp(runtime: Runtime, caller: Actor, request: Request, pars
   return serve(toolbox, request, parsedBody);
 }
 
-export function serveLentTools(lent: LentTools, request: Request, parsedBody: unknown): Promise<Response> {
+export function answerTurnTools(lent: TurnTools, request: Request, parsedBody: unknown): Promise<Response> {
   const call: Toolbox["call"] = async (name, input, signal) => {
     const { failed, text } = await lent.call(name, input, signal);
     return { isError: failed, content: [{ type: "text", text }] };

@@ -9,13 +9,13 @@ import { tellChat } from "../../domain/approvals/outbox.ts";
 import { updateTelegram } from "../../domain/channels/telegram/binding.ts";
 import type { ChatMessage } from "../../domain/channels/telegram/chat.ts";
 import {
-  admit,
+  admitSender,
   escalationBehind,
   noteHandled,
   replyFromChat,
   wasHandled,
 } from "../../domain/channels/telegram/chat.ts";
-import { inHost, inTeam, reading } from "../../domain/kernel/context.ts";
+import { hostTransaction, readOnlyContext, teamTransaction } from "../../domain/kernel/context.ts";
 import type { Runtime } from "../../runtime/turns/turn.ts";
 import type { Row } from "../../store/tables.ts";
 
@@ -40,21 +40,24 @@ function messageIn({ message }: Update): ChatMessage | undefined {
 }
 
 async function handle(runtime: Runtime, message: ChatMessage, stopping: AbortSignal): Promise<void> {
-  if ((await wasHandled(reading(runtime), message)) || !(await inHost(runtime, (scope) => admit(scope, message))))
+  if (
+    (await wasHandled(readOnlyContext(runtime), message)) ||
+    !(await hostTransaction(runtime, (context) => admitSender(context, message)))
+  )
     return;
-  const escalation = await escalationBehind(reading(runtime), message);
+  const escalation = await escalationBehind(readOnlyContext(runtime), message);
   let answer: string | undefined;
   try {
-    if (escalation) await inTeam(runtime, escalation.team_id, (scope) => replyFromChat(scope, message));
+    if (escalation) await teamTransaction(runtime, escalation.team_id, (context) => replyFromChat(context, message));
     else if (message.text.startsWith("/")) answer = "Reply to an escalation, or say what to tell which team.";
     else answer = await (await import("../../runtime/channels/relay-model.ts")).relay(runtime, message, stopping);
   } catch (error) {
     if (!(error instanceof Refusal) || error instanceof StoreFailure) throw error;
     answer = error.message;
   }
-  await inHost(runtime, async (scope) => {
-    await noteHandled(scope, message);
-    if (answer) await tellChat(scope, answer);
+  await hostTransaction(runtime, async (context) => {
+    await noteHandled(context, message);
+    if (answer) await tellChat(context, answer);
   });
 }
 
@@ -76,34 +79,36 @@ export function telegramBot(runtime: Runtime, token: string) {
     if (problem) log.warn({ problem }, `Telegram: ${task} failed`);
     if (problem) problems.set(task, problem);
     else problems.delete(task);
-    await inHost(runtime, (scope) => updateTelegram(scope, { problem: [...problems.values()][0] ?? null }));
+    await hostTransaction(runtime, (context) =>
+      updateTelegram(context, { problem: [...problems.values()][0] ?? null }),
+    );
   }
 
   const delayAfter = (error: unknown, failures: number) =>
     ((error instanceof GrammyError && error.parameters.retry_after) || 0) * SECOND || backoff(failures);
 
-  async function poll(onDuty: AbortSignal): Promise<void> {
-    const signal = forGrammy(onDuty);
+  async function poll(leading: AbortSignal): Promise<void> {
+    const signal = forGrammy(leading);
     let offset: number | undefined;
     let isIntroduced = false;
-    for (let failures = 0; !onDuty.aborted; ) {
+    for (let failures = 0; !leading.aborted; ) {
       try {
         if (!isIntroduced) {
           const { username: bot_name } = await api.getMe(signal);
-          await inHost(runtime, (scope) => updateTelegram(scope, { bot_name, problem: null }));
+          await hostTransaction(runtime, (context) => updateTelegram(context, { bot_name, problem: null }));
           isIntroduced = true;
         }
         const updates = await api.getUpdates({ offset, timeout: POLL_SECONDS, allowed_updates: ["message"] }, signal);
         await report("receiving");
         for (const message of updates.flatMap((update) => messageIn(update) ?? []))
-          await handle(runtime, message, onDuty);
+          await handle(runtime, message, leading);
         // The next call confirms these. The offset is not kept beyond that, as ids start afresh after a silent week.
         const last = updates.at(-1);
         offset = last && last.update_id + 1;
         failures = 0;
       } catch (error) {
-        if (!onDuty.aborted) await report("receiving", error).catch(() => {});
-        await sleepUntil(clock, clock.now() + delayAfter(error, failures++), onDuty);
+        if (!leading.aborted) await report("receiving", error).catch(() => {});
+        await sleepUntil(clock, clock.now() + delayAfter(error, failures++), leading);
       }
     }
   }
@@ -115,9 +120,9 @@ export function telegramBot(runtime: Runtime, token: string) {
     if (!next || (next.due_at ?? 0) > clock.now()) return next?.due_at ?? undefined;
 
     const record = (change: Partial<Row<"telegram_outbox">>) =>
-      inHost(runtime, async ({ tx, announce }) => {
+      hostTransaction(runtime, async ({ tx, emit }) => {
         await tx.updateTable("telegram_outbox").set(change).where("id", "=", next.id).execute();
-        announce("telegram.updated", {});
+        emit("telegram.updated", {});
       });
     try {
       // Past a lease, another host could take this job for a dead one's.
@@ -136,8 +141,8 @@ export function telegramBot(runtime: Runtime, token: string) {
 
   let shift: AbortController | undefined;
   let polling = Promise.resolve();
-  function setOnDuty(isOnDuty: boolean): void {
-    if (!isOnDuty || stopping.aborted) {
+  function setLeading(isLeading: boolean): void {
+    if (!isLeading || stopping.aborted) {
       shift?.abort();
       shift = undefined;
     } else if (!shift) {
@@ -149,10 +154,10 @@ export function telegramBot(runtime: Runtime, token: string) {
 
   return {
     sendNext,
-    setOnDuty,
+    setLeading,
     stop(): Promise<void> {
       stop.abort();
-      setOnDuty(false);
+      setLeading(false);
       return polling;
     },
   };

@@ -199,7 +199,7 @@ export class Checkout {
     const { state } = this.layout;
     if (!existsSync(this.folder)) throw new Refusal("conflict", `The task's folder ${this.folder} is gone.`);
     linkOrigin(this.layout, this.repository.folders);
-    return locks.during(state, async () => (await readRecord(state)) ?? this.#adopt());
+    return locks.run(state, async () => (await readRecord(state)) ?? this.#adopt());
   }
 
   /** The record, for whoever is about to change the checkout. */
@@ -255,7 +255,7 @@ export class Checkout {
       return work(git);
     }
     const git = this.#git.with({ env: { GIT_INDEX_FILE: index } });
-    return locks.during(index, () => locked(git), this.repository.machine.signal);
+    return locks.run(index, () => locked(git), this.repository.machine.signal);
   }
 
   #scan(record: CheckoutRecord, index: string): Promise<Scan> {

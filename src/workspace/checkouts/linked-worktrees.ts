@@ -24,7 +24,7 @@ export async function addLinkedWorktree(repository: Repository, folder: string, 
   const { writer, machine, folders } = repository;
   await mkdir(folder, { recursive: true });
   const git = writer.with({ writable: [...writer.place.writable, folder] });
-  await registries.during(folders.commonDir, () =>
+  await registries.run(folders.commonDir, () =>
     git.run(["worktree", "add", "-q", "--no-checkout", "--no-track", "-b", branch, folder, commit]),
   );
   await checkOutFiles(repositoryAt(machine, folder));

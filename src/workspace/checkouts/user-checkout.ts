@@ -58,7 +58,7 @@ function changeIndex(repository: Repository, work: (git: Git) => Promise<unknown
       throw error;
     }
   }
-  return checkouts.during(index, change, repository.machine.signal);
+  return checkouts.run(index, change, repository.machine.signal);
 }
 
 /** Once the files have changed, the refs must follow, even if the caller has left. */

@@ -1,5 +1,5 @@
 /** Holds the two ends of a stream of any length. */
-export class Ends {
+export class HeadAndTail {
   #head = "";
   #tail = "";
   #length = 0;

@@ -2,22 +2,22 @@ import { stripVTControlCharacters } from "node:util";
 import { clipMiddle, storable } from "../../core/text.ts";
 import type { Variables } from "./environment.ts";
 import { Failures } from "./failures.ts";
-import { Ends } from "./head-and-tail.ts";
-import { blanker } from "./redaction.ts";
+import { HeadAndTail } from "./head-and-tail.ts";
+import { redactor } from "./redaction.ts";
 
 /** A line is passed on in pieces once it is this long. The last piece is held back, since a secret may begin in it. */
 const LONG_LINE = { at: 1 << 20, heldBack: 1 << 17 };
 
 /** Collects what a command prints, with no colour codes and no secrets, up to a limit. */
 export class Output {
-  readonly #kept: Ends;
+  readonly #kept: HeadAndTail;
   readonly #failures = new Failures();
   readonly #blank: (text: string) => string;
   #pending = "";
 
   constructor(limit: number, secrets: Variables) {
-    this.#kept = new Ends(limit);
-    this.#blank = blanker(secrets);
+    this.#kept = new HeadAndTail(limit);
+    this.#blank = redactor(secrets);
   }
 
   add(text: string): void {

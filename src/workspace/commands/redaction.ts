@@ -7,7 +7,7 @@ const SHORTEST_SECRET = 4;
  * Returns a function that replaces each of these values with its variable's name. Output is read line by line, so each line of
  * a value such as a private key is looked for by itself.
  */
-export function blanker(secrets: Variables): (text: string) => string {
+export function redactor(secrets: Variables): (text: string) => string {
   const names = new Map(
     Object.entries(secrets).flatMap(([name, value]) =>
       value

@@ -1,9 +1,9 @@
 import type { Row } from "../../../store/tables.ts";
-import type { HostScope } from "../../kernel/context.ts";
+import type { HostContext } from "../../kernel/context.ts";
 
-export const telegramOf = ({ tx }: HostScope) => tx.selectFrom("telegram").selectAll().executeTakeFirstOrThrow();
+export const telegramOf = ({ tx }: HostContext) => tx.selectFrom("telegram").selectAll().executeTakeFirstOrThrow();
 
-export async function updateTelegram(scope: HostScope, change: Partial<Row<"telegram">>): Promise<void> {
-  await scope.tx.updateTable("telegram").set(change).execute();
-  scope.announce("telegram.updated", {});
+export async function updateTelegram(context: HostContext, change: Partial<Row<"telegram">>): Promise<void> {
+  await context.tx.updateTable("telegram").set(change).execute();
+  context.emit("telegram.updated", {});
 }

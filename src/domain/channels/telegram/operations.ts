@@ -3,7 +3,7 @@ import { z } from "zod";
 import { MINUTE } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { digest } from "../../../core/id.ts";
-import type { HostScope } from "../../kernel/context.ts";
+import type { HostContext } from "../../kernel/context.ts";
 import { hostOperation, owner } from "../../kernel/operation.ts";
 import { telegramOf, updateTelegram } from "./binding.ts";
 
@@ -17,14 +17,14 @@ const telegramView = z.object({
   problem: z.string().nullable(),
 });
 
-async function viewTelegram(scope: HostScope): Promise<z.output<typeof telegramView>> {
-  const { bot_name: bot, user_name: boundTo, problem } = await telegramOf(scope);
-  const { unsent } = await scope.tx
+async function viewTelegram(context: HostContext): Promise<z.output<typeof telegramView>> {
+  const { bot_name: bot, user_name: boundTo, problem } = await telegramOf(context);
+  const { unsent } = await context.tx
     .selectFrom("telegram_outbox")
     .select((eb) => eb.fn.countAll<number>().as("unsent"))
     .where("due_at", "is not", null)
     .executeTakeFirstOrThrow();
-  return { configured: scope.settings.telegram.token !== undefined, bot, boundTo, unsent, problem };
+  return { configured: context.settings.telegram.token !== undefined, bot, boundTo, unsent, problem };
 }
 
 export const telegramGet = hostOperation({
@@ -44,15 +44,15 @@ export const telegramBind = hostOperation({
   reach: "direct",
   input: z.object({}),
   output: z.object({ code: z.string(), bot: z.string().nullable() }),
-  async run(scope) {
-    if (!scope.settings.telegram.token)
+  async run(context) {
+    if (!context.settings.telegram.token)
       throw new Refusal(
         "invalid",
         "Start the host with TROUPE_TELEGRAM_TOKEN, the token that @BotFather gives your bot.",
       );
     const code = randomBytes(8).toString("hex");
-    await updateTelegram(scope, { code_hash: digest(code), code_expires_at: scope.now + CODE_LIFETIME });
-    return { code, bot: (await telegramOf(scope)).bot_name };
+    await updateTelegram(context, { code_hash: digest(code), code_expires_at: context.now + CODE_LIFETIME });
+    return { code, bot: (await telegramOf(context)).bot_name };
   },
 });
 
@@ -63,9 +63,9 @@ export const telegramUnbind = hostOperation({
   reach: "direct",
   input: z.object({}),
   output: telegramView,
-  async run(scope) {
-    await scope.tx.deleteFrom("telegram_outbox").execute();
-    await updateTelegram(scope, { chat_id: null, user_id: null, user_name: null, code_hash: null, problem: null });
-    return viewTelegram(scope);
+  async run(context) {
+    await context.tx.deleteFrom("telegram_outbox").execute();
+    await updateTelegram(context, { chat_id: null, user_id: null, user_name: null, code_hash: null, problem: null });
+    return viewTelegram(context);
   },
 });

@@ -4,8 +4,8 @@ import { CHARACTERS_A_TOKEN, plural } from "../../../core/text.ts";
 import type { DecisionType } from "../../../core/vocabulary.ts";
 import { boundaryTypes } from "../../../core/vocabulary.ts";
 import { prepared } from "../../../store/prepared.ts";
-import { park, updateApproval, withdraw } from "../../approvals/inbox.ts";
-import type { Scope } from "../../kernel/context.ts";
+import { addToInbox, updateApproval, withdrawApproval } from "../../approvals/inbox.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 
 interface Boundary {
   id: string;
@@ -54,7 +54,7 @@ const inForce = prepared((db, teamId: string, characters: number) =>
 );
 
 /** Oldest first, so that a new one changes only the end of the prompt. Room is kept for the titles of any that do not fit. */
-export async function boundariesOf({ tx, team }: Scope): Promise<Boundaries> {
+export async function boundariesOf({ tx, team }: TeamContext): Promise<Boundaries> {
   const rows = await inForce(tx, team.id, Math.min(Math.ceil(team.context_tokens * CHARACTERS_A_TOKEN), 1e9));
   const listed = rows.slice(0, MOST_LISTED).map((row) => ({ row, title: { id: row.id, title: row.title } }));
   const boundaries: Boundaries = { whole: [], titles: [], more: rows.length > MOST_LISTED };
@@ -70,16 +70,16 @@ export async function boundariesOf({ tx, team }: Scope): Promise<Boundaries> {
   return boundaries;
 }
 
-export function overflowWarning({ team }: Scope, { titles, more }: Boundaries): string | undefined {
+export function overflowWarning({ team }: TeamContext, { titles, more }: Boundaries): string | undefined {
   if (titles.length === 0) return undefined;
   return `The boundaries of ${team.name} do not fit its context budget of ${plural(team.context_tokens, "token")}, so members are given ${titles.length} of them by title only${more ? `, and none past the first ${MOST_LISTED}` : ""}. Shorten or archive some, or raise the budget: troupe team set --context-tokens.`;
 }
 
 /** Keeps the operator's inbox in step with whether the boundaries fit. */
-export async function warnOfOverflow(scope: Scope): Promise<void> {
+export async function warnOfOverflow(context: TeamContext): Promise<void> {
   const subject = "boundaries";
-  const summary = overflowWarning(scope, await boundariesOf(scope));
-  if (!summary) return withdraw(scope, subject);
-  const { id } = await park(scope, { kind: "budget", subject, summary, detail: { about: "warning" } });
-  await updateApproval(scope, id, { summary });
+  const summary = overflowWarning(context, await boundariesOf(context));
+  if (!summary) return withdrawApproval(context, subject);
+  const { id } = await addToInbox(context, { kind: "budget", subject, summary, detail: { about: "warning" } });
+  await updateApproval(context, id, { summary });
 }

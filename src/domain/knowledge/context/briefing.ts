@@ -1,5 +1,5 @@
 import type { TurnRow } from "../../../store/tables.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { boundariesText } from "./boundaries.ts";
 import type { Context, Note } from "./compiler.ts";
 import { notesText } from "./compiler.ts";
@@ -17,7 +17,11 @@ export interface Briefing {
 }
 
 /** Splits the context by what the conversation holds already, and notes that this turn gives it the rest. */
-export async function brief({ tx, team }: Scope, turn: TurnRow, { boundaries, notes }: Context): Promise<Briefing> {
+export async function buildBriefing(
+  { tx, team }: TeamContext,
+  turn: TurnRow,
+  { boundaries, notes }: Context,
+): Promise<Briefing> {
   const briefing = { boundaries: boundariesText(boundaries), news: "", known: "", ids: notes.map((note) => note.id) };
   if (notes.length === 0) return briefing;
   // A turn that did not complete may never have got its prompt to the model.

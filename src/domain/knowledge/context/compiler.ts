@@ -5,10 +5,10 @@ import { clip, tokensIn } from "../../../core/text.ts";
 import { unpack } from "../../../store/columns.ts";
 import { prepared } from "../../../store/prepared.ts";
 import type { Receipt } from "../../../store/tables/turns.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import type { Memory } from "../memory/memories.ts";
-import type { Shelf } from "../recall/namespaces.ts";
-import { findShelf, sharedShelf } from "../recall/namespaces.ts";
+import type { MemoryNamespace } from "../recall/namespaces.ts";
+import { findNamespace, sharedNamespace } from "../recall/namespaces.ts";
 import { readRanked } from "../recall/search.ts";
 import { matching } from "../recall/term-index.ts";
 import type { WorkSession } from "../work-sessions/work-sessions.ts";
@@ -82,18 +82,22 @@ const memoryNote = ({ id, revision, agent, trust, type, content }: Memory): Note
  * The eligible memories, most wanted first: core context, up to half of the budget so that it cannot crowd out the
  * rest; then what matches the query; then the newest.
  */
-async function candidates(scope: Scope, shelf: Shelf, { agent, query = "" }: Request): Promise<Memory[]> {
-  const budget = scope.team.context_memories;
+async function candidates(
+  context: TeamContext,
+  shelf: MemoryNamespace,
+  { agent, query = "" }: Request,
+): Promise<Memory[]> {
+  const budget = context.team.context_memories;
   const count = budget + READ.spare;
   const lanes = lanesOf(agent);
-  const onShelf = scope.tx.selectFrom("memories").where("shelf", "=", shelf.id);
+  const inNamespace = context.tx.selectFrom("memories").where("shelf", "=", shelf.id);
   const newest: Memory[] = [];
   for (const lane of lanes)
     newest.push(
-      ...(await onShelf.selectAll().where("lane", "=", lane).orderBy("position", "desc").limit(count).execute()),
+      ...(await inNamespace.selectAll().where("lane", "=", lane).orderBy("position", "desc").limit(count).execute()),
     );
   if (newest.length === 0) return [];
-  const relevant = await readRanked(onShelf, await matching(scope, shelf, lanes, query, READ.depth), count);
+  const relevant = await readRanked(inNamespace, await matching(context, shelf, lanes, query, READ.depth), count);
   const isCore = (memory: Memory) => memory.type === "core_context";
   newest.sort((a, b) => Number(isCore(b)) - Number(isCore(a)) || b.position - a.position);
   const all = distinct([...relevant, ...newest]);
@@ -101,14 +105,18 @@ async function candidates(scope: Scope, shelf: Shelf, { agent, query = "" }: Req
 }
 
 /** The memories that the rules keep out, of those that match the query best and those that are newest. */
-async function ineligibleMemories(scope: Scope, shelf: Shelf, { agent, query = "" }: Request): Promise<Omission[]> {
-  const onShelf = scope.tx.selectFrom("memories").where("shelf", "=", shelf.id);
+async function ineligibleMemories(
+  context: TeamContext,
+  shelf: MemoryNamespace,
+  { agent, query = "" }: Request,
+): Promise<Omission[]> {
+  const inNamespace = context.tx.selectFrom("memories").where("shelf", "=", shelf.id);
   const relevant = await readRanked(
-    onShelf,
-    await matching(scope, shelf, ["agent", "team"], query, READ.relevantOmissions),
+    inNamespace,
+    await matching(context, shelf, ["agent", "team"], query, READ.relevantOmissions),
     READ.relevantOmissions,
   );
-  const recent = await onShelf.selectAll().orderBy("position", "desc").limit(READ.recentOmissions).execute();
+  const recent = await inNamespace.selectAll().orderBy("position", "desc").limit(READ.recentOmissions).execute();
   return distinct([...relevant, ...recent]).flatMap((memory) => {
     const reason = whyIneligible(memory, memory.agent === agent);
     return reason ? { kind: "memory", id: memory.id, reason } : [];
@@ -135,7 +143,7 @@ const latestPending = prepared((db, teamId: string) =>
     .limit(sql.lit(READ.recentOmissions)),
 );
 
-async function ineligibleDecisions({ tx, team }: Scope): Promise<Omission[]> {
+async function ineligibleDecisions({ tx, team }: TeamContext): Promise<Omission[]> {
   const [decisions, pending] = await Promise.all([latestDecisions(tx, team.id), latestPending(tx, team.id)]);
   return [
     ...decisions.flatMap((decision): Omission[] => {
@@ -147,15 +155,15 @@ async function ineligibleDecisions({ tx, team }: Scope): Promise<Omission[]> {
 }
 
 /** Chooses what an agent is told: the boundaries, then the work session, then memories, within the team's budget. */
-export async function compileContext(scope: Scope, request: Request): Promise<Context> {
-  const { team } = scope;
+export async function compileContext(context: TeamContext, request: Request): Promise<Context> {
+  const { team } = context;
   const [boundaries, session, shelf, decisions] = await Promise.all([
-    boundariesOf(scope),
-    openWorkSession(scope),
-    findShelf(scope, sharedShelf(scope)),
-    ineligibleDecisions(scope),
+    boundariesOf(context),
+    openWorkSession(context),
+    findNamespace(context, sharedNamespace(context)),
+    ineligibleDecisions(context),
   ]);
-  const memories = shelf ? await candidates(scope, shelf, request) : [];
+  const memories = shelf ? await candidates(context, shelf, request) : [];
 
   const notes: Note[] = [];
   const omitted = boundaries.titles.map(({ id }): Omission => ({ kind: "decision", id, reason: "title-only" }));
@@ -172,7 +180,7 @@ export async function compileContext(scope: Scope, request: Request): Promise<Co
       if (kind === "memory") places--;
     }
   }
-  omitted.push(...decisions, ...(shelf ? await ineligibleMemories(scope, shelf, request) : []));
+  omitted.push(...decisions, ...(shelf ? await ineligibleMemories(context, shelf, request) : []));
   return { boundaries, notes, omitted };
 }
 

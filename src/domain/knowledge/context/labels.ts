@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { groupBy } from "../../../core/lists.ts";
 import { clip } from "../../../core/text.ts";
 import type { OmissionReason, RecordKind } from "../../../core/vocabulary.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 
 const sources = {
   decision: { table: "decisions", column: "title" },
@@ -13,7 +13,7 @@ const sources = {
 
 /** Adds a few words to each record of a receipt, so that a person can tell them apart. */
 export async function withLabels<Item extends { kind: RecordKind; id: string; reason?: OmissionReason }>(
-  { tx }: Scope,
+  { tx }: TeamContext,
   records: Item[],
 ): Promise<(Item & { label: string })[]> {
   const labels = new Map<string, string>();

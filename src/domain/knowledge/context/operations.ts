@@ -26,18 +26,18 @@ export const contextPreview = teamOperation({
     budget: z.object({ tokens: z.number(), memories: z.number() }),
     warnings: z.array(z.string()),
   }),
-  async run(scope, { agent_name, query, decisions_only: decisionsOnly }) {
-    const { team, actor } = scope;
+  async run(context, { agent_name, query, decisions_only: decisionsOnly }) {
+    const { team, actor } = context;
     const name = agent_name ?? (actor.role === "member" ? actor.name : undefined);
     if (!name) throw new Refusal("invalid", "agent_name: is required.");
-    const context = await compileContext(scope, { agent: await knownAgent(scope, name), query, decisionsOnly });
-    const { included = [], omitted = [] } = receiptOf(context);
-    const text = [boundariesText(context.boundaries), notesText(context.notes)].filter(Boolean).join("\n\n");
-    const warning = overflowWarning(scope, context.boundaries);
+    const compiled = await compileContext(context, { agent: await knownAgent(context, name), query, decisionsOnly });
+    const { included = [], omitted = [] } = receiptOf(compiled);
+    const text = [boundariesText(compiled.boundaries), notesText(compiled.notes)].filter(Boolean).join("\n\n");
+    const warning = overflowWarning(context, compiled.boundaries);
     return {
       text,
-      included: await withLabels(scope, included),
-      omitted: await withLabels(scope, omitted.map(explained)),
+      included: await withLabels(context, included),
+      omitted: await withLabels(context, omitted.map(explained)),
       tokens: tokensIn(text),
       budget: { tokens: team.context_tokens, memories: team.context_memories },
       warnings: warning ? [warning] : [],

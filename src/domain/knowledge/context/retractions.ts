@@ -1,14 +1,18 @@
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
 
 // A conversation only grows, so what it was told cannot be taken out. It can be told again, or told to let go.
 
 /** The record has changed. Whoever it is picked for next is given it afresh. */
-export const outdate = ({ tx }: Scope, id: string) =>
+export const markBriefingStale = ({ tx }: TeamContext, id: string) =>
   tx.updateTable("briefings").set({ turn_id: null }).where("record_id", "=", id).execute();
 
 /** The member's conversation was summarised or lost, and holds only what has been restated. */
-export async function forgetBriefings({ tx, team }: Scope, member: string, restated: string[] = []): Promise<void> {
+export async function forgetBriefings(
+  { tx, team }: TeamContext,
+  member: string,
+  restated: string[] = [],
+): Promise<void> {
   const query = tx
     .updateTable("briefings")
     .set({ turn_id: null })
@@ -19,12 +23,12 @@ export async function forgetBriefings({ tx, team }: Scope, member: string, resta
 
 /** Tells the members who were given a record, quietly, that it no longer holds. */
 export async function retract(
-  scope: Scope,
+  context: TeamContext,
   id: string,
   text: string,
   affects = (_member: string) => true,
 ): Promise<void> {
-  const { tx } = scope;
+  const { tx } = context;
   for (const { member } of await tx
     .selectFrom("briefings")
     .select("member")
@@ -33,6 +37,6 @@ export async function retract(
     .execute()) {
     if (!affects(member)) continue;
     await tx.deleteFrom("briefings").where("record_id", "=", id).where("member", "=", member).execute();
-    await notify(scope, { to: member, text });
+    await notify(context, { to: member, text });
   }
 }

@@ -4,43 +4,47 @@ import { Refusal } from "../../../core/errors.ts";
 import { nameKey, quote } from "../../../core/text.ts";
 import { entryStatuses, entryTypes, provenances } from "../../../core/vocabulary.ts";
 import type { Row } from "../../../store/tables.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { checkRevision } from "../revisions.ts";
 
 export type Entry = Row<"proposals">;
 
-export const entriesOf = ({ tx, team }: Scope) => tx.selectFrom("proposals").where("team_id", "=", team.id);
+export const entriesOf = ({ tx, team }: TeamContext) => tx.selectFrom("proposals").where("team_id", "=", team.id);
 
-export const pendingEntries = (scope: Scope) =>
-  entriesOf(scope).where("status", "=", "pending").where("hold", "is", null);
+export const pendingEntries = (context: TeamContext) =>
+  entriesOf(context).where("status", "=", "pending").where("hold", "is", null);
 
-export async function countPendingEntries(scope: Scope): Promise<number> {
-  const query = pendingEntries(scope).select((eb) => eb.fn.countAll<number>().as("count"));
+export async function countPendingEntries(context: TeamContext): Promise<number> {
+  const query = pendingEntries(context).select((eb) => eb.fn.countAll<number>().as("count"));
   return (await query.executeTakeFirstOrThrow()).count;
 }
 
 /** By id or by slug. A held entry is reached only through the approvals inbox. */
-export async function entryById(scope: Scope, id: string): Promise<Entry> {
-  const entries = entriesOf(scope).selectAll().where("hold", "is", null);
+export async function entryById(context: TeamContext, id: string): Promise<Entry> {
+  const entries = entriesOf(context).selectAll().where("hold", "is", null);
   const entry =
     (await entries.where("id", "=", id).executeTakeFirst()) ??
     (await entries.where("slug", "=", nameKey(id)).executeTakeFirst());
   if (!entry)
-    throw new Refusal("not-found", `No proposal ${quote(id)} in ${scope.team.name}. See decision_inbox_list.`);
+    throw new Refusal("not-found", `No proposal ${quote(id)} in ${context.team.name}. See decision_inbox_list.`);
   return entry;
 }
 
-export async function pendingEntry(scope: Scope, id: string, expectedRevision: number | undefined): Promise<Entry> {
-  const entry = await entryById(scope, id);
+export async function pendingEntry(
+  context: TeamContext,
+  id: string,
+  expectedRevision: number | undefined,
+): Promise<Entry> {
+  const entry = await entryById(context, id);
   if (entry.status !== "pending")
     throw new Refusal("conflict", `${entry.slug} was already ${entry.status} by ${entry.closed_by}.`);
   checkRevision(entry, expectedRevision);
   return entry;
 }
 
-export async function updateEntry(scope: Scope, id: string, change: Partial<Entry>): Promise<Entry> {
-  scope.announce("proposal.updated", { id });
-  return scope.tx.updateTable("proposals").set(change).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
+export async function updateEntry(context: TeamContext, id: string, change: Partial<Entry>): Promise<Entry> {
+  context.emit("proposal.updated", { id });
+  return context.tx.updateTable("proposals").set(change).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
 }
 
 export const entryView = z.object({

@@ -6,14 +6,14 @@ import { quote, slugify } from "../../../core/text.ts";
 import type { DecisionType, EntryType } from "../../../core/vocabulary.ts";
 import { entryStatuses, entryTypes } from "../../../core/vocabulary.ts";
 import { mentions } from "../../../store/text-match.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { everyone, ownerAndMembers, reviewers, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { topicFor } from "../../messaging/topics.ts";
 import { findMember } from "../../teams/members.ts";
 import { agentFor, authorOf, spellingOf } from "../authorship.ts";
-import { vet, vetOrRefuse } from "../held-records.ts";
+import { screenOrRefuse, screenRecord } from "../held-records.ts";
 import { checkReviewer } from "../reviewers.ts";
 import type { Entry } from "./entries.ts";
 import { entriesOf, entryById, entryView, pendingEntry, updateEntry, viewEntry } from "./entries.ts";
@@ -45,8 +45,8 @@ const submission = <Name extends string>(name: Name, reach: "turn" | "mcp", desc
       rationale: z.string().optional(),
     }),
     output: entryView,
-    async run(scope, { agent_name, slug, type, content, title = slug.replace(/[-_]+/g, " "), rationale }) {
-      const { actor } = scope;
+    async run(context, { agent_name, slug, type, content, title = slug.replace(/[-_]+/g, " "), rationale }) {
+      const { actor } = context;
       const author = authorOf(actor);
       const entry = {
         slug: slugify(slug),
@@ -56,11 +56,16 @@ const submission = <Name extends string>(name: Name, reach: "turn" | "mcp", desc
         content,
         rationale: rationale || null,
         provenance: author.provenance,
-        agent: await agentFor(scope, agent_name),
-        topic: actor.role === "member" && actor.turnId ? await topicFor(scope, actor, undefined) : undefined,
+        agent: await agentFor(context, agent_name),
+        topic: actor.role === "member" && actor.turnId ? await topicFor(context, actor, undefined) : undefined,
       };
-      const suspicion = vet(scope, author, "The proposal", [title, content, rationale, slug.replace(/[-_]+/g, " ")]);
-      return viewEntry(await submitEntry(scope, entry, suspicion));
+      const suspicion = screenRecord(context, author, "The proposal", [
+        title,
+        content,
+        rationale,
+        slug.replace(/[-_]+/g, " "),
+      ]);
+      return viewEntry(await submitEntry(context, entry, suspicion));
     },
   });
 
@@ -87,10 +92,10 @@ export const decisionInboxList = teamOperation({
     ...pageInput,
   }),
   output: pageOf(entryView),
-  async run(scope, input) {
-    let query = entriesOf(scope).selectAll().where("hold", "is", null);
+  async run(context, input) {
+    let query = entriesOf(context).selectAll().where("hold", "is", null);
     if (input.query) query = query.where(mentions(["title", "content"], input.query));
-    if (input.agent) query = query.where("agent", "=", await spellingOf(scope, input.agent));
+    if (input.agent) query = query.where("agent", "=", await spellingOf(context, input.agent));
     if (input.type) query = query.where("type", "=", input.type);
     if (input.status !== "all") query = query.where("status", "=", input.status);
     return mapPage(await readPage(query, "id", input), viewEntry);
@@ -105,16 +110,16 @@ export const decisionInboxGet = teamOperation({
   effect: "reads",
   input: z.object({ entry_id }),
   output: entryView,
-  run: async (scope, { entry_id }) => viewEntry(await entryById(scope, entry_id)),
+  run: async (context, { entry_id }) => viewEntry(await entryById(context, entry_id)),
 });
 
-async function closeEntry(scope: Scope & { actor: Actor }, entry: Entry, outcome: Partial<Entry>) {
-  const by = nameOf(scope.actor);
-  const closed = await updateEntry(scope, entry.id, { ...outcome, closed_by: by, closed_at: scope.now });
-  if (entry.agent !== by && (await findMember(scope, entry.agent))?.retired_at === null) {
+async function closeEntry(context: TeamContext & { actor: Actor }, entry: Entry, outcome: Partial<Entry>) {
+  const by = nameOf(context.actor);
+  const closed = await updateEntry(context, entry.id, { ...outcome, closed_by: by, closed_at: context.now });
+  if (entry.agent !== by && (await findMember(context, entry.agent))?.retired_at === null) {
     const fate = closed.decision_id ? `merged as ${closed.decision_id}` : "rejected";
     const text = `Your proposal ${entry.slug} was ${fate} by ${by}.${closed.reason ? ` Reason: ${quote(closed.reason)}` : ""}`;
-    await notify(scope, { to: entry.agent, topic: entry.topic ?? undefined, text });
+    await notify(context, { to: entry.agent, topic: entry.topic ?? undefined, text });
   }
   return viewEntry(closed);
 }
@@ -131,17 +136,17 @@ export const decisionInboxMerge = teamOperation({
     expected_revision,
   }),
   output: entryView,
-  async run(scope, input) {
-    const entry = await pendingEntry(scope, input.entry_id, input.expected_revision);
+  async run(context, input) {
+    const entry = await pendingEntry(context, input.entry_id, input.expected_revision);
     const { agent, title, content, rationale, provenance, topic, contract_id } = entry;
     const type = decisionTypeOf(input.type ?? entry.type);
     const earlierVersions = contract_id
-      ? await decisionsOf(scope).where("contract_id", "=", contract_id).where("status", "=", "active").execute()
+      ? await decisionsOf(context).where("contract_id", "=", contract_id).where("status", "=", "active").execute()
       : [];
     const replaced = earlierVersions.filter(({ id }) => id !== input.supersedes_id);
-    if (input.supersedes_id) replaced.push(await decisionById(scope, input.supersedes_id));
-    checkReviewer(scope, entry.type, type, ...replaced.map((old) => old.type));
-    const decision = await enterDecision(scope, {
+    if (input.supersedes_id) replaced.push(await decisionById(context, input.supersedes_id));
+    checkReviewer(context, entry.type, type, ...replaced.map((old) => old.type));
+    const decision = await enterDecision(context, {
       agent,
       type,
       title,
@@ -151,10 +156,10 @@ export const decisionInboxMerge = teamOperation({
       topic,
       contract_id,
       entry_id: entry.id,
-      approved_by: nameOf(scope.actor),
+      approved_by: nameOf(context.actor),
     });
-    for (const old of replaced) await supersede(scope, old, decision);
-    return closeEntry(scope, entry, { status: "merged", decision_id: decision.id });
+    for (const old of replaced) await supersede(context, old, decision);
+    return closeEntry(context, entry, { status: "merged", decision_id: decision.id });
   },
 });
 
@@ -165,10 +170,10 @@ export const decisionInboxReject = teamOperation({
   reach: "coordinator",
   input: z.object({ entry_id, reason: z.string().max(8000).optional(), expected_revision }),
   output: entryView,
-  async run(scope, { entry_id, reason, expected_revision }) {
-    const entry = await pendingEntry(scope, entry_id, expected_revision);
-    checkReviewer(scope, entry.type);
-    vetOrRefuse(scope, authorOf(scope.actor), "The reason", [reason]);
-    return closeEntry(scope, entry, { status: "rejected", reason: reason || null });
+  async run(context, { entry_id, reason, expected_revision }) {
+    const entry = await pendingEntry(context, entry_id, expected_revision);
+    checkReviewer(context, entry.type);
+    screenOrRefuse(context, authorOf(context.actor), "The reason", [reason]);
+    return closeEntry(context, entry, { status: "rejected", reason: reason || null });
   },
 });

@@ -7,7 +7,7 @@ import { mentions } from "../../../store/text-match.ts";
 import { everyone, reviewers, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { agentFor, authorOf, spellingOf } from "../authorship.ts";
-import { vetOrRefuse } from "../held-records.ts";
+import { screenOrRefuse } from "../held-records.ts";
 import { checkReviewer } from "../reviewers.ts";
 import { changed, checkRevision, revisionsOf } from "../revisions.ts";
 import type { Decision } from "./ledger.ts";
@@ -42,13 +42,13 @@ export const decisionCreate = teamOperation({
     supersedes_id: field.optionalLine.describe("The decision that it replaces."),
   }),
   output: decisionView,
-  async run(scope, { agent_name, type, title, content, rationale, supersedes_id }) {
-    const author = authorOf(scope.actor);
-    const old = supersedes_id ? await decisionById(scope, supersedes_id) : undefined;
-    checkReviewer(scope, type, old?.type ?? type);
-    vetOrRefuse(scope, author, "The decision", [title, content, rationale]);
-    const decision = await enterDecision(scope, {
-      agent: await agentFor(scope, agent_name),
+  async run(context, { agent_name, type, title, content, rationale, supersedes_id }) {
+    const author = authorOf(context.actor);
+    const old = supersedes_id ? await decisionById(context, supersedes_id) : undefined;
+    checkReviewer(context, type, old?.type ?? type);
+    screenOrRefuse(context, author, "The decision", [title, content, rationale]);
+    const decision = await enterDecision(context, {
+      agent: await agentFor(context, agent_name),
       type,
       title,
       content,
@@ -56,7 +56,7 @@ export const decisionCreate = teamOperation({
       provenance: author.provenance,
       approved_by: author.name,
     });
-    if (old) await supersede(scope, old, decision);
+    if (old) await supersede(context, old, decision);
     return viewDecision(decision);
   },
 });
@@ -78,11 +78,11 @@ export const decisionList = teamOperation({
     ...pageInput,
   }),
   output: pageOf(decisionView),
-  async run(scope, input) {
-    let query = decisionsOf(scope);
+  async run(context, input) {
+    let query = decisionsOf(context);
     if (input.query) query = query.where(mentions(["title", "content"], input.query));
     if (input.type) query = query.where("type", "=", input.type);
-    if (input.agent) query = query.where("agent", "=", await spellingOf(scope, input.agent));
+    if (input.agent) query = query.where("agent", "=", await spellingOf(context, input.agent));
     if (input.status !== "all") query = query.where("status", "=", input.status);
     if (input.trust_state) query = query.where("trust", "=", input.trust_state);
     return mapPage(await readPage(query, "id", input, input.latest ? "desc" : "asc"), viewDecision);
@@ -97,10 +97,13 @@ export const decisionGet = teamOperation({
   effect: "reads",
   input: z.object({ decision_id }),
   output: decisionView.extend({ supersedes: z.array(z.object({ id: z.string(), title: z.string() })) }),
-  async run(scope, { decision_id }) {
-    const replaced = scope.tx.selectFrom("decisions").select(["id", "title"]).where("superseded_by", "=", decision_id);
+  async run(context, { decision_id }) {
+    const replaced = context.tx
+      .selectFrom("decisions")
+      .select(["id", "title"])
+      .where("superseded_by", "=", decision_id);
     return {
-      ...viewDecision(await decisionById(scope, decision_id)),
+      ...viewDecision(await decisionById(context, decision_id)),
       supersedes: await replaced.orderBy("id").execute(),
     };
   },
@@ -113,8 +116,8 @@ export const decisionRevisions = teamOperation({
   effect: "reads",
   input: z.object({ decision_id, ...pageInput }),
   output: pageOf(decisionView),
-  run: async (scope, input) =>
-    mapPage(await revisionsOf(scope, await decisionById(scope, input.decision_id), input), viewDecision),
+  run: async (context, input) =>
+    mapPage(await revisionsOf(context, await decisionById(context, input.decision_id), input), viewDecision),
 });
 
 export const decisionUpdate = teamOperation({
@@ -133,23 +136,23 @@ export const decisionUpdate = teamOperation({
     expected_revision: field.count.optional(),
   }),
   output: decisionView,
-  async run(scope, { decision_id, title, content, rationale, superseded_by_id, expected_revision, ...input }) {
-    const decision = await decisionById(scope, decision_id);
-    checkReviewer(scope, decision.type);
+  async run(context, { decision_id, title, content, rationale, superseded_by_id, expected_revision, ...input }) {
+    const decision = await decisionById(context, decision_id);
+    checkReviewer(context, decision.type);
     checkRevision(decision, expected_revision);
-    vetOrRefuse(scope, authorOf(scope.actor), "The decision", [title, content, rationale]);
+    screenOrRefuse(context, authorOf(context.actor), "The decision", [title, content, rationale]);
     const status = input.status ?? (superseded_by_id ? "superseded" : undefined);
     if (superseded_by_id && status === "active")
       throw new Refusal("invalid", "superseded_by_id: an active decision has no successor.");
-    if (superseded_by_id) await checkSuccessor(scope, decision, superseded_by_id);
+    if (superseded_by_id) await checkSuccessor(context, decision, superseded_by_id);
     const wording = { title, content, rationale: rationale === "" ? null : rationale };
     const answersForIt = decision.trust === "approved" && changed<Decision>(decision, wording);
     return viewDecision(
-      await reviseDecision(scope, decision, {
+      await reviseDecision(context, decision, {
         ...wording,
         status,
         superseded_by: status === "active" ? null : superseded_by_id,
-        approved_by: answersForIt ? nameOf(scope.actor) : undefined,
+        approved_by: answersForIt ? nameOf(context.actor) : undefined,
       }),
     );
   },
@@ -162,14 +165,14 @@ export const decisionApprove = teamOperation({
   reach: "coordinator",
   input: z.object({ decision_id, type: type.optional(), expected_revision: field.count.optional() }),
   output: decisionView,
-  async run(scope, { decision_id, expected_revision, ...input }) {
-    const decision = await decisionById(scope, decision_id);
+  async run(context, { decision_id, expected_revision, ...input }) {
+    const decision = await decisionById(context, decision_id);
     const { type = decision.type } = input;
-    checkReviewer(scope, decision.type, type);
+    checkReviewer(context, decision.type, type);
     checkRevision(decision, expected_revision);
     if (decision.trust === "approved" && type === decision.type) return viewDecision(decision);
     return viewDecision(
-      await reviseDecision(scope, decision, { type, trust: "approved", approved_by: nameOf(scope.actor) }),
+      await reviseDecision(context, decision, { type, trust: "approved", approved_by: nameOf(context.actor) }),
     );
   },
 });

@@ -5,7 +5,7 @@ import { newId } from "../../../core/id.ts";
 import { quote } from "../../../core/text.ts";
 import { decisionStatuses, decisionTypes, provenances, trustStates } from "../../../core/vocabulary.ts";
 import type { Row } from "../../../store/tables.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { warnOfOverflow } from "../context/boundaries.ts";
 import { whyNotBoundary } from "../context/eligibility.ts";
@@ -13,12 +13,12 @@ import { changed, keepRevision } from "../revisions.ts";
 
 export type Decision = Row<"decisions">;
 
-export const decisionsOf = ({ tx, team }: Scope) =>
+export const decisionsOf = ({ tx, team }: TeamContext) =>
   tx.selectFrom("decisions").selectAll().where("team_id", "=", team.id);
 
-export async function decisionById(scope: Scope, id: string): Promise<Decision> {
-  const decision = await decisionsOf(scope).where("id", "=", id).executeTakeFirst();
-  if (!decision) throw new Refusal("not-found", `No decision ${quote(id)} in ${scope.team.name}. See decision_list.`);
+export async function decisionById(context: TeamContext, id: string): Promise<Decision> {
+  const decision = await decisionsOf(context).where("id", "=", id).executeTakeFirst();
+  if (!decision) throw new Refusal("not-found", `No decision ${quote(id)} in ${context.team.name}. See decision_list.`);
   return decision;
 }
 
@@ -26,8 +26,8 @@ type NewDecision = Pick<Decision, "agent" | "type" | "title" | "content" | "rati
   Partial<Pick<Decision, "status" | "entry_id" | "topic" | "contract_id" | "created_at">>;
 
 /** A decision that nobody has approved is legacy. */
-export async function enterDecision(scope: Scope, draft: NewDecision): Promise<Decision> {
-  const { tx, team, now } = scope;
+export async function enterDecision(context: TeamContext, draft: NewDecision): Promise<Decision> {
+  const { tx, team, now } = context;
   const decision = await tx
     .insertInto("decisions")
     .values({
@@ -42,8 +42,8 @@ export async function enterDecision(scope: Scope, draft: NewDecision): Promise<D
     })
     .returningAll()
     .executeTakeFirstOrThrow();
-  if (!whyNotBoundary(decision)) await warnOfOverflow(scope);
-  scope.announce("decision.updated", { id: decision.id });
+  if (!whyNotBoundary(decision)) await warnOfOverflow(context);
+  context.emit("decision.updated", { id: decision.id });
   return decision;
 }
 
@@ -55,30 +55,35 @@ function newsOf(before: Decision, after: Decision): string | undefined {
   return after.content === before.content ? undefined : "was reworded. Follow the new text";
 }
 
-export async function reviseDecision(scope: Scope, before: Decision, change: Partial<Decision>): Promise<Decision> {
+export async function reviseDecision(
+  context: TeamContext,
+  before: Decision,
+  change: Partial<Decision>,
+): Promise<Decision> {
   const edited = changed(before, change);
   if (!edited) return before;
-  const after = { ...edited, revision: before.revision + 1, updated_at: scope.now };
-  await keepRevision(scope, before);
-  await scope.tx.updateTable("decisions").set(after).where("id", "=", before.id).execute();
+  const after = { ...edited, revision: before.revision + 1, updated_at: context.now };
+  await keepRevision(context, before);
+  await context.tx.updateTable("decisions").set(after).where("id", "=", before.id).execute();
   // A member's conversation may still be building on the old boundary, though its instructions have dropped it.
   const news = newsOf(before, after);
-  if (news) await notify(scope, { kind: "decision", text: `Decision ${before.id}, ${quote(before.title)}, ${news}.` });
-  if (!whyNotBoundary(before) || !whyNotBoundary(after)) await warnOfOverflow(scope);
-  scope.announce("decision.updated", { id: before.id });
+  if (news)
+    await notify(context, { kind: "decision", text: `Decision ${before.id}, ${quote(before.title)}, ${news}.` });
+  if (!whyNotBoundary(before) || !whyNotBoundary(after)) await warnOfOverflow(context);
+  context.emit("decision.updated", { id: before.id });
   return after;
 }
 
 /** Refuses a successor that is the decision itself, or that it has replaced, however indirectly. */
-export async function checkSuccessor(scope: Scope, decision: Decision, successorId: string): Promise<void> {
-  for (let id: string | null = successorId; id !== null; id = (await decisionById(scope, id)).superseded_by) {
+export async function checkSuccessor(context: TeamContext, decision: Decision, successorId: string): Promise<void> {
+  for (let id: string | null = successorId; id !== null; id = (await decisionById(context, id)).superseded_by) {
     if (id === decision.id)
       throw new Refusal("conflict", `${successorId} cannot supersede ${decision.id}: that would make a cycle.`);
   }
 }
 
-export const supersede = (scope: Scope, old: Decision, by: Decision) =>
-  reviseDecision(scope, old, { status: "superseded", superseded_by: by.id });
+export const supersede = (context: TeamContext, old: Decision, by: Decision) =>
+  reviseDecision(context, old, { status: "superseded", superseded_by: by.id });
 
 export const decisionView = z.object({
   id: z.string(),

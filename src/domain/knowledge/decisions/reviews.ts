@@ -1,7 +1,7 @@
 import { COORDINATOR, SCRIBE } from "../../../core/actor.ts";
 import { listOf, quote } from "../../../core/text.ts";
 import { entryTypes } from "../../../core/vocabulary.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { coordinatorMayReview } from "../reviewers.ts";
 import { pendingEntries } from "./entries.ts";
@@ -9,7 +9,7 @@ import { pendingEntries } from "./entries.ts";
 /** The most that one turn is asked to go through. The rest follows at the next rest. */
 const AT_ONCE = { topics: 5, proposals: 20 };
 
-export async function noteFinished({ tx, team }: Scope, topic: string): Promise<void> {
+export async function noteFinished({ tx, team }: TeamContext, topic: string): Promise<void> {
   if (!team.auto_review) return;
   await tx
     .insertInto("finished_topics")
@@ -18,8 +18,8 @@ export async function noteFinished({ tx, team }: Scope, topic: string): Promise<
     .execute();
 }
 
-async function briefScribe(scope: Scope): Promise<boolean> {
-  const { tx, team } = scope;
+async function briefScribe(context: TeamContext): Promise<boolean> {
+  const { tx, team } = context;
   const finished = await tx
     .selectFrom("finished_topics")
     .select("topic")
@@ -30,15 +30,15 @@ async function briefScribe(scope: Scope): Promise<boolean> {
   for (const { topic } of finished) {
     await tx.deleteFrom("finished_topics").where("team_id", "=", team.id).where("topic", "=", topic).execute();
     const text = `The topic ${quote(topic)} is finished. Read it, and propose what is worth keeping with decision_inbox_submit.`;
-    await notify(scope, { to: SCRIBE, wakes: [SCRIBE], topic, text });
+    await notify(context, { to: SCRIBE, wakes: [SCRIBE], topic, text });
   }
   return finished.length > 0;
 }
 
-async function briefCoordinator(scope: Scope): Promise<void> {
-  const types = entryTypes.filter((type) => coordinatorMayReview(scope.team.reviewer, type));
+async function briefCoordinator(context: TeamContext): Promise<void> {
+  const types = entryTypes.filter((type) => coordinatorMayReview(context.team.reviewer, type));
   if (types.length === 0) return;
-  const fresh = pendingEntries(scope)
+  const fresh = pendingEntries(context)
     .select("id")
     .where("offered", "=", 0)
     .where("type", "in", types)
@@ -48,14 +48,14 @@ async function briefCoordinator(scope: Scope): Promise<void> {
     ({ id }) => id,
   );
   if (ids.length === 0) return;
-  await scope.tx.updateTable("proposals").set({ offered: 1 }).where("id", "in", ids).execute();
+  await context.tx.updateTable("proposals").set({ offered: 1 }).where("id", "in", ids).execute();
   const text = `New in the decision inbox: ${listOf(ids)}. Read them with decision_inbox_list, then merge or reject each.`;
-  await notify(scope, { to: COORDINATOR, wakes: [COORDINATOR], text });
+  await notify(context, { to: COORDINATOR, wakes: [COORDINATOR], text });
 }
 
 /** For a team at rest. The Scribe goes first, so that the Coordinator reviews its proposals with the others. */
-export async function handOutReviews(scope: Scope, canWork: (name: string) => boolean): Promise<void> {
-  if (!scope.team.auto_review) return;
-  if (canWork(SCRIBE) && (await briefScribe(scope))) return;
-  if (canWork(COORDINATOR)) await briefCoordinator(scope);
+export async function handOutReviews(context: TeamContext, canWork: (name: string) => boolean): Promise<void> {
+  if (!context.team.auto_review) return;
+  if (canWork(SCRIBE) && (await briefScribe(context))) return;
+  if (canWork(COORDINATOR)) await briefCoordinator(context);
 }

@@ -1,7 +1,7 @@
 import { OPERATOR } from "../../../core/actor.ts";
 import { newId } from "../../../core/id.ts";
 import { slugify } from "../../../core/text.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { parkHeldRecord } from "../held-records.ts";
 import { changed } from "../revisions.ts";
@@ -17,18 +17,18 @@ export interface Submission
 }
 
 /** `slug`, then `slug--agent`, then `slug--agent--2` and so on. */
-async function freeSlug(scope: Scope, slug: string, agent: string): Promise<string> {
+async function freeSlug(context: TeamContext, slug: string, agent: string): Promise<string> {
   const derived = `${slug}--${slugify(agent)}`;
   for (let nth = 0; ; nth++) {
     const candidate = [slug, derived][nth] ?? `${derived}--${nth}`;
-    if (!(await entriesOf(scope).select("id").where("slug", "=", candidate).executeTakeFirst())) return candidate;
+    if (!(await entriesOf(context).select("id").where("slug", "=", candidate).executeTakeFirst())) return candidate;
   }
 }
 
 /** An agent's retry updates its pending entry. A closed one stays closed: only a new text makes a new entry. */
-export async function submitEntry(scope: Scope, submission: Submission, suspicion?: string): Promise<Entry> {
+export async function submitEntry(context: TeamContext, submission: Submission, suspicion?: string): Promise<Entry> {
   const { agent, slug, handle = slug, type, title, content, rationale, provenance } = submission;
-  const own = entriesOf(scope).selectAll().where("agent", "=", agent);
+  const own = entriesOf(context).selectAll().where("agent", "=", agent);
   const earlier = [
     ...(await own.where("handle", "=", handle).execute()),
     ...(await own.where("slug", "=", handle).execute()),
@@ -36,40 +36,42 @@ export async function submitEntry(scope: Scope, submission: Submission, suspicio
   const pending = earlier.find((entry) => entry.status === "pending" && entry.hold === null);
   if (pending && !suspicion) {
     const edited = changed(pending, { type, title, content, rationale });
-    return edited ? updateEntry(scope, pending.id, { ...edited, provenance, revision: pending.revision + 1 }) : pending;
+    return edited
+      ? updateEntry(context, pending.id, { ...edited, provenance, revision: pending.revision + 1 })
+      : pending;
   }
   const same = earlier.find((entry) => entry.content === content && (entry.hold !== null) === Boolean(suspicion));
   if (same) return same;
-  const entry = await scope.tx
+  const entry = await context.tx
     .insertInto("proposals")
     .values({
       ...submission,
       id: newId("prop"),
-      team_id: scope.team.id,
-      slug: await freeSlug(scope, slug, agent),
+      team_id: context.team.id,
+      slug: await freeSlug(context, slug, agent),
       handle,
       status: "pending",
       hold: suspicion ? "held" : null,
       revision: 1,
       offered: 0,
-      created_at: scope.now,
+      created_at: context.now,
     })
     .returningAll()
     .executeTakeFirstOrThrow();
   if (suspicion)
     await parkHeldRecord(
-      scope,
+      context,
       { kind: "proposal", id: entry.id, agent, texts: [title, content, rationale] },
       suspicion,
     );
-  scope.announce("proposal.updated", { id: entry.id });
+  context.emit("proposal.updated", { id: entry.id });
   return entry;
 }
 
-export async function settleHeldEntry(scope: Scope, id: string, released: boolean): Promise<void> {
-  const discarded = { hold: "discarded", status: "rejected", closed_by: OPERATOR, closed_at: scope.now } as const;
-  const { agent } = await updateEntry(scope, id, released ? { hold: null } : discarded);
-  await notify(scope, {
+export async function settleHeldEntry(context: TeamContext, id: string, released: boolean): Promise<void> {
+  const discarded = { hold: "discarded", status: "rejected", closed_by: OPERATOR, closed_at: context.now } as const;
+  const { agent } = await updateEntry(context, id, released ? { hold: null } : discarded);
+  await notify(context, {
     to: agent,
     text: `The operator ${released ? "released" : "discarded"} your held proposal ${id}.`,
   });

@@ -4,13 +4,13 @@ import { storable } from "../../../core/text.ts";
 import type { Importance, MemoryScope, MemoryType } from "../../../core/vocabulary.ts";
 import { flag } from "../../../store/columns.ts";
 import { insertRows } from "../../../store/prepared.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
 import type { Author } from "../authorship.ts";
 import { laneOf, lanesOf } from "../context/eligibility.ts";
 import { retract } from "../context/retractions.ts";
-import { parkHeldRecord, vet, vetOrRefuse } from "../held-records.ts";
-import { privateShelf, sharedShelf, shelfToWrite, takePosition } from "../recall/namespaces.ts";
+import { parkHeldRecord, screenOrRefuse, screenRecord } from "../held-records.ts";
+import { namespaceToWrite, privateNamespace, sharedNamespace, takePosition } from "../recall/namespaces.ts";
 import { addToIndex, isSearchable, removeFromIndex } from "../recall/term-index.ts";
 import { dropVector } from "../recall/vectors.ts";
 import { changed, keepRevision } from "../revisions.ts";
@@ -37,7 +37,7 @@ interface NewMemory extends MemoryEdit {
 const fingerprintOf = ({ scope, agent, type, content }: NewMemory | Omit<Memory, "fingerprint">) =>
   digest(JSON.stringify([scope, agent, type, content.normalize("NFC").replace(/\s+/g, " ").trim()])).slice(0, 32);
 
-const withFingerprint = ({ tx }: Scope, shelf: number, fingerprint: string) =>
+const withFingerprint = ({ tx }: TeamContext, shelf: number, fingerprint: string) =>
   tx
     .selectFrom("memories")
     .selectAll()
@@ -47,22 +47,22 @@ const withFingerprint = ({ tx }: Scope, shelf: number, fingerprint: string) =>
 
 const textsOf = ({ content, kind, tags }: MemoryEdit) => [content, kind, tags?.join(" ")];
 
-export async function recordMemory(scope: Scope, author: Author, draft: NewMemory): Promise<Memory> {
-  const { tx, team, now } = scope;
+export async function recordMemory(context: TeamContext, author: Author, draft: NewMemory): Promise<Memory> {
+  const { tx, team, now } = context;
   const texts = [...textsOf(draft), draft.sessionId];
-  const suspicion = vet(scope, author, "The memory", texts);
-  const shelf = await shelfToWrite(
-    scope,
-    draft.scope === "private" ? await privateShelf(scope, draft.agent) : sharedShelf(scope),
+  const suspicion = screenRecord(context, author, "The memory", texts);
+  const shelf = await namespaceToWrite(
+    context,
+    draft.scope === "private" ? await privateNamespace(context, draft.agent) : sharedNamespace(context),
   );
   const fingerprint = fingerprintOf(draft);
-  const earlier = await withFingerprint(scope, shelf.id, fingerprint);
-  if (earlier) return repeat(scope, author, earlier, draft);
+  const earlier = await withFingerprint(context, shelf.id, fingerprint);
+  if (earlier) return repeat(context, author, earlier, draft);
   const memory: Memory = {
     id: newId("mem"),
     team_id: team.id,
     shelf: shelf.id,
-    position: await takePosition(scope, shelf),
+    position: await takePosition(context, shelf),
     scope: draft.scope,
     agent: draft.agent,
     author: author.name,
@@ -86,50 +86,55 @@ export async function recordMemory(scope: Scope, author: Author, draft: NewMemor
   };
   memory.lane = laneOf(memory);
   await insertRows(tx, "memories", [memory]);
-  await addToIndex(scope, memory);
-  if (suspicion) await parkHeldRecord(scope, { kind: "memory", id: memory.id, agent: draft.agent, texts }, suspicion);
-  scope.announce("memory.updated", { id: memory.id });
+  await addToIndex(context, memory);
+  if (suspicion) await parkHeldRecord(context, { kind: "memory", id: memory.id, agent: draft.agent, texts }, suspicion);
+  context.emit("memory.updated", { id: memory.id });
   return memory;
 }
 
 /** The same text again may relabel a memory. Only the operator brings one back from the archive that way. */
 async function repeat(
-  scope: Scope,
+  context: TeamContext,
   author: Author,
   earlier: Memory,
   { kind, importance, tags }: NewMemory,
 ): Promise<Memory> {
-  const memory = author.provenance === "human" ? await archiveMemory(scope, earlier, false) : earlier;
+  const memory = author.provenance === "human" ? await archiveMemory(context, earlier, false) : earlier;
   return isSearchable(memory) && author.provenance !== "legacy"
-    ? editMemory(scope, author, memory, { kind, importance, tags })
+    ? editMemory(context, author, memory, { kind, importance, tags })
     : memory;
 }
 
 /** The one way that a stored memory changes, so that its lane, its index entries and its vector always follow. */
-async function replace(scope: Scope, before: Memory, wanted: Memory): Promise<Memory> {
+async function replace(context: TeamContext, before: Memory, wanted: Memory): Promise<Memory> {
   const after = { ...wanted, lane: laneOf(wanted) };
   const isStale = after.content !== before.content || isSearchable(after) !== isSearchable(before);
-  if (isStale) await dropVector(scope, before.id);
+  if (isStale) await dropVector(context, before.id);
   const { id, awaits_vector: _, ...columns } = after;
-  await scope.tx
+  await context.tx
     .updateTable("memories")
     .set({ ...columns, awaits_vector: isStale ? flag(isSearchable(after)) : undefined })
     .where("id", "=", id)
     .execute();
-  await removeFromIndex(scope, before);
-  await addToIndex(scope, after);
+  await removeFromIndex(context, before);
+  await addToIndex(context, after);
   const what = after.archived_at !== null ? "archived" : "changed";
   await retract(
-    scope,
+    context,
     id,
     `Memory ${id} was ${what}. Do not rely on what it said.`,
     (member) => after.content !== before.content || after.lane === null || !lanesOf(member).includes(after.lane),
   );
-  scope.announce("memory.updated", { id });
+  context.emit("memory.updated", { id });
   return after;
 }
 
-export async function editMemory(scope: Scope, author: Author, memory: Memory, edit: MemoryEdit): Promise<Memory> {
+export async function editMemory(
+  context: TeamContext,
+  author: Author,
+  memory: Memory,
+  edit: MemoryEdit,
+): Promise<Memory> {
   const { type, kind, content, importance, tags } = edit;
   const edited = changed(memory, {
     type,
@@ -140,44 +145,44 @@ export async function editMemory(scope: Scope, author: Author, memory: Memory, e
   });
   if (!edited) return memory;
   if (memory.hold) throw new Refusal("conflict", `${memory.id} is held for the operator, and cannot be edited.`);
-  vetOrRefuse(scope, author, "The memory", textsOf(edit));
+  screenOrRefuse(context, author, "The memory", textsOf(edit));
   const fingerprint = fingerprintOf(edited);
-  const twin = await withFingerprint(scope, memory.shelf, fingerprint);
+  const twin = await withFingerprint(context, memory.shelf, fingerprint);
   if (twin && twin.id !== memory.id)
     throw new Refusal("conflict", `${twin.id} already says that. Archive this one instead.`);
-  await keepRevision(scope, memory);
+  await keepRevision(context, memory);
   // An edit must not be a way around review: what was approved is not any more, and what was legacy still is.
   const standing =
     memory.trust === "legacy" ? {} : ({ trust: "pending", approved_by: null, provenance: author.provenance } as const);
-  return replace(scope, memory, {
+  return replace(context, memory, {
     ...edited,
     ...standing,
     fingerprint,
     author: author.name,
     revision: memory.revision + 1,
-    updated_at: scope.now,
+    updated_at: context.now,
   });
 }
 
-export async function approveMemory(scope: Scope, memory: Memory, approver: string): Promise<Memory> {
+export async function approveMemory(context: TeamContext, memory: Memory, approver: string): Promise<Memory> {
   if (memory.hold)
     throw new Refusal("conflict", `${memory.id} is held by the injection screen. See: troupe approvals.`);
   if (memory.scope === "private")
     throw new Refusal("conflict", `${memory.id} is a private note, which never enters a prompt.`);
   return memory.trust === "approved"
     ? memory
-    : replace(scope, memory, { ...memory, trust: "approved", approved_by: approver });
+    : replace(context, memory, { ...memory, trust: "approved", approved_by: approver });
 }
 
-export const archiveMemory = async (scope: Scope, memory: Memory, archived: boolean) =>
+export const archiveMemory = async (context: TeamContext, memory: Memory, archived: boolean) =>
   archived === (memory.archived_at !== null)
     ? memory
-    : replace(scope, memory, { ...memory, archived_at: archived ? scope.now : null });
+    : replace(context, memory, { ...memory, archived_at: archived ? context.now : null });
 
-export async function settleHeldMemory(scope: Scope, id: string, released: boolean): Promise<void> {
-  const memory = await scope.tx.selectFrom("memories").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
-  await replace(scope, memory, { ...memory, hold: released ? null : "discarded" });
-  await notify(scope, {
+export async function settleHeldMemory(context: TeamContext, id: string, released: boolean): Promise<void> {
+  const memory = await context.tx.selectFrom("memories").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
+  await replace(context, memory, { ...memory, hold: released ? null : "discarded" });
+  await notify(context, {
     to: memory.agent,
     text: `The operator ${released ? "released" : "discarded"} your held memory ${id}.`,
   });

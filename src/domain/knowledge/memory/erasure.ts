@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import { inFrame } from "../../../core/frame.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import type { ApprovalDetail } from "../../../store/tables/approvals.ts";
-import { withdraw } from "../../approvals/inbox.ts";
-import type { Scope } from "../../kernel/context.ts";
+import { withdrawApproval } from "../../approvals/inbox.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { retract } from "../context/retractions.ts";
 import { heldSubject } from "../held-records.ts";
 import { removeFromIndex, sweepIndex } from "../recall/term-index.ts";
@@ -24,7 +24,7 @@ const copies = [
 
 const escaped = (text: string) => JSON.stringify(text).slice(1, -1);
 
-async function blotOut({ tx }: Scope, text: string): Promise<void> {
+async function blotOut({ tx }: TeamContext, text: string): Promise<void> {
   const spellings = [...new Set([inFrame(text).slice(1, -1), escaped(text), text])];
   const blot = (whole: string) => spellings.reduce((rest, spelling) => rest.replaceAll(spelling, ERASED), whole);
   for (const { table, column, isJson } of copies) {
@@ -45,15 +45,15 @@ async function blotOut({ tx }: Scope, text: string): Promise<void> {
 }
 
 /** Removes a memory, its revisions and its index entries, and the copies of its text in journals and conversations. */
-export async function eraseMemory(scope: Scope, memory: Memory): Promise<void> {
-  const { tx, team } = scope;
+export async function eraseMemory(context: TeamContext, memory: Memory): Promise<void> {
+  const { tx, team } = context;
   const { id } = memory;
   const revisions = await tx.deleteFrom("revisions").where("record_id", "=", id).returning("state").execute();
-  await removeFromIndex(scope, memory);
-  await sweepIndex(scope, memory);
-  await dropVector(scope, id);
+  await removeFromIndex(context, memory);
+  await sweepIndex(context, memory);
+  await dropVector(context, id);
   await tx.deleteFrom("memories").where("id", "=", id).execute();
-  await withdraw(scope, heldSubject(id));
+  await withdrawApproval(context, heldSubject(id));
   await tx
     .updateTable("approvals")
     .set({ detail: pack<ApprovalDetail>({ about: "record", kind: "memory", id, text: ERASED }) })
@@ -65,7 +65,7 @@ export async function eraseMemory(scope: Scope, memory: Memory): Promise<void> {
   );
   // The longest first, since one revision may hold another.
   for (const text of [...texts].sort((a, b) => b.length - a.length))
-    if (text.length >= SHORTEST_TRACED) await blotOut(scope, text);
-  await retract(scope, id, `Memory ${id} was erased. Do not rely on what it said, or repeat it.`);
-  scope.announce("memory.updated", { id, erased: true });
+    if (text.length >= SHORTEST_TRACED) await blotOut(context, text);
+  await retract(context, id, `Memory ${id} was erased. Do not rely on what it said, or repeat it.`);
+  context.emit("memory.updated", { id, erased: true });
 }

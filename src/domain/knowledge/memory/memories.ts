@@ -8,12 +8,12 @@ import { quote } from "../../../core/text.ts";
 import { importances, memoryScopes, memoryTypes, provenances, trustStates } from "../../../core/vocabulary.ts";
 import type { Row, Tables } from "../../../store/tables.ts";
 import { contains } from "../../../store/text-match.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import type { Page, PageRequest } from "../../kernel/page.ts";
 import { onePage, readPage } from "../../kernel/page.ts";
 import { spellingOf } from "../authorship.ts";
-import type { Shelf } from "../recall/namespaces.ts";
-import { findShelf } from "../recall/namespaces.ts";
+import type { MemoryNamespace } from "../recall/namespaces.ts";
+import { findNamespace } from "../recall/namespaces.ts";
 
 export type Memory = Row<"memories">;
 export type MemoryQuery = SelectQueryBuilder<Tables, "memories", object>;
@@ -24,8 +24,8 @@ const tagsOf = ({ tags }: Pick<Memory, "tags">) => tags.split(",").filter(Boolea
 /** The operator in person: a private note is for its member alone, but a secret in one must be erasable. */
 export const isOwnerInPerson = (actor: Actor) => actor.role === "owner" && !actor.viaModel;
 
-export async function memoryById(scope: Scope & { actor: Actor }, id: string): Promise<Memory> {
-  const { tx, team, actor } = scope;
+export async function memoryById(context: TeamContext & { actor: Actor }, id: string): Promise<Memory> {
+  const { tx, team, actor } = context;
   const memory = await tx
     .selectFrom("memories")
     .selectAll()
@@ -48,14 +48,18 @@ export const memoryFilter = z.object({
 
 export type MemoryFilter = z.output<typeof memoryFilter> & { archived?: boolean };
 
-export async function filtered(scope: Scope, shelf: Shelf, filter: MemoryFilter): Promise<MemoryQuery> {
+export async function filtered(
+  context: TeamContext,
+  shelf: MemoryNamespace,
+  filter: MemoryFilter,
+): Promise<MemoryQuery> {
   const { agent_name, type, importance, tags, trust_state, archived } = filter;
-  let query = scope.tx
+  let query = context.tx
     .selectFrom("memories")
     .where("memories.shelf", "=", shelf.id)
     .where("hold", "is", null)
     .where("archived_at", archived ? "is not" : "is", null);
-  if (agent_name) query = query.where("agent", "=", await spellingOf(scope, agent_name));
+  if (agent_name) query = query.where("agent", "=", await spellingOf(context, agent_name));
   if (type) query = query.where("type", "=", type);
   if (importance) query = query.where("importance", "=", importance);
   if (trust_state) query = query.where("trust", "=", trust_state);
@@ -64,13 +68,13 @@ export async function filtered(scope: Scope, shelf: Shelf, filter: MemoryFilter)
 }
 
 export async function listMemories(
-  scope: Scope,
-  shelfName: string,
+  context: TeamContext,
+  namespaceName: string,
   filter: MemoryFilter,
   page: PageRequest,
 ): Promise<Page<Memory>> {
-  const shelf = await findShelf(scope, shelfName);
-  return shelf ? readPage((await filtered(scope, shelf, filter)).selectAll(), "id", page, "desc") : onePage([]);
+  const shelf = await findNamespace(context, namespaceName);
+  return shelf ? readPage((await filtered(context, shelf, filter)).selectAll(), "id", page, "desc") : onePage([]);
 }
 
 export const memoryView = z.object({

@@ -15,7 +15,7 @@ import {
 } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf } from "../../kernel/page.ts";
 import { agentFor, authorOf } from "../authorship.ts";
-import { privateShelf, sharedShelf } from "../recall/namespaces.ts";
+import { privateNamespace, sharedNamespace } from "../recall/namespaces.ts";
 import { checkReviewer } from "../reviewers.ts";
 import { checkRevision, revisionsOf } from "../revisions.ts";
 import { approveMemory, archiveMemory, editMemory, recordMemory } from "./changes.ts";
@@ -50,10 +50,10 @@ export const memoryRecord = teamOperation({
     session_id: field.optionalLine,
   }),
   output: memoryView,
-  async run(scope, { agent_name, session_id: sessionId, type, content, importance, tags }) {
-    const agent = await agentFor(scope, agent_name);
+  async run(context, { agent_name, session_id: sessionId, type, content, importance, tags }) {
+    const agent = await agentFor(context, agent_name);
     return viewMemory(
-      await recordMemory(scope, authorOf(scope.actor), {
+      await recordMemory(context, authorOf(context.actor), {
         scope: "agent",
         agent,
         type,
@@ -79,11 +79,14 @@ export const memoryList = teamOperation({
     ...pageInput,
   }),
   output: pageOf(memoryView),
-  async run(scope, input) {
-    if (!input.private) return mapPage(await listMemories(scope, sharedShelf(scope), input, input), viewMemory);
-    if (!isOwnerInPerson(scope.actor)) throw new Refusal("forbidden", "Only the owner lists private notes.");
+  async run(context, input) {
+    if (!input.private) return mapPage(await listMemories(context, sharedNamespace(context), input, input), viewMemory);
+    if (!isOwnerInPerson(context.actor)) throw new Refusal("forbidden", "Only the owner lists private notes.");
     if (!input.agent_name) throw new Refusal("invalid", "agent_name: is required for private notes.");
-    return mapPage(await listMemories(scope, await privateShelf(scope, input.agent_name), input, input), viewMemory);
+    return mapPage(
+      await listMemories(context, await privateNamespace(context, input.agent_name), input, input),
+      viewMemory,
+    );
   },
 });
 
@@ -94,8 +97,8 @@ export const memoryGet = teamOperation({
   effect: "reads",
   input: z.object({ memory_id, agent_name: field.optionalLine }),
   output: memoryView,
-  async run(scope, { memory_id, agent_name }) {
-    const memory = await memoryById(scope, memory_id);
+  async run(context, { memory_id, agent_name }) {
+    const memory = await memoryById(context, memory_id);
     if (agent_name && nameKey(agent_name) !== nameKey(memory.agent)) {
       throw new Refusal("not-found", `${memory_id} is ${memory.agent}'s memory, not ${agent_name}'s.`);
     }
@@ -110,8 +113,8 @@ export const memoryRevisions = teamOperation({
   effect: "reads",
   input: z.object({ memory_id, ...pageInput }),
   output: pageOf(memoryView),
-  run: async (scope, input) =>
-    mapPage(await revisionsOf(scope, await memoryById(scope, input.memory_id), input), viewMemory),
+  run: async (context, input) =>
+    mapPage(await revisionsOf(context, await memoryById(context, input.memory_id), input), viewMemory),
 });
 
 export const memoryUpdate = teamOperation({
@@ -129,11 +132,11 @@ export const memoryUpdate = teamOperation({
     ...labels,
   }),
   output: memoryView,
-  async run(scope, input) {
-    const memory = await memoryById(scope, input.memory_id);
-    checkOwn(scope, memory);
+  async run(context, input) {
+    const memory = await memoryById(context, input.memory_id);
+    checkOwn(context, memory);
     checkRevision(memory, input.expected_revision);
-    return viewMemory(await editMemory(scope, authorOf(scope.actor), memory, input));
+    return viewMemory(await editMemory(context, authorOf(context.actor), memory, input));
   },
 });
 
@@ -144,11 +147,11 @@ export const memoryApprove = teamOperation({
   reach: "coordinator",
   input: z.object({ memory_id, expected_revision: field.count.optional() }),
   output: memoryView,
-  async run(scope, input) {
-    const memory = await memoryById(scope, input.memory_id);
-    checkReviewer(scope, memory.type);
+  async run(context, input) {
+    const memory = await memoryById(context, input.memory_id);
+    checkReviewer(context, memory.type);
     checkRevision(memory, input.expected_revision);
-    return viewMemory(await approveMemory(scope, memory, nameOf(scope.actor)));
+    return viewMemory(await approveMemory(context, memory, nameOf(context.actor)));
   },
 });
 
@@ -158,10 +161,10 @@ export const memoryArchive = teamOperation({
   allow: ownerAndMembers,
   input: z.object({ memory_id }),
   output: memoryView,
-  async run(scope, { memory_id }) {
-    const memory = await memoryById(scope, memory_id);
-    checkOwn(scope, memory);
-    return viewMemory(await archiveMemory(scope, memory, true));
+  async run(context, { memory_id }) {
+    const memory = await memoryById(context, memory_id);
+    checkOwn(context, memory);
+    return viewMemory(await archiveMemory(context, memory, true));
   },
 });
 
@@ -171,8 +174,8 @@ export const memoryRestore = teamOperation({
   allow: owner,
   input: z.object({ memory_id }),
   output: memoryView,
-  run: async (scope, { memory_id }) =>
-    viewMemory(await archiveMemory(scope, await memoryById(scope, memory_id), false)),
+  run: async (context, { memory_id }) =>
+    viewMemory(await archiveMemory(context, await memoryById(context, memory_id), false)),
 });
 
 export const memoryErase = stepwiseOperation({
@@ -184,7 +187,7 @@ export const memoryErase = stepwiseOperation({
   input: z.object({ memory_id }),
   output: z.object({ id: z.string() }),
   async run({ change, services }, { memory_id }) {
-    await change(async (scope) => eraseMemory(scope, await memoryById(scope, memory_id)));
+    await change(async (context) => eraseMemory(context, await memoryById(context, memory_id)));
     await services.store.shred();
     return { id: memory_id };
   },

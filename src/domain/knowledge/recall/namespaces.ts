@@ -1,26 +1,26 @@
 import { MINUTE } from "../../../core/clock.ts";
-import { prepared, theOne } from "../../../store/prepared.ts";
+import { exactlyOne, prepared } from "../../../store/prepared.ts";
 import type { Row } from "../../../store/tables.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { anyMember } from "../../teams/members.ts";
 import { profileNamed } from "../../teams/profiles.ts";
 import { APART } from "./relevance.ts";
 
-export type Shelf = Row<"shelves">;
+export type MemoryNamespace = Row<"shelves">;
 
-export const sharedShelf = ({ team }: Scope) => `team:${team.id}`;
+export const sharedNamespace = ({ team }: TeamContext) => `team:${team.id}`;
 
-export async function privateShelf(scope: Scope, name: string): Promise<string> {
-  const member = await anyMember(scope, name);
-  const profile = member.profile ? await profileNamed(scope, member.profile) : undefined;
-  return profile?.own_memory ? `profile:${profile.key}` : `member:${scope.team.id}:${member.name}`;
+export async function privateNamespace(context: TeamContext, name: string): Promise<string> {
+  const member = await anyMember(context, name);
+  const profile = member.profile ? await profileNamed(context, member.profile) : undefined;
+  return profile?.own_memory ? `profile:${profile.key}` : `member:${context.team.id}:${member.name}`;
 }
 
-const shelfNamed = prepared((db, name: string) => db.selectFrom("shelves").selectAll().where("name", "=", name));
+const namespaceNamed = prepared((db, name: string) => db.selectFrom("shelves").selectAll().where("name", "=", name));
 
-export const findShelf = async ({ tx }: Scope, name: string) => (await shelfNamed(tx, name))[0];
+export const findNamespace = async ({ tx }: TeamContext, name: string) => (await namespaceNamed(tx, name))[0];
 
-const claimShelf = prepared((db, name: string) =>
+const claimNamespace = prepared((db, name: string) =>
   db
     .insertInto("shelves")
     .values({ name })
@@ -29,12 +29,12 @@ const claimShelf = prepared((db, name: string) =>
 );
 
 /** Makes the shelf if it is new, and locks it: a profile's shelf is not covered by any one team's lock. */
-export const shelfToWrite = ({ tx }: Scope, name: string) => theOne(claimShelf(tx, name));
+export const namespaceToWrite = ({ tx }: TeamContext, name: string) => exactlyOne(claimNamespace(tx, name));
 
 /** Memories that are written within this time of each other count as neighbours. */
 const ONE_SITTING = 10 * MINUTE;
 
-export async function takePosition({ tx, now }: Scope, shelf: Shelf): Promise<number> {
+export async function takePosition({ tx, now }: TeamContext, shelf: MemoryNamespace): Promise<number> {
   const position = shelf.last_position + (now - shelf.written_at <= ONE_SITTING ? 1 : APART);
   await tx
     .updateTable("shelves")

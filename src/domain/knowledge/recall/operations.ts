@@ -5,7 +5,7 @@ import { mapPage, numericCursor, onePage, pageInput, pageOf } from "../../kernel
 import { authorOf } from "../authorship.ts";
 import { recordMemory } from "../memory/changes.ts";
 import { listMemories, memoryFilter, memoryView, viewMemory } from "../memory/memories.ts";
-import { privateShelf, sharedShelf } from "./namespaces.ts";
+import { privateNamespace, sharedNamespace } from "./namespaces.ts";
 import { search } from "./search.ts";
 
 const recallInput = z.object({ query: field.text, k: z.number().int().min(1).max(500).default(10) });
@@ -17,10 +17,10 @@ export const remember = teamOperation({
   reach: "turn",
   input: z.object({ text: field.text }),
   output: memoryView,
-  async run(scope, { text }) {
-    const author = authorOf(scope.actor);
+  async run(context, { text }) {
+    const author = authorOf(context.actor);
     return viewMemory(
-      await recordMemory(scope, author, { scope: "private", agent: author.name, type: "learning", content: text }),
+      await recordMemory(context, author, { scope: "private", agent: author.name, type: "learning", content: text }),
     );
   },
 });
@@ -34,7 +34,7 @@ export const recall = stepwiseOperation({
   input: recallInput,
   output: pageOf(memoryView),
   async run(steps, { query, k }) {
-    const shelf = await privateShelf(steps, steps.actor.name);
+    const shelf = await privateNamespace(steps, steps.actor.name);
     return onePage((await search(steps, { shelf, scopes: ["private"], query }, k)).map(viewMemory));
   },
 });
@@ -46,10 +46,10 @@ export const teamRemember = teamOperation({
   reach: "turn",
   input: z.object({ text: field.text, kind: field.optionalLine.describe("A label, such as glossary.") }),
   output: memoryView,
-  async run(scope, { text, kind }) {
-    const author = authorOf(scope.actor);
+  async run(context, { text, kind }) {
+    const author = authorOf(context.actor);
     return viewMemory(
-      await recordMemory(scope, author, { scope: "team", agent: author.name, type: "learning", kind, content: text }),
+      await recordMemory(context, author, { scope: "team", agent: author.name, type: "learning", kind, content: text }),
     );
   },
 });
@@ -63,7 +63,7 @@ export const teamRecall = stepwiseOperation({
   input: recallInput,
   output: pageOf(memoryView),
   run: async (steps, { query, k }) =>
-    onePage((await search(steps, { shelf: sharedShelf(steps), scopes: ["team"], query }, k)).map(viewMemory)),
+    onePage((await search(steps, { shelf: sharedNamespace(steps), scopes: ["team"], query }, k)).map(viewMemory)),
 });
 
 export const memorySearch = stepwiseOperation({
@@ -76,7 +76,7 @@ export const memorySearch = stepwiseOperation({
   input: z.object({ query: z.string().optional(), ...memoryFilter.shape, ...pageInput }),
   output: pageOf(memoryView),
   async run(steps, { query, cursor, limit, ...filter }) {
-    const shelf = sharedShelf(steps);
+    const shelf = sharedNamespace(steps);
     if (!query?.trim()) return mapPage(await listMemories(steps, shelf, filter, { cursor, limit }), viewMemory);
     const start = numericCursor(cursor) ?? 0;
     const end = start + limit;

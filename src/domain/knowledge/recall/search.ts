@@ -1,8 +1,8 @@
 import type { MemoryScope } from "../../../core/vocabulary.ts";
-import type { Steps } from "../../kernel/operation.ts";
+import type { StepwiseContext } from "../../kernel/operation.ts";
 import type { Memory, MemoryFilter, MemoryQuery } from "../memory/memories.ts";
 import { filtered } from "../memory/memories.ts";
-import { findShelf } from "./namespaces.ts";
+import { findNamespace } from "./namespaces.ts";
 import { fuse } from "./relevance.ts";
 import { matching } from "./term-index.ts";
 import { nearest } from "./vectors.ts";
@@ -29,13 +29,13 @@ export async function readRanked(admitted: MemoryQuery, ranked: number[], count:
 }
 
 /** Full text, fused with meaning while an embedding model answers. */
-export async function search(scope: Steps, wanted: Search, count: number): Promise<Memory[]> {
-  const { services } = scope;
-  const shelf = await findShelf(scope, wanted.shelf);
+export async function search(context: StepwiseContext, wanted: Search, count: number): Promise<Memory[]> {
+  const { services } = context;
+  const shelf = await findNamespace(context, wanted.shelf);
   if (!shelf) return [];
-  const admitted = (await filtered(scope, shelf, wanted)).where("scope", "in", wanted.scopes);
+  const admitted = (await filtered(context, shelf, wanted)).where("scope", "in", wanted.scopes);
   const [byWords, vector] = await Promise.all([
-    matching(scope, shelf, wanted.scopes, wanted.query),
+    matching(context, shelf, wanted.scopes, wanted.query),
     services.embedQuery?.(wanted.query),
   ]);
   return readRanked(admitted, vector ? fuse([byWords, await nearest(admitted, services, vector)]) : byWords, count);

@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import { batches } from "../../../core/lists.ts";
 import { insertRows } from "../../../store/prepared.ts";
 import type { Row } from "../../../store/tables.ts";
-import type { Scope } from "../../kernel/context.ts";
-import type { Shelf } from "./namespaces.ts";
+import type { TeamContext } from "../../kernel/context.ts";
+import type { MemoryNamespace } from "./namespaces.ts";
 import type { Postings } from "./relevance.ts";
 import { hitOf, positionOf, rank } from "./relevance.ts";
 import { termsOf } from "./terms.ts";
@@ -35,28 +35,28 @@ function entriesOf(memory: Indexed) {
   return { rows, length: terms.length };
 }
 
-const resize = ({ tx }: Scope, shelf: number, size: number, length: number) =>
+const resize = ({ tx }: TeamContext, shelf: number, size: number, length: number) =>
   tx
     .updateTable("shelves")
     .set((eb) => ({ size: eb("size", "+", size), length: eb("length", "+", length) }))
     .where("id", "=", shelf)
     .execute();
 
-export async function addToIndex(scope: Scope, memory: Indexed): Promise<void> {
+export async function addToIndex(context: TeamContext, memory: Indexed): Promise<void> {
   if (!isSearchable(memory)) return;
   const { rows, length } = entriesOf(memory);
-  await insertRows(scope.tx, "memory_terms", rows);
-  await resize(scope, memory.shelf, 1, length);
+  await insertRows(context.tx, "memory_terms", rows);
+  await resize(context, memory.shelf, 1, length);
 }
 
-const hitsOf = ({ tx }: Scope, { shelf, position }: Indexed) =>
+const hitsOf = ({ tx }: TeamContext, { shelf, position }: Indexed) =>
   tx
     .deleteFrom("memory_terms")
     .where("shelf", "=", shelf)
     .where("hit", ">=", hitOf(position, 0, 0))
     .where("hit", "<", hitOf(position + 1, 0, 0));
 
-export async function removeFromIndex(scope: Scope, memory: Indexed): Promise<void> {
+export async function removeFromIndex(context: TeamContext, memory: Indexed): Promise<void> {
   if (!isSearchable(memory)) return;
   const { rows, length } = entriesOf(memory);
   const sections = [memory.scope, memory.lane ?? memory.scope];
@@ -64,21 +64,21 @@ export async function removeFromIndex(scope: Scope, memory: Indexed): Promise<vo
     rows.map((row) => row.term),
     ROWS_A_STATEMENT,
   )) {
-    await hitsOf(scope, memory).where("term", "in", terms).where("section", "in", sections).execute();
+    await hitsOf(context, memory).where("term", "in", terms).where("section", "in", sections).execute();
   }
-  await resize(scope, memory.shelf, -1, -length);
+  await resize(context, memory.shelf, -1, -length);
 }
 
 /** Reads the whole shelf, so that it also finds terms that a runtime with other Unicode tables filed. */
-export const sweepIndex = (scope: Scope, memory: Indexed) => hitsOf(scope, memory).execute();
+export const sweepIndex = (context: TeamContext, memory: Indexed) => hitsOf(context, memory).execute();
 
 /**
  * The positions of the memories in these sections that share a term with the query, best first. With `depth`, only the
  * newest so many are read for each term, so the cost does not grow with the shelf. A rare term still finds an old memory.
  */
 export async function matching(
-  { tx }: Scope,
-  shelf: Shelf,
+  { tx }: TeamContext,
+  shelf: MemoryNamespace,
   sections: string[],
   query: string,
   depth = 1e9,

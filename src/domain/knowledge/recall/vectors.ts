@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Store } from "../../../store/store.ts";
 import type { Database } from "../../../store/tables.ts";
-import type { Scope, Services } from "../../kernel/context.ts";
+import type { Services, TeamContext } from "../../kernel/context.ts";
 import type { MemoryQuery } from "../memory/memories.ts";
 
 interface Unembedded {
@@ -66,7 +66,7 @@ export function saveVectors(
   });
 }
 
-export const dropVector = ({ tx }: Scope, id: string) =>
+export const dropVector = ({ tx }: TeamContext, id: string) =>
   tx.deleteFrom("memory_vectors").where("memory_id", "=", id).execute();
 
 /** The positions of the memories that are nearest in meaning, of those that the search admits. */

@@ -3,12 +3,12 @@ import type { Actor } from "../../../core/actor.ts";
 import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { quote } from "../../../core/text.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { everyone, reviewers, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { authorOf } from "../authorship.ts";
 import { retract } from "../context/retractions.ts";
-import { vetOrRefuse } from "../held-records.ts";
+import { screenOrRefuse } from "../held-records.ts";
 import type { SessionFields } from "./work-sessions.ts";
 import {
   openWorkSession,
@@ -30,8 +30,8 @@ const details = {
 /** A session is in every member's prompt with no review, so an ordinary member cannot write one. */
 const instead = "Ask the Coordinator or the operator to change the team's focus.";
 
-const vetSession = (scope: Scope & { actor: Actor }, input: SessionFields & { session_id?: string }) =>
-  vetOrRefuse(scope, authorOf(scope.actor), "The work session", [
+const vetSession = (context: TeamContext & { actor: Actor }, input: SessionFields & { session_id?: string }) =>
+  screenOrRefuse(context, authorOf(context.actor), "The work session", [
     input.session_id,
     input.focus_area,
     input.active_issues?.join("\n"),
@@ -48,9 +48,9 @@ export const sessionStart = teamOperation({
   unlisted: ["serialized_state"],
   input: z.object({ session_id: field.line, focus_area, ...details }),
   output: workSessionView,
-  async run(scope, input) {
-    vetSession(scope, input);
-    return viewWorkSession(await startWorkSession(scope, input.session_id, input));
+  async run(context, input) {
+    vetSession(context, input);
+    return viewWorkSession(await startWorkSession(context, input.session_id, input));
   },
 });
 
@@ -61,8 +61,8 @@ export const sessionCurrent = teamOperation({
   effect: "reads",
   input: z.object({}),
   output: workSessionView.nullable(),
-  async run(scope) {
-    const session = await openWorkSession(scope);
+  async run(context) {
+    const session = await openWorkSession(context);
     return session ? viewWorkSession(session) : null;
   },
 });
@@ -81,19 +81,19 @@ export const sessionUpdate = teamOperation({
     end: z.boolean().default(false),
   }),
   output: workSessionView,
-  async run(scope, input) {
-    const session = await openWorkSession(scope);
+  async run(context, input) {
+    const session = await openWorkSession(context);
     if (!session)
-      throw new Refusal("not-found", `${scope.team.name} has no open work session. Start one with session_start.`);
+      throw new Refusal("not-found", `${context.team.name} has no open work session. Start one with session_start.`);
     if (input.session_id && input.session_id !== session.session_id) {
       throw new Refusal(
         "conflict",
         `The open work session is ${quote(session.session_id)}, not ${quote(input.session_id)}.`,
       );
     }
-    vetSession(scope, input);
-    if (input.end) await retract(scope, session.id, `The work session ${quote(session.session_id)} has ended.`);
-    return viewWorkSession(await updateWorkSession(scope, session, input, input.end));
+    vetSession(context, input);
+    if (input.end) await retract(context, session.id, `The work session ${quote(session.session_id)} has ended.`);
+    return viewWorkSession(await updateWorkSession(context, session, input, input.end));
   },
 });
 
@@ -104,5 +104,5 @@ export const sessionList = teamOperation({
   effect: "reads",
   input: z.object(pageInput),
   output: pageOf(workSessionView),
-  run: async (scope, page) => mapPage(await readPage(workSessionsOf(scope), "id", page, "desc"), viewWorkSession),
+  run: async (context, page) => mapPage(await readPage(workSessionsOf(context), "id", page, "desc"), viewWorkSession),
 });

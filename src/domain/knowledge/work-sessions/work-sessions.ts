@@ -6,19 +6,19 @@ import { quote } from "../../../core/text.ts";
 import { pack, packChange, unpack } from "../../../store/columns.ts";
 import { prepared } from "../../../store/prepared.ts";
 import type { Row } from "../../../store/tables.ts";
-import type { Scope } from "../../kernel/context.ts";
-import { outdate } from "../context/retractions.ts";
+import type { TeamContext } from "../../kernel/context.ts";
+import { markBriefingStale } from "../context/retractions.ts";
 
 export type WorkSession = Row<"work_sessions">;
 
-export const workSessionsOf = ({ tx, team }: Scope) =>
+export const workSessionsOf = ({ tx, team }: TeamContext) =>
   tx.selectFrom("work_sessions").selectAll().where("team_id", "=", team.id);
 
 const stillOpen = prepared((db, teamId: string) =>
   db.selectFrom("work_sessions").selectAll().where("team_id", "=", teamId).where("ended_at", "is", null),
 );
 
-export const openWorkSession = async ({ tx, team }: Scope) => (await stillOpen(tx, team.id))[0];
+export const openWorkSession = async ({ tx, team }: TeamContext) => (await stillOpen(tx, team.id))[0];
 
 export interface SessionFields {
   focus_area?: string;
@@ -28,23 +28,23 @@ export interface SessionFields {
 }
 
 export async function updateWorkSession(
-  scope: Scope,
+  context: TeamContext,
   { id }: WorkSession,
   fields: SessionFields,
   end: boolean,
 ): Promise<WorkSession> {
   const { focus_area, active_issues, summary, serialized_state } = fields;
-  scope.announce("session.updated", { id });
-  await outdate(scope, id);
-  return scope.tx
+  context.emit("session.updated", { id });
+  await markBriefingStale(context, id);
+  return context.tx
     .updateTable("work_sessions")
     .set({
       focus_area,
       active_issues: packChange(active_issues),
       summary,
       serialized_state,
-      updated_at: scope.now,
-      ended_at: end ? scope.now : null,
+      updated_at: context.now,
+      ended_at: end ? context.now : null,
     })
     .where("id", "=", id)
     .returningAll()
@@ -53,23 +53,23 @@ export async function updateWorkSession(
 
 /** Ends the open session. Starting that one again only updates it, so the call is safe to repeat. */
 export async function startWorkSession(
-  scope: Scope,
+  context: TeamContext,
   session_id: string,
   fields: SessionFields & { focus_area: string },
 ): Promise<WorkSession> {
-  const { tx, team, now } = scope;
-  const open = await openWorkSession(scope);
-  if (open?.session_id === session_id) return updateWorkSession(scope, open, fields, false);
-  if (await workSessionsOf(scope).where("session_id", "=", session_id).executeTakeFirst()) {
+  const { tx, team, now } = context;
+  const open = await openWorkSession(context);
+  if (open?.session_id === session_id) return updateWorkSession(context, open, fields, false);
+  if (await workSessionsOf(context).where("session_id", "=", session_id).executeTakeFirst()) {
     throw new Refusal(
       "conflict",
       `The work session ${quote(session_id)} has ended. Give the new one another session_id.`,
     );
   }
-  if (open) await updateWorkSession(scope, open, {}, true);
+  if (open) await updateWorkSession(context, open, {}, true);
   const { focus_area, active_issues = [], summary, serialized_state } = fields;
   const id = newId("ses");
-  scope.announce("session.updated", { id });
+  context.emit("session.updated", { id });
   return tx
     .insertInto("work_sessions")
     .values({

@@ -5,7 +5,7 @@ import type { Task } from "../tasks.ts";
 
 type Standing = Pick<Task, "status" | "owner" | "creator" | "waiting" | "graph_id">;
 
-export interface Mover {
+export interface TaskActor {
   name: string;
   /** The operator, or the Coordinator in a turn. */
   isLead: boolean;
@@ -23,10 +23,10 @@ const from: Record<TaskAction, readonly TaskStatus[]> = {
 };
 
 /** Why the action is refused, as a reason for programs and a sentence that follows the task's id. */
-export function objectionTo(
+export function whyActionRefused(
   action: TaskAction,
   task: Standing,
-  { name, isLead }: Mover,
+  { name, isLead }: TaskActor,
 ): [reason: string, words: string] | undefined {
   const { status, owner, creator } = task;
   if (status === "deleted") return ["deleted", "was deleted."];

@@ -2,7 +2,7 @@ import { isMemberName } from "../../../core/actor.ts";
 import { newId } from "../../../core/id.ts";
 import { listOf, nameKey, quote } from "../../../core/text.ts";
 import { DEFAULT_TOPIC } from "../../../core/vocabulary.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { noteFinished } from "../../knowledge/decisions/reviews.ts";
 import { recordProgress } from "../../messaging/exchange-limits.ts";
 import { notify } from "../../messaging/message-log.ts";
@@ -14,7 +14,7 @@ import {
   dependentsOf,
   isSettled,
   isUnfinished,
-  rejected,
+  taskRefusal,
   tasksOf,
   UNFINISHED,
   updateTask,
@@ -23,18 +23,18 @@ import { outcomeOf } from "./action-rules.ts";
 import { indexScopes } from "./write-scopes.ts";
 
 /** A board task that a member could be working on stands in that member's queue. Joining it wakes the member. */
-export async function requeue(scope: Scope, task: Task, mover?: string): Promise<void> {
+export async function requeue(context: TeamContext, task: Task, mover?: string): Promise<void> {
   const { id, owner, subject, topic } = task;
   const queue = owner && isMemberName(owner) && isUnfinished(task) && task.waiting === 0 ? `member ${owner}` : null;
   if (queue === task.queue) return;
-  await scope.tx.updateTable("tasks").set({ queue }).where("id", "=", id).execute();
-  await clearReminders(scope, id);
+  await context.tx.updateTable("tasks").set({ queue }).where("id", "=", id).execute();
+  await clearReminders(context, id);
   if (!queue || !owner || owner === mover) return;
   const text = `Task ${id}, ${quote(subject)}, is yours and is ready. Read it with task_get, and complete it with task_update.`;
-  await notify(scope, { to: owner, wakes: [owner], topic, text });
+  await notify(context, { to: owner, wakes: [owner], topic, text });
 }
 
-async function leadsTo({ tx }: Scope, id: string, blockers: string[]): Promise<boolean> {
+async function leadsTo({ tx }: TeamContext, id: string, blockers: string[]): Promise<boolean> {
   const found = await tx
     .withRecursive("later", (db) =>
       db
@@ -53,21 +53,21 @@ async function leadsTo({ tx }: Scope, id: string, blockers: string[]): Promise<b
 }
 
 /** Replaces a task's blockers, and returns how many of them are unfinished. */
-async function setBlockers(scope: Scope, id: string, given: string[]): Promise<number> {
-  const { tx } = scope;
+async function setBlockers(context: TeamContext, id: string, given: string[]): Promise<number> {
+  const { tx } = context;
   const ids = [...new Set(given)];
-  if (ids.includes(id)) throw rejected("cycle", "A task cannot block itself.");
+  if (ids.includes(id)) throw taskRefusal("cycle", "A task cannot block itself.");
   await tx.deleteFrom("task_edges").where("task_id", "=", id).execute();
   if (ids.length === 0) return 0;
-  const blockers = await tasksOf(scope)
+  const blockers = await tasksOf(context)
     .select(["id", "status"])
     .where("id", "in", ids)
     .where("status", "!=", "deleted")
     .execute();
   const missing = ids.find((wanted) => !blockers.some((blocker) => blocker.id === wanted));
-  if (missing) throw rejected("missing-blocker", `blocked_by: there is no task ${quote(missing)}.`);
-  if (await leadsTo(scope, id, ids))
-    throw rejected("cycle", `That would make a cycle: one of those tasks already waits for ${id}.`);
+  if (missing) throw taskRefusal("missing-blocker", `blocked_by: there is no task ${quote(missing)}.`);
+  if (await leadsTo(context, id, ids))
+    throw taskRefusal("cycle", `That would make a cycle: one of those tasks already waits for ${id}.`);
   await tx
     .insertInto("task_edges")
     .values(ids.map((blocker_id) => ({ task_id: id, blocker_id })))
@@ -77,7 +77,7 @@ async function setBlockers(scope: Scope, id: string, given: string[]): Promise<n
 
 type Fields = Pick<Task, "subject" | "description" | "owner" | "creator" | "topic" | "write_scopes">;
 
-export const newTask = ({ team, now }: Scope, fields: Fields): Task => ({
+export const newTask = ({ team, now }: TeamContext, fields: Fields): Task => ({
   ...fields,
   id: newId("task"),
   team_id: team.id,
@@ -99,30 +99,30 @@ export const newTask = ({ team, now }: Scope, fields: Fields): Task => ({
   updated_at: now,
 });
 
-export async function createTask(scope: Scope, fields: Fields, blockers: string[]): Promise<Task> {
-  await checkRoomForTasks(scope, 1);
-  const task = newTask(scope, fields);
-  await scope.tx.insertInto("tasks").values(task).execute();
-  task.waiting = await setBlockers(scope, task.id, blockers);
+export async function createTask(context: TeamContext, fields: Fields, blockers: string[]): Promise<Task> {
+  await checkRoomForTasks(context, 1);
+  const task = newTask(context, fields);
+  await context.tx.insertInto("tasks").values(task).execute();
+  task.waiting = await setBlockers(context, task.id, blockers);
   if (task.waiting > 0)
-    await scope.tx.updateTable("tasks").set({ waiting: task.waiting }).where("id", "=", task.id).execute();
-  await indexScopes(scope, task);
-  await requeue(scope, task, task.creator);
-  scope.announce("task.updated", { id: task.id, graphId: null });
+    await context.tx.updateTable("tasks").set({ waiting: task.waiting }).where("id", "=", task.id).execute();
+  await indexScopes(context, task);
+  await requeue(context, task, task.creator);
+  context.emit("task.updated", { id: task.id, graphId: null });
   return task;
 }
 
-async function noteCompleted(scope: Scope, { id, topic }: Task): Promise<void> {
-  await recordProgress(scope, topic);
-  for (const freed of await countForDependents(scope, id, -1)) await requeue(scope, freed);
+async function noteCompleted(context: TeamContext, { id, topic }: Task): Promise<void> {
+  await recordProgress(context, topic);
+  for (const freed of await countForDependents(context, id, -1)) await requeue(context, freed);
   if (nameKey(topic) === DEFAULT_TOPIC) return;
-  const open = tasksOf(scope).select("id").where("status", "in", UNFINISHED).where("topic", "=", topic);
-  if (!(await open.limit(1).executeTakeFirst())) await noteFinished(scope, topic);
+  const open = tasksOf(context).select("id").where("status", "in", UNFINISHED).where("topic", "=", topic);
+  if (!(await open.limit(1).executeTakeFirst())) await noteFinished(context, topic);
 }
 
 /** Makes a change that the board's rules have allowed, with all that follows from it. */
 export async function changeTask(
-  scope: Scope,
+  context: TeamContext,
   before: Task,
   change: Partial<Task>,
   mover: string,
@@ -130,21 +130,21 @@ export async function changeTask(
 ): Promise<Task> {
   const { id } = before;
   if (change.status === "deleted") {
-    const dependents = await dependentsOf(scope, id).select("id").limit(10).execute();
+    const dependents = await dependentsOf(context, id).select("id").limit(10).execute();
     if (dependents.length > 0)
-      throw rejected("has-dependents", `${id} still blocks ${listOf(dependents.map((it) => it.id))}.`);
-    await setBlockers(scope, id, []);
+      throw taskRefusal("has-dependents", `${id} still blocks ${listOf(dependents.map((it) => it.id))}.`);
+    await setBlockers(context, id, []);
   }
-  if (change.write_scopes) await indexScopes(scope, { ...before, status: "deleted" });
-  const task = await updateTask(scope, id, {
+  if (change.write_scopes) await indexScopes(context, { ...before, status: "deleted" });
+  const task = await updateTask(context, id, {
     ...change,
-    waiting: blockers && (await setBlockers(scope, id, blockers)),
+    waiting: blockers && (await setBlockers(context, id, blockers)),
   });
-  await indexScopes(scope, task);
-  await requeue(scope, task, mover);
-  if (change.status === "completed") await noteCompleted(scope, task);
+  await indexScopes(context, task);
+  await requeue(context, task, mover);
+  if (change.status === "completed") await noteCompleted(context, task);
   if (before.status === "completed" && task.status === "pending") {
-    for (const blocked of await countForDependents(scope, id, 1)) await requeue(scope, blocked);
+    for (const blocked of await countForDependents(context, id, 1)) await requeue(context, blocked);
   }
   const { owner } = before;
   if (
@@ -154,7 +154,7 @@ export async function changeTask(
     before.queue &&
     (task.owner !== owner || !isUnfinished(task))
   ) {
-    await notify(scope, {
+    await notify(context, {
       to: owner,
       topic: task.topic,
       text: `Task ${id} is no longer yours to do: ${mover} changed it.`,
@@ -163,11 +163,11 @@ export async function changeTask(
   return task;
 }
 
-export async function releaseTasksOf(scope: Scope, member: string): Promise<void> {
-  const owned = tasksOf(scope)
+export async function releaseTasksOf(context: TeamContext, member: string): Promise<void> {
+  const owned = tasksOf(context)
     .selectAll()
     .where("status", "in", UNFINISHED)
     .where("owner", "=", member)
     .where("graph_id", "is", null);
-  for (const task of await owned.execute()) await changeTask(scope, task, outcomeOf("release", null), member);
+  for (const task of await owned.execute()) await changeTask(context, task, outcomeOf("release", null), member);
 }

@@ -8,29 +8,29 @@ import type { TaskAction } from "../../../core/vocabulary.ts";
 import { DEFAULT_TOPIC, taskActions, taskStatuses } from "../../../core/vocabulary.ts";
 import { pack, packChange } from "../../../store/columns.ts";
 import { mentions } from "../../../store/text-match.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { everyone, ownerAndMembers, teamOperation } from "../../kernel/operation.ts";
 import { pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { authorOf } from "../../knowledge/authorship.ts";
-import { vetOrRefuse } from "../../knowledge/held-records.ts";
+import { screenOrRefuse } from "../../knowledge/held-records.ts";
 import { topicFor } from "../../messaging/topics.ts";
 import { activeMember, anyMember } from "../../teams/members.ts";
 import { asNode } from "../graphs/graphs.ts";
 import { reassignNode } from "../graphs/ready-queues.ts";
 import { taskView, viewTask, viewTasks } from "../task-view.ts";
-import { rejected, taskById, tasksOf, updateTask } from "../tasks.ts";
-import type { Mover } from "./action-rules.ts";
-import { objectionTo, outcomeOf } from "./action-rules.ts";
+import { taskById, taskRefusal, tasksOf, updateTask } from "../tasks.ts";
+import type { TaskActor } from "./action-rules.ts";
+import { outcomeOf, whyActionRefused } from "./action-rules.ts";
 import { changeTask, createTask } from "./board.ts";
 import { writeScopes } from "./write-scopes.ts";
 
-const moverOf = (actor: Actor): Mover => ({
+const moverOf = (actor: Actor): TaskActor => ({
   name: nameOf(actor),
   isLead: actor.role === "owner" || isCoordinating(actor),
 });
 
-const ownerNamed = async (scope: Scope, name: string | null | undefined) =>
-  !name ? null : nameKey(name) === OPERATOR ? OPERATOR : (await activeMember(scope, name)).name;
+const ownerNamed = async (context: TeamContext, name: string | null | undefined) =>
+  !name ? null : nameKey(name) === OPERATOR ? OPERATOR : (await activeMember(context, name)).name;
 
 const fields = {
   description: z.string().optional(),
@@ -47,18 +47,19 @@ export const taskCreate = teamOperation({
   unlisted: ["topic"],
   input: z.object({ subject: field.line, ...fields, topic: field.optionalLine }),
   output: taskView,
-  async run(scope, { subject, description = "", blocked_by = [], write_scopes = [], ...input }) {
-    const { actor } = scope;
+  async run(context, { subject, description = "", blocked_by = [], write_scopes = [], ...input }) {
+    const { actor } = context;
     const { name: creator, isLead } = moverOf(actor);
-    const owner = await ownerNamed(scope, input.owner);
+    const owner = await ownerNamed(context, input.owner);
     if (owner && owner !== creator && !isLead)
-      throw rejected("not-permitted", "Only the Coordinator or the operator assigns others.");
-    vetOrRefuse(scope, authorOf(actor), "The task", [subject, description, input.topic, ...write_scopes]);
-    const topic = actor.role === "member" ? await topicFor(scope, actor, input.topic) : (input.topic ?? DEFAULT_TOPIC);
+      throw taskRefusal("not-permitted", "Only the Coordinator or the operator assigns others.");
+    screenOrRefuse(context, authorOf(actor), "The task", [subject, description, input.topic, ...write_scopes]);
+    const topic =
+      actor.role === "member" ? await topicFor(context, actor, input.topic) : (input.topic ?? DEFAULT_TOPIC);
     return viewTask(
-      scope,
+      context,
       await createTask(
-        scope,
+        context,
         { subject, description, owner, creator, topic, write_scopes: pack(write_scopes) },
         blocked_by,
       ),
@@ -97,32 +98,32 @@ export const taskUpdate = teamOperation({
     ...fields,
   }),
   output: taskView,
-  async run(scope, input) {
+  async run(context, input) {
     const { action, subject, description, write_scopes } = input;
     checkArguments(action, input);
-    const task = await taskById(scope, input.task_id);
+    const task = await taskById(context, input.task_id);
     if (task.revision !== input.expected_revision) {
       const message = `${task.id} has changed, and is at revision ${task.revision}. Look at it again.`;
-      throw new Refusal("team-task-conflict", message, { current: await viewTask(scope, task) });
+      throw new Refusal("team-task-conflict", message, { current: await viewTask(context, task) });
     }
-    const mover = moverOf(scope.actor);
-    const [reason, words] = objectionTo(action, task, mover) ?? [];
-    if (reason) throw rejected(reason, `${task.id} ${words}`);
-    vetOrRefuse(scope, authorOf(scope.actor), "The task", [subject, description, ...(write_scopes ?? [])]);
+    const mover = moverOf(context.actor);
+    const [reason, words] = whyActionRefused(action, task, mover) ?? [];
+    if (reason) throw taskRefusal(reason, `${task.id} ${words}`);
+    screenOrRefuse(context, authorOf(context.actor), "The task", [subject, description, ...(write_scopes ?? [])]);
 
-    const owner = action === "claim" ? mover.name : await ownerNamed(scope, input.owner);
+    const owner = action === "claim" ? mover.name : await ownerNamed(context, input.owner);
     if (task.graph_id) {
       const amended =
         action === "edit"
-          ? await updateTask(scope, task.id, { subject, description })
-          : await reassignNode(scope, asNode(task), owner);
-      return viewTask(scope, amended);
+          ? await updateTask(context, task.id, { subject, description })
+          : await reassignNode(context, asNode(task), owner);
+      return viewTask(context, amended);
     }
     const change =
       action === "edit" ? { subject, description, write_scopes: packChange(write_scopes) } : outcomeOf(action, owner);
     return viewTask(
-      scope,
-      await changeTask(scope, task, change, mover.name, action === "set_dependencies" ? input.blocked_by : undefined),
+      context,
+      await changeTask(context, task, change, mover.name, action === "set_dependencies" ? input.blocked_by : undefined),
     );
   },
 });
@@ -144,19 +145,23 @@ export const taskList = teamOperation({
     ...pageInput,
   }),
   output: pageOf(taskView),
-  async run(scope, input) {
+  async run(context, input) {
     const { status, owner, ready, in_graph } = input;
-    let query = tasksOf(scope)
+    let query = tasksOf(context)
       .selectAll()
       .where("status", status ? "=" : "!=", status ?? "deleted");
     if (owner)
-      query = query.where("owner", "=", nameKey(owner) === OPERATOR ? OPERATOR : (await anyMember(scope, owner)).name);
+      query = query.where(
+        "owner",
+        "=",
+        nameKey(owner) === OPERATOR ? OPERATOR : (await anyMember(context, owner)).name,
+      );
     if (ready) query = query.where("status", "=", "pending").where("waiting", "=", 0);
     if (ready === false) query = query.where((eb) => eb("status", "!=", "pending").or("waiting", ">", 0));
     if (in_graph !== undefined) query = query.where("graph_id", in_graph ? "is not" : "is", null);
     if (input.query) query = query.where(mentions(["subject", "description"], input.query));
     const page = await readPage(query, "id", input, input.latest ? "desc" : "asc");
-    return { ...page, items: await viewTasks(scope, page.items) };
+    return { ...page, items: await viewTasks(context, page.items) };
   },
 });
 
@@ -168,5 +173,5 @@ export const taskGet = teamOperation({
   effect: "reads",
   input: z.object({ task_id: field.reference }),
   output: taskView,
-  run: async (scope, { task_id }) => viewTask(scope, await taskById(scope, task_id)),
+  run: async (context, { task_id }) => viewTask(context, await taskById(context, task_id)),
 });

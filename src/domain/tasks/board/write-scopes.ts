@@ -1,7 +1,7 @@
 import * as field from "../../../core/fields.ts";
 import { batches } from "../../../core/lists.ts";
 import { flag, unpack } from "../../../store/columns.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import type { Task } from "../tasks.ts";
 import { isUnfinished } from "../tasks.ts";
 
@@ -24,7 +24,7 @@ export const writeScopes = field.list
 const foldersAbove = (path: string) => [ROOT, ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))];
 
 /** Keeps the index of who means to write where in step with a task. */
-export async function indexScopes({ tx, team }: Scope, task: Task): Promise<void> {
+export async function indexScopes({ tx, team }: TeamContext, task: Task): Promise<void> {
   if (task.write_scopes === "[]") return;
   await tx.deleteFrom("task_scopes").where("task_id", "=", task.id).execute();
   if (!isUnfinished(task)) return;
@@ -40,7 +40,7 @@ export async function indexScopes({ tx, team }: Scope, task: Task): Promise<void
 
 const WARNINGS = 5;
 
-export async function overlapWarnings({ tx, team }: Scope, task: Task): Promise<string[]> {
+export async function overlapWarnings({ tx, team }: TeamContext, task: Task): Promise<string[]> {
   const others = tx
     .selectFrom("task_scopes")
     .select("task_id")

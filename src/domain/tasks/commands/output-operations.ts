@@ -3,15 +3,15 @@ import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { quote } from "../../../core/text.ts";
-import type { HostScope } from "../../kernel/context.ts";
-import { everyone, type Steps, stepwiseOperation } from "../../kernel/operation.ts";
+import type { HostContext } from "../../kernel/context.ts";
+import { everyone, type StepwiseContext, stepwiseOperation } from "../../kernel/operation.ts";
 
 const PAGE_CHARACTERS = 30_000;
 /** A longer line is shown as several, so that a page can hold any line and nothing is out of reach. */
 const LINE = /[^\n]{1,2000}\n?|\n/gu;
 
 /** A member's commands belong to its journal, which only it and the owner may read. Checks are there for the whole team. */
-async function outputFor({ tx, team, actor }: Steps, id: string) {
+async function outputFor({ tx, team, actor }: StepwiseContext, id: string) {
   const output = await tx
     .selectFrom("outputs")
     .selectAll()
@@ -30,7 +30,7 @@ export const outputRead = stepwiseOperation({
   allow: everyone,
   reach: "turn",
   effect: "reads",
-  teamOf: async ({ tx }: HostScope, { output_id: id }) =>
+  teamOf: async ({ tx }: HostContext, { output_id: id }) =>
     (await tx.selectFrom("outputs").select("team_id").where("id", "=", id).executeTakeFirst())?.team_id,
   input: z.object({
     output_id: field.reference,

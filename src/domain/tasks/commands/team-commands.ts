@@ -5,7 +5,7 @@ import type { Place } from "../../../workspace/commands/place.ts";
 import { runShell } from "../../../workspace/commands/shell.ts";
 import { PACKAGES } from "../../../workspace/network/network-list.ts";
 import type { Services, Team } from "../../kernel/context.ts";
-import { inTeam } from "../../kernel/context.ts";
+import { teamTransaction } from "../../kernel/context.ts";
 import { commandSettingsOf } from "../../teams/command-settings.ts";
 
 export interface CommandContext {
@@ -38,7 +38,7 @@ export async function runTeamCommand({ services, team, signal }: CommandContext,
   const id = whole === excerpt ? undefined : newId("out");
   if (id) {
     const row = { id, team_id: team.id, member, command: storable(command), text: whole };
-    await inTeam(services, team.id, ({ tx, now }) =>
+    await teamTransaction(services, team.id, ({ tx, now }) =>
       tx
         .insertInto("outputs")
         .values({ ...row, at: now })

@@ -3,25 +3,25 @@ import { z } from "zod";
 import type { MemberActor } from "../../../core/actor.ts";
 import * as field from "../../../core/fields.ts";
 import { changesBetween, changesView } from "../../../workspace/git/changes.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { members, ownerAndViewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { authorOf } from "../../knowledge/authorship.ts";
-import { vetOrRefuse } from "../../knowledge/held-records.ts";
-import { show, teamOf } from "../task-lookup.ts";
+import { screenOrRefuse } from "../../knowledge/held-records.ts";
+import { teamOfTask, viewTaskById } from "../task-lookup.ts";
 import { taskView } from "../task-view.ts";
-import { rejected } from "../tasks.ts";
-import { block, submit } from "./attempt-outcomes.ts";
+import { taskRefusal } from "../tasks.ts";
+import { reportBlocked, submitAttempt } from "./attempt-outcomes.ts";
 import type { Attempt } from "./attempts.ts";
 import { currentAttempt, lastWorkOn } from "./attempts.ts";
 import { machineOf, repositoryOf } from "./graph-repository.ts";
 import { graphNamed, nodeById } from "./graphs.ts";
 import { checkoutAt } from "./worktree-names.ts";
 
-async function ownAttempt(scope: Scope & { actor: MemberActor }, what: string, text: string): Promise<Attempt> {
-  const attempt = await currentAttempt(scope, scope.actor.name);
+async function ownAttempt(context: TeamContext & { actor: MemberActor }, what: string, text: string): Promise<Attempt> {
+  const attempt = await currentAttempt(context, context.actor.name);
   if (!attempt)
-    throw rejected("no-attempt", "You have no graph task in hand. A board task is completed with task_update.");
-  vetOrRefuse(scope, authorOf(scope.actor), what, [text]);
+    throw taskRefusal("no-attempt", "You have no graph task in hand. A board task is completed with task_update.");
+  screenOrRefuse(context, authorOf(context.actor), what, [text]);
   return attempt;
 }
 
@@ -32,10 +32,10 @@ export const taskSubmit = teamOperation({
   reach: "turn",
   input: z.object({ summary: field.text, outcome: field.optionalLine }),
   output: taskView,
-  async run(scope, { summary, outcome }) {
-    const attempt = await ownAttempt(scope, "The summary", summary);
-    await submit(scope, attempt, summary, outcome ?? null);
-    return show(scope, attempt.task_id);
+  async run(context, { summary, outcome }) {
+    const attempt = await ownAttempt(context, "The summary", summary);
+    await submitAttempt(context, attempt, summary, outcome ?? null);
+    return viewTaskById(context, attempt.task_id);
   },
 });
 
@@ -46,10 +46,10 @@ export const taskBlocked = teamOperation({
   reach: "turn",
   input: z.object({ reason: field.text }),
   output: taskView,
-  async run(scope, { reason }) {
-    const attempt = await ownAttempt(scope, "The reason", reason);
-    await block(scope, attempt, reason);
-    return show(scope, attempt.task_id);
+  async run(context, { reason }) {
+    const attempt = await ownAttempt(context, "The reason", reason);
+    await reportBlocked(context, attempt, reason);
+    return viewTaskById(context, attempt.task_id);
   },
 });
 
@@ -58,7 +58,7 @@ export const taskDiff = stepwiseOperation({
   description: "What a node's latest attempt has changed, committed or not.",
   allow: ownerAndViewers,
   effect: "reads",
-  teamOf,
+  teamOf: teamOfTask,
   input: z.object({ task_id: field.reference }),
   output: z.object({ changes: changesView }),
   async run(steps, { task_id }) {

@@ -3,15 +3,15 @@ import { clip, nameKey, quote } from "../../../core/text.ts";
 import type { ApprovalKind } from "../../../core/vocabulary.ts";
 import { verdicts } from "../../../core/vocabulary.ts";
 import { pack, unpack } from "../../../store/columns.ts";
-import { park } from "../../approvals/inbox.ts";
-import type { Scope } from "../../kernel/context.ts";
+import { addToInbox } from "../../approvals/inbox.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { recordProgress } from "../../messaging/exchange-limits.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { anyMember } from "../../teams/members.ts";
 import type { Task } from "../tasks.ts";
 import { clearReminders, taskSubject } from "../tasks.ts";
 import type { Attempt } from "./attempts.ts";
-import { followUp, lastWorkOn, untoldBrief, updateAttempt } from "./attempts.ts";
+import { lastWorkOn, openFollowUp, untoldBrief, updateAttempt } from "./attempts.ts";
 import { outcomesFor, reviewBrief, setbackBrief } from "./briefs.ts";
 import type { Finding, Node } from "./graphs.ts";
 import { isFinalCheck, moveNode, nodeById } from "./graphs.ts";
@@ -22,17 +22,22 @@ import { moveOnFrom } from "./ready-queues.ts";
 /** After this many, a conflict is the operator's. They do not count as failures, since nobody was at fault. */
 const CONFLICTS = 3;
 
-const note = (scope: Scope, attempt: Attempt, node: Node, finding: Finding, change: Partial<Task> = {}) =>
-  moveNode(scope, node, change, { ...finding, attemptId: attempt.id });
+const recordFinding = (
+  context: TeamContext,
+  attempt: Attempt,
+  node: Node,
+  finding: Finding,
+  change: Partial<Task> = {},
+) => moveNode(context, node, change, { ...finding, attemptId: attempt.id });
 
 export async function askOperator(
-  scope: Scope,
+  context: TeamContext,
   node: Node,
   kind: ApprovalKind,
   { text, output }: Finding,
 ): Promise<void> {
-  await clearReminders(scope, node.id);
-  await park(scope, {
+  await clearReminders(context, node.id);
+  await addToInbox(context, {
     kind,
     subject: taskSubject(node.id),
     topic: node.topic,
@@ -42,32 +47,39 @@ export async function askOperator(
 }
 
 /** The node has failed, until the operator says otherwise. */
-export async function giveUp(
-  scope: Scope,
+export async function failTask(
+  context: TeamContext,
   attempt: Attempt,
   finding: Finding,
   stage: "failed" | "blocked" = "failed",
 ): Promise<void> {
-  await updateAttempt(scope, attempt, { stage });
-  const node = await note(scope, attempt, await nodeById(scope, attempt.task_id), finding, { status: "failed" });
-  await askOperator(scope, node, "escalation", finding);
+  await updateAttempt(context, attempt, { stage });
+  const node = await recordFinding(context, attempt, await nodeById(context, attempt.task_id), finding, {
+    status: "failed",
+  });
+  await askOperator(context, node, "escalation", finding);
 }
 
 /** Hands the work back to its member, if it has a try left. With `catchUp`, the graph's branch is merged in first. */
-export async function sendBack(scope: Scope, attempt: Attempt, finding: Finding, catchUp = false): Promise<void> {
-  const node = await nodeById(scope, attempt.task_id);
+export async function sendBack(
+  context: TeamContext,
+  attempt: Attempt,
+  finding: Finding,
+  catchUp = false,
+): Promise<void> {
+  const node = await nodeById(context, attempt.task_id);
   const setbacks = unpack(attempt.setbacks);
   setbacks[finding.kind === "conflict" ? "conflicts" : "failures"]++;
-  const isGone = (await anyMember(scope, attempt.member)).retired_at !== null;
+  const isGone = (await anyMember(context, attempt.member)).retired_at !== null;
   if (isGone || setbacks.failures >= node.maxAttempts || setbacks.conflicts > CONFLICTS) {
-    return giveUp(scope, attempt, {
+    return failTask(context, attempt, {
       ...finding,
       text: `${finding.text} ${isGone ? `${attempt.member} has left the team.` : "No attempt is left."}`,
     });
   }
-  await updateAttempt(scope, attempt, { stage: "failed" });
-  await note(scope, attempt, node, finding);
-  await followUp(scope, attempt, {
+  await updateAttempt(context, attempt, { stage: "failed" });
+  await recordFinding(context, attempt, node, finding);
+  await openFollowUp(context, attempt, {
     brief: untoldBrief(attempt) + setbackBrief(node, finding),
     setbacks: pack(setbacks),
     preparation: catchUp ? "catch-up" : null,
@@ -75,9 +87,14 @@ export async function sendBack(scope: Scope, attempt: Attempt, finding: Finding,
 }
 
 /** `leftOut` names the member's files that were not merged. */
-export async function complete(scope: Scope, attempt: Attempt, merged: string | null, leftOut?: string): Promise<void> {
-  const { summary, outcome, member } = await updateAttempt(scope, attempt, { stage: "completed" });
-  const node = await nodeById(scope, attempt.task_id);
+export async function completeAttempt(
+  context: TeamContext,
+  attempt: Attempt,
+  merged: string | null,
+  leftOut?: string,
+): Promise<void> {
+  const { summary, outcome, member } = await updateAttempt(context, attempt, { stage: "completed" });
+  const node = await nodeById(context, attempt.task_id);
   const fate = !merged
     ? "Completed"
     : attempt.head === attempt.base
@@ -85,54 +102,55 @@ export async function complete(scope: Scope, attempt: Attempt, merged: string | 
       : `Merged as ${merged.slice(0, 10)}`;
   const text = `${fate}, ${node.checked_by ? "checked" : "unchecked"}.${leftOut ? ` ${leftOut}` : ""}`;
   await moveOnFrom(
-    scope,
-    await note(
-      scope,
+    context,
+    await recordFinding(
+      context,
       attempt,
       node,
       { kind: merged ? "merge" : "finish", text },
       { status: "completed", summary, outcome, merged },
     ),
   );
-  await recordProgress(scope, node.topic);
-  await notify(scope, {
+  await recordProgress(context, node.topic);
+  await notify(context, {
     to: member,
     topic: node.topic,
     text: `Your task ${node.id}, ${quote(node.subject)}, is done. ${text}`,
   });
 }
 
-async function passReview(scope: Scope, attempt: Attempt, node: Node): Promise<void> {
-  if (node.mutates) await updateAttempt(scope, attempt, { stage: "merging" });
-  else await complete(scope, attempt, null);
+async function passReview(context: TeamContext, attempt: Attempt, node: Node): Promise<void> {
+  if (node.mutates) await updateAttempt(context, attempt, { stage: "merging" });
+  else await completeAttempt(context, attempt, null);
 }
 
 /** `check` is what was run and what it printed, or undefined if there was nothing to run. */
 export async function passCheck(
-  scope: Scope,
+  context: TeamContext,
   attempt: Attempt,
   check: ({ command: string } & Pick<Finding, "output" | "outputId">) | undefined,
   diff: string,
 ): Promise<void> {
   const text = check ? `Passed: ${check.command}` : "It has no check.";
-  const node = await note(
-    scope,
+  const node = await recordFinding(
+    context,
     attempt,
-    await nodeById(scope, attempt.task_id),
+    await nodeById(context, attempt.task_id),
     { kind: "check", text, output: check?.output, outputId: check?.outputId },
     { checked_by: check?.command ?? null },
   );
-  if (!node.reviewer || (isFinalCheck(node) && attempt.head === attempt.base)) return passReview(scope, attempt, node);
-  if ((await anyMember(scope, node.reviewer)).retired_at !== null)
-    return giveUp(scope, attempt, reviewerGone(node.reviewer));
-  await updateAttempt(scope, attempt, { stage: "reviewing" });
+  if (!node.reviewer || (isFinalCheck(node) && attempt.head === attempt.base))
+    return passReview(context, attempt, node);
+  if ((await anyMember(context, node.reviewer)).retired_at !== null)
+    return failTask(context, attempt, reviewerGone(node.reviewer));
+  await updateAttempt(context, attempt, { stage: "reviewing" });
   const conversation = `${node.reviewer}/${attempt.id}`;
-  await followUp(scope, attempt, {
+  await openFollowUp(context, attempt, {
     kind: "review",
     number: attempt.number,
     member: node.reviewer,
     conversation,
-    brief: await reviewBrief(scope, node, attempt, diff),
+    brief: await reviewBrief(context, node, attempt, diff),
   });
 }
 
@@ -141,33 +159,42 @@ export const reviewerGone = (name: string): Finding => ({
   text: `Its reviewer, ${name}, has left the team. Accept it to review it yourself.`,
 });
 
-export async function submit(scope: Scope, attempt: Attempt, summary: string, outcome: string | null): Promise<void> {
-  const node = await nodeById(scope, attempt.task_id);
-  const outcomes = attempt.kind === "review" ? verdicts : await outcomesFor(scope, node);
+export async function submitAttempt(
+  context: TeamContext,
+  attempt: Attempt,
+  summary: string,
+  outcome: string | null,
+): Promise<void> {
+  const node = await nodeById(context, attempt.task_id);
+  const outcomes = attempt.kind === "review" ? verdicts : await outcomesFor(context, node);
   const verdict = verdicts.find((word) => nameKey(outcome ?? "").startsWith(word));
   if (attempt.kind === "review" ? !verdict : outcomes.length > 0 && !outcome) {
     throw new Refusal("invalid", `outcome: must say which way it went: ${outcomes.map(quote).join(" or ")}.`);
   }
-  await clearReminders(scope, node.id);
+  await clearReminders(context, node.id);
   if (attempt.kind === "work") {
-    await updateAttempt(scope, attempt, { stage: "checking", summary, outcome });
-    await note(scope, attempt, node, { kind: "submit", text: `Submitted by ${attempt.member}.`, output: summary });
+    await updateAttempt(context, attempt, { stage: "checking", summary, outcome });
+    await recordFinding(context, attempt, node, {
+      kind: "submit",
+      text: `Submitted by ${attempt.member}.`,
+      output: summary,
+    });
     return;
   }
-  await updateAttempt(scope, attempt, { stage: "completed", summary, outcome: verdict });
-  const work = (await lastWorkOn(scope, node.id)) as Attempt;
+  await updateAttempt(context, attempt, { stage: "completed", summary, outcome: verdict });
+  const work = (await lastWorkOn(context, node.id)) as Attempt;
   const finding: Finding = {
     kind: "review",
     text: `${attempt.member} ${verdict === "approve" ? "approved" : "rejected"} it.`,
     output: summary,
   };
-  if (verdict === "reject") return sendBack(scope, work, finding);
-  await passReview(scope, work, await note(scope, attempt, node, finding));
+  if (verdict === "reject") return sendBack(context, work, finding);
+  await passReview(context, work, await recordFinding(context, attempt, node, finding));
 }
 
-export async function block(scope: Scope, attempt: Attempt, reason: string): Promise<void> {
+export async function reportBlocked(context: TeamContext, attempt: Attempt, reason: string): Promise<void> {
   const finding: Finding = { kind: "blocked", text: `${attempt.member} is blocked: ${reason}` };
-  await updateAttempt(scope, attempt, { stage: "blocked", summary: reason });
-  const work = (await lastWorkOn(scope, attempt.task_id)) as Attempt;
-  await giveUp(scope, work, finding, "blocked");
+  await updateAttempt(context, attempt, { stage: "blocked", summary: reason });
+  const work = (await lastWorkOn(context, attempt.task_id)) as Attempt;
+  await failTask(context, work, finding, "blocked");
 }

@@ -6,7 +6,7 @@ import type { AttemptStage } from "../../../core/vocabulary.ts";
 import { pack } from "../../../store/columns.ts";
 import { prepared } from "../../../store/prepared.ts";
 import type { Row, Tables } from "../../../store/tables.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import type { Graph, Node } from "./graphs.ts";
 import { graphNamed, nodeById } from "./graphs.ts";
 import { worktreeFor } from "./worktree-names.ts";
@@ -14,7 +14,7 @@ import { worktreeFor } from "./worktree-names.ts";
 export type Attempt = Row<"attempts">;
 
 /** Those that have not ended. An uncertain one has not: it waits for the operator. */
-export const liveAttempts = ({ tx, team }: Scope) =>
+export const liveAttempts = ({ tx, team }: TeamContext) =>
   tx.selectFrom("attempts").selectAll().where("team_id", "=", team.id).where("ended_at", "is", null).orderBy("id");
 
 const working = prepared((db, teamId: string) =>
@@ -28,12 +28,12 @@ const working = prepared((db, teamId: string) =>
 );
 
 /** A member has at most one, and all of its turns belong to that. */
-export const currentAttempts = ({ tx, team }: Scope) => working(tx, team.id);
+export const currentAttempts = ({ tx, team }: TeamContext) => working(tx, team.id);
 
-export const currentAttempt = async (scope: Scope, member: string) =>
-  (await currentAttempts(scope)).find((attempt) => attempt.member === member);
+export const currentAttempt = async (context: TeamContext, member: string) =>
+  (await currentAttempts(context)).find((attempt) => attempt.member === member);
 
-export const lastWorkOn = ({ tx }: Scope, taskId: string) =>
+export const lastWorkOn = ({ tx }: TeamContext, taskId: string) =>
   tx
     .selectFrom("attempts")
     .selectAll()
@@ -45,20 +45,20 @@ export const lastWorkOn = ({ tx }: Scope, taskId: string) =>
 
 const ENDINGS: AttemptStage[] = ["completed", "failed", "blocked", "cancelled"];
 
-export async function updateAttempt(scope: Scope, { id }: Attempt, change: Partial<Attempt>): Promise<Attempt> {
-  const ended_at = change.stage && ENDINGS.includes(change.stage) ? scope.now : undefined;
-  const attempt = await scope.tx
+export async function updateAttempt(context: TeamContext, { id }: Attempt, change: Partial<Attempt>): Promise<Attempt> {
+  const ended_at = change.stage && ENDINGS.includes(change.stage) ? context.now : undefined;
+  const attempt = await context.tx
     .updateTable("attempts")
     .set({ ended_at, ...change })
     .where("id", "=", id)
     .returningAll()
     .executeTakeFirstOrThrow();
-  scope.announce("task.updated", { id: attempt.task_id, graphId: attempt.graph_id });
+  context.emit("task.updated", { id: attempt.task_id, graphId: attempt.graph_id });
   return attempt;
 }
 
 async function insertAttempt(
-  scope: Scope,
+  context: TeamContext,
   attempt: Omit<Insertable<Tables["attempts"]>, "started_at">,
 ): Promise<Attempt> {
   const fresh = {
@@ -67,10 +67,10 @@ async function insertAttempt(
     head: null,
     summary: null,
     outcome: null,
-    started_at: scope.now,
+    started_at: context.now,
     ended_at: null,
   };
-  return scope.tx
+  return context.tx
     .insertInto("attempts")
     .values({ ...attempt, ...fresh })
     .returningAll()
@@ -79,16 +79,16 @@ async function insertAttempt(
 
 /** An attempt from scratch, in a new conversation and a new worktree. */
 export async function openAttempt(
-  scope: Scope,
+  context: TeamContext,
   graph: Graph,
   node: Node,
   member: string,
   brief: string,
 ): Promise<Attempt> {
-  const earlier = await lastWorkOn(scope, node.id);
+  const earlier = await lastWorkOn(context, node.id);
   const [id, number] = [newId("att", earlier?.id), (earlier?.number ?? 0) + 1];
   const name = graph.branch && `${graph.branch}--${slugify(node.key, 30)}-${id.slice(-4)}`;
-  return insertAttempt(scope, {
+  return insertAttempt(context, {
     id,
     team_id: node.team_id,
     graph_id: graph.id,
@@ -99,7 +99,7 @@ export async function openAttempt(
     brief,
     stage: name ? "preparing" : "waiting",
     conversation: `${member}/${id}`,
-    worktree: name && worktreeFor(scope.settings, name),
+    worktree: name && worktreeFor(context.settings, name),
     branch: node.mutates ? name : null,
     preparation: name ? "cut" : null,
     setbacks: pack({ failures: 0, conflicts: 0 }),
@@ -109,8 +109,12 @@ export async function openAttempt(
 }
 
 /** An attempt that goes on where another left off. */
-export const followUp = (scope: Scope, earlier: Attempt, change: Pick<Attempt, "brief"> & Partial<Attempt>) =>
-  insertAttempt(scope, {
+export const openFollowUp = (
+  context: TeamContext,
+  earlier: Attempt,
+  change: Pick<Attempt, "brief"> & Partial<Attempt>,
+) =>
+  insertAttempt(context, {
     ...earlier,
     id: newId("att", earlier.id),
     number: earlier.number + 1,
@@ -124,7 +128,7 @@ export const followUp = (scope: Scope, earlier: Attempt, change: Pick<Attempt, "
 export const untoldBrief = ({ notice_id, brief }: Attempt) => (notice_id || !brief ? "" : `${brief}\n\n`);
 
 /** A brief that has not been handled must not be offered once its attempt is no longer being worked on. */
-export async function recallBriefs({ tx, team }: Scope, member: string, conversation: string): Promise<void> {
+export async function withdrawBriefs({ tx, team }: TeamContext, member: string, conversation: string): Promise<void> {
   const unhandled = await tx
     .selectFrom("members as u")
     .innerJoin("deliveries as d", (join) =>
@@ -153,11 +157,11 @@ export const folderFor = ({ prefix, workspace }: Graph, { worktree }: Pick<Attem
   worktree ? resolve(worktree, prefix) : workspace;
 
 /** Where a member's turn takes place while it has an attempt. */
-export async function deskOf(scope: Scope, member: string) {
-  const attempt = await currentAttempt(scope, member);
+export async function attemptContextOf(context: TeamContext, member: string) {
+  const attempt = await currentAttempt(context, member);
   if (!attempt) return undefined;
-  const node = await nodeById(scope, attempt.task_id);
-  const graph = await graphNamed(scope, attempt.graph_id);
+  const node = await nodeById(context, attempt.task_id);
+  const graph = await graphNamed(context, attempt.graph_id);
   return { attempt, node, graph, folder: folderFor(graph, attempt), mayEdit: attempt.kind === "work" && node.mutates };
 }
-export type Desk = NonNullable<Awaited<ReturnType<typeof deskOf>>>;
+export type AttemptContext = NonNullable<Awaited<ReturnType<typeof attemptContextOf>>>;

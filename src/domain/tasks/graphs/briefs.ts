@@ -1,6 +1,6 @@
 import { clip, clipMiddle, listOf, nameKey, quote } from "../../../core/text.ts";
 import { contractById, documentOf } from "../../contracts/contracts.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import type { Verification } from "../commands/team-commands.ts";
 import { checkFor } from "../task-view.ts";
 import { blockersOf, dependentsOf } from "../tasks.ts";
@@ -17,33 +17,33 @@ export const fenced = (text: string) => text.trimEnd().replace(/^/gm, "    ");
 const paragraphs = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join("\n\n");
 
 /** The outcomes that later nodes branch on. */
-export async function outcomesFor(scope: Scope, node: Node): Promise<string[]> {
-  const later = (await dependentsOf(scope, node.id).selectAll("tasks").execute()).map(asNode);
+export async function outcomesFor(context: TeamContext, node: Node): Promise<string[]> {
+  const later = (await dependentsOf(context, node.id).selectAll("tasks").execute()).map(asNode);
   return [
     ...new Set(later.flatMap(({ when }) => (when && nameKey(when.task) === nameKey(node.key) ? when.outcome : []))),
   ];
 }
 
 async function contractIn(
-  scope: Scope,
+  context: TeamContext,
   { contract_id: id, contract_version: version }: Node,
 ): Promise<string | undefined> {
   if (!id || !version) return undefined;
-  const body = JSON.stringify((await documentOf(scope, await contractById(scope, id, version))).body);
+  const body = JSON.stringify((await documentOf(context, await contractById(context, id, version))).body);
   return `Build to contract ${id} version ${version}${body.length > SHOWN.contract ? ". Read it with team_contracts." : `:\n\n${fenced(body)}`}`;
 }
 
-export async function workBrief(scope: Scope, node: Node): Promise<string> {
-  const before = await blockersOf(scope, node.id)
+export async function workBrief(context: TeamContext, node: Node): Promise<string> {
+  const before = await blockersOf(context, node.id)
     .select(["key", "status", "summary"])
     .limit(SHOWN.prerequisites)
     .execute();
-  const outcomes = await outcomesFor(scope, node);
-  const check = checkFor(scope, node);
+  const outcomes = await outcomesFor(context, node);
+  const check = checkFor(context, node);
   return paragraphs(
     `Task ${node.id} is yours: ${node.subject}`,
     node.description,
-    await contractIn(scope, node),
+    await contractIn(context, node),
     before.length > 0 &&
       `Before it:\n${before.map(({ key, status, summary }) => `- ${key}: ${summary ? quote(clip(summary, SHOWN.summary)) : status}`).join("\n")}`,
     node.mutates ? "Edit the files only. The host commits and merges them." : "This task changes no files.",
@@ -52,11 +52,11 @@ export async function workBrief(scope: Scope, node: Node): Promise<string> {
   );
 }
 
-export const reviewBrief = async (scope: Scope, node: Node, { member, summary }: Attempt, diff: string) =>
+export const reviewBrief = async (context: TeamContext, node: Node, { member, summary }: Attempt, diff: string) =>
   paragraphs(
     `Review ${member}'s work on task ${node.id}: ${node.subject}`,
     node.description,
-    await contractIn(scope, node),
+    await contractIn(context, node),
     `${member} reports: ${quote(clip(summary ?? "", SHOWN.summary))}`,
     diff && fenced(clipMiddle(diff, SHOWN.diff)),
     'Change nothing. Call task_submit with the outcome "approve", or with "reject" and a summary of what must change.',

@@ -4,7 +4,7 @@ import { newId } from "../../../core/id.ts";
 import { listOf, someOf } from "../../../core/text.ts";
 import type { Checkout } from "../../../workspace/checkouts/checkout.ts";
 import { ignoredSettingsFiles } from "../../../workspace/checkouts/copies.ts";
-import { owner, type Steps, stepwiseOperation } from "../../kernel/operation.ts";
+import { owner, type StepwiseContext, stepwiseOperation } from "../../kernel/operation.ts";
 import { whyAutoAsks } from "../../teams/auto-permission.ts";
 import { commandSettingsOf } from "../../teams/command-settings.ts";
 import { activeMembers } from "../../teams/members.ts";
@@ -31,7 +31,7 @@ const note = (check: string, detail: string, cure: string | null = null): Findin
   cure,
 });
 
-async function settingsFindings(steps: Steps): Promise<Finding[]> {
+async function settingsFindings(steps: StepwiseContext): Promise<Finding[]> {
   const { team, settings } = steps;
   const findings: Finding[] = [];
   const unset = Object.entries(commandSettingsOf(team).env).filter(
@@ -48,7 +48,7 @@ async function settingsFindings(steps: Steps): Promise<Finding[]> {
   return findings;
 }
 
-async function commandFindings(steps: Steps, checkout: Checkout, prefix: string): Promise<Finding[]> {
+async function commandFindings(steps: StepwiseContext, checkout: Checkout, prefix: string): Promise<Finding[]> {
   const { setup_command: setup, check_command: check } = steps.team;
   async function report(kind: "setup" | "check", command: string | null, result: Verification): Promise<Finding> {
     const { failure, output, outputId } = result;
@@ -75,7 +75,7 @@ async function commandFindings(steps: Steps, checkout: Checkout, prefix: string)
   return [prepared, await report("check", check, await runOwnerCommand(steps, "check", check, checkout.place(prefix)))];
 }
 
-async function workspaceFindings(steps: Steps): Promise<Finding[]> {
+async function workspaceFindings(steps: StepwiseContext): Promise<Finding[]> {
   const { repository, prefix, head } = await workingRepository(steps);
   const checkout = trialCheckout(steps.services, repository, newId("doctor"));
   try {

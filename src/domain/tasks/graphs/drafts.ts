@@ -5,13 +5,13 @@ import { listOf, nameKey, quote } from "../../../core/text.ts";
 import { pack } from "../../../store/columns.ts";
 import type { NodeSpec } from "../../../store/tables/tasks.ts";
 import { currentContracts } from "../../contracts/contracts.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { authorOf } from "../../knowledge/authorship.ts";
-import { vetOrRefuse } from "../../knowledge/held-records.ts";
+import { screenOrRefuse } from "../../knowledge/held-records.ts";
 import { activeMembers } from "../../teams/members.ts";
 import { newTask } from "../board/board.ts";
 import type { Task } from "../tasks.ts";
-import { checkRoomForTasks, rejected } from "../tasks.ts";
+import { checkRoomForTasks, taskRefusal } from "../tasks.ts";
 import { elsewhereInWords, worksElsewhere } from "./graph-repository.ts";
 import type { Graph, Node } from "./graphs.ts";
 import { asNode, nodesOf } from "./graphs.ts";
@@ -19,13 +19,17 @@ import type { PlannedNode } from "./plan.ts";
 import { badNode, prerequisitesIn } from "./plan.ts";
 
 /** Gives a draft these nodes, in place of any that it had. */
-export async function planNodes(scope: Scope & { actor: Actor }, graph: Graph, planned: PlannedNode[]): Promise<void> {
-  const { tx, actor } = scope;
+export async function planNodes(
+  context: TeamContext & { actor: Actor },
+  graph: Graph,
+  planned: PlannedNode[],
+): Promise<void> {
+  const { tx, actor } = context;
   const prerequisites = prerequisitesIn(planned);
-  const earlier = await clearDraft(scope, graph);
-  await checkRoomForTasks(scope, planned.length);
-  const roster = await activeMembers(scope);
-  const contracts = new Set((await currentContracts(scope).execute()).map(({ id }) => id));
+  const earlier = await clearDraft(context, graph);
+  await checkRoomForTasks(context, planned.length);
+  const roster = await activeMembers(context);
+  const contracts = new Set((await currentContracts(context).execute()).map(({ id }) => id));
 
   const tasks = planned.map((node, index): Task => {
     const { key, subject, description = "", contract_id = null } = node;
@@ -37,12 +41,12 @@ export async function planNodes(scope: Scope & { actor: Actor }, graph: Graph, p
     }
     const [assignee, reviewer] = [memberAt("assignee"), memberAt("reviewer")];
     const worker = roster.find(({ name }) => name === assignee);
-    if (worker && worksElsewhere(scope, worker, graph))
+    if (worker && worksElsewhere(context, worker, graph))
       throw badNode(index, "assignee", elsewhereInWords(worker, graph));
     if (reviewer && reviewer === assignee) throw badNode(index, "reviewer", "nobody reviews their own work.");
     if (contract_id && !contracts.has(contract_id))
       throw badNode(index, "contract_id", `no contract ${quote(contract_id)}. See team_contracts.`);
-    vetOrRefuse(scope, authorOf(actor), `The task ${key}`, [subject, description]);
+    screenOrRefuse(context, authorOf(actor), `The task ${key}`, [subject, description]);
     const spec: NodeSpec = {
       assignee,
       reviewer,
@@ -54,7 +58,7 @@ export async function planNodes(scope: Scope & { actor: Actor }, graph: Graph, p
       check: (actor.viaModel ? earlier.get(nameKey(key))?.check : node.check) ?? null,
     };
     return {
-      ...newTask(scope, {
+      ...newTask(context, {
         subject,
         description,
         owner: assignee,
@@ -77,14 +81,17 @@ export async function planNodes(scope: Scope & { actor: Actor }, graph: Graph, p
   for (const some of batches(edges, 2000)) await tx.insertInto("task_edges").values(some).execute();
 }
 
-async function clearDraft(scope: Scope, { id }: Graph): Promise<Map<string, Node>> {
-  const { tx } = scope;
-  const nodes = (await nodesOf(scope, id).selectAll().execute()).map(asNode);
-  const ids = nodesOf(scope, id).select("id");
+async function clearDraft(context: TeamContext, { id }: Graph): Promise<Map<string, Node>> {
+  const { tx } = context;
+  const nodes = (await nodesOf(context, id).selectAll().execute()).map(asNode);
+  const ids = nodesOf(context, id).select("id");
   await tx.deleteFrom("task_edges").where("task_id", "in", ids).execute();
   const outside = await tx.selectFrom("task_edges").selectAll().where("blocker_id", "in", ids).executeTakeFirst();
   if (outside)
-    throw rejected("has-dependents", `${outside.task_id} on the board waits for ${outside.blocker_id} of this draft.`);
+    throw taskRefusal(
+      "has-dependents",
+      `${outside.task_id} on the board waits for ${outside.blocker_id} of this draft.`,
+    );
   await tx.deleteFrom("tasks").where("graph_id", "=", id).execute();
   return new Map(nodes.map((node) => [nameKey(node.key), node]));
 }

@@ -3,7 +3,7 @@ import { HOST } from "../../../core/actor.ts";
 import { nameKey } from "../../../core/text.ts";
 import { pack } from "../../../store/columns.ts";
 import type { NodeSpec } from "../../../store/tables/tasks.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { newTask } from "../board/board.ts";
 import { UNFINISHED } from "../tasks.ts";
 import { openAttempt } from "./attempts.ts";
@@ -16,8 +16,8 @@ import { asNode, moveNode, nodesOf } from "./graphs.ts";
 const FINAL_KEY = "team-check";
 
 /** Whether no other node may yet change files. The team's check then runs with this one's merge. */
-export async function isLastChange(scope: Scope, node: Node): Promise<boolean> {
-  const another = await nodesOf(scope, node.graph_id)
+export async function isLastChange(context: TeamContext, node: Node): Promise<boolean> {
+  const another = await nodesOf(context, node.graph_id)
     .select("id")
     .where("status", "in", [...UNFINISHED, "failed"])
     .where("id", "!=", node.id)
@@ -27,8 +27,10 @@ export async function isLastChange(scope: Scope, node: Node): Promise<boolean> {
   return another === undefined;
 }
 
-async function freeKey(scope: Scope, graph: Graph): Promise<string> {
-  const taken = new Set((await nodesOf(scope, graph.id).select("key").execute()).map(({ key }) => nameKey(key ?? "")));
+async function freeKey(context: TeamContext, graph: Graph): Promise<string> {
+  const taken = new Set(
+    (await nodesOf(context, graph.id).select("key").execute()).map(({ key }) => nameKey(key ?? "")),
+  );
   let key = FINAL_KEY;
   for (let number = 2; taken.has(key); number++) key = `${FINAL_KEY}-${number}`;
   return key;
@@ -38,17 +40,17 @@ async function freeKey(scope: Scope, graph: Graph): Promise<string> {
  * If the last task was skipped, or the team's check has changed, no merge has run it. Then the host adds a node for it, which
  * goes to the author of the last merge only if the check fails. Returns whether it has added one.
  */
-export async function addFinalCheck(scope: Scope, graph: Graph): Promise<boolean> {
-  const check = scope.team.check_command;
+export async function addFinalCheck(context: TeamContext, graph: Graph): Promise<boolean> {
+  const check = context.team.check_command;
   if (!graph.branch || !check || graph.checked_by === check) return false;
-  const merges = nodesOf(scope, graph.id).selectAll().where("merged", "is not", null);
+  const merges = nodesOf(context, graph.id).selectAll().where("merged", "is not", null);
   const last = await merges.orderBy("updated_at", "desc").orderBy("id", "desc").limit(1).executeTakeFirst();
   if (!last?.owner) return false;
 
   const { owner, reviewer, maxAttempts } = asNode(last);
   const spec: NodeSpec = { assignee: null, role: null, when: null, mutates: true, check: null, reviewer, maxAttempts };
   const task = {
-    ...newTask(scope, {
+    ...newTask(context, {
       subject: "Make the team's check pass on the graph's branch",
       description: "The graph's tasks have been merged. Together they must pass the team's check.",
       owner,
@@ -57,12 +59,12 @@ export async function addFinalCheck(scope: Scope, graph: Graph): Promise<boolean
       write_scopes: pack([]),
     }),
     graph_id: graph.id,
-    key: await freeKey(scope, graph),
+    key: await freeKey(context, graph),
     spec: pack({ ...spec, maxAttempts: maxAttempts + 1 }),
   };
-  await scope.tx.insertInto("tasks").values(task).execute();
+  await context.tx.insertInto("tasks").values(task).execute();
   const text = "The team's check has not run on the graph's branch as it is now, so the host runs it.";
-  const node = await moveNode(scope, asNode(task), { status: "in_progress" }, { kind: "start", text });
-  await openAttempt(scope, graph, node, last.owner, await workBrief(scope, node));
+  const node = await moveNode(context, asNode(task), { status: "in_progress" }, { kind: "start", text });
+  await openAttempt(context, graph, node, last.owner, await workBrief(context, node));
   return true;
 }

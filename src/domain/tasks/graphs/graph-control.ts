@@ -1,7 +1,7 @@
-import * as field from "../../../core/fields.ts";
 import { z } from "zod";
+import * as field from "../../../core/fields.ts";
 import type { GraphStatus } from "../../../core/vocabulary.ts";
-import type { HostScope, Scope } from "../../kernel/context.ts";
+import type { HostContext, TeamContext } from "../../kernel/context.ts";
 import { owner, teamOperation } from "../../kernel/operation.ts";
 import { graphView, viewGraph } from "./graph-view.ts";
 import type { Graph } from "./graphs.ts";
@@ -9,26 +9,26 @@ import { checkStatus, graphNamed } from "./graphs.ts";
 
 export const graph_id = field.reference.describe("Its id or name.");
 
-export async function teamOf({ tx }: HostScope, { graph_id: id }: { graph_id: string }) {
+export async function teamOfGraph({ tx }: HostContext, { graph_id: id }: { graph_id: string }) {
   return (await tx.selectFrom("graphs").select("team_id").where("id", "=", id).executeTakeFirst())?.team_id;
 }
 
-export const control = <Name extends string>(
+export const graphControl = <Name extends string>(
   name: Name,
   description: string,
   from: GraphStatus[],
-  act: (scope: Scope, graph: Graph) => Promise<Graph>,
+  act: (context: TeamContext, graph: Graph) => Promise<Graph>,
 ) =>
   teamOperation({
     name,
     description,
     allow: owner,
-    teamOf,
+    teamOf: teamOfGraph,
     input: z.object({ graph_id }),
     output: graphView,
-    async run(scope, input) {
-      const graph = await graphNamed(scope, input.graph_id);
+    async run(context, input) {
+      const graph = await graphNamed(context, input.graph_id);
       checkStatus(graph, ...from);
-      return viewGraph(scope, await act(scope, graph));
+      return viewGraph(context, await act(context, graph));
     },
   });

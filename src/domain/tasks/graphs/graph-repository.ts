@@ -7,8 +7,8 @@ import { uncommittedFiles, withPrivateGit } from "../../../workspace/checkouts/u
 import { checkoutsAround, gitFoldersAt } from "../../../workspace/git/git-folders.ts";
 import { findRepository, type Repository, repositoryAt } from "../../../workspace/git/repository.ts";
 import type { Machine } from "../../../workspace/machine.ts";
-import type { Scope } from "../../kernel/context.ts";
-import type { Steps } from "../../kernel/operation.ts";
+import type { TeamContext } from "../../kernel/context.ts";
+import type { StepwiseContext } from "../../kernel/operation.ts";
 import type { Member } from "../../teams/members.ts";
 import { workspaceFolder } from "../../teams/workspace.ts";
 import type { Graph } from "./graphs.ts";
@@ -17,18 +17,18 @@ import { branchFor } from "./worktree-names.ts";
 
 // Where a graph's work happens.
 
-export type Site = Pick<Graph, "workspace" | "prefix" | "branch">;
+export type GraphLocation = Pick<Graph, "workspace" | "prefix" | "branch">;
 
-export const machineOf = ({ services, signal }: Pick<Steps, "services" | "signal">): Machine => ({
+export const machineOf = ({ services, signal }: Pick<StepwiseContext, "services" | "signal">): Machine => ({
   ...services,
   signal,
 });
 
 /** The top of the repository. It is worked out from what was stored, so no `.git` that a member makes can change it. */
-export const rootOf = ({ workspace, prefix }: Omit<Site, "branch">) =>
+export const rootOf = ({ workspace, prefix }: Omit<GraphLocation, "branch">) =>
   resolve(workspace ?? "", prefix.replace(/[^/]+/g, ".."));
 
-export const repositoryOf = (machine: Machine, site: Site) => repositoryAt(machine, rootOf(site));
+export const repositoryOf = (machine: Machine, site: GraphLocation) => repositoryAt(machine, rootOf(site));
 
 /** Work in a folder that the repository does not hold could never be merged. */
 async function checkIsVersioned(repository: Repository, prefix: string): Promise<void> {
@@ -45,7 +45,7 @@ async function checkIsVersioned(repository: Repository, prefix: string): Promise
 }
 
 /** The repository of a workspace in which files are to be changed. */
-export async function workingRepository(steps: Steps, workspace = workspaceFolder(steps).root) {
+export async function workingRepository(steps: StepwiseContext, workspace = workspaceFolder(steps).root) {
   const { repository, prefix } = await findRepository(machineOf(steps), workspace);
   const head = await repository.head();
   await checkIsVersioned(repository, prefix);
@@ -53,11 +53,11 @@ export async function workingRepository(steps: Steps, workspace = workspaceFolde
 }
 
 /** A graph that changes no file needs no repository. */
-export async function siteFor(
-  steps: Steps,
+export async function locationFor(
+  steps: StepwiseContext,
   { id, name }: Pick<Graph, "id" | "name">,
   nodes: { mutates?: boolean | undefined; check?: string | null | undefined }[],
-): Promise<Site> {
+): Promise<GraphLocation> {
   if (!nodes.some((node) => node.mutates))
     return {
       workspace: nodes.some((node) => node.check) ? workspaceFolder(steps).root : null,
@@ -80,7 +80,7 @@ export async function uncommittedWarnings(repository: Repository): Promise<strin
 }
 
 /** Makes a graph's branch at the workspace's last commit, unless an earlier try has. */
-export async function cutBranch(steps: Steps, site: Site) {
+export async function createGraphBranch(steps: StepwiseContext, site: GraphLocation) {
   if (!site.branch) return { start: {}, warnings: [] };
   const repository = repositoryOf(machineOf(steps), site);
   const warnings = await uncommittedWarnings(repository);
@@ -91,23 +91,23 @@ export async function cutBranch(steps: Steps, site: Site) {
 }
 
 /** Once the user has moved their repository and set the workspace again, the graphs that they have not landed go with it. */
-export async function followWorkspace(scope: Scope, workspace: string): Promise<void> {
-  const open = graphsOf(scope).where("workspace", "!=", workspace).where("landed", "is", null);
+export async function followWorkspace(context: TeamContext, workspace: string): Promise<void> {
+  const open = graphsOf(context).where("workspace", "!=", workspace).where("landed", "is", null);
   for (const graph of await open.execute()) {
     const root = rootOf(graph);
     const isThere = existsSync(root) && realpathSync.native(root) === root && (!graph.branch || gitFoldersAt(root));
     if (!isThere && `${workspace.split(sep).join("/")}/`.endsWith(`/${graph.prefix}`))
-      await updateGraph(scope, graph.id, { workspace });
+      await updateGraph(context, graph.id, { workspace });
   }
 }
 
 /** Whether a member's own workspace is some other place than the graph's. A standing worktree of the same repository is not. */
-export function worksElsewhere({ settings, team }: Scope, { workspace }: Member, site: Site): boolean {
+export function worksElsewhere({ settings, team }: TeamContext, { workspace }: Member, site: GraphLocation): boolean {
   if (!workspace || !site.workspace || workspace === site.workspace || workspace === team.workspace) return false;
   if (!isWithin(realPath(settings.worktrees), workspace)) return true;
   const [own] = checkoutsAround(workspace);
   return own !== undefined && own.commonDir !== gitFoldersAt(rootOf(site))?.commonDir;
 }
 
-export const elsewhereInWords = ({ name, workspace }: Member, site: Site) =>
+export const elsewhereInWords = ({ name, workspace }: Member, site: GraphLocation) =>
   `${name} has a workspace of its own, ${workspace}, and a graph's tasks are done in the team's, ${site.workspace}.`;

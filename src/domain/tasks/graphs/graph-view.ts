@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { iso } from "../../../core/clock.ts";
 import { graphStatuses, taskStatuses } from "../../../core/vocabulary.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { taskView, viewTasks } from "../task-view.ts";
 import type { Graph } from "./graphs.ts";
 import { nodesOf } from "./graphs.ts";
@@ -23,9 +23,9 @@ export const graphSummary = z.object({
 
 export const graphView = graphSummary.extend({ tasks: z.array(taskView) });
 
-export async function summariseGraph(scope: Scope, graph: Graph): Promise<z.output<typeof graphSummary>> {
+export async function summariseGraph(context: TeamContext, graph: Graph): Promise<z.output<typeof graphSummary>> {
   const { id, name, status, revision, creator, branch, landed: landedCommit } = graph;
-  const counts = await nodesOf(scope, id)
+  const counts = await nodesOf(context, id)
     .select((eb) => ["status", eb.fn.countAll<number>().as("count")])
     .where("status", "!=", "deleted")
     .groupBy("status")
@@ -46,7 +46,7 @@ export async function summariseGraph(scope: Scope, graph: Graph): Promise<z.outp
   };
 }
 
-export async function viewGraph(scope: Scope, graph: Graph): Promise<z.output<typeof graphView>> {
-  const nodes = await nodesOf(scope, graph.id).selectAll().where("status", "!=", "deleted").orderBy("id").execute();
-  return { ...(await summariseGraph(scope, graph)), tasks: await viewTasks(scope, nodes) };
+export async function viewGraph(context: TeamContext, graph: Graph): Promise<z.output<typeof graphView>> {
+  const nodes = await nodesOf(context, graph.id).selectAll().where("status", "!=", "deleted").orderBy("id").execute();
+  return { ...(await summariseGraph(context, graph)), tasks: await viewTasks(context, nodes) };
 }

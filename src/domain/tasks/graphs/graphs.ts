@@ -8,7 +8,7 @@ import type { EvidenceKind, GraphStatus } from "../../../core/vocabulary.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import type { NodeSpec } from "../../../store/tables/tasks.ts";
 import type { Row } from "../../../store/tables.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import type { Task } from "../tasks.ts";
 import { taskById, updateTask } from "../tasks.ts";
 
@@ -22,25 +22,29 @@ export const asNode = (task: Task) => ({ ...task, ...(task.spec && unpack(task.s
 /** The one node that the host adds by itself, to run the team's check at the end. */
 export const isFinalCheck = ({ creator }: Node) => creator === HOST;
 
-export const graphsOf = ({ tx, team }: Scope) => tx.selectFrom("graphs").selectAll().where("team_id", "=", team.id);
+export const graphsOf = ({ tx, team }: TeamContext) =>
+  tx.selectFrom("graphs").selectAll().where("team_id", "=", team.id);
 
 /** By id, or the newest of that name. */
-export async function graphNamed(scope: Scope, name: string): Promise<Graph> {
+export async function graphNamed(context: TeamContext, name: string): Promise<Graph> {
   const graph =
-    (await graphsOf(scope).where("id", "=", name).executeTakeFirst()) ??
-    (await graphsOf(scope).where(sql`lower(name)`, "=", sql`lower(${name})`).orderBy("id", "desc").executeTakeFirst());
-  if (!graph) throw new Refusal("not-found", `No graph ${quote(name)} in ${scope.team.name}. See graph_list.`);
+    (await graphsOf(context).where("id", "=", name).executeTakeFirst()) ??
+    (await graphsOf(context)
+      .where(sql`lower(name)`, "=", sql`lower(${name})`)
+      .orderBy("id", "desc")
+      .executeTakeFirst());
+  if (!graph) throw new Refusal("not-found", `No graph ${quote(name)} in ${context.team.name}. See graph_list.`);
   return graph;
 }
 
-export async function updateGraph(scope: Scope, id: string, change: Partial<Graph>): Promise<Graph> {
-  const graph = await scope.tx
+export async function updateGraph(context: TeamContext, id: string, change: Partial<Graph>): Promise<Graph> {
+  const graph = await context.tx
     .updateTable("graphs")
-    .set((eb) => ({ ...change, revision: eb("revision", "+", 1), updated_at: scope.now }))
+    .set((eb) => ({ ...change, revision: eb("revision", "+", 1), updated_at: context.now }))
     .where("id", "=", id)
     .returningAll()
     .executeTakeFirstOrThrow();
-  scope.announce("graph.updated", { id, status: graph.status });
+  context.emit("graph.updated", { id, status: graph.status });
   return graph;
 }
 
@@ -49,10 +53,10 @@ export function checkStatus({ name, status }: Graph, ...allowed: GraphStatus[]):
     throw new Refusal("conflict", `The graph ${name} is ${status}. This needs it ${allowed.join(" or ")}.`);
 }
 
-export const nodesOf = ({ tx }: Scope, graphId: string) => tx.selectFrom("tasks").where("graph_id", "=", graphId);
+export const nodesOf = ({ tx }: TeamContext, graphId: string) => tx.selectFrom("tasks").where("graph_id", "=", graphId);
 
-export async function nodeById(scope: Scope, id: string): Promise<Node> {
-  const task = await taskById(scope, id);
+export async function nodeById(context: TeamContext, id: string): Promise<Node> {
+  const task = await taskById(context, id);
   if (!task.graph_id) throw new Refusal("invalid", `${id} is a board task, not a node of a graph.`);
   return asNode(task);
 }
@@ -70,7 +74,7 @@ export interface Finding {
 
 /** Puts one finding on the record of each of these nodes. */
 export async function recordEvidence(
-  { tx, now }: Scope,
+  { tx, now }: TeamContext,
   nodes: { id: string; graph_id: string | null }[],
   { kind, text, output, outputId, attemptId }: Finding,
 ): Promise<void> {
@@ -92,7 +96,12 @@ export async function recordEvidence(
 }
 
 /** Changes a node, and records why. */
-export async function moveNode(scope: Scope, node: Node, change: Partial<Task>, finding: Finding): Promise<Node> {
-  await recordEvidence(scope, [node], finding);
-  return asNode(await updateTask(scope, node.id, { ...change, reason: storable(clip(finding.text, 400)) }));
+export async function moveNode(
+  context: TeamContext,
+  node: Node,
+  change: Partial<Task>,
+  finding: Finding,
+): Promise<Node> {
+  await recordEvidence(context, [node], finding);
+  return asNode(await updateTask(context, node.id, { ...change, reason: storable(clip(finding.text, 400)) }));
 }

@@ -7,7 +7,7 @@ import { readIndex } from "../../../workspace/checkouts/snapshot.ts";
 import { fastForward, HeadMoved } from "../../../workspace/checkouts/user-checkout.ts";
 import { asText, differences } from "../../../workspace/git/changes.ts";
 import type { Repository } from "../../../workspace/git/repository.ts";
-import type { Steps } from "../../kernel/operation.ts";
+import type { StepwiseContext } from "../../kernel/operation.ts";
 import { machineOf, repositoryOf } from "./graph-repository.ts";
 import type { Graph } from "./graphs.ts";
 import { checkStatus, graphNamed, updateGraph } from "./graphs.ts";
@@ -20,7 +20,7 @@ const landings = new KeyedLock();
 const TRIES = 3;
 
 interface Landing {
-  steps: Steps;
+  steps: StepwiseContext;
   graph: Graph & { branch: string };
   repository: Repository;
   /** The branch that takes the work, or null for a detached HEAD. */
@@ -127,7 +127,7 @@ async function discardTrials({ steps: { settings }, graph, repository }: Landing
 }
 
 /** Takes a finished graph's branch into the branch that `into` names, or else the one that the user has checked out. */
-export function land(steps: Steps, id: string, into: string | undefined): Promise<Graph> {
+export function land(steps: StepwiseContext, id: string, into: string | undefined): Promise<Graph> {
   async function landNow(): Promise<Graph> {
     const graph = await graphNamed(steps, id);
     checkStatus(graph, "completed");
@@ -147,9 +147,9 @@ export function land(steps: Steps, id: string, into: string | undefined): Promis
 
     const landing = { steps, graph: { ...graph, branch }, repository, target };
     const landed = await mergeIn(landing, { isChosen: into !== undefined });
-    const result = await steps.change((scope) => updateGraph(scope, id, { landed, landed_branch: target }));
+    const result = await steps.change((context) => updateGraph(context, id, { landed, landed_branch: target }));
     await discardTrials(landing);
     return result;
   }
-  return landings.during(id, landNow, steps.signal);
+  return landings.run(id, landNow, steps.signal);
 }

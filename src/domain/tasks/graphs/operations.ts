@@ -1,4 +1,3 @@
-import { graph_id } from "./graph-control.ts";
 import { z } from "zod";
 import { COORDINATOR, nameOf } from "../../../core/actor.ts";
 import { iso } from "../../../core/clock.ts";
@@ -7,24 +6,25 @@ import * as field from "../../../core/fields.ts";
 import { newId } from "../../../core/id.ts";
 import { plural } from "../../../core/text.ts";
 import { evidenceKinds } from "../../../core/vocabulary.ts";
-import { park, withdraw } from "../../approvals/inbox.ts";
+import { addToInbox, withdrawApproval } from "../../approvals/inbox.ts";
 import { everyone, owner, reviewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { authorOf } from "../../knowledge/authorship.ts";
-import { vetOrRefuse } from "../../knowledge/held-records.ts";
+import { screenOrRefuse } from "../../knowledge/held-records.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { messageView, viewMessage } from "../../messaging/message-view.ts";
 import { postAsOperator } from "../../messaging/operator-post.ts";
 import { activeMember } from "../../teams/members.ts";
 import { planNodes } from "./drafts.ts";
-import { control, teamOf } from "./graph-control.ts";
-import { cutBranch, siteFor } from "./graph-repository.ts";
+import { graph_id, graphControl, teamOfGraph } from "./graph-control.ts";
+import { createGraphBranch, locationFor } from "./graph-repository.ts";
 import { graphSummary, graphView, summariseGraph, viewGraph } from "./graph-view.ts";
 import type { Graph } from "./graphs.ts";
 import { asNode, checkStatus, graphNamed, graphsOf, nodesOf, updateGraph } from "./graphs.ts";
 import { land } from "./land-to-branch.ts";
 import { plannedNode } from "./plan.ts";
 import { startGraph } from "./ready-queues.ts";
+
 const plan = { name: field.line, tasks: z.array(plannedNode).min(1) };
 
 export const graphCreate = stepwiseOperation({
@@ -38,10 +38,10 @@ export const graphCreate = stepwiseOperation({
   output: graphView,
   async run(steps, { name, tasks }) {
     const id = newId("graph");
-    const site = await siteFor(steps, { id, name }, tasks);
-    return steps.change(async (scope) => {
-      const { tx, team, actor, now } = scope;
-      vetOrRefuse(scope, authorOf(actor), "The name", [name]);
+    const site = await locationFor(steps, { id, name }, tasks);
+    return steps.change(async (context) => {
+      const { tx, team, actor, now } = context;
+      screenOrRefuse(context, authorOf(actor), "The name", [name]);
       const graph = await tx
         .insertInto("graphs")
         .values({
@@ -57,11 +57,11 @@ export const graphCreate = stepwiseOperation({
         })
         .returningAll()
         .executeTakeFirstOrThrow();
-      await planNodes(scope, graph, tasks);
-      scope.announce("graph.updated", { id, status: "draft" });
+      await planNodes(context, graph, tasks);
+      context.emit("graph.updated", { id, status: "draft" });
       if (actor.role === "member") {
         const summary = `${actor.name} has drafted the graph ${name} (${id}), with ${plural(tasks.length, "task")}. It waits for you to start it.`;
-        await park(scope, {
+        await addToInbox(context, {
           kind: "stalled",
           subject: `graph:${id}`,
           topic: name,
@@ -69,7 +69,7 @@ export const graphCreate = stepwiseOperation({
           detail: { about: "warning", graphId: id },
         });
       }
-      return viewGraph(scope, graph);
+      return viewGraph(context, graph);
     });
   },
 });
@@ -80,20 +80,20 @@ export const graphUpdate = stepwiseOperation({
   allow: reviewers,
   reach: "coordinator",
   ownerArguments: ["tasks.check"],
-  teamOf,
+  teamOf: teamOfGraph,
   input: z.object({ graph_id, expected_revision: field.count.optional(), ...plan }),
   output: graphView,
   async run(steps, { graph_id, expected_revision, name, tasks }) {
     const { id } = await graphNamed(steps, graph_id);
-    const site = await siteFor(steps, { id, name }, tasks);
-    return steps.change(async (scope) => {
-      const draft = await graphNamed(scope, id);
+    const site = await locationFor(steps, { id, name }, tasks);
+    return steps.change(async (context) => {
+      const draft = await graphNamed(context, id);
       checkStatus(draft, "draft");
       checkUnchanged(draft, expected_revision);
-      vetOrRefuse(scope, authorOf(scope.actor), "The name", [name]);
-      const graph = await updateGraph(scope, id, { ...site, name });
-      await planNodes(scope, graph, tasks);
-      return viewGraph(scope, graph);
+      screenOrRefuse(context, authorOf(context.actor), "The name", [name]);
+      const graph = await updateGraph(context, id, { ...site, name });
+      await planNodes(context, graph, tasks);
+      return viewGraph(context, graph);
     });
   },
 });
@@ -109,10 +109,10 @@ export const graphDraft = teamOperation({
   allow: owner,
   input: z.object({ goal: field.text, topic: field.optionalLine }),
   output: messageView,
-  async run(scope, { goal, topic = "planning" }) {
-    const { name: to } = await activeMember(scope, COORDINATOR);
+  async run(context, { goal, topic = "planning" }) {
+    const { name: to } = await activeMember(context, COORDINATOR);
     const text = `Draft a task graph for this goal with graph_create. Keep each task small enough for one member, and mark those that change files as mutates.\n\n${goal}`;
-    return viewMessage(scope, await postAsOperator(scope, { to, wakes: null, kind: "note", topic, text }));
+    return viewMessage(context, await postAsOperator(context, { to, wakes: null, kind: "note", topic, text }));
   },
 });
 
@@ -120,7 +120,7 @@ export const graphStart = stepwiseOperation({
   name: "graph_start",
   description: "Start a draft. Its branch is cut from the workspace's last commit.",
   allow: owner,
-  teamOf,
+  teamOf: teamOfGraph,
   input: z.object({ graph_id, expected_revision: field.count.optional() }),
   output: graphView.extend({ warnings: z.array(z.string()) }),
   async run(steps, { graph_id, expected_revision }) {
@@ -128,34 +128,34 @@ export const graphStart = stepwiseOperation({
     checkStatus(draft, "draft");
     checkUnchanged(draft, expected_revision);
     // The workspace may have moved, or gained a branch that is in the way, since the draft was made.
-    const site = await siteFor(steps, draft, (await nodesOf(steps, draft.id).selectAll().execute()).map(asNode));
-    const { start, warnings } = await cutBranch(steps, site);
-    return steps.change(async (scope) => {
-      checkUnchanged(await graphNamed(scope, draft.id), draft.revision);
-      await withdraw(scope, `graph:${draft.id}`);
-      for (const text of warnings) await notify(scope, { topic: draft.name, text });
-      const graph = await startGraph(scope, { ...draft, ...site, ...start });
-      return { ...(await viewGraph(scope, graph)), warnings };
+    const site = await locationFor(steps, draft, (await nodesOf(steps, draft.id).selectAll().execute()).map(asNode));
+    const { start, warnings } = await createGraphBranch(steps, site);
+    return steps.change(async (context) => {
+      checkUnchanged(await graphNamed(context, draft.id), draft.revision);
+      await withdrawApproval(context, `graph:${draft.id}`);
+      for (const text of warnings) await notify(context, { topic: draft.name, text });
+      const graph = await startGraph(context, { ...draft, ...site, ...start });
+      return { ...(await viewGraph(context, graph)), warnings };
     });
   },
 });
 
-export const graphPause = control(
+export const graphPause = graphControl(
   "graph_pause",
   "Start and merge nothing more. Members finish the attempts that they have.",
   ["running"],
-  (scope, { id }) => updateGraph(scope, id, { status: "paused" }),
+  (context, { id }) => updateGraph(context, id, { status: "paused" }),
 );
 
-export const graphResume = control("graph_resume", "Let a paused graph go on.", ["paused"], (scope, { id }) =>
-  updateGraph(scope, id, { status: "running" }),
+export const graphResume = graphControl("graph_resume", "Let a paused graph go on.", ["paused"], (context, { id }) =>
+  updateGraph(context, id, { status: "running" }),
 );
 
 export const graphLand = stepwiseOperation({
   name: "graph_land",
   description: "Merge a completed graph's branch into the branch that is checked out in the workspace, or another.",
   allow: owner,
-  teamOf,
+  teamOf: teamOfGraph,
   input: z.object({
     graph_id,
     into: field.optionalLine.describe(
@@ -175,10 +175,10 @@ export const graphGet = teamOperation({
   allow: everyone,
   reach: "coordinator",
   effect: "reads",
-  teamOf,
+  teamOf: teamOfGraph,
   input: z.object({ graph_id }),
   output: graphView,
-  run: async (scope, input) => viewGraph(scope, await graphNamed(scope, input.graph_id)),
+  run: async (context, input) => viewGraph(context, await graphNamed(context, input.graph_id)),
 });
 
 export const graphList = teamOperation({
@@ -188,10 +188,10 @@ export const graphList = teamOperation({
   effect: "reads",
   input: z.object(pageInput),
   output: pageOf(graphSummary),
-  async run(scope, input) {
-    const page = await readPage(graphsOf(scope), "id", input, "desc");
+  async run(context, input) {
+    const page = await readPage(graphsOf(context), "id", input, "desc");
     const items = [];
-    for (const graph of page.items) items.push(await summariseGraph(scope, graph));
+    for (const graph of page.items) items.push(await summariseGraph(context, graph));
     return { ...page, items };
   },
 });
@@ -202,7 +202,7 @@ export const graphEvidence = teamOperation({
     "The record of a graph or one of its tasks, oldest first: starts, waits, skips, checks, reviews and merges.",
   allow: everyone,
   effect: "reads",
-  teamOf,
+  teamOf: teamOfGraph,
   input: z.object({ graph_id, task_id: field.optionalLine, ...pageInput }),
   output: pageOf(
     z.object({
@@ -216,11 +216,11 @@ export const graphEvidence = teamOperation({
       at: z.string(),
     }),
   ),
-  async run(scope, input) {
-    const all = scope.tx
+  async run(context, input) {
+    const all = context.tx
       .selectFrom("evidence")
       .selectAll()
-      .where("graph_id", "=", (await graphNamed(scope, input.graph_id)).id);
+      .where("graph_id", "=", (await graphNamed(context, input.graph_id)).id);
     const page = await readPage(input.task_id ? all.where("task_id", "=", input.task_id) : all, "id", input);
     return mapPage(
       page,

@@ -1,12 +1,12 @@
 import { OPERATOR } from "../../../core/actor.ts";
 import { listOf, nameKey, quote } from "../../../core/text.ts";
 import type { TaskStatus } from "../../../core/vocabulary.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { noteFinished } from "../../knowledge/decisions/reviews.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { requeue } from "../board/board.ts";
 import type { Task } from "../tasks.ts";
-import { blockersOf, clearReminders, countForDependents, rejected, updateTask } from "../tasks.ts";
+import { blockersOf, clearReminders, countForDependents, taskRefusal, updateTask } from "../tasks.ts";
 import { addFinalCheck } from "./final-check.ts";
 import type { Graph, Node } from "./graphs.ts";
 import { asNode, moveNode, nodesOf, respecified, updateGraph } from "./graphs.ts";
@@ -16,9 +16,9 @@ import { asNode, moveNode, nodesOf, respecified, updateGraph } from "./graphs.ts
 const queueOf = ({ graph_id, assignee, role, mutates, reviewer, contract_id }: Node) =>
   JSON.stringify([graph_id, assignee, role, mutates, reviewer, contract_id]);
 
-export async function enqueue(scope: Scope, node: Node): Promise<Node> {
+export async function enqueue(context: TeamContext, node: Node): Promise<Node> {
   return asNode(
-    await updateTask(scope, node.id, {
+    await updateTask(context, node.id, {
       status: "pending",
       owner: node.assignee,
       queue: queueOf(node),
@@ -27,18 +27,18 @@ export async function enqueue(scope: Scope, node: Node): Promise<Node> {
   );
 }
 
-export async function reassignNode(scope: Scope, node: Node, assignee: string | null): Promise<Task> {
-  if (assignee === OPERATOR) throw rejected("not-permitted", "A node of a graph goes to a member.");
+export async function reassignNode(context: TeamContext, node: Node, assignee: string | null): Promise<Task> {
+  if (assignee === OPERATOR) throw taskRefusal("not-permitted", "A node of a graph goes to a member.");
   if (assignee && assignee === node.reviewer)
-    throw rejected("not-permitted", `${assignee} reviews this task, and so cannot do it.`);
-  const task = await updateTask(scope, node.id, { owner: assignee, spec: respecified(node, { assignee }) });
-  await clearReminders(scope, node.id);
-  return task.queue ? enqueue(scope, asNode(task)) : task;
+    throw taskRefusal("not-permitted", `${assignee} reviews this task, and so cannot do it.`);
+  const task = await updateTask(context, node.id, { owner: assignee, spec: respecified(node, { assignee }) });
+  await clearReminders(context, node.id);
+  return task.queue ? enqueue(context, asNode(task)) : task;
 }
 
 /** Why a node whose prerequisites have all settled lies on a branch that was not taken, if it does. */
-async function whyBypassed(scope: Scope, { id, when }: Node): Promise<string | undefined> {
-  const before = await blockersOf(scope, id).select(["key", "status", "outcome"]).execute();
+async function whyBypassed(context: TeamContext, { id, when }: Node): Promise<string | undefined> {
+  const before = await blockersOf(context, id).select(["key", "status", "outcome"]).execute();
   if (when) {
     const outcome = before.find(({ key }) => nameKey(key ?? "") === nameKey(when.task))?.outcome ?? null;
     if (nameKey(outcome ?? "") === nameKey(when.outcome)) return undefined;
@@ -50,26 +50,27 @@ async function whyBypassed(scope: Scope, { id, when }: Node): Promise<string | u
 }
 
 /** A node has completed or been skipped. What it was holding up is queued, or skipped in turn. */
-export async function moveOnFrom(scope: Scope, node: Node): Promise<void> {
+export async function moveOnFrom(context: TeamContext, node: Node): Promise<void> {
   const settled = [node];
   for (const { id } of settled) {
-    for (const freed of await countForDependents(scope, id, -1)) {
-      const text = freed.graph_id && (await whyBypassed(scope, asNode(freed)));
-      if (!freed.graph_id) await requeue(scope, freed);
-      else if (text) settled.push(await moveNode(scope, asNode(freed), { status: "skipped" }, { kind: "skip", text }));
-      else await enqueue(scope, asNode(freed));
+    for (const freed of await countForDependents(context, id, -1)) {
+      const text = freed.graph_id && (await whyBypassed(context, asNode(freed)));
+      if (!freed.graph_id) await requeue(context, freed);
+      else if (text)
+        settled.push(await moveNode(context, asNode(freed), { status: "skipped" }, { kind: "skip", text }));
+      else await enqueue(context, asNode(freed));
     }
   }
 }
 
-export async function startGraph(scope: Scope, graph: Graph): Promise<Graph> {
-  const nodes = (await nodesOf(scope, graph.id).selectAll().orderBy("id").execute()).map(asNode);
+export async function startGraph(context: TeamContext, graph: Graph): Promise<Graph> {
+  const nodes = (await nodesOf(context, graph.id).selectAll().orderBy("id").execute()).map(asNode);
   for (const node of nodes) {
-    if (node.waiting === 0) await enqueue(scope, node);
+    if (node.waiting === 0) await enqueue(context, node);
     else {
-      const before = await blockersOf(scope, node.id).select("key").limit(20).execute();
+      const before = await blockersOf(context, node.id).select("key").limit(20).execute();
       await moveNode(
-        scope,
+        context,
         node,
         {},
         { kind: "wait", text: `Waits for ${listOf(before.map(({ key }) => key ?? ""))}.` },
@@ -77,21 +78,21 @@ export async function startGraph(scope: Scope, graph: Graph): Promise<Graph> {
     }
   }
   const { workspace, prefix, branch, base, base_branch } = graph;
-  return updateGraph(scope, graph.id, { status: "running", workspace, prefix, branch, base, base_branch });
+  return updateGraph(context, graph.id, { status: "running", workspace, prefix, branch, base, base_branch });
 }
 
 /** Ends a running graph that has nothing in progress and nothing queued. */
-export async function concludeIfOver(scope: Scope, graph: Graph): Promise<void> {
+export async function concludeIfOver(context: TeamContext, graph: Graph): Promise<void> {
   const having = (status: TaskStatus) =>
-    nodesOf(scope, graph.id).select("key").where("status", "=", status).limit(5).execute();
+    nodesOf(context, graph.id).select("key").where("status", "=", status).limit(5).execute();
   if ((await having("in_progress")).length > 0) return;
   const failed = await having("failed");
-  if (failed.length === 0 && (await addFinalCheck(scope, graph))) return;
-  await updateGraph(scope, graph.id, { status: failed.length > 0 ? "failed" : "completed" });
+  if (failed.length === 0 && (await addFinalCheck(context, graph))) return;
+  await updateGraph(context, graph.id, { status: failed.length > 0 ? "failed" : "completed" });
   const ending =
     failed.length > 0
       ? `can go no further until the operator deals with ${listOf(failed.map(({ key }) => key ?? ""))}.`
       : `is complete.${graph.branch ? ` Its work is on the branch ${graph.branch}, for the operator to land.` : ""}`;
-  await notify(scope, { topic: graph.name, text: `The graph ${graph.name} ${ending}` });
-  if (failed.length === 0) await noteFinished(scope, graph.name);
+  await notify(context, { topic: graph.name, text: `The graph ${graph.name} ${ending}` });
+  if (failed.length === 0) await noteFinished(context, graph.name);
 }

@@ -1,10 +1,10 @@
 import { prepared } from "../../../store/prepared.ts";
 import type { TurnRow } from "../../../store/tables.ts";
-import type { Stop } from "../../approvals/blocks.ts";
-import { stopsFor } from "../../approvals/blocks.ts";
-import { park } from "../../approvals/inbox.ts";
+import type { Block } from "../../approvals/blocks.ts";
+import { blocksFor } from "../../approvals/blocks.ts";
+import { addToInbox } from "../../approvals/inbox.ts";
 import { contractById } from "../../contracts/contracts.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { readCatalog } from "../../teams/catalog.ts";
 import type { Member } from "../../teams/members.ts";
@@ -23,46 +23,46 @@ interface Availability {
   roster: Member[];
   turns: TurnRow[];
   hasMail: Set<string>;
-  stops: Stop[];
+  stops: Block[];
 }
 
 /** Gives a reason to each node in the queue that does not have it yet. Two ranges, so that those that do are not read. */
-async function explainWait(scope: Scope, head: Node, text: string): Promise<void> {
+async function explainWait(context: TeamContext, head: Node, text: string): Promise<void> {
   for (const side of ["<", ">"] as const) {
-    const nodes = await scope.tx
+    const nodes = await context.tx
       .updateTable("tasks")
       .set({ reason: text })
-      .where("team_id", "=", scope.team.id)
+      .where("team_id", "=", context.team.id)
       .where("queue", "=", head.queue)
       .where("reason", side, text)
       .returning(["id", "graph_id"])
       .execute();
-    await recordEvidence(scope, nodes, { kind: "wait", text });
-    if (nodes.length > 0) scope.announce("graph.updated", { id: head.graph_id, status: "running" });
+    await recordEvidence(context, nodes, { kind: "wait", text });
+    if (nodes.length > 0) context.emit("graph.updated", { id: head.graph_id, status: "running" });
   }
 }
 
 /** Starts as many of a queue's nodes as there are free members for. Returns whether any is left. */
 async function serveQueue(
-  scope: Scope,
+  context: TeamContext,
   graph: Graph,
   head: Node,
   roster: Member[],
   free: Set<string>,
 ): Promise<boolean> {
-  const contract = head.contract_id ? await contractById(scope, head.contract_id) : undefined;
+  const contract = head.contract_id ? await contractById(context, head.contract_id) : undefined;
   if (contract && contract.status !== "agreed") {
-    await explainWait(scope, head, `Waits until contract ${contract.id} is agreed.`);
+    await explainWait(context, head, `Waits until contract ${contract.id} is agreed.`);
     return true;
   }
   const fitting = ableMembers(roster, head);
-  const able = fitting.filter((member) => !worksElsewhere(scope, member, graph));
+  const able = fitting.filter((member) => !worksElsewhere(context, member, graph));
   if (able.length === 0) {
     const reason = fitting[0] ? elsewhereInWords(fitting[0], graph) : whyNobody(head);
     if (head.reason === reason) return true;
-    await explainWait(scope, head, reason);
+    await explainWait(context, head, reason);
     const summary = `The graph ${graph.name} cannot start ${head.key}. ${reason}`;
-    await park(scope, {
+    await addToInbox(context, {
       kind: "stalled",
       subject: taskSubject(head.id),
       topic: graph.name,
@@ -72,7 +72,7 @@ async function serveQueue(
     return true;
   }
   const candidates = () => able.filter(({ name }) => free.has(name));
-  const queued = await tasksOf(scope)
+  const queued = await tasksOf(context)
     .selectAll()
     .where("queue", "=", head.queue)
     .orderBy("reason")
@@ -80,9 +80,9 @@ async function serveQueue(
     .limit(candidates().length + 1)
     .execute();
   for (const node of queued.map(asNode)) {
-    const member = bestFit(candidates(), node, () => readCatalog(scope.settings).roles);
+    const member = bestFit(candidates(), node, () => readCatalog(context.settings).roles);
     if (!member) {
-      await explainWait(scope, head, `Waits for ${head.assignee ?? "a member"} to be free.`);
+      await explainWait(context, head, `Waits for ${head.assignee ?? "a member"} to be free.`);
       return true;
     }
     free.delete(member.name);
@@ -93,14 +93,14 @@ async function serveQueue(
       queue: null,
       contract_version: contract?.version ?? null,
     } as const;
-    const started = await moveNode(scope, node, change, { kind: "start", text });
-    await clearReminders(scope, node.id);
+    const started = await moveNode(context, node, change, { kind: "start", text });
+    await clearReminders(context, node.id);
     await openAttempt(
-      scope,
+      context,
       graph,
       started,
       member.name,
-      [await workBrief(scope, started), node.summary].filter(Boolean).join("\n\n"),
+      [await workBrief(context, started), node.summary].filter(Boolean).join("\n\n"),
     );
   }
   return false;
@@ -108,11 +108,11 @@ async function serveQueue(
 
 /** An attempt's brief must open a turn of its own, so it is sent only to a member who has no other business in hand. */
 async function handOutBriefs(
-  scope: Scope,
+  context: TeamContext,
   running: Map<string, Graph>,
   { roster, turns, hasMail }: Availability,
 ): Promise<void> {
-  const attempts = await liveAttempts(scope).execute();
+  const attempts = await liveAttempts(context).execute();
   const engaged = new Set(
     [...turns, ...attempts.filter(({ stage }) => stage === "working")].map(({ member }) => member),
   );
@@ -122,13 +122,13 @@ async function handOutBriefs(
     const isExternal = roster.some(({ name, backend }) => name === member && backend === "external");
     if (attempt.stage !== "waiting" || !graph || engaged.has(member) || (hasMail.has(member) && !isExternal)) continue;
     const folder = isExternal && folderFor(graph, attempt);
-    const notice = await notify(scope, {
+    const notice = await notify(context, {
       to: member,
       wakes: [member],
       topic: graph.name,
       text: folder ? `${brief}\n\nWork in: ${folder}` : brief,
     });
-    await updateAttempt(scope, attempt, { stage: "working", notice_id: notice.id });
+    await updateAttempt(context, attempt, { stage: "working", notice_id: notice.id });
     engaged.add(member);
     hasMail.add(member);
   }
@@ -138,35 +138,39 @@ const underway = prepared((db, teamId: string) =>
   db.selectFrom("graphs").selectAll().where("team_id", "=", teamId).where("status", "in", ["running", "paused"]),
 );
 
-export const graphsUnderway = ({ tx, team }: Scope) => underway(tx, team.id);
+export const graphsUnderway = ({ tx, team }: TeamContext) => underway(tx, team.id);
 
 /** Moves the team's graphs on, and returns the attempts that wait for the host's own work. */
-export async function schedule(scope: Scope, graphs: Graph[], availability: Availability): Promise<Attempt[]> {
+export async function scheduleGraphs(
+  context: TeamContext,
+  graphs: Graph[],
+  availability: Availability,
+): Promise<Attempt[]> {
   const { roster, turns, stops } = availability;
   if (graphs.length === 0) return [];
   const running = new Map(graphs.filter(({ status }) => status === "running").map((graph) => [graph.id, graph]));
   const busy = new Set(
-    (await liveAttempts(scope).where("stage", "!=", "uncertain").execute()).map(({ member }) => member),
+    (await liveAttempts(context).where("stage", "!=", "uncertain").execute()).map(({ member }) => member),
   );
   const free = new Set(
-    roster.map(({ name }) => name).filter((name) => !busy.has(name) && stopsFor(stops, name).length === 0),
+    roster.map(({ name }) => name).filter((name) => !busy.has(name) && blocksFor(stops, name).length === 0),
   );
 
   const drained = new Map(running);
   // A node that only one member can take goes first, so that one which anybody could take does not use that member up.
-  const heads = (await queueHeads(scope))
+  const heads = (await queueHeads(context))
     .map(asNode)
     .sort((a, b) => Number(!a.assignee) - Number(!b.assignee) || (a.id < b.id ? -1 : 1));
   for (const head of heads) {
     const graph = running.get(head.graph_id);
-    if (graph && (await serveQueue(scope, graph, head, roster, free))) drained.delete(graph.id);
+    if (graph && (await serveQueue(context, graph, head, roster, free))) drained.delete(graph.id);
   }
-  for (const graph of drained.values()) await concludeIfOver(scope, graph);
-  await handOutBriefs(scope, running, availability);
+  for (const graph of drained.values()) await concludeIfOver(context, graph);
+  await handOutBriefs(context, running, availability);
 
-  const chores = await liveAttempts(scope).where("stage", "in", ["preparing", "checking", "merging"]).execute();
+  const dueSteps = await liveAttempts(context).where("stage", "in", ["preparing", "checking", "merging"]).execute();
   // The turn that submitted may still be writing.
-  return chores.filter(
+  return dueSteps.filter(
     ({ stage, graph_id, conversation }) =>
       (stage !== "merging" || running.has(graph_id)) && !turns.some((turn) => turn.conversation === conversation),
   );

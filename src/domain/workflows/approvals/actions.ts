@@ -3,9 +3,9 @@ import { Refusal } from "../../../core/errors.ts";
 import type { Verdict } from "../../../core/vocabulary.ts";
 import { DEFAULT_TOPIC } from "../../../core/vocabulary.ts";
 import { pack, unpack } from "../../../store/columns.ts";
-import { lift, stopSubject } from "../../approvals/blocks.ts";
-import { type Approval, COMMAND_TOOL, close, commandIn, updateApproval } from "../../approvals/inbox.ts";
-import type { Scope } from "../../kernel/context.ts";
+import { blockSubject, clearBlocks } from "../../approvals/blocks.ts";
+import { type Approval, COMMAND_TOOL, closeApproval, commandIn, updateApproval } from "../../approvals/inbox.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { settleHeldEntry } from "../../knowledge/decisions/submissions.ts";
 import { settleHeldMemory } from "../../knowledge/memory/changes.ts";
 import { settleAsk } from "../../messaging/asks.ts";
@@ -18,20 +18,20 @@ import { discardHeld, releaseHeld } from "./held-messages.ts";
 import { isAnswerable } from "./view.ts";
 
 /** The operator's words go to whoever is stuck, as a decision, and what was stopped goes on. */
-async function reply(scope: Scope, approval: Approval, text: string): Promise<void> {
+async function reply(context: TeamContext, approval: Approval, text: string): Promise<void> {
   const detail = unpack(approval.detail);
   if (detail.about === "node") {
-    await postAsOperator(scope, {
+    await postAsOperator(context, {
       to: null,
       wakes: [],
       kind: "decision",
       topic: approval.topic ?? DEFAULT_TOPIC,
       text,
     });
-    return resolveNode(scope, await nodeById(scope, detail.taskId), "retry", { comment: text });
+    return resolveNode(context, await nodeById(context, detail.taskId), "retry", { comment: text });
   }
-  await lift(scope, (stop) => stopSubject(stop) === approval.subject);
-  const message = await postAsOperator(scope, {
+  await clearBlocks(context, (stop) => blockSubject(stop) === approval.subject);
+  const message = await postAsOperator(context, {
     to: approval.member,
     wakes: null,
     kind: "decision",
@@ -39,30 +39,30 @@ async function reply(scope: Scope, approval: Approval, text: string): Promise<vo
     text,
     replyTo: detail.about === "ask" || detail.about === "question" ? detail.messageId : undefined,
   });
-  await settleAsk(scope, message);
+  await settleAsk(context, message);
 }
 
-export async function answer(scope: Scope, approval: Approval, text: string): Promise<void> {
+export async function answerApproval(context: TeamContext, approval: Approval, text: string): Promise<void> {
   if (!isAnswerable(approval)) {
     throw new Refusal(
       "invalid",
       `${approval.id} takes a verdict, not an answer: troupe approvals approve ${approval.id}.`,
     );
   }
-  await close(scope, approval.id, "answered", text);
-  await reply(scope, approval, text);
+  await closeApproval(context, approval.id, "answered", text);
+  await reply(context, approval, text);
 }
 
-async function grantPatterns(scope: Scope, { id, detail }: Approval, patterns: string[]): Promise<void> {
+async function grantPatterns(context: TeamContext, { id, detail }: Approval, patterns: string[]): Promise<void> {
   const command = commandIn(unpack(detail));
   if (!command) throw new Refusal("invalid", "patterns: none covers a command that asks for the network.");
   if (!isAllowedCommand(command, patterns))
     throw new Refusal("invalid", "patterns: they must cover this very command.");
-  await updateApproval(scope, id, { patterns: pack(patterns) });
+  await updateApproval(context, id, { patterns: pack(patterns) });
 }
 
-export async function decide(
-  scope: Scope,
+export async function decideApproval(
+  context: TeamContext,
   approval: Approval,
   decision: { verdict: Verdict; comment?: string; always?: boolean; patterns?: string[] },
 ): Promise<void> {
@@ -73,41 +73,41 @@ export async function decide(
   if (always && !(approved && detail.about === "action" && detail.tool === COMMAND_TOOL)) {
     throw new Refusal("invalid", "always: goes only with approving a command.");
   }
-  if (patterns.length > 0) await grantPatterns(scope, approval, patterns);
+  if (patterns.length > 0) await grantPatterns(context, approval, patterns);
   const status = approved ? "approved" : "rejected";
-  await close(scope, approval.id, status, comment);
+  await closeApproval(context, approval.id, status, comment);
 
   switch (detail.about) {
     case "action":
       return deliverVerdict(
-        scope,
+        context,
         { ...approval, status, comment: comment ?? null },
         approved ? (always ? "always" : "one") : null,
       );
     case "held":
-      return approved ? releaseHeld(scope, detail.messageId) : discardHeld(scope, detail.messageId, comment);
+      return approved ? releaseHeld(context, detail.messageId) : discardHeld(context, detail.messageId, comment);
     case "record":
-      return (detail.kind === "memory" ? settleHeldMemory : settleHeldEntry)(scope, detail.id, approved);
+      return (detail.kind === "memory" ? settleHeldMemory : settleHeldEntry)(context, detail.id, approved);
     case "node": {
-      const node = await nodeById(scope, detail.taskId);
+      const node = await nodeById(context, detail.taskId);
       if (approved || node.status !== "failed")
-        await resolveNode(scope, node, approved ? "retry" : "fail", { comment });
+        await resolveNode(context, node, approved ? "retry" : "fail", { comment });
       return;
     }
     case "warning":
       return;
     case "question":
-      return reply(scope, approval, [approved ? "Approved." : "Rejected.", comment].filter(Boolean).join(" "));
+      return reply(context, approval, [approved ? "Approved." : "Rejected.", comment].filter(Boolean).join(" "));
   }
   // For the rest, a rejection clears the inbox and leaves things as they stand.
   if (!approved) return;
   if (detail.about !== "stop" || detail.cause === "breaker") {
     return reply(
-      scope,
+      context,
       approval,
       comment || (detail.about === "stall" ? detail.reminder : "Carry on, using your own judgement."),
     );
   }
-  if (detail.cause === "budget") await extendBudget(scope, approval.member);
-  await lift(scope, (stop) => stopSubject(stop) === approval.subject);
+  if (detail.cause === "budget") await extendBudget(context, approval.member);
+  await clearBlocks(context, (stop) => blockSubject(stop) === approval.subject);
 }

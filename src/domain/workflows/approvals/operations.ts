@@ -5,29 +5,29 @@ import * as field from "../../../core/fields.ts";
 import { quote } from "../../../core/text.ts";
 import { approvalStatuses, verdicts } from "../../../core/vocabulary.ts";
 import { type Approval, updateApproval } from "../../approvals/inbox.ts";
-import type { HostScope, Scope } from "../../kernel/context.ts";
+import type { HostContext, TeamContext } from "../../kernel/context.ts";
 import { hostOperation, owner, ownerAndViewers, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { teamFor } from "../../kernel/team-lookup.ts";
-import { answer, decide } from "./actions.ts";
+import { answerApproval, decideApproval } from "./actions.ts";
 import { approvalView, viewApproval } from "./view.ts";
 
-async function approvalById({ tx, team }: HostScope & Partial<Scope>, id: string): Promise<Approval> {
+async function approvalById({ tx, team }: HostContext & Partial<TeamContext>, id: string): Promise<Approval> {
   const approval = await tx.selectFrom("approvals").selectAll().where("id", "=", id).executeTakeFirst();
   if (approval && (!team || team.id === approval.team_id)) return approval;
   throw new Refusal("not-found", `No approval ${quote(id)}. See: troupe approvals.`);
 }
 
-async function pendingById(scope: Scope, id: string): Promise<Approval> {
-  const approval = await approvalById(scope, id);
+async function pendingById(context: TeamContext, id: string): Promise<Approval> {
+  const approval = await approvalById(context, id);
   if (approval.status !== "pending") throw new Refusal("conflict", `${id} was already ${approval.status}.`);
   return approval;
 }
 
-const teamOf = async (scope: HostScope, { id }: { id: string }) => (await approvalById(scope, id)).team_id;
+const teamOf = async (context: HostContext, { id }: { id: string }) => (await approvalById(context, id)).team_id;
 
-const show = async (scope: Scope & { actor: Actor }, id: string) =>
-  viewApproval(await approvalById(scope, id), scope.team.name, scope.actor);
+const show = async (context: TeamContext & { actor: Actor }, id: string) =>
+  viewApproval(await approvalById(context, id), context.team.name, context.actor);
 
 export const approvalList = hostOperation({
   name: "approval_list",
@@ -41,8 +41,8 @@ export const approvalList = hostOperation({
     ...pageInput,
   }),
   output: pageOf(approvalView),
-  async run(scope, input) {
-    const { tx, actor } = scope;
+  async run(context, input) {
+    const { tx, actor } = context;
     let query = tx
       .selectFrom("approvals")
       .innerJoin("teams", "teams.id", "approvals.team_id")
@@ -50,7 +50,7 @@ export const approvalList = hostOperation({
       .select("teams.name as team");
     query =
       input.project_id || actor.teamId
-        ? query.where("team_id", "=", (await teamFor(scope, actor, input.project_id)).id)
+        ? query.where("team_id", "=", (await teamFor(context, actor, input.project_id)).id)
         : query.where("archived_at", "is", null);
     if (input.status !== "all") query = query.where("status", "=", input.status);
     return mapPage(await readPage(query, "approvals.id", input, input.latest ? "desc" : "asc"), (row) =>
@@ -67,7 +67,7 @@ export const approvalGet = teamOperation({
   teamOf,
   input: z.object({ id: field.reference }),
   output: approvalView,
-  run: (scope, { id }) => show(scope, id),
+  run: (context, { id }) => show(context, id),
 });
 
 export const approvalDecide = teamOperation({
@@ -84,9 +84,9 @@ export const approvalDecide = teamOperation({
     patterns: field.commandPatterns.optional().describe('Also let it run all that match these, such as "npm test *".'),
   }),
   output: approvalView,
-  async run(scope, input) {
-    await decide(scope, await pendingById(scope, input.id), input);
-    return show(scope, input.id);
+  async run(context, input) {
+    await decideApproval(context, await pendingById(context, input.id), input);
+    return show(context, input.id);
   },
 });
 
@@ -98,11 +98,11 @@ export const approvalRevoke = teamOperation({
   teamOf,
   input: z.object({ id: field.reference }),
   output: approvalView,
-  async run(scope, { id }) {
-    if (!(await approvalById(scope, id)).uses) throw new Refusal("conflict", `${id} grants nothing now.`);
-    await updateApproval(scope, id, { uses: null });
-    scope.announce("approval.updated", { id });
-    return show(scope, id);
+  async run(context, { id }) {
+    if (!(await approvalById(context, id)).uses) throw new Refusal("conflict", `${id} grants nothing now.`);
+    await updateApproval(context, id, { uses: null });
+    context.emit("approval.updated", { id });
+    return show(context, id);
   },
 });
 
@@ -113,8 +113,8 @@ export const questionAnswer = teamOperation({
   teamOf,
   input: z.object({ id: field.reference, text: field.text }),
   output: approvalView,
-  async run(scope, { id, text }) {
-    await answer(scope, await pendingById(scope, id), text);
-    return show(scope, id);
+  async run(context, { id, text }) {
+    await answerApproval(context, await pendingById(context, id), text);
+    return show(context, id);
   },
 });

@@ -35,14 +35,14 @@ export const proposeContract = stepwiseOperation({
       JSON.stringify(body) + (schema ? JSON.stringify(schema) : ""),
     );
     if (schema) await checkAgainstSchema(schema, body);
-    return steps.change(async (scope) => {
-      const revises = contract_id ? await contractById(scope, contract_id) : undefined;
+    return steps.change(async (context) => {
+      const revises = contract_id ? await contractById(context, contract_id) : undefined;
       if (revises?.version !== checked?.version) {
         throw new Refusal("conflict", `${contract_id} has just been revised by somebody else. Read it first.`);
       }
-      const contract = await propose(scope, scope.actor, { title, body, schema, parties, topic, revises });
-      if (revises) await flagNodesBuiltOn(scope, contract.id, contract.version);
-      return viewContract(scope, contract);
+      const contract = await propose(context, context.actor, { title, body, schema, parties, topic, revises });
+      if (revises) await flagNodesBuiltOn(context, contract.id, contract.version);
+      return viewContract(context, contract);
     });
   },
 });

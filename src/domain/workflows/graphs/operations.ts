@@ -1,21 +1,21 @@
 import { z } from "zod";
 import * as field from "../../../core/fields.ts";
 import { resolutions } from "../../../core/vocabulary.ts";
-import { withdraw } from "../../approvals/inbox.ts";
+import { withdrawApproval } from "../../approvals/inbox.ts";
 import { owner, teamOperation } from "../../kernel/operation.ts";
-import { control } from "../../tasks/graphs/graph-control.ts";
+import { graphControl } from "../../tasks/graphs/graph-control.ts";
 import { nodeById } from "../../tasks/graphs/graphs.ts";
-import { show, teamOf } from "../../tasks/task-lookup.ts";
+import { teamOfTask, viewTaskById } from "../../tasks/task-lookup.ts";
 import { taskView } from "../../tasks/task-view.ts";
 import { cancelGraph, resolveNode } from "./interventions.ts";
 
-export const graphCancel = control(
+export const graphCancel = graphControl(
   "graph_cancel",
   "Stop a graph for good. Its branch and its unmerged worktrees stay.",
   ["draft", "running", "paused", "failed"],
-  async (scope, graph) => {
-    await withdraw(scope, `graph:${graph.id}`);
-    return cancelGraph(scope, graph);
+  async (context, graph) => {
+    await withdrawApproval(context, `graph:${graph.id}`);
+    return cancelGraph(context, graph);
   },
 );
 
@@ -24,7 +24,7 @@ export const taskResolve = teamOperation({
   description:
     "Step in on a graph's node: retry it in its worktree, restart it in a new one, accept its worktree as it stands (it is still checked), fail it, or skip it so that later nodes go on.",
   allow: owner,
-  teamOf,
+  teamOf: teamOfTask,
   input: z.object({
     task_id: field.reference,
     resolution: z.enum(resolutions),
@@ -32,8 +32,11 @@ export const taskResolve = teamOperation({
     outcome: field.optionalLine.describe("For later nodes to branch on."),
   }),
   output: taskView,
-  async run(scope, { task_id, resolution, comment, outcome }) {
-    await resolveNode(scope, await nodeById(scope, task_id), resolution, { comment: comment || undefined, outcome });
-    return show(scope, task_id);
+  async run(context, { task_id, resolution, comment, outcome }) {
+    await resolveNode(context, await nodeById(context, task_id), resolution, {
+      comment: comment || undefined,
+      outcome,
+    });
+    return viewTaskById(context, task_id);
   },
 });

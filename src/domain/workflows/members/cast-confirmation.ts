@@ -6,15 +6,15 @@ import type { Cast, Part } from "../../../store/tables/casting.ts";
 import type { Proposal } from "../../casting/proposals.ts";
 import { checkUniverse, recasting } from "../../casting/proposals.ts";
 import { setUniverse } from "../../casting/universe.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { recordMemory } from "../../knowledge/memory/changes.ts";
 import { openWorkSession, startWorkSession } from "../../knowledge/work-sessions/work-sessions.ts";
 import type { Member } from "../../teams/members.ts";
 import { allMembers, isProjectMember } from "../../teams/members.ts";
-import { enrol } from "./enrolment.ts";
-import { retire } from "./retirement.ts";
+import { createMember } from "./enrolment.ts";
+import { retireMember } from "./retirement.ts";
 
-function checkIntent({ team }: Scope, roster: Member[], { intent, parts }: Cast): void {
+function checkIntent({ team }: TeamContext, roster: Member[], { intent, parts }: Cast): void {
   if (parts.length === 0) throw new Refusal("invalid", "The proposal has no members left. Add a role first.");
   const present = roster.filter(isProjectMember).map((member) => member.name);
   if (present.length === 0 || intent === "augment" || intent === "recast") return;
@@ -25,42 +25,46 @@ function checkIntent({ team }: Scope, roster: Member[], { intent, parts }: Cast)
 }
 
 /** The first memory of each newcomer, and a work session unless the team has one. */
-async function settleIn(scope: Scope, { id, cast }: Proposal, newcomers: Part[]): Promise<void> {
-  const { team } = scope;
+async function settleIn(context: TeamContext, { id, cast }: Proposal, newcomers: Part[]): Promise<void> {
+  const { team } = context;
   const goal = cast.goal && clip(cast.goal, 1000);
   for (const { name, roleTitle } of newcomers) {
     const content = `You first joined ${team.name} as its ${roleTitle}.${goal ? ` The goal then: ${goal}` : ""}`;
     await recordMemory(
-      scope,
+      context,
       { name: OPERATOR, provenance: "human" },
       { scope: "agent", agent: name, type: "core_context", importance: "high", content },
     );
   }
-  if (!(await openWorkSession(scope)))
-    await startWorkSession(scope, id, { focus_area: goal ?? "Whatever the operator posts." });
+  if (!(await openWorkSession(context)))
+    await startWorkSession(context, id, { focus_area: goal ?? "Whatever the operator posts." });
 }
 
 /** The one step of casting that changes the team. */
-export async function confirmCast(scope: Scope, proposal: Proposal): Promise<void> {
-  const { tx, now } = scope;
+export async function confirmCast(context: TeamContext, proposal: Proposal): Promise<void> {
+  const { tx, now } = context;
   const { id, cast } = proposal;
-  const roster = await allMembers(scope);
-  checkIntent(scope, roster, cast);
-  checkUniverse(scope, roster, cast);
+  const roster = await allMembers(context);
+  checkIntent(context, roster, cast);
+  checkUniverse(context, roster, cast);
   const { kept, retired } = recasting(cast.intent === "recast" ? roster : [], cast.parts);
-  for (const { name } of retired) await retire(scope, name);
+  for (const { name } of retired) await retireMember(context, name);
   const newcomers = cast.parts.filter((_, index) => !kept[index]);
   const { backend, model_id: model, permission } = cast.staffing;
   for (const { name, roleId, roleTitle, charter } of newcomers) {
-    await enrol(scope, { name, role_id: roleId, role_title: roleTitle, charter, backend, model, permission }, "cast");
+    await createMember(
+      context,
+      { name, role_id: roleId, role_title: roleTitle, charter, backend, model, permission },
+      "cast",
+    );
   }
-  await setUniverse(scope, cast.universe);
-  await settleIn(scope, proposal, newcomers);
+  await setUniverse(context, cast.universe);
+  await settleIn(context, proposal, newcomers);
   const parts = cast.parts.map((part, index) => ({ ...part, name: kept[index]?.name ?? part.name }));
   await tx
     .updateTable("casts")
     .set({ plan: pack<Cast>({ ...cast, parts }), confirmed_at: now })
     .where("id", "=", id)
     .execute();
-  scope.announce("team.updated", {});
+  context.emit("team.updated", {});
 }

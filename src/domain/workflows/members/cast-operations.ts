@@ -17,7 +17,7 @@ import {
 } from "../../casting/proposals.ts";
 import { chooseRoles } from "../../casting/role-choice.ts";
 import { poolOf, universeFor } from "../../casting/universe.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { owner, ownerAndViewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { teamFor } from "../../kernel/team-lookup.ts";
 import { changed } from "../../knowledge/revisions.ts";
@@ -40,12 +40,15 @@ const castView = teamView.extend({
   rationale: z.string().nullable(),
 });
 
-async function confirm(scope: Scope & { actor: Actor }, proposal: Proposal): Promise<z.output<typeof castView>> {
-  await confirmCast(scope, proposal);
+async function confirm(
+  context: TeamContext & { actor: Actor },
+  proposal: Proposal,
+): Promise<z.output<typeof castView>> {
+  await confirmCast(context, proposal);
   const { warnings, rationale } = proposal.cast;
-  const members = (await allMembers(scope)).map(viewMember);
+  const members = (await allMembers(context)).map(viewMember);
   return {
-    ...viewTeam(await teamFor(scope, scope.actor, scope.team.id)),
+    ...viewTeam(await teamFor(context, context.actor, context.team.id)),
     proposalId: proposal.id,
     confirmed: true,
     members,
@@ -84,11 +87,11 @@ export const teamCast = stepwiseOperation({
   async run(steps, input) {
     const { confirm_proposal_id: id, backend, model_id, permission } = input;
     if (id) {
-      return steps.change(async (scope) => {
-        const proposal = await liveProposal(scope, id);
+      return steps.change(async (context) => {
+        const proposal = await liveProposal(context, id);
         const { staffing, intent } = proposal.cast;
         const chosen = changed(staffing, { backend, model_id, permission }) ?? staffing;
-        return confirm(scope, {
+        return confirm(context, {
           ...proposal,
           cast: { ...proposal.cast, intent: input.intent ?? intent, staffing: chosen },
         });
@@ -101,8 +104,8 @@ export const teamCast = stepwiseOperation({
     // A wrong universe is refused before a model is paid.
     await universeFor(steps, catalog, seed, input.universe);
     const { mode, nominations, warnings, rationale } = await chooseRoles(steps, catalog, input, staffing);
-    return steps.change(async (scope) => {
-      const universe = await universeFor(scope, catalog, seed, input.universe);
+    return steps.change(async (context) => {
+      const universe = await universeFor(context, catalog, seed, input.universe);
       if (!poolOf(catalog, universe))
         warnings.push(`The catalog has no names from ${universe}, so members are named after their roles.`);
       warnings.push(...catalog.skipped.map(({ path, reason }) => `${path} was not read: ${reason}`));
@@ -110,9 +113,9 @@ export const teamCast = stepwiseOperation({
         catalog,
         { universe, seed },
         nominations,
-        (await allMembers(scope)).map(({ name }) => name),
+        (await allMembers(context)).map(({ name }) => name),
       );
-      const proposal = await saveProposal(scope, {
+      const proposal = await saveProposal(context, {
         mode,
         intent: input.intent ?? null,
         goal: input.goal || null,
@@ -123,7 +126,7 @@ export const teamCast = stepwiseOperation({
         rationale,
         staffing,
       });
-      return input.confirm ? confirm(scope, proposal) : viewProposal(scope, proposal);
+      return input.confirm ? confirm(context, proposal) : viewProposal(context, proposal);
     });
   },
 });
@@ -135,7 +138,7 @@ export const castGet = teamOperation({
   effect: "reads",
   input: z.object({ proposal_id: field.reference }),
   output: proposalView,
-  run: async (scope, { proposal_id }) => viewProposal(scope, await liveProposal(scope, proposal_id)),
+  run: async (context, { proposal_id }) => viewProposal(context, await liveProposal(context, proposal_id)),
 });
 
 const partEdit = z.strictObject({
@@ -157,10 +160,10 @@ export const castAmend = teamOperation({
     intent,
   }),
   output: proposalView,
-  async run(scope, input) {
-    const { id, cast } = await liveProposal(scope, input.proposal_id);
-    const catalog = readCatalog(scope.settings);
-    const roster = await allMembers(scope);
+  async run(context, input) {
+    const { id, cast } = await liveProposal(context, input.proposal_id);
+    const catalog = readCatalog(context.settings);
+    const roster = await allMembers(context);
     const { kept } = recasting(cast.intent === "recast" ? roster : [], cast.parts);
     const used = () => [...roster, ...cast.parts].map(({ name }) => name);
     function partNamed(name: string): Part {
@@ -180,7 +183,7 @@ export const castAmend = teamOperation({
       }
       const charter =
         edit.charter ?? part.charter.replace(`# ${part.name}, ${part.roleTitle}\n`, () => `# ${name}, ${roleTitle}\n`);
-      checkSize(scope.settings.limits, "charter", "The charter", charter);
+      checkSize(context.settings.limits, "charter", "The charter", charter);
       Object.assign(part, { name, roleTitle, charter });
     }
     const added = partsFor(
@@ -190,6 +193,9 @@ export const castAmend = teamOperation({
       used(),
     );
     const parts = [...cast.parts.filter((part) => !removed.includes(part)), ...added];
-    return viewProposal(scope, await saveProposal(scope, { ...cast, parts, intent: input.intent ?? cast.intent }, id));
+    return viewProposal(
+      context,
+      await saveProposal(context, { ...cast, parts, intent: input.intent ?? cast.intent }, id),
+    );
   },
 });

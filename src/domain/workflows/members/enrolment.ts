@@ -4,12 +4,12 @@ import { checkSize, pastLimit } from "../../../core/limits.ts";
 import { nameKey, quote } from "../../../core/text.ts";
 import { pack } from "../../../store/columns.ts";
 import type { Tables } from "../../../store/tables.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { noteHistory } from "../../teams/member-history.ts";
 import { allMembers, anyMember, checkModel, isProjectMember, type Member } from "../../teams/members.ts";
 import { isReserved, systemAgents } from "../../teams/system-agents.ts";
 
-type Recruit = Pick<
+type NewMember = Pick<
   Insertable<Tables["members"]>,
   | "name"
   | "role_id"
@@ -24,22 +24,33 @@ type Recruit = Pick<
   | "workspace"
 >;
 
-async function insert(scope: Scope, recruit: Recruit, is_system: 0 | 1): Promise<void> {
-  const { tx, team, now } = scope;
+async function insert(context: TeamContext, newMember: NewMember, is_system: 0 | 1): Promise<void> {
+  const { tx, team, now } = context;
   await tx
     .insertInto("members")
-    .values({ ...recruit, team_id: team.id, key: nameKey(recruit.name), is_system, budget: pack({}), created_at: now })
+    .values({
+      ...newMember,
+      team_id: team.id,
+      key: nameKey(newMember.name),
+      is_system,
+      budget: pack({}),
+      created_at: now,
+    })
     .execute();
-  scope.announce("member.added", { member: recruit.name });
+  context.emit("member.added", { member: newMember.name });
 }
 
-export async function enrol(scope: Scope, recruit: Recruit, how: "added" | "cast" | "imported"): Promise<Member> {
-  const { team, settings } = scope;
-  const key = nameKey(recruit.name);
-  if (isReserved(key)) throw new Refusal("invalid", `The name ${quote(recruit.name)} is reserved. Choose another.`);
-  checkSize(settings.limits, "charter", "The charter", recruit.charter);
+export async function createMember(
+  context: TeamContext,
+  newMember: NewMember,
+  how: "added" | "cast" | "imported",
+): Promise<Member> {
+  const { team, settings } = context;
+  const key = nameKey(newMember.name);
+  if (isReserved(key)) throw new Refusal("invalid", `The name ${quote(newMember.name)} is reserved. Choose another.`);
+  checkSize(settings.limits, "charter", "The charter", newMember.charter);
 
-  const roster = await allMembers(scope);
+  const roster = await allMembers(context);
   const namesake = roster.find((member) => member.key === key);
   if (namesake?.retired_at === null)
     throw new Refusal("conflict", `${team.name} already has a member ${namesake.name}.`);
@@ -48,14 +59,14 @@ export async function enrol(scope: Scope, recruit: Recruit, how: "added" | "cast
   }
 
   if (roster.length === 0) {
-    for (const agent of systemAgents) await insert(scope, { ...agent, permission: "safe" }, 1);
+    for (const agent of systemAgents) await insert(context, { ...agent, permission: "safe" }, 1);
   }
-  await insert(scope, recruit, 0);
-  const member = await anyMember(scope, recruit.name);
+  await insert(context, newMember, 0);
+  const member = await anyMember(context, newMember.name);
   checkModel(member);
-  if (!recruit.retired_at && roster.filter(isProjectMember).length >= settings.limits.members) {
+  if (!newMember.retired_at && roster.filter(isProjectMember).length >= settings.limits.members) {
     throw pastLimit(settings.limits, "members", `Another member of ${team.name}`);
   }
-  await noteHistory(scope, member.name, how, `Joined as ${member.role_title}.`);
+  await noteHistory(context, member.name, how, `Joined as ${member.role_title}.`);
   return member;
 }

@@ -5,9 +5,9 @@ import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { checkSize } from "../../../core/limits.ts";
 import { memberEventKinds, permissions } from "../../../core/vocabulary.ts";
-import { lift } from "../../approvals/blocks.ts";
+import { clearBlocks } from "../../approvals/blocks.ts";
 import { nameNewcomer } from "../../casting/universe.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { everyone, owner, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { peerForMember } from "../../peers/peers.ts";
@@ -25,8 +25,8 @@ import {
 } from "../../teams/members.ts";
 import { type Profile, profileNamed } from "../../teams/profiles.ts";
 import { workspaceChange } from "../../teams/workspace.ts";
-import { enrol } from "./enrolment.ts";
-import { retire } from "./retirement.ts";
+import { createMember } from "./enrolment.ts";
+import { retireMember } from "./retirement.ts";
 import { withStandingWorktree } from "./standing-worktree.ts";
 
 const memberSettings = {
@@ -40,7 +40,7 @@ const memberSettings = {
 };
 
 /** A model may not set a permission, so it may not get one by choosing a profile either. */
-const capFor = ({ team, actor }: Scope & { actor: Actor }, profile: Profile | undefined) =>
+const capFor = ({ team, actor }: TeamContext & { actor: Actor }, profile: Profile | undefined) =>
   actor.viaModel && permissions.indexOf(profile?.permission ?? "safe") > permissions.indexOf(team.permission)
     ? team.permission
     : undefined;
@@ -49,8 +49,8 @@ function checkEditable({ name, is_system }: Member): void {
   if (is_system) throw new Refusal("forbidden", `${name} is a system agent. Its role and charter are read-only.`);
 }
 
-async function noteRole(scope: Scope, { name, role_title: was }: Member, title: string): Promise<void> {
-  if (title !== was) await noteHistory(scope, name, "re-roled", `Became ${title}, after being ${was}.`);
+async function noteRole(context: TeamContext, { name, role_title: was }: Member, title: string): Promise<void> {
+  if (title !== was) await noteHistory(context, name, "re-roled", `Became ${title}, after being ${was}.`);
 }
 
 const newcomer = z.object({
@@ -61,24 +61,24 @@ const newcomer = z.object({
   ...memberSettings,
 });
 
-async function addMember(scope: Scope & { actor: Actor }, input: z.output<typeof newcomer>) {
-  const profile = input.profile ? await profileNamed(scope, input.profile) : undefined;
-  const role = input.role_id ? roleNamed(readCatalog(scope.settings), input.role_id) : undefined;
-  const name = input.name ?? (await nameNewcomer(scope, role));
+async function addMember(context: TeamContext & { actor: Actor }, input: z.output<typeof newcomer>) {
+  const profile = input.profile ? await profileNamed(context, input.profile) : undefined;
+  const role = input.role_id ? roleNamed(readCatalog(context.settings), input.role_id) : undefined;
+  const name = input.name ?? (await nameNewcomer(context, role));
   const title = input.role_title ?? role?.title ?? profile?.name ?? name;
-  const recruit = {
+  const newMember = {
     name,
     role_id: role?.id,
     role_title: title,
     charter: input.charter ?? (role ? compileCharter(role, name, title) : ""),
     profile: profile?.key,
-    peer: input.peer && (await peerForMember(scope, input.peer)).key,
+    peer: input.peer && (await peerForMember(context, input.peer)).key,
     backend: input.peer ? "peer" : input.backend,
     model: input.model_id,
-    permission: input.permission ?? capFor(scope, profile),
-    workspace: workspaceChange(scope.settings, input.workspace),
+    permission: input.permission ?? capFor(context, profile),
+    workspace: workspaceChange(context.settings, input.workspace),
   };
-  return viewMember(await enrol(scope, recruit, "added"));
+  return viewMember(await createMember(context, newMember, "added"));
 }
 
 export const teamMemberAdd = stepwiseOperation({
@@ -89,7 +89,7 @@ export const teamMemberAdd = stepwiseOperation({
   input: newcomer,
   output: memberView,
   run(steps, input) {
-    const add = (workspace = input.workspace) => steps.change((scope) => addMember(scope, { ...input, workspace }));
+    const add = (workspace = input.workspace) => steps.change((context) => addMember(context, { ...input, workspace }));
     return input.worktree
       ? withStandingWorktree(steps, input.name ?? input.role_id ?? "", input.workspace, add)
       : add();
@@ -107,18 +107,18 @@ export const teamMemberUpdate = teamOperation({
     expected_charter: z.string().optional().describe("Refuse unless its own charter is still this."),
   }),
   output: memberView,
-  async run(scope, input) {
-    const before = await activeMember(scope, input.member_name);
+  async run(context, input) {
+    const before = await activeMember(context, input.member_name);
     const { name } = before;
     if ([input.role_title, input.charter, input.profile].some((value) => value !== undefined)) checkEditable(before);
-    const { own } = await charterOf(scope, before);
+    const { own } = await charterOf(context, before);
     if ((input.expected_charter ?? own) !== own)
       throw new Refusal("conflict", `${name}'s charter has changed. Read it again first.`);
-    if ((input.charter ?? own) !== own) await noteHistory(scope, name, "charter-edited", "Its charter was edited.");
-    if (input.role_title) await noteRole(scope, before, input.role_title);
-    checkSize(scope.settings.limits, "charter", "The charter", input.charter ?? "");
-    const profile = input.profile ? await profileNamed(scope, input.profile) : undefined;
-    await updateMember(scope, name)
+    if ((input.charter ?? own) !== own) await noteHistory(context, name, "charter-edited", "Its charter was edited.");
+    if (input.role_title) await noteRole(context, before, input.role_title);
+    checkSize(context.settings.limits, "charter", "The charter", input.charter ?? "");
+    const profile = input.profile ? await profileNamed(context, input.profile) : undefined;
+    await updateMember(context, name)
       .set({
         name,
         role_title: input.role_title,
@@ -126,13 +126,13 @@ export const teamMemberUpdate = teamOperation({
         profile: input.profile && profile?.key,
         backend: input.backend,
         model: input.model_id,
-        permission: capFor(scope, profile) ?? input.permission,
-        workspace: workspaceChange(scope.settings, input.workspace),
+        permission: capFor(context, profile) ?? input.permission,
+        workspace: workspaceChange(context.settings, input.workspace),
       })
       .execute();
-    await lift(scope, (stop) => stop.member === name && stop.cause === "setup");
-    scope.announce("member.updated", { member: name });
-    const member = await anyMember(scope, name);
+    await clearBlocks(context, (stop) => stop.member === name && stop.cause === "setup");
+    context.emit("member.updated", { member: name });
+    const member = await anyMember(context, name);
     checkModel(member);
     return viewMember(member);
   },
@@ -144,18 +144,18 @@ export const teamMemberRerole = teamOperation({
   allow: owner,
   input: z.object({ member_name: field.reference, role_id: field.reference, role_title: field.optionalLine }),
   output: memberView,
-  async run(scope, input) {
-    const member = await activeMember(scope, input.member_name);
+  async run(context, input) {
+    const member = await activeMember(context, input.member_name);
     checkEditable(member);
     const { name } = member;
-    const role = roleNamed(readCatalog(scope.settings), input.role_id);
+    const role = roleNamed(readCatalog(context.settings), input.role_id);
     const title = input.role_title ?? role.title;
-    await updateMember(scope, name)
+    await updateMember(context, name)
       .set({ role_id: role.id, role_title: title, charter: compileCharter(role, name, title) })
       .execute();
-    await noteRole(scope, member, title);
-    scope.announce("member.updated", { member: name });
-    return viewMember(await anyMember(scope, name));
+    await noteRole(context, member, title);
+    context.emit("member.updated", { member: name });
+    return viewMember(await anyMember(context, name));
   },
 });
 
@@ -166,9 +166,9 @@ export const teamMemberHistory = teamOperation({
   effect: "reads",
   input: z.object({ member_name: field.reference, ...pageInput }),
   output: pageOf(z.object({ id: z.string(), kind: z.enum(memberEventKinds), text: z.string(), at: z.string() })),
-  async run(scope, input) {
-    const { name } = await anyMember(scope, input.member_name);
-    return mapPage(await readPage(historyOf(scope, name), "id", input, "desc"), (event) => ({
+  async run(context, input) {
+    const { name } = await anyMember(context, input.member_name);
+    return mapPage(await readPage(historyOf(context, name), "id", input, "desc"), (event) => ({
       ...event,
       at: iso(event.at),
     }));
@@ -181,11 +181,11 @@ export const teamMemberRetire = teamOperation({
   allow: owner,
   input: z.object({ member_name: field.reference }),
   output: memberView,
-  async run(scope, { member_name }) {
-    const member = await activeMember(scope, member_name);
+  async run(context, { member_name }) {
+    const member = await activeMember(context, member_name);
     if (member.is_system) throw new Refusal("forbidden", `${member.name} is a system agent and cannot be removed.`);
-    await retire(scope, member.name);
-    return viewMember({ ...member, retired_at: scope.now });
+    await retireMember(context, member.name);
+    return viewMember({ ...member, retired_at: context.now });
   },
 });
 
@@ -196,8 +196,8 @@ export const teamMemberGetCharter = teamOperation({
   effect: "reads",
   input: z.object({ member_name: field.reference }),
   output: z.object({ name: z.string(), content: z.string(), own: z.string().describe("Without the persona.") }),
-  async run(scope, { member_name }) {
-    const member = await anyMember(scope, member_name);
-    return { name: member.name, ...(await charterOf(scope, member)) };
+  async run(context, { member_name }) {
+    const member = await anyMember(context, member_name);
+    return { name: member.name, ...(await charterOf(context, member)) };
   },
 });

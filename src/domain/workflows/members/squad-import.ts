@@ -6,7 +6,7 @@ import { digest } from "../../../core/id.ts";
 import { checkSize, pastLimit } from "../../../core/limits.ts";
 import { clip, quote } from "../../../core/text.ts";
 import { setUniverse } from "../../casting/universe.ts";
-import type { Scope } from "../../kernel/context.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import { enterDecision } from "../../knowledge/decisions/ledger.ts";
 import { recordMemory } from "../../knowledge/memory/changes.ts";
 import { findSkill, saveSkill } from "../../skills/skills.ts";
@@ -15,9 +15,9 @@ import type { Squad } from "../../squad/squad-folder.ts";
 import { findIn, readCatalog } from "../../teams/catalog.ts";
 import { activeMembers, findMember, isProjectMember } from "../../teams/members.ts";
 import { isReserved } from "../../teams/system-agents.ts";
-import { enrol } from "./enrolment.ts";
+import { createMember } from "./enrolment.ts";
 
-export const adoptionView = z.object({
+export const squadImportView = z.object({
   members: z.array(z.string()).describe("Added to the roster."),
   reservedNames: z.array(z.string()).describe("Added as retired members."),
   decisions: z.number(),
@@ -27,10 +27,10 @@ export const adoptionView = z.object({
   unchanged: z.number().describe("Records that the team had already."),
 });
 
-type Adoption = z.output<typeof adoptionView>;
+type Adoption = z.output<typeof squadImportView>;
 
 /** Text in pieces that each fit a record, cut between lines where it can be. */
-function piecesOf({ settings }: Scope, text: string): string[] {
+function piecesOf({ settings }: TeamContext, text: string): string[] {
   const pieces = [];
   const room = new Uint8Array(Math.max(settings.limits.message, 4));
   for (let start = 0; start < text.length; ) {
@@ -44,7 +44,7 @@ function piecesOf({ settings }: Scope, text: string): string[] {
 
 /** Whether the team has never had this record: not by writing it, and not from an earlier import or another file. */
 async function isNew(
-  { tx, team }: Scope,
+  { tx, team }: TeamContext,
   table: "decisions" | "memories",
   id: string | undefined,
   texts: string[],
@@ -62,11 +62,11 @@ async function isNew(
   return (await added.returning("hash").executeTakeFirst()) !== undefined;
 }
 
-async function adoptMembers(scope: Scope, workspace: Folder, squad: Squad, adoption: Adoption): Promise<void> {
-  const { limits } = scope.settings;
-  let room = limits.members - (await activeMembers(scope)).filter(isProjectMember).length;
+async function adoptMembers(context: TeamContext, workspace: Folder, squad: Squad, adoption: Adoption): Promise<void> {
+  const { limits } = context.settings;
+  let room = limits.members - (await activeMembers(context)).filter(isProjectMember).length;
   for (const { name, roleTitle = "Member", isRetired, source, folder, charter: text } of squad.members) {
-    if (isReserved(name) || (await findMember(scope, name))) continue;
+    if (isReserved(name) || (await findMember(context, name))) continue;
     const isFit = workspace.attempt(source, () => {
       if (!field.name.safeParse(name).success)
         throw new Refusal("invalid", `${quote(name)} cannot be a member's name.`);
@@ -78,38 +78,38 @@ async function adoptMembers(scope: Scope, workspace: Folder, squad: Squad, adopt
       checkSize(limits, "charter", "It", text);
       return text;
     });
-    await enrol(
-      scope,
-      { name, role_title: roleTitle, charter: charter ?? "", retired_at: isRetired ? scope.now : null },
+    await createMember(
+      context,
+      { name, role_title: roleTitle, charter: charter ?? "", retired_at: isRetired ? context.now : null },
       "imported",
     );
     (isRetired ? adoption.reservedNames : adoption.members).push(name);
   }
-  if (squad.universe && !scope.team.universe)
-    await setUniverse(scope, findIn(readCatalog(scope.settings).universes, squad.universe)?.id ?? squad.universe);
+  if (squad.universe && !context.team.universe)
+    await setUniverse(context, findIn(readCatalog(context.settings).universes, squad.universe)?.id ?? squad.universe);
 }
 
 /** Adds what the team lacks, and changes nothing that it has. Decisions and memories arrive as legacy. */
-export async function adopt(scope: Scope, workspace: Folder, squad: Squad): Promise<Adoption> {
+export async function importSquad(context: TeamContext, workspace: Folder, squad: Squad): Promise<Adoption> {
   const adoption: Adoption = {
     members: [],
     reservedNames: [],
     decisions: 0,
     memories: 0,
     skills: 0,
-    ...(await importInbox(scope, workspace, squad.inbox)),
+    ...(await importInbox(context, workspace, squad.inbox)),
   };
-  await adoptMembers(scope, workspace, squad, adoption);
+  await adoptMembers(context, workspace, squad, adoption);
   for (const { id, agent, type, title, content, status, date } of squad.decisions) {
-    if (!(await isNew(scope, "decisions", id, [title, content]))) adoption.unchanged++;
+    if (!(await isNew(context, "decisions", id, [title, content]))) adoption.unchanged++;
     else {
-      for (const [index, piece] of piecesOf(scope, content).entries()) {
+      for (const [index, piece] of piecesOf(context, content).entries()) {
         const text = {
           title: index > 0 ? `${clip(title, 185)} (part ${index + 1})` : title,
           content: piece,
           rationale: null,
         };
-        await enterDecision(scope, {
+        await enterDecision(context, {
           ...text,
           agent,
           type,
@@ -123,18 +123,18 @@ export async function adopt(scope: Scope, workspace: Folder, squad: Squad): Prom
     }
   }
   for (const { id, agent, type, content } of squad.memories) {
-    if (!(await isNew(scope, "memories", id, [agent, content]))) adoption.unchanged++;
+    if (!(await isNew(context, "memories", id, [agent, content]))) adoption.unchanged++;
     else {
-      for (const piece of piecesOf(scope, content)) {
-        await recordMemory(scope, IMPORTER, { scope: "agent", agent, type, content: piece });
+      for (const piece of piecesOf(context, content)) {
+        await recordMemory(context, IMPORTER, { scope: "agent", agent, type, content: piece });
         adoption.memories++;
       }
     }
   }
   for (const skill of squad.skills) {
-    if (await findSkill(scope, skill.name)) adoption.unchanged++;
+    if (await findSkill(context, skill.name)) adoption.unchanged++;
     else {
-      await saveSkill(scope, skill);
+      await saveSkill(context, skill);
       adoption.skills++;
     }
   }

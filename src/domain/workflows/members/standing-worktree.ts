@@ -8,7 +8,7 @@ import { copyFiles, filesToCopy } from "../../../workspace/checkouts/copies.ts";
 import { addLinkedWorktree, discardLinkedWorktree } from "../../../workspace/checkouts/linked-worktrees.ts";
 import { sharedPlace } from "../../../workspace/commands/place.ts";
 import { Repository } from "../../../workspace/git/repository.ts";
-import type { Steps } from "../../kernel/operation.ts";
+import type { StepwiseContext } from "../../kernel/operation.ts";
 import { runOwnerCommand } from "../../tasks/commands/team-commands.ts";
 import { workingRepository } from "../../tasks/graphs/graph-repository.ts";
 import { branchFor, worktreeFor } from "../../tasks/graphs/worktree-names.ts";
@@ -17,10 +17,10 @@ import { workspaceChange } from "../../teams/workspace.ts";
 
 /** Makes a worktree for a new member to keep, and runs `enrol` with its folder. It is taken away if that fails. */
 export async function withStandingWorktree<T>(
-  steps: Steps,
+  steps: StepwiseContext,
   label: string,
   workspace: string | null | undefined,
-  enrol: (folder: string) => Promise<T>,
+  createMember: (folder: string) => Promise<T>,
 ): Promise<T> {
   const { team, settings, services } = steps;
   const { repository, prefix, head } = await workingRepository(
@@ -41,7 +41,7 @@ export async function withStandingWorktree<T>(
       sharedPlace(settings, folder),
     );
     if (failure) throw new Refusal("conflict", `${failure}\n${clipMiddle(output, 4000)}`);
-    return await enrol(folder);
+    return await createMember(folder);
   } catch (error) {
     await discardLinkedWorktree(repository, path);
     // The caller may have left, which must not stop this.

@@ -5,12 +5,12 @@ import type { Argv } from "../../../workspace/processes/tether.ts";
 import { fenced } from "../../../workspace/sandbox/agent-fence.ts";
 import { placeOf } from "../../tools/workspace-paths.ts";
 import { cliEnvironment, startCli } from "./cli-process.ts";
-import type { Job } from "./coding-agent.ts";
+import type { CliRun } from "./coding-agent.ts";
 import { geminiLaunch, isGemini } from "./gemini.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./turn-tool-server.ts";
 
 /** OpenCode asks for nothing unless told to, and a repository's own config could undo that. Other agents ignore this. */
-function openCodeSettings({ turn, canEdit }: Job): Record<string, string> {
+function openCodeSettings({ turn, canEdit }: CliRun): Record<string, string> {
   const own = JSON.parse(cliEnvironment(turn.runtime.settings).OPENCODE_CONFIG_CONTENT ?? "{}");
   const permission = {
     "*": "ask",
@@ -38,25 +38,25 @@ function openCodeSettings({ turn, canEdit }: Job): Record<string, string> {
   };
 }
 
-export const agentCommand = ({ turn }: Job) =>
-  parseCommandString(turn.opening.profile?.agent_command ?? turn.runtime.settings.acpCommand) as Argv;
+export const agentCommand = ({ turn }: CliRun) =>
+  parseCommandString(turn.input.profile?.agent_command ?? turn.runtime.settings.acpCommand) as Argv;
 
 /** Nothing obliges an ACP agent to ask before it acts, so the whole of it runs in the sandbox where there is one. */
-export async function launchAgent(job: Job) {
-  const { turn, place, canEdit, scratch } = job;
+export async function launchAgent(run: CliRun) {
+  const { turn, place, canEdit, scratch } = run;
   const { settings } = turn.runtime;
-  const own = teamVariables(commandSettingsOf(turn.opening.team).env, settings.env);
-  const where = turn.opening.member.workspace
+  const own = teamVariables(commandSettingsOf(turn.input.team).env, settings.env);
+  const where = turn.input.member.workspace
     ? placeOf(turn)
     : { cwd: place.root, root: place.root, ownsGit: false, borrows: [] };
-  const command = agentCommand(job);
+  const command = agentCommand(run);
   const gemini = isGemini(command) ? await geminiLaunch(settings, where) : undefined;
-  const variables = { ...cliEnvironment(settings), CI: "1", ...own, ...openCodeSettings(job), ...gemini?.variables };
+  const variables = { ...cliEnvironment(settings), CI: "1", ...own, ...openCodeSettings(run), ...gemini?.variables };
   const { argv, env } = await fenced(settings, command, variables, {
     ...where,
     hidden: gemini?.hidden ?? [],
     isReadOnly: !canEdit,
     temporary: scratch,
   });
-  return startCli(job, argv, env);
+  return startCli(run, argv, env);
 }

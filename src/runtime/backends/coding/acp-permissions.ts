@@ -5,15 +5,15 @@ import type {
 } from "@agentclientprotocol/sdk/unstable";
 import { Refusal } from "../../../core/errors.ts";
 import { hasSandbox } from "../../../workspace/sandbox/sandbox.ts";
-import { clearCommand, commandIn, UNCONFINED } from "../../tools/command.ts";
+import { approveCommand, commandIn, UNCONFINED } from "../../tools/command.ts";
 import { confine } from "../../tools/workspace-paths.ts";
-import type { Job } from "./coding-agent.ts";
+import type { CliRun } from "./coding-agent.ts";
 import { SERVER } from "./turn-tool-server.ts";
 
 const AGENTS_SHELL = "It runs in the agent's own shell, which can reach the network and write in your home folder.";
 
 /** Agents name an MCP tool in their own ways: `team_X`, `mcp__team__X`, `X (team MCP Server)`. */
-export function isTeamTool({ tools }: Job, { kind, name, title }: ToolCallUpdate): boolean {
+export function isTeamTool({ tools }: CliRun, { kind, name, title }: ToolCallUpdate): boolean {
   const spelling = new RegExp(`^(?:(?:mcp_+)?${SERVER}[_./]+(\\S+)|(\\S+) \\(${SERVER} MCP Server\\))$`);
   const [, before, after] = spelling.exec(name ?? title ?? "") ?? [];
   return (kind ?? "other") === "other" && tools.some((tool) => tool.name === (before ?? after));
@@ -32,25 +32,25 @@ export const textOf = ({ content }: ToolCallUpdate) =>
     .join("\n")
     .trim();
 
-async function permit(job: Job, call: ToolCallUpdate): Promise<void> {
-  const { turn, place, signal } = job;
-  if (isTeamTool(job, call) || call.kind === "think") return;
+async function permit(run: CliRun, call: ToolCallUpdate): Promise<void> {
+  const { turn, place, signal } = run;
+  if (isTeamTool(run, call) || call.kind === "think") return;
   const writes = call.kind === "edit" || call.kind === "delete" || call.kind === "move";
-  if (call.kind === "switch_mode" || (writes && !job.canEdit))
+  if (call.kind === "switch_mode" || (writes && !run.canEdit))
     throw new Refusal("forbidden", "This member may not do that.");
   const paths = pathsOf(call);
   for (const path of paths) confine(place, path, writes ? "write" : "read");
   if (call.kind === "search" || ((writes || call.kind === "read") && paths.length > 0)) return;
 
-  await job.minutes.written();
+  await run.recorder.flushed();
   const { command, workdir = "." } = Object(call.rawInput);
   if (call.kind === "execute" && typeof command === "string") {
     const warning = (await hasSandbox(turn.runtime.settings.env)) ? AGENTS_SHELL : UNCONFINED;
-    return clearCommand(place, commandIn(place, String(workdir), command.trim()), warning, signal);
+    return approveCommand(place, commandIn(place, String(workdir), command.trim()), warning, signal);
   }
   const hasInput = Object.keys(Object(call.rawInput)).length > 0;
   const input = { title: call.title, input: hasInput ? call.rawInput : textOf(call) || undefined };
-  await turn.clear(
+  await turn.requireApproval(
     { tool: call.kind ?? "other", input, preview: JSON.stringify(input, null, 2) },
     `use ${call.title}`,
     signal,
@@ -59,11 +59,11 @@ async function permit(job: Job, call: ToolCallUpdate): Promise<void> {
 
 /** Only ever "once": an "always" would be remembered by the agent, out of the operator's sight. */
 export async function answerPermission(
-  job: Job,
+  run: CliRun,
   call: ToolCallUpdate,
   options: RequestPermissionRequest["options"],
 ): Promise<RequestPermissionResponse> {
-  const kind = await permit(job, call).then(
+  const kind = await permit(run, call).then(
     () => "allow_once",
     (error) => {
       if (error instanceof Refusal) return "reject_once";

@@ -18,7 +18,7 @@ import { builtFile, version } from "../../../core/package.ts";
 import { EarlyEnd, failure } from "../../turns/early-end.ts";
 import { agentCommand, launchAgent } from "./acp-launch.ts";
 import { answerPermission, isTeamTool, textOf } from "./acp-permissions.ts";
-import { type CodingAgent, type Job, SessionGone } from "./coding-agent.ts";
+import { type CliRun, type CodingAgent, ConversationGone } from "./coding-agent.ts";
 import { type Cli, diagnose, tooOld } from "./diagnosis.ts";
 import { describedByGemini, isGemini } from "./gemini.ts";
 import { SERVER } from "./turn-tool-server.ts";
@@ -38,11 +38,11 @@ class Follower {
   context = 0;
   readonly #calls = new Map<string, ToolCallUpdate>();
 
-  constructor(private readonly job: Job) {}
+  constructor(private readonly run: CliRun) {}
 
   /** A tool call is described piecemeal. Returns all that is known of it. */
   merge(sent: ToolCallUpdate): ToolCallUpdate {
-    const update = isGemini(agentCommand(this.job)) ? describedByGemini(sent) : sent;
+    const update = isGemini(agentCommand(this.run)) ? describedByGemini(sent) : sent;
     const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
     const known = this.#calls.get(update.toolCallId);
     const call = {
@@ -57,7 +57,7 @@ class Follower {
   }
 
   receive(update: SessionUpdate): void {
-    const { turn, minutes } = this.job;
+    const { turn, recorder } = this.run;
     if (!this.live) return;
     if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text") {
       this.text += update.content.text;
@@ -67,49 +67,51 @@ class Follower {
       if (update.cost?.currency === "USD") this.cost = update.cost.amount;
     } else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
       if (update.sessionUpdate === "tool_call") {
-        minutes.said(this.text);
+        recorder.recordReply(this.text);
         this.text = "";
       }
       const call = this.merge(update);
       const { toolCallId, name, status = "pending", rawInput } = call;
-      if (status === "pending" || isTeamTool(this.job, call)) return;
-      minutes.called(toolCallId, name ?? "tool", rawInput);
+      if (status === "pending" || isTeamTool(this.run, call)) return;
+      recorder.recordCall(toolCallId, name ?? "tool", rawInput);
       if (status === "in_progress") return;
-      minutes.returned(toolCallId, { failed: status === "failed", text: textOf(call) });
+      recorder.recordResult(toolCallId, { failed: status === "failed", text: textOf(call) });
     }
   }
 }
 
 /** Every agent takes an MCP server on stdio. One that cannot take it over HTTP is given a relay. */
-function teamServer(job: Job, overHttp: boolean | undefined): McpServer {
-  const { url, token } = job.lend();
+function teamServer(run: CliRun, overHttp: boolean | undefined): McpServer {
+  const { url, token } = run.serveTools();
   if (overHttp)
     return { type: "http", name: SERVER, url, headers: [{ name: "Authorization", value: `Bearer ${token}` }] };
   const args = [builtFile("runtime/backends/coding/relay.child.js"), url];
   return { name: SERVER, command: process.execPath, args, env: [{ name: "TEAM_TOKEN", value: token }] };
 }
 
-async function openSession(job: Job, agent: ClientContext) {
+async function openSession(run: CliRun, agent: ClientContext) {
   const clientInfo = { name: "troupe", version };
   const hello: InitializeRequest = { protocolVersion: PROTOCOL_VERSION, clientInfo, clientCapabilities: {} };
   const { protocolVersion, agentCapabilities: can } = await agent.request(methods.agent.initialize, hello);
   if (protocolVersion < PROTOCOL_VERSION) throw tooOld(cli, `It speaks version ${protocolVersion} of the protocol.`);
-  const where: NewSessionRequest = { cwd: job.place.root, mcpServers: [teamServer(job, can?.mcpCapabilities?.http)] };
-  if (!job.session) return agent.request(methods.agent.session.new, where);
+  const where: NewSessionRequest = { cwd: run.place.root, mcpServers: [teamServer(run, can?.mcpCapabilities?.http)] };
+  if (!run.session) return agent.request(methods.agent.session.new, where);
 
-  const sessionId = job.session.id;
+  const sessionId = run.session.id;
   const method = can?.sessionCapabilities?.resume ? methods.agent.session.resume : methods.agent.session.load;
   const resumed = await agent.request(method, { ...where, sessionId }).catch((error) => {
     // The protocol has no one code for a lost session, so any refusal but "sign in" is taken for one.
-    throw error instanceof RequestError && error.code !== RequestError.authRequired().code ? new SessionGone() : error;
+    throw error instanceof RequestError && error.code !== RequestError.authRequired().code
+      ? new ConversationGone()
+      : error;
   });
   return { configOptions: resumed?.configOptions, sessionId };
 }
 
-async function converse(job: Job, agent: ClientContext, follower: Follower): Promise<string> {
-  const { model, minutes } = job;
-  const { sessionId, configOptions } = await openSession(job, agent);
-  minutes.began(sessionId, job.place.root);
+async function converse(run: CliRun, agent: ClientContext, follower: Follower): Promise<string> {
+  const { model, recorder } = run;
+  const { sessionId, configOptions } = await openSession(run, agent);
+  recorder.recordStart(sessionId, run.place.root);
   const choice = configOptions?.find((option) => option.category === "model");
   if (model) {
     await agent
@@ -127,24 +129,24 @@ async function converse(job: Job, agent: ClientContext, follower: Follower): Pro
   }
 
   follower.live = true;
-  const request: PromptRequest = { sessionId, prompt: [{ type: "text", text: job.instructedPrompt() }] };
+  const request: PromptRequest = { sessionId, prompt: [{ type: "text", text: run.instructedPrompt() }] };
   const { stopReason, usage } = await agent.request(methods.agent.session.prompt, request);
-  minutes.said(follower.text);
+  recorder.recordReply(follower.text);
   const [cacheRead, cacheWrite] = [usage?.cachedReadTokens ?? 0, usage?.cachedWriteTokens ?? 0];
   // Some agents count cached tokens as part of the input, and some beside it. The total tells which.
   const isCacheApart = usage && usage.totalTokens !== usage.inputTokens + usage.outputTokens;
   const input = usage ? usage.inputTokens + (isCacheApart ? cacheRead + cacheWrite : 0) : follower.context;
-  minutes.used(model ?? String(choice?.currentValue), {
+  recorder.recordUsage(model ?? String(choice?.currentValue), {
     input,
     output: usage?.outputTokens ?? 0,
     cacheRead,
     cacheWrite,
   });
-  minutes.growthOf("context", follower.context);
+  recorder.growthOf("context", follower.context);
   // An agent reports 0 for a model whose price it does not know.
-  if (follower.cost) minutes.costSoFar(follower.cost);
+  if (follower.cost) recorder.recordTotalCost(follower.cost);
 
-  job.turn.isReplyCut = stopReason === "max_tokens";
+  run.turn.isReplyCut = stopReason === "max_tokens";
   if (stopReason === "max_turn_requests")
     throw failure("step-limit", `${cli.title} reached its own step limit. Approve to let it go on.`);
   if (stopReason === "cancelled" || (stopReason === "refusal" && !follower.text))
@@ -152,28 +154,28 @@ async function converse(job: Job, agent: ClientContext, follower: Follower): Pro
   return follower.text;
 }
 
-export const acp: CodingAgent = async (job) => {
+export const acp: CodingAgent = async (run) => {
   // An ACP session is tied to its first folder: resumed from another, it would go on working in the old one.
-  if (job.session && job.session.folder !== job.place.root) throw new SessionGone();
-  const child = await launchAgent(job);
-  const follower = new Follower(job);
+  if (run.session && run.session.folder !== run.place.root) throw new ConversationGone();
+  const child = await launchAgent(run);
+  const follower = new Follower(run);
   try {
     return await client({ name: "troupe" })
       .onNotification(methods.client.session.update, ({ params }) => follower.receive(params.update))
       .onRequest(methods.client.session.requestPermission, ({ params }) =>
-        answerPermission(job, follower.merge(params.toolCall), params.options),
+        answerPermission(run, follower.merge(params.toolCall), params.options),
       )
       .connectWith(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)), (agent) =>
-        converse(job, agent, follower),
+        converse(run, agent, follower),
       )
       .finally(() => child.finish());
   } catch (error) {
-    if (error instanceof EarlyEnd || error instanceof SessionGone) throw error;
+    if (error instanceof EarlyEnd || error instanceof ConversationGone) throw error;
     const { exitCode, stderr } = await child.finish();
     const message =
       error instanceof RequestError
         ? `${error.message} ${JSON.stringify(error.data ?? "")}`
         : `${messageOf(error)} ${stderr}`;
-    throw diagnose(cli, agentCommand(job)[0], { message, exitCode }, job.turn.runtime.clock.now());
+    throw diagnose(cli, agentCommand(run)[0], { message, exitCode }, run.turn.runtime.clock.now());
   }
 };

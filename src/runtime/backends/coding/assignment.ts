@@ -1,4 +1,4 @@
-import type { Session } from "../../../domain/turns/cli-conversations.ts";
+import type { CliConversation } from "../../../domain/turns/cli-conversations.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { Turn } from "../../turns/turn.ts";
 
@@ -10,8 +10,8 @@ export interface Assignment {
   model: string | null;
   tools: Tool[];
   /** The conversation to resume. */
-  session: Session | undefined;
-  keepSession(session: Session): Promise<void>;
+  session: CliConversation | undefined;
+  keepConversation(session: CliConversation): Promise<void>;
   /** Text to add to a tool's result. */
   newMail?(): Promise<string | undefined>;
 }

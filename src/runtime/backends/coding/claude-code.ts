@@ -8,7 +8,7 @@ import { failure } from "../../turns/early-end.ts";
 import { approver } from "./claude-permissions.ts";
 import { loginSettings } from "./claude-user-settings.ts";
 import { checkVersion, jsonLines, startCli, unconfinedEnvironment } from "./cli-process.ts";
-import { type CodingAgent, type Job, SessionGone } from "./coding-agent.ts";
+import { type CliRun, type CodingAgent, ConversationGone } from "./coding-agent.ts";
 import { type Cli, diagnose } from "./diagnosis.ts";
 import { releases } from "./releases.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./turn-tool-server.ts";
@@ -48,9 +48,9 @@ type Line =
   | { type: "rate_limit_event"; rate_limit_info: { status: string; resetsAt?: number } }
   | Result;
 
-async function command(job: Job): Promise<Argv> {
-  const { turn, place, canEdit, model, session, privateFolder } = job;
-  const { url, token } = job.lend(approver(job));
+async function command(run: CliRun): Promise<Argv> {
+  const { turn, place, canEdit, model, session, privateFolder } = run;
+  const { url, token } = run.serveTools(approver(run));
   const file = async (name: string, content: string) => {
     await writeFile(join(privateFolder, name), content, { mode: 0o600 });
     return join(privateFolder, name);
@@ -66,12 +66,12 @@ async function command(job: Job): Promise<Argv> {
   const closed = [place.home, ...hostPathsIn(turn.runtime.settings, place.root)];
   const deny = [`Read(/${place.home}/**)`, ...closed.flatMap((path) => [`Edit(/${path})`, `Edit(/${path}/**)`])];
   const permissions = { ask: ["Bash"], deny };
-  const tools = turn.opening.member.workspace
+  const tools = turn.input.member.workspace
     ? ["Read", "Glob", "Grep", "Bash", ...(canEdit ? ["Edit", "Write"] : [])]
     : [];
   const options = {
     "--output-format": "stream-json",
-    "--append-system-prompt-file": await file("instructions.md", job.instructions),
+    "--append-system-prompt-file": await file("instructions.md", run.instructions),
     // Otherwise the first turn's charter is kept for good.
     "--system-prompt-snapshot": "off",
     "--mcp-config": await file("mcp.json", JSON.stringify({ mcpServers: { [SERVER]: server } })),
@@ -97,32 +97,32 @@ async function command(job: Job): Promise<Argv> {
   return [turn.runtime.settings.claudeBin, ...switches, ...Object.entries(options).flat()];
 }
 
-function minuteBlock({ minutes }: Job, role: string, block: Block): void {
-  if (block.type === "text" && role === "assistant") minutes.said(block.text);
+function recordBlock({ recorder }: CliRun, role: string, block: Block): void {
+  if (block.type === "text" && role === "assistant") recorder.recordReply(block.text);
   // The host journals calls to its own tools as it serves them.
   if (block.type === "tool_use" && !block.name.startsWith(`mcp__${SERVER}__`))
-    minutes.called(block.id, block.name, block.input);
+    recorder.recordCall(block.id, block.name, block.input);
   if (block.type === "tool_result") {
     const { content = "" } = block;
     const text = typeof content === "string" ? content : content.map((part) => part.text ?? "").join("\n");
-    minutes.returned(block.tool_use_id, { failed: block.is_error === true, text });
+    recorder.recordResult(block.tool_use_id, { failed: block.is_error === true, text });
   }
 }
 
-async function follow(job: Job, lines: AsyncIterable<Line>): Promise<{ result?: Result; resetsAt?: number }> {
-  const { turn, minutes } = job;
+async function follow(run: CliRun, lines: AsyncIterable<Line>): Promise<{ result?: Result; resetsAt?: number }> {
+  const { turn, recorder } = run;
   let started = { model: "", usage: {} as Counts };
   let resetsAt: number | undefined;
   for await (const line of lines) {
     if (line.type === "result") return { result: line, resetsAt };
     if (line.type === "system" && line.subtype === "init") {
-      minutes.began(line.session_id, job.place.root);
+      recorder.recordStart(line.session_id, run.place.root);
       // It would carry on without the team's tools, and exit 0.
       const status = line.mcp_servers?.find(({ name }) => name === SERVER)?.status;
       if (status !== "connected" && status !== "pending")
         throw failure("transient", `${cli.title} could not reach the team's tools (${status}).`);
     } else if (line.type === "system" && line.subtype === "compact_boundary") {
-      minutes.summarised();
+      recorder.recordSummary();
     } else if (line.type === "rate_limit_event") {
       const { status, resetsAt: seconds = 0 } = line.rate_limit_info;
       resetsAt = status === "rejected" ? seconds * SECOND : undefined;
@@ -135,7 +135,7 @@ async function follow(job: Job, lines: AsyncIterable<Line>): Promise<{ result?: 
         const [cacheRead, cacheWrite] = [count("cache_read_input_tokens"), count("cache_creation_input_tokens")];
         const input = count("input_tokens") + cacheRead + cacheWrite;
         const tokens = { input, output: count("output_tokens"), cacheRead, cacheWrite };
-        minutes.used(`anthropic/${started.model}`, tokens, DEAR_CLAUDE_MODEL);
+        recorder.recordUsage(`anthropic/${started.model}`, tokens, DEAR_CLAUDE_MODEL);
         turn.isReplyCut = event.delta?.stop_reason === "max_tokens";
       }
     } else if (
@@ -143,25 +143,25 @@ async function follow(job: Job, lines: AsyncIterable<Line>): Promise<{ result?: 
       !line.error &&
       Array.isArray(line.message.content)
     ) {
-      for (const block of line.message.content) minuteBlock(job, line.type, block);
+      for (const block of line.message.content) recordBlock(run, line.type, block);
     }
   }
   return { resetsAt };
 }
 
-export const claudeCode: CodingAgent = async (job) => {
-  const { settings, clock } = job.turn.runtime;
-  await checkVersion(job, cli, settings.claudeBin, releases["claude-code"]);
+export const claudeCode: CodingAgent = async (run) => {
+  const { settings, clock } = run.turn.runtime;
+  await checkVersion(run, cli, settings.claudeBin, releases["claude-code"]);
   // It would retry for minutes, even when logged out. The host's own retries are stored and shown.
-  const child = startCli(job, await command(job), { ...unconfinedEnvironment(job), CLAUDE_CODE_MAX_RETRIES: "1" });
-  child.stdin.end(job.prompt);
-  const { result, resetsAt } = await follow(job, jsonLines<Line>(child.stdout)).finally(() => child.finish());
+  const child = startCli(run, await command(run), { ...unconfinedEnvironment(run), CLAUDE_CODE_MAX_RETRIES: "1" });
+  child.stdin.end(run.prompt);
+  const { result, resetsAt } = await follow(run, jsonLines<Line>(child.stdout)).finally(() => child.finish());
   const { exitCode, stderr } = await child.finish();
 
-  if (result?.total_cost_usd) job.minutes.costSoFar(result.total_cost_usd);
+  if (result?.total_cost_usd) run.recorder.recordTotalCost(result.total_cost_usd);
   if (result && !result.is_error) return result.result ?? "";
   const message = result?.result ?? result?.errors?.join(" ") ?? stderr;
   if (result?.startup_failure_reason === "resume_target_not_found" || /^No conversation found/.test(message))
-    throw new SessionGone();
+    throw new ConversationGone();
   throw diagnose(cli, settings.claudeBin, { message, exitCode, resetsAt }, clock.now());
 };

@@ -4,26 +4,26 @@ import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { newId } from "../../../core/id.ts";
 import { shellWord } from "../../../core/shell-words.ts";
-import { clearAndRun, resultInWords } from "../../tools/command.ts";
+import { approveAndRun, resultInWords } from "../../tools/command.ts";
 import { defineTool } from "../../tools/tool.ts";
 import { confine } from "../../tools/workspace-paths.ts";
-import type { Job } from "./coding-agent.ts";
+import type { CliRun } from "./coding-agent.ts";
 
 type Input = Record<string, unknown>;
 
-async function permit(job: Job, tool: string, input: Input, signal: AbortSignal): Promise<Input> {
+async function permit(run: CliRun, tool: string, input: Input, signal: AbortSignal): Promise<Input> {
   if (tool === "Bash") {
     // Claude Code's shell is not confined, and holds its login. So the host runs the command, as it does for a native
     // member, and what is left for that shell is to print the result.
-    const result = await clearAndRun(job.place, { command: String(input.command).trim(), network: false }, signal);
-    const file = join(job.privateFolder, newId("output"));
+    const result = await approveAndRun(run.place, { command: String(input.command).trim(), network: false }, signal);
+    const file = join(run.privateFolder, newId("output"));
     await writeFile(file, resultInWords(result));
     return { command: `cat ${shellWord(file)}`, description: input.description };
   }
   const writes = tool === "Edit" || tool === "Write";
-  confine(job.place, String(input.file_path ?? input.path ?? "."), writes ? "write" : "read");
+  confine(run.place, String(input.file_path ?? input.path ?? "."), writes ? "write" : "read");
   const preview = JSON.stringify(input, null, 2);
-  await job.turn.clear(
+  await run.turn.requireApproval(
     { tool, input, preview },
     `use ${tool} on ${input.file_path ?? input.path ?? "the workspace"}`,
     signal,
@@ -40,9 +40,9 @@ export const approver = defineTool({
     input: z.record(z.string(), z.unknown()),
     tool_use_id: z.string().optional(),
   }),
-  async run(job: Job, { tool_name, input }, signal) {
+  async run(run: CliRun, { tool_name, input }, signal) {
     try {
-      return JSON.stringify({ behavior: "allow", updatedInput: await permit(job, tool_name, input, signal) });
+      return JSON.stringify({ behavior: "allow", updatedInput: await permit(run, tool_name, input, signal) });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return JSON.stringify({ behavior: "deny", message: error.message });

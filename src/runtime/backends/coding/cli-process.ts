@@ -8,10 +8,10 @@ import { execa } from "execa";
 import { pick, scrubbed } from "../../../core/environment.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { storable } from "../../../core/text.ts";
-import { Ends } from "../../../workspace/commands/head-and-tail.ts";
+import { HeadAndTail } from "../../../workspace/commands/head-and-tail.ts";
 import { hostPath } from "../../../workspace/processes/programs.ts";
 import { type Argv, NOT_STARTED, tethered } from "../../../workspace/processes/tether.ts";
-import type { Job } from "./coding-agent.ts";
+import type { CliRun } from "./coding-agent.ts";
 import { type Cli, notInstalled, tooOld } from "./diagnosis.ts";
 import { isOlder, versionIn } from "./releases.ts";
 
@@ -33,7 +33,7 @@ export function cliEnvironment({ env, cliEnv }: Settings): Record<string, string
  * For a CLI that runs outside the sandbox. It would run git in its folder by itself, and git there runs whatever the member
  * has put in its settings. So the git that it finds sees no repository. Commands get variables of their own.
  */
-export function unconfinedEnvironment({ turn, privateFolder }: Job): Record<string, string> {
+export function unconfinedEnvironment({ turn, privateFolder }: CliRun): Record<string, string> {
   const [env, bin] = [cliEnvironment(turn.runtime.settings), join(privateFolder, "bin")];
   mkdirSync(bin, { recursive: true });
   writeFileSync(join(bin, "git"), "#!/bin/sh\necho 'fatal: not a git repository' >&2\nexit 128\n", { mode: 0o700 });
@@ -44,18 +44,18 @@ export function unconfinedEnvironment({ turn, privateFolder }: Job): Record<stri
 const GRACE_MS = 3000;
 
 /** Starts a CLI that cannot outlive its job. */
-export function startCli(job: Job, argv: Argv, env: Record<string, string> = unconfinedEnvironment(job)) {
-  job.signal.throwIfAborted();
+export function startCli(run: CliRun, argv: Argv, env: Record<string, string> = unconfinedEnvironment(run)) {
+  run.signal.throwIfAborted();
   const [file, ...args] = tethered(argv);
   const child = execa(file, args, {
-    cwd: job.place.root,
+    cwd: run.place.root,
     env,
     extendEnv: false,
     buffer: false,
     reject: false,
-    cancelSignal: job.signal,
+    cancelSignal: run.signal,
   });
-  const complaints = new Ends(2000);
+  const complaints = new HeadAndTail(2000);
   child.stderr.setEncoding("utf8").on("data", (text: string) => complaints.add(text));
   child.stdin.on("error", () => {});
   const exited = once(child, "exit").catch(() => {});
@@ -96,10 +96,10 @@ export async function* jsonLines<Line>(input: Readable): AsyncGenerator<Line> {
 
 const recentEnough = new Set<string>();
 
-export async function checkVersion(job: Job, cli: Cli, bin: string, { oldest = "0" }): Promise<void> {
+export async function checkVersion(run: CliRun, cli: Cli, bin: string, { oldest = "0" }): Promise<void> {
   if (recentEnough.has(bin)) return;
-  const child = startCli(job, [bin, "--version"]);
-  const said = new Ends(2000);
+  const child = startCli(run, [bin, "--version"]);
+  const said = new HeadAndTail(2000);
   child.stdin.end();
   for await (const text of child.stdout.setEncoding("utf8")) said.add(text);
   if ((await child.finish()).exitCode === NOT_STARTED) throw notInstalled(cli, bin);

@@ -5,9 +5,9 @@ import { Refusal, unlessRefused } from "../../../core/errors.ts";
 import { digest } from "../../../core/id.ts";
 import { onlyReads, plainCommands, shellWord } from "../../../core/shell-words.ts";
 import { hasSandbox } from "../../../workspace/sandbox/sandbox.ts";
-import { type Command, clearAndRun, clearCommand, commandIn, runCleared } from "../../tools/command.ts";
+import { approveAndRun, approveCommand, type Command, commandIn, runApproved } from "../../tools/command.ts";
 import { confine } from "../../tools/workspace-paths.ts";
-import type { Job } from "./coding-agent.ts";
+import type { CliRun } from "./coding-agent.ts";
 
 export interface CommandRequest {
   command?: string | null;
@@ -17,7 +17,7 @@ export interface CommandRequest {
 
 const TIMED_OUT = 124;
 
-const resultsOf = ({ scratch }: Job) => join(scratch, "results");
+const resultsOf = ({ scratch }: CliRun) => join(scratch, "results");
 
 /**
  * Codex's shell first runs this file, which does two things. Codex asks before a command in the same words whether or not
@@ -25,20 +25,20 @@ const resultsOf = ({ scratch }: Job) => join(scratch, "results");
  * sandboxed command can. And if the host has run the command already, the file gives that result in its place.
  * Returns the environment that arranges this, for bash and for zsh.
  */
-export async function guardShell(job: Job) {
-  const { scratch } = job;
+export async function guardShell(run: CliRun) {
+  const { scratch } = run;
   const [guard, TMPDIR] = [join(scratch, ".zshenv"), join(scratch, "tmp")];
   const refusal = "A command cannot leave the sandbox. For more of the network, use the team's run_command.";
   const hasLeft = `(: >>${shellWord(guard)}) 2>/dev/null`;
   const lines = [
     `if ${hasLeft}; then echo ${shellWord(refusal)}; fi`,
-    `for result in ${shellWord(resultsOf(job))}/*; do . "$result"; done; unset result`,
+    `for result in ${shellWord(resultsOf(run))}/*; do . "$result"; done; unset result`,
     `if ${hasLeft}; then echo 'It was not run.'; exit 126; fi`,
   ];
   await writeFile(guard, `${lines.join("\n")}\n`);
-  for (const folder of [TMPDIR, resultsOf(job)]) await mkdir(folder);
+  for (const folder of [TMPDIR, resultsOf(run)]) await mkdir(folder);
   // A glob that matches nothing is an error in zsh.
-  await writeFile(join(resultsOf(job), "none"), "");
+  await writeFile(join(resultsOf(run), "none"), "");
   return { BASH_ENV: guard, ZDOTDIR: scratch, TMPDIR, npm_config_cache: join(TMPDIR, "npm") };
 }
 
@@ -51,7 +51,7 @@ export function unwrapCommand(wrapped: string): string | undefined {
 }
 
 /** Codex has no tool for reading files but its shell, and reading the workspace needs no approval. */
-function readsWorkspace({ place }: Job, { command, folder = place.root }: Command): boolean {
+function readsWorkspace({ place }: CliRun, { command, folder = place.root }: Command): boolean {
   const staysInside = (word: string) => {
     if (word.includes("*")) return !/^[/.]\.?[/*]|^\/|\.\./.test(word.replace(/^\.\//, ""));
     const path = resolve(folder, word.replace(/^(--[\w-]+=|-\w)/, ""));
@@ -61,33 +61,38 @@ function readsWorkspace({ place }: Job, { command, folder = place.root }: Comman
 }
 
 /** Leaves a result where the guard finds it, for the shell that Codex starts with exactly this command in this folder. */
-async function leaveResult(job: Job, exactly: string, folder: string, result: Awaited<ReturnType<typeof runCleared>>) {
+async function leaveResult(
+  run: CliRun,
+  exactly: string,
+  folder: string,
+  result: Awaited<ReturnType<typeof runApproved>>,
+) {
   const name = digest(`${folder}\n${exactly}`);
-  const output = join(job.scratch, name);
+  const output = join(run.scratch, name);
   await writeFile(output, result.stopped ? `${result.output}\n${result.stopped}\n` : result.output);
   const isThisOne = `[ "$BASH_EXECUTION_STRING$ZSH_EXECUTION_STRING" = ${shellWord(exactly)} ] && [ . -ef ${shellWord(folder)} ]`;
   const exitCode = result.stopped ? TIMED_OUT : (result.exitCode ?? 1);
-  await writeFile(join(resultsOf(job), name), `if ${isThisOne}; then cat ${shellWord(output)}; exit ${exitCode}; fi\n`);
+  await writeFile(join(resultsOf(run), name), `if ${isThisOne}; then cat ${shellWord(output)}; exit ${exitCode}; fi\n`);
 }
 
 const UNGUARDED = "It is not for bash or zsh, so Codex may run it outside the sandbox.";
 
 /** Codex's own sandbox has none of the team's variables, caches or network. So the host runs a command in its own if it can. */
-export async function clearCodexCommand(job: Job, { command, cwd, reason }: CommandRequest): Promise<void> {
-  const { turn, place, signal, minutes } = job;
+export async function approveCodexCommand(run: CliRun, { command, cwd, reason }: CommandRequest): Promise<void> {
+  const { turn, place, signal, recorder } = run;
   if (!command) throw new Refusal("forbidden", "Only a command can be approved.");
   const inside = unwrapCommand(command);
   const input = commandIn(place, cwd ?? ".", (inside ?? command).trim());
-  await minutes.written();
-  if (inside === undefined) return clearCommand(place, { ...input, network: true }, UNGUARDED, signal);
+  await recorder.flushed();
+  if (inside === undefined) return approveCommand(place, { ...input, network: true }, UNGUARDED, signal);
   // With a reason, it is asking to leave its sandbox, and the operator need not be woken for what the guard will stop.
   if (reason) throw new Refusal("forbidden", "A command cannot leave the sandbox.");
 
-  const isReading = readsWorkspace(job, input);
+  const isReading = readsWorkspace(run, input);
   // Even to read, git may need to write in its own folder, as Git LFS does.
-  if (isReading && !(job.canEdit && /\bgit /.test(inside))) return;
+  if (isReading && !(run.canEdit && /\bgit /.test(inside))) return;
   if (!(await hasSandbox(turn.runtime.settings.env)))
-    return isReading ? undefined : clearCommand(place, input, undefined, signal);
-  const result = await (isReading ? runCleared : clearAndRun)(place, input, signal);
-  await leaveResult(job, inside, input.folder ?? place.root, result);
+    return isReading ? undefined : approveCommand(place, input, undefined, signal);
+  const result = await (isReading ? runApproved : approveAndRun)(place, input, signal);
+  await leaveResult(run, inside, input.folder ?? place.root, result);
 }

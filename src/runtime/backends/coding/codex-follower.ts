@@ -2,8 +2,8 @@ import { SECOND } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { confine } from "../../tools/workspace-paths.ts";
 import type { CommandRequest } from "./codex-commands.ts";
-import { clearCodexCommand, unwrapCommand } from "./codex-commands.ts";
-import type { Job } from "./coding-agent.ts";
+import { approveCodexCommand, unwrapCommand } from "./codex-commands.ts";
+import type { CliRun } from "./coding-agent.ts";
 
 type Change = { path: string; diff: string; kind: { move_path?: string | null } };
 
@@ -48,29 +48,29 @@ export class Follower {
     this.#complete = resolve;
   });
 
-  constructor(private readonly job: Job) {}
+  constructor(private readonly run: CliRun) {}
 
   receive({ method, params }: Incoming): Promise<object> | undefined {
-    const { turn, minutes } = this.job;
+    const { turn, recorder } = this.run;
     switch (method) {
       case "item/commandExecution/requestApproval":
-        return verdict(() => clearCodexCommand(this.job, params));
+        return verdict(() => approveCodexCommand(this.run, params));
       case "item/fileChange/requestApproval":
         return verdict(() => this.#checkChanges(params.itemId));
       case "item/started":
       case "item/completed":
-        this.#minute(params.item, method === "item/completed");
+        this.#record(params.item, method === "item/completed");
         break;
       case "item/agentMessage/delta":
         turn.stream(params.delta);
         break;
       case "thread/tokenUsage/updated": {
         const { total } = params.tokenUsage;
-        minutes.used(this.model, {
-          input: minutes.growthOf("input", total.inputTokens),
-          output: minutes.growthOf("output", total.outputTokens),
-          cacheRead: minutes.growthOf("cacheRead", total.cachedInputTokens),
-          cacheWrite: minutes.growthOf("cacheWrite", total.cacheWriteInputTokens ?? 0),
+        recorder.recordUsage(this.model, {
+          input: recorder.growthOf("input", total.inputTokens),
+          output: recorder.growthOf("output", total.outputTokens),
+          cacheRead: recorder.growthOf("cacheRead", total.cachedInputTokens),
+          cacheWrite: recorder.growthOf("cacheWrite", total.cacheWriteInputTokens ?? 0),
         });
         break;
       }
@@ -95,31 +95,31 @@ export class Follower {
 
   #checkChanges(itemId: string): void {
     const changes = this.#changes.get(itemId);
-    if (!this.job.canEdit || !changes) throw new Refusal("forbidden", "This member may not edit.");
+    if (!this.run.canEdit || !changes) throw new Refusal("forbidden", "This member may not edit.");
     for (const { path, kind } of changes)
-      for (const file of [path, kind.move_path ?? path]) confine(this.job.place, file, "write");
+      for (const file of [path, kind.move_path ?? path]) confine(this.run.place, file, "write");
   }
 
-  #minute(item: Item, done: boolean): void {
-    const { minutes } = this.job;
+  #record(item: Item, done: boolean): void {
+    const { recorder } = this.run;
     let text = item.status ?? "";
     if (item.type === "commandExecution") {
-      minutes.called(item.id, "exec_command", { command: unwrapCommand(item.command)?.trim() ?? item.command });
+      recorder.recordCall(item.id, "exec_command", { command: unwrapCommand(item.command)?.trim() ?? item.command });
       text = item.aggregatedOutput ?? text;
     } else if (item.type === "fileChange") {
       this.#changes.set(item.id, item.changes);
-      minutes.called(item.id, "apply_patch", {
+      recorder.recordCall(item.id, "apply_patch", {
         path: item.changes.map(({ path }) => path).join(", "),
         changes: item.changes,
       });
     } else if (item.type === "agentMessage" && done) {
       this.reply = item.text;
-      minutes.said(item.text);
+      recorder.recordReply(item.text);
     } else if (item.type === "contextCompaction") {
-      minutes.summarised();
+      recorder.recordSummary();
     }
     // Words that came before a tool call were not the closing text.
     if (!done && /^(commandExecution|fileChange|mcpToolCall)$/.test(item.type)) this.reply = "";
-    if (done) minutes.returned(item.id, { failed: item.status !== "completed", text });
+    if (done) recorder.recordResult(item.id, { failed: item.status !== "completed", text });
   }
 }

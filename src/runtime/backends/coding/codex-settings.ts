@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { SECOND } from "../../../core/clock.ts";
 import { hostPathsIn, secretPaths } from "../../../workspace/sandbox/protected-paths.ts";
 import { guardShell } from "./codex-commands.ts";
-import type { Job } from "./coding-agent.ts";
+import type { CliRun } from "./coding-agent.ts";
 import { SERVER, TOOL_TIMEOUT_MS } from "./turn-tool-server.ts";
 
 export const PERMISSIONS = "troupe";
@@ -25,15 +25,15 @@ const DISABLED_FEATURES = [
 ];
 
 /** Sent over standard input on every turn, so nothing is in its arguments, its environment or the user's configuration. */
-export async function threadSettings(job: Job, ownServers: string[]) {
-  const { turn, place, canEdit, model } = job;
+export async function threadSettings(run: CliRun, ownServers: string[]) {
+  const { turn, place, canEdit, model } = run;
   const { settings } = turn.runtime;
   const { env } = settings;
-  const { url, token } = job.lend();
+  const { url, token } = run.serveTools();
   // Its sandbox starts a helper that it keeps under ~/.codex, so only the login there is closed.
   const login = join(env.CODEX_HOME ?? join(env.HOME ?? "", ".codex"), "auth.json");
   const closed = [...secretPaths(settings).filter((path) => !path.endsWith(".codex")), login];
-  const set = await guardShell(job);
+  const set = await guardShell(run);
   const filesystem = {
     ":root": "read",
     [set.TMPDIR]: "write",
@@ -48,7 +48,7 @@ export async function threadSettings(job: Job, ownServers: string[]) {
   return {
     cwd: place.root,
     model: model?.replace(/^openai\//, ""),
-    developerInstructions: job.instructions,
+    developerInstructions: run.instructions,
     approvalPolicy: "untrusted",
     approvalsReviewer: "user",
     permissions: PERMISSIONS,

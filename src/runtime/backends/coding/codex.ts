@@ -3,7 +3,7 @@ import { checkVersion, startCli } from "./cli-process.ts";
 import { Follower, type Incoming } from "./codex-follower.ts";
 import { connectRpc, RpcError } from "./codex-rpc.ts";
 import { PERMISSIONS, threadSettings } from "./codex-settings.ts";
-import { type CodingAgent, type Job, SessionGone } from "./coding-agent.ts";
+import { type CliRun, type CodingAgent, ConversationGone } from "./coding-agent.ts";
 import { type Cli, diagnose, loggedOut, tooOld } from "./diagnosis.ts";
 import { releases } from "./releases.ts";
 
@@ -16,8 +16,8 @@ interface Thread {
   activePermissionProfile?: { id: string } | null;
 }
 
-async function converse(job: Job, rpc: ReturnType<typeof connectRpc>, follower: Follower): Promise<string> {
-  const { session, minutes } = job;
+async function converse(run: CliRun, rpc: ReturnType<typeof connectRpc>, follower: Follower): Promise<string> {
+  const { session, recorder } = run;
   await rpc.request("initialize", { clientInfo: { name: "troupe", version }, capabilities: { experimentalApi: true } });
   rpc.notify("initialized");
   // Logged out, it would retry for minutes before saying so.
@@ -25,37 +25,37 @@ async function converse(job: Job, rpc: ReturnType<typeof connectRpc>, follower: 
   if (login.requiresOpenaiAuth && !login.account) throw loggedOut(cli, "there is no account.");
 
   const { config } = await rpc.request<{ config: { mcp_servers?: object } }>("config/read", {});
-  const settings = await threadSettings(job, Object.keys(config.mcp_servers ?? {}));
+  const settings = await threadSettings(run, Object.keys(config.mcp_servers ?? {}));
   const thread = session
     ? await rpc
         .request<Thread>("thread/resume", { ...settings, threadId: session.id, excludeTurns: true })
         .catch((error) => {
           throw /no rollout found|thread not found|invalid (thread|session) id/i.test(error.message)
-            ? new SessionGone()
+            ? new ConversationGone()
             : error;
         })
     : await rpc.request<Thread>("thread/start", settings);
   if (thread.activePermissionProfile?.id !== PERMISSIONS)
     throw tooOld(cli, "It did not take the permissions that confine it.");
-  minutes.began(thread.thread.id, job.place.root);
+  recorder.recordStart(thread.thread.id, run.place.root);
   follower.model = `${thread.modelProvider === "openai" ? "openai" : "compatible"}/${thread.model}`;
 
   // A resumed thread ignores changed developer instructions.
-  const text = session ? job.instructedPrompt() : job.prompt;
+  const text = session ? run.instructedPrompt() : run.prompt;
   await rpc.request("turn/start", { threadId: thread.thread.id, input: [{ type: "text", text }] });
   const failed = await Promise.race([follower.completed, rpc.closed]);
   if (failed !== undefined) throw new RpcError(failed);
   return follower.reply;
 }
 
-export const codex: CodingAgent = async (job) => {
-  const { settings, clock } = job.turn.runtime;
-  await checkVersion(job, cli, settings.codexBin, releases.codex);
-  const child = startCli(job, [settings.codexBin, "app-server"]);
-  const follower = new Follower(job);
+export const codex: CodingAgent = async (run) => {
+  const { settings, clock } = run.turn.runtime;
+  await checkVersion(run, cli, settings.codexBin, releases.codex);
+  const child = startCli(run, [settings.codexBin, "app-server"]);
+  const follower = new Follower(run);
   try {
     return await converse(
-      job,
+      run,
       connectRpc<Incoming>(child, (message) => follower.receive(message)),
       follower,
     ).finally(() => child.finish());

@@ -1,9 +1,9 @@
 import type { Tool } from "../../tools/tool.ts";
 import type { Workspace } from "../../tools/workspace-paths.ts";
 import type { Assignment } from "./assignment.ts";
-import type { Minutes } from "./run-recorder.ts";
+import type { CliRunRecorder } from "./run-recorder.ts";
 
-export interface Job extends Assignment {
+export interface CliRun extends Assignment {
   /** With no workspace, an empty folder that cannot be edited. */
   place: Workspace;
   canEdit: boolean;
@@ -13,15 +13,15 @@ export interface Job extends Assignment {
   scratch: string;
   /** Aborted, with the reason, when the CLI must stop. */
   signal: AbortSignal;
-  minutes: Minutes;
+  recorder: CliRunRecorder;
   /** Serves the tools over MCP until the job ends. The CLI alone is meant to call `hidden`. */
-  lend(hidden?: Tool): { url: string; token: string };
+  serveTools(hidden?: Tool): { url: string; token: string };
   /** The prompt, after the instructions unless the conversation already holds them as they are now. */
   instructedPrompt(): string;
 }
 
 /** Returns the CLI's closing text, once its process has gone. */
-export type CodingAgent = (job: Job) => Promise<string>;
+export type CodingAgent = (run: CliRun) => Promise<string>;
 
 /** The CLI no longer has the conversation that it was asked to resume. */
-export class SessionGone extends Error {}
+export class ConversationGone extends Error {}

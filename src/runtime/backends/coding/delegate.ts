@@ -19,7 +19,7 @@ const delegateCoding = defineTool({
     "Hand one coding job to a coding CLI, with your permissions, and wait for its report. It knows only what `task` says.",
   input: z.object({ task: text, agent: z.enum(codingAgents).default("claude-code") }),
   async run({ turn }: { turn: Turn }, { task, agent }) {
-    const { runJob } = await import("./cli-run.ts");
+    const { runCli } = await import("./cli-run.ts");
     const brief = `You are doing one job for ${turn.actor.name}, an AI agent. Nobody can answer questions. End with a short report of what you changed and what you could not do.`;
     const boundaries = await turn.change(boundariesOf);
     const assignment = {
@@ -29,10 +29,10 @@ const delegateCoding = defineTool({
       model: null,
       tools: [...commandTools(turn), ...teamTools(turn).filter((tool) => tool.name === "decision_get")],
       session: undefined,
-      keepSession: async () => {},
+      keepConversation: async () => {},
     };
     try {
-      const report = await turn.attendance.holding(turn.runtime.slots.clis, () => runJob(agent, assignment));
+      const report = await turn.permit.withExtraSlot(turn.runtime.slots.clis, () => runCli(agent, assignment));
       return frame("report", clipMiddle(report, RESULT_CHARACTERS));
     } catch (error) {
       // The CLI's trouble is not the member's: it is told, and can do the job itself.
@@ -42,4 +42,4 @@ const delegateCoding = defineTool({
 });
 
 export const delegateTools = (turn: Turn): Tool[] =>
-  turn.opening.member.workspace && !turn.opening.guest ? [delegateCoding({ turn })] : [];
+  turn.input.member.workspace && !turn.input.guest ? [delegateCoding({ turn })] : [];

@@ -1,6 +1,10 @@
 import type { CodingAgentName } from "../../../core/vocabulary.ts";
 import { notify } from "../../../domain/messaging/message-log.ts";
-import { type Session, saveSession, sessionOf } from "../../../domain/turns/cli-conversations.ts";
+import {
+  type CliConversation,
+  findCliConversation,
+  saveCliConversation,
+} from "../../../domain/turns/cli-conversations.ts";
 import { commandRules } from "../../tools/command-rules.ts";
 import { nestedGuideList, repositoryGuide } from "../../tools/guides.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
@@ -9,8 +13,8 @@ import { commandTools } from "../../tools/workspace.ts";
 import { instructions, openingPrompt } from "../../turns/prompts/member-prompts.ts";
 import { recapFor } from "../../turns/prompts/recap.ts";
 import type { Backend } from "../../turns/turn.ts";
-import { runJob } from "./cli-run.ts";
-import { SessionGone } from "./coding-agent.ts";
+import { runCli } from "./cli-run.ts";
+import { ConversationGone } from "./coding-agent.ts";
 
 const ON_COMMANDS = `
 A command that is declined is waiting for the operator, or was refused: mail will say which. Do not try another way. For more of the network, use the team's run_command.`;
@@ -19,33 +23,34 @@ A command that is declined is waiting for the operator, or was refused: mail wil
 export const codingMember =
   (backend: CodingAgentName): Backend =>
   async (turn) => {
-    const { name, model } = turn.opening.member;
-    const { conversation } = turn.opening.turn;
+    const { name, model } = turn.input.member;
+    const { conversation } = turn.input.turn;
     const rules = await commandRules(turn);
     const guide = (repositoryGuide(turn) + (await nestedGuideList(turn))).trim();
-    const system = instructions(turn.opening, guide, rules && rules + ON_COMMANDS);
+    const system = instructions(turn.input, guide, rules && rules + ON_COMMANDS);
     const servers = await connectProfileServers(turn);
 
-    async function attempt(session: Session | undefined) {
-      const mail = [...servers.problems, openingPrompt(turn.opening)].join("\n\n");
-      return runJob(backend, {
+    async function attempt(session: CliConversation | undefined) {
+      const mail = [...servers.problems, openingPrompt(turn.input)].join("\n\n");
+      return runCli(backend, {
         turn,
         instructions: system,
         prompt: [!session && (await recapFor(turn)), mail].filter(Boolean).join("\n\n"),
         model,
         tools: [...teamTools(turn), ...commandTools(turn), ...servers.tools],
         session,
-        keepSession: (kept) => turn.wrapUp((scope) => saveSession(scope, conversation, backend, kept)),
-        newMail: () => turn.change((scope) => turn.newMail(scope)),
+        keepConversation: (kept) =>
+          turn.updateConversation((context) => saveCliConversation(context, conversation, backend, kept)),
+        newMail: () => turn.change((context) => turn.newMail(context)),
       });
     }
 
     try {
-      return await attempt(await turn.change((scope) => sessionOf(scope, conversation, backend)));
+      return await attempt(await turn.change((context) => findCliConversation(context, conversation, backend)));
     } catch (error) {
-      if (!(error instanceof SessionGone)) throw error;
+      if (!(error instanceof ConversationGone)) throw error;
       const text = `${name}'s earlier conversation could not be resumed. It starts afresh, with a recap from its journal.`;
-      await turn.change((scope) => notify(scope, { topic: turn.opening.turn.topic, text }));
+      await turn.change((context) => notify(context, { topic: turn.input.turn.topic, text }));
       return await attempt(undefined);
     } finally {
       await servers.close();

@@ -3,11 +3,11 @@ import { clipMiddle } from "../../../core/text.ts";
 import { forgetBriefings } from "../../../domain/knowledge/context/retractions.ts";
 import { charge, recordUsage } from "../../../domain/spend/ledger.ts";
 import { commandSettingsOf } from "../../../domain/teams/command-settings.ts";
-import type { Session } from "../../../domain/turns/cli-conversations.ts";
+import type { CliConversation } from "../../../domain/turns/cli-conversations.ts";
 import { finishStep } from "../../../domain/turns/journal.ts";
 import type { RunningTotals } from "../../../store/tables/turns.ts";
 import { secretValues } from "../../../workspace/commands/environment.ts";
-import { blanker } from "../../../workspace/commands/redaction.ts";
+import { redactor } from "../../../workspace/commands/redaction.ts";
 import { priced } from "../../models/prices.ts";
 import { RESULT_CHARACTERS } from "../../tools/tool.ts";
 import type { ToolResult } from "../../turns/turn.ts";
@@ -17,9 +17,9 @@ import type { Assignment } from "./assignment.ts";
  * Takes down what a coding CLI reports, in the journal and ledger that native members use. Reports come as events, so
  * each is queued and written in order. If one cannot be, or the member must stop, the job is ended.
  */
-export class Minutes {
+export class CliRunRecorder {
   #queue = Promise.resolve();
-  #session: Session | undefined;
+  #session: CliConversation | undefined;
   #summarised = false;
   readonly #calls = new Map<string, string>();
   /** What has been charged on estimate, until the CLI says what it really cost. */
@@ -33,40 +33,40 @@ export class Minutes {
   }
 
   /** Resolves once everything reported so far is written. */
-  written(): Promise<void> {
+  flushed(): Promise<void> {
     return this.#queue;
   }
 
-  began(id: string, folder: string): void {
+  recordStart(id: string, folder: string): void {
     if (id === this.#session?.id) return;
     this.#session = { id, folder, instructed: null, totals: {} };
     this.#keep({});
   }
 
-  instructed(hash: string): void {
+  recordInstructions(hash: string): void {
     this.#keep({ instructed: this.#summarised ? null : hash });
   }
 
-  said(text: string): void {
+  recordReply(text: string): void {
     if (text.trim()) this.#write(() => this.assignment.turn.record({ kind: "reply", text }));
   }
 
-  called(id: string, tool: string, input: unknown): void {
+  recordCall(id: string, tool: string, input: unknown): void {
     this.#write(async () => {
       if (!this.#calls.has(id))
         this.#calls.set(id, await this.assignment.turn.record({ kind: "tool", status: "started", tool, input }));
     });
   }
 
-  returned(id: string, { failed, text }: ToolResult): void {
+  recordResult(id: string, { failed, text }: ToolResult): void {
     const { turn } = this.assignment;
     this.#write(async () => {
       const step = this.#calls.get(id);
       if (!step) return;
       // An ACP agent runs commands in its own shell, with the values that the team passes on from the host.
-      const blank = blanker(secretValues(commandSettingsOf(turn.opening.team).env, turn.runtime.settings.env));
-      await turn.change((scope) =>
-        finishStep(scope, turn.opening.turn, step, { failed, text: clipMiddle(blank(text), RESULT_CHARACTERS) }),
+      const blank = redactor(secretValues(commandSettingsOf(turn.input.team).env, turn.runtime.settings.env));
+      await turn.change((context) =>
+        finishStep(context, turn.input.turn, step, { failed, text: clipMiddle(blank(text), RESULT_CHARACTERS) }),
       );
       await turn.checkpoint();
     });
@@ -75,29 +75,31 @@ export class Minutes {
   /** Between tool calls is where a pause or a spent budget stops a CLI. */
   checkpoint(): Promise<void> {
     this.#write(() => this.assignment.turn.checkpoint());
-    return this.written();
+    return this.flushed();
   }
 
   /** Charges tokens at the list price. With none, a budget is kept meanwhile at the price of `standIn`, if that is given. */
-  used(model: string, tokens: Tokens, standIn?: string): void {
+  recordUsage(model: string, tokens: Tokens, standIn?: string): void {
     const { turn } = this.assignment;
     this.#write(() =>
-      turn.settle(async (scope) => {
-        const priceAt = async (name: string) => (await priced(scope.tx, name, tokens)).dollars;
+      turn.recordSpend(async (context) => {
+        const priceAt = async (name: string) => (await priced(context.tx, name, tokens)).dollars;
         const dollars = (await priceAt(model)) ?? (standIn ? await priceAt(standIn) : null);
         this.#estimate.dollars += dollars ?? 0;
         this.#estimate.unpriced += dollars === null ? tokens.input + tokens.output : 0;
-        await recordUsage(scope, turn.opening.turn, { ...tokens, dollars: dollars ?? 0 });
+        await recordUsage(context, turn.input.turn, { ...tokens, dollars: dollars ?? 0 });
       }),
     );
   }
 
   /** Replaces the estimates with the CLI's own figure, which runs over its whole conversation. */
-  costSoFar(total: number): void {
+  recordTotalCost(total: number): void {
     const { turn } = this.assignment;
     const dollars = this.growthOf("dollars", total);
     this.#write(async () => {
-      await turn.settle((scope) => charge(scope, turn.opening.turn, { dollars: dollars - this.#estimate.dollars }));
+      await turn.recordSpend((context) =>
+        charge(context, turn.input.turn, { dollars: dollars - this.#estimate.dollars }),
+      );
       Object.assign(this.#estimate, { dollars: 0, unpriced: 0 });
     });
   }
@@ -106,14 +108,14 @@ export class Minutes {
   growthOf(name: keyof RunningTotals, total: number): number {
     const before = this.#session?.totals[name] ?? 0;
     if (total !== before) this.#keep({ totals: { ...this.#session?.totals, [name]: total } });
-    if (name === "context" && total < before) this.summarised();
+    if (name === "context" && total < before) this.recordSummary();
     return total < before ? total : total - before;
   }
 
   /** Instructions and memory that came in a prompt may not have survived, so the next turn sends them again. */
-  summarised(): void {
+  recordSummary(): void {
     const { turn } = this.assignment;
-    this.#write(() => turn.wrapUp((scope) => forgetBriefings(scope, turn.actor.name)));
+    this.#write(() => turn.updateConversation((context) => forgetBriefings(context, turn.actor.name)));
     this.#summarised = true;
     this.#keep({ instructed: null });
   }
@@ -121,16 +123,17 @@ export class Minutes {
   /** Tokens that nobody has put a price on by now are unknown, not free. */
   async close(): Promise<void> {
     const { turn } = this.assignment;
-    await this.written();
+    await this.flushed();
     const { unpriced } = this.#estimate;
-    if (unpriced > 0) await turn.settle((scope) => charge(scope, turn.opening.turn, { unpriced_tokens: unpriced }));
+    if (unpriced > 0)
+      await turn.recordSpend((context) => charge(context, turn.input.turn, { unpriced_tokens: unpriced }));
   }
 
-  #keep(change: Partial<Session>): void {
+  #keep(change: Partial<CliConversation>): void {
     if (!this.#session) return;
     const session = { ...this.#session, ...change };
     this.#session = session;
-    this.#write(() => this.assignment.keepSession(session));
+    this.#write(() => this.assignment.keepConversation(session));
   }
 
   #write(work: () => Promise<unknown>): void {

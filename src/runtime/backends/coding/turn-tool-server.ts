@@ -3,7 +3,7 @@ import { newSecret } from "../../../core/id.ts";
 import { type Tool, toolNamed } from "../../tools/tool.ts";
 import type { ToolResult } from "../../turns/turn.ts";
 import type { Assignment } from "./assignment.ts";
-import type { Minutes } from "./run-recorder.ts";
+import type { CliRunRecorder } from "./run-recorder.ts";
 
 /** The name that CLIs know the host's MCP server by. */
 export const SERVER = "team";
@@ -12,8 +12,13 @@ export const SERVER = "team";
 export const TOOL_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Offers a job's tools at the host's MCP endpoint, under a token that exists only in memory and only until the job ends. */
-export function lendTools({ turn, tools, newMail }: Assignment, minutes: Minutes, ending: AbortSignal, hidden?: Tool) {
-  const { lentTools, url, log } = turn.runtime;
+export function serveTurnTools(
+  { turn, tools, newMail }: Assignment,
+  recorder: CliRunRecorder,
+  ending: AbortSignal,
+  hidden?: Tool,
+) {
+  const { turnTools, url, log } = turn.runtime;
   const token = newSecret("turn");
   let wasListed = false;
   const running = new Set<Promise<ToolResult>>();
@@ -21,19 +26,19 @@ export function lendTools({ turn, tools, newMail }: Assignment, minutes: Minutes
   async function call(tool: string, input: unknown, signal: AbortSignal): Promise<ToolResult> {
     const cancelled = () =>
       Promise.reject(new Refusal("conflict", "The call was cancelled. It may have taken effect."));
-    await minutes.written();
+    await recorder.flushed();
     if (hidden?.name === tool) return { failed: false, text: await hidden.run(input, signal) };
     const run = async () => toolNamed(tools, tool).run(input, signal);
     const { failed, text } = await turn.useTool({ tool, input }, () =>
       run().catch((error) => (signal.aborted ? cancelled() : Promise.reject(error))),
     );
-    await minutes.checkpoint();
+    await recorder.checkpoint();
     // Mail counts as shown once it is handed over, so none is given to a caller that has gone.
     const mail = signal.aborted ? undefined : await newMail?.();
     return { failed, text: mail ? `${text}\n\n${mail}` : text };
   }
 
-  lentTools.set(token, {
+  turnTools.set(token, {
     tools: [...tools, ...(hidden ? [hidden] : [])].map(({ name, description, inputSchema }) => ({
       name,
       description,
@@ -61,7 +66,7 @@ export function lendTools({ turn, tools, newMail }: Assignment, minutes: Minutes
     token,
     wasListed: () => wasListed,
     async takeBack() {
-      lentTools.delete(token);
+      turnTools.delete(token);
       await Promise.all(running);
     },
   };

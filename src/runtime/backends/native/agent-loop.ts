@@ -1,6 +1,6 @@
 import { digest } from "../../../core/id.ts";
 import { CHARACTERS_A_TOKEN, estimateTokens, tokensIn } from "../../../core/text.ts";
-import type { Scope } from "../../../domain/kernel/context.ts";
+import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
 import { endTurn } from "../../../domain/turns/turn-end.ts";
 import type { Model } from "../../models/providers.ts";
@@ -12,7 +12,7 @@ import { compact } from "./compaction.ts";
 import { contextWindow } from "./context-window.ts";
 import type { Conversation } from "./conversation.ts";
 import { ContextOverflow, StaleReasoning } from "./model-errors.ts";
-import { ask, type Reply } from "./request.ts";
+import { callModel, type Reply } from "./request.ts";
 import { bindReasoning, isBoundElsewhere } from "./signed-thoughts.ts";
 import { runCalls } from "./tool-calls.ts";
 
@@ -45,7 +45,7 @@ interface Setup {
   system: string;
   tools: Tool[];
   /** The turn's first prompt, with its mail cut to the turn's room. */
-  opening(): string;
+  turnInput(): string;
 }
 
 /** One turn of a native member: the model is asked, and its calls are run, until it gives a closing text. */
@@ -90,12 +90,12 @@ export class AgentLoop {
   }
 
   async #begin(): Promise<void> {
-    const { turn, model, conversation, opening } = this.setup;
+    const { turn, model, conversation, turnInput } = this.setup;
     this.#window = await contextWindow(turn, model.name, this.#overhead);
     turn.room = Math.floor((this.#window - this.#overhead) * ROOM.share * CHARACTERS_A_TOKEN);
     if (isBoundElsewhere(conversation.messages, this.#prefixDigest)) await this.#dropReasoning();
-    const recap = conversation.messages.length === 0 && turn.opening.previous && (await recapFor(turn));
-    conversation.tell(recap ? `${recap}\n\n${opening()}` : opening());
+    const recap = conversation.messages.length === 0 && turn.input.previous && (await recapFor(turn));
+    conversation.tell(recap ? `${recap}\n\n${turnInput()}` : turnInput());
   }
 
   #prefixDigest = (): string => {
@@ -104,10 +104,10 @@ export class AgentLoop {
     return this.#prefix;
   };
 
-  #dropReasoning = () => this.setup.turn.change((scope) => this.setup.conversation.dropReasoning(scope));
+  #dropReasoning = () => this.setup.turn.change((context) => this.setup.conversation.dropReasoning(context));
 
   /** What is told again after a summary. Of the mail that came during the turn, the summary has all but the last. */
-  #mailInHand = () => [this.setup.opening(), ...this.#laterMail.slice(-1)].join("\n\n");
+  #mailInHand = () => [this.setup.turnInput(), ...this.#laterMail.slice(-1)].join("\n\n");
 
   #isNearlyFull(): boolean {
     const { tokens } = this.setup.conversation;
@@ -151,30 +151,31 @@ export class AgentLoop {
   async #ask(): Promise<Reply> {
     const { turn, model, system, conversation, tools } = this.setup;
     const request = { system, messages: conversation.messages, tools, onText: (text: string) => turn.stream(text) };
-    const reply = await ask(turn, model, request, (scope, it) => this.#keep(scope, it));
+    const reply = await callModel(turn, model, request, (context, it) => this.#keep(context, it));
     if (reply.shortfall?.kind === "overflow") throw new ContextOverflow(`${model.name} filled its context window.`);
     return reply;
   }
 
   /** Each commit waits for the disk, so a reply is stored together with whatever must be stored next. */
-  async #keep(scope: Scope, reply: Reply): Promise<void> {
+  async #keep(context: TeamContext, reply: Reply): Promise<void> {
     const { turn, conversation } = this.setup;
     const { message, text, shortfall, calls } = reply;
-    const [own, [call]] = [turn.opening.turn, calls];
-    if (text.trim()) await recordStep(scope, own, { kind: "reply", text });
-    if (shortfall) await recordStep(scope, own, { kind: "note", text: `The reply was cut short: ${shortfall.cause}.` });
+    const [own, [call]] = [turn.input.turn, calls];
+    if (text.trim()) await recordStep(context, own, { kind: "reply", text });
+    if (shortfall)
+      await recordStep(context, own, { kind: "note", text: `The reply was cut short: ${shortfall.cause}.` });
     if (shortfall?.kind === "overflow") return;
     bindReasoning(message, this.#prefixDigest);
-    await conversation.save(scope, message);
+    await conversation.save(context, message);
     if (call) {
-      this.#firstCall = await recordStep(scope, own, {
+      this.#firstCall = await recordStep(context, own, {
         kind: "tool",
         status: "started",
         tool: call.tool,
         input: call.input,
       });
     } else if (!shortfall || (text.trim() && !isWasted(reply))) {
-      turn.ended = await endTurn(scope, own.id, { status: "completed", text, isCut: shortfall !== undefined });
+      turn.ended = await endTurn(context, own.id, { status: "completed", text, isCut: shortfall !== undefined });
     }
   }
 }

@@ -11,7 +11,7 @@ import type { Conversation } from "./conversation.ts";
 import { userMessage } from "./conversation.ts";
 import { ContextOverflow } from "./model-errors.ts";
 import type { Message } from "./reply-stream.ts";
-import { ask } from "./request.ts";
+import { callModel } from "./request.ts";
 
 const SUMMARISER = `You summarise a team member's conversation so that it can go on working from the summary alone.
 Keep the operator's instructions, decisions and their reasons, promises made to teammates, files changed, what failed, and what is left to do.
@@ -36,15 +36,20 @@ export async function compact(turn: Turn, model: Model, window: number, conversa
   while (true) {
     const messages = [userMessage(frame("transcript", clipMiddle(transcript, length)))];
     try {
-      const { text } = await ask(turn, model, { system: SUMMARISER, messages, tools: [] }, async (scope, reply) => {
-        if (!reply.text.trim()) return;
-        await conversation.replace(
-          scope,
-          recapPrompt(reply.text, await situationOf(scope, turn.opening), turn.opening.briefing),
-        );
-        await forgetBriefings(scope, turn.actor.name, turn.opening.briefing.ids);
-        await recordStep(scope, turn.opening.turn, { kind: "summary", text: reply.text });
-      });
+      const { text } = await callModel(
+        turn,
+        model,
+        { system: SUMMARISER, messages, tools: [] },
+        async (context, reply) => {
+          if (!reply.text.trim()) return;
+          await conversation.replace(
+            context,
+            recapPrompt(reply.text, await situationOf(context, turn.input), turn.input.briefing),
+          );
+          await forgetBriefings(context, turn.actor.name, turn.input.briefing.ids);
+          await recordStep(context, turn.input.turn, { kind: "summary", text: reply.text });
+        },
+      );
       if (text.trim()) return;
       throw failure("transient", `${model.name} gave an empty summary of the conversation.`);
     } catch (error) {

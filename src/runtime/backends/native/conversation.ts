@@ -1,5 +1,5 @@
 import { estimateTokens, tokensIn } from "../../../core/text.ts";
-import type { Scope } from "../../../domain/kernel/context.ts";
+import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import { insertRows, prepared } from "../../../store/prepared.ts";
 import type { Database, TurnRow } from "../../../store/tables.ts";
@@ -77,7 +77,7 @@ export class Conversation {
     return true;
   }
 
-  async save({ tx, team }: Scope, message?: Message): Promise<void> {
+  async save({ tx, team }: TeamContext, message?: Message): Promise<void> {
     if (message) this.#add(message);
     const rows = this.messages.slice(this.#saved).map((unsaved, index) => ({
       team_id: team.id,
@@ -89,18 +89,18 @@ export class Conversation {
     this.#saved = this.messages.length;
   }
 
-  async replace(scope: Scope, recap: string): Promise<void> {
-    await scope.tx
+  async replace(context: TeamContext, recap: string): Promise<void> {
+    await context.tx
       .deleteFrom("conversation_entries")
-      .where("team_id", "=", scope.team.id)
+      .where("team_id", "=", context.team.id)
       .where("conversation", "=", this.key)
       .execute();
     [this.messages, this.tokens, this.#saved] = [[], 0, 0];
-    await this.save(scope, userMessage(recap));
+    await this.save(context, userMessage(recap));
   }
 
   /** Each stored message is read again, since an erasure may have changed it since it was loaded. */
-  async dropReasoning({ tx, team }: Scope): Promise<void> {
+  async dropReasoning({ tx, team }: TeamContext): Promise<void> {
     const entries = tx
       .updateTable("conversation_entries")
       .where("team_id", "=", team.id)

@@ -10,26 +10,26 @@ import type { Backend } from "../../turns/turn.ts";
 import { delegateTools } from "../coding/delegate.ts";
 import { AgentLoop } from "./agent-loop.ts";
 import { Conversation } from "./conversation.ts";
-import { lendConversation } from "./warm-conversations.ts";
+import { takeWarmConversation } from "./warm-conversations.ts";
 
 export const native: Backend = async (turn) => {
-  const { member } = turn.opening;
+  const { member } = turn.input;
   const model = await connectModel(member.model ?? "", turn.runtime.settings);
   const ownTools = [...teamTools(turn), ...workspaceTools(turn), ...delegateTools(turn)];
   const servers = await connectProfileServers(turn);
   try {
-    const opening = () => [...servers.problems, openingPrompt(turn.opening, turn.room)].join("\n\n");
-    const system = instructions(turn.opening, repositoryGuide(turn), await commandRules(turn));
-    const { warm, keep } = lendConversation(turn);
-    const conversation = warm ?? (await Conversation.load(turn.runtime.store.db, turn.opening.turn));
+    const turnInput = () => [...servers.problems, openingPrompt(turn.input, turn.room)].join("\n\n");
+    const system = instructions(turn.input, repositoryGuide(turn), await commandRules(turn));
+    const { warm, keep } = takeWarmConversation(turn);
+    const conversation = warm ?? (await Conversation.load(turn.runtime.store.db, turn.input.turn));
     const tools = [...ownTools, ...servers.tools];
-    const text = await new AgentLoop({ turn, model, conversation, system, tools, opening })
+    const text = await new AgentLoop({ turn, model, conversation, system, tools, turnInput })
       .run()
       .catch(async (error) => {
         // Interrupted mail is not offered again, and the operator's next words will assume that it was read.
         const { reason } = turn.signal;
         if (reason instanceof EarlyEnd && reason.outcome.status === "interrupted")
-          await turn.wrapUp((scope) => conversation.save(scope));
+          await turn.updateConversation((context) => conversation.save(context));
         throw error;
       });
     keep(conversation);

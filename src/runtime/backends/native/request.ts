@@ -3,7 +3,7 @@ import { digest } from "../../../core/id.ts";
 import { splitModel } from "../../../core/models/endpoints.ts";
 import type { Tokens } from "../../../core/models/list-prices.ts";
 import { CHARACTERS_A_TOKEN, estimateTokens } from "../../../core/text.ts";
-import type { Scope } from "../../../domain/kernel/context.ts";
+import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { recordUsage } from "../../../domain/spend/ledger.ts";
 import { priced } from "../../models/prices.ts";
 import type { Model } from "../../models/providers.ts";
@@ -91,11 +91,11 @@ async function stream(turn: Turn, model: Model, { system, messages, tools, onTex
 }
 
 /** One model call. What it cost is recorded whatever happens next, and `keep` stores the reply with it. */
-export async function ask(
+export async function callModel(
   turn: Turn,
   model: Model,
   request: Request,
-  keep: (scope: Scope, reply: Reply) => Promise<void>,
+  keep: (context: TeamContext, reply: Reply) => Promise<void>,
 ) {
   const [provider, id] = splitModel(model.name);
   const span = startSpan(turn.runtime.tracer, {
@@ -111,15 +111,15 @@ export async function ask(
     throw explained instanceof UnknownModel ? await explained.withOthers(turn.runtime.settings) : explained;
   });
   endSpan(span, reply);
-  const spend = async (scope: Scope) =>
-    recordUsage(scope, turn.opening.turn, await priced(scope.tx, model.name, reply.tokens));
+  const spend = async (context: TeamContext) =>
+    recordUsage(context, turn.input.turn, await priced(context.tx, model.name, reply.tokens));
   try {
-    await turn.change(async (scope) => {
-      await spend(scope);
-      await keep(scope, reply);
+    await turn.change(async (context) => {
+      await spend(context);
+      await keep(context, reply);
     });
   } catch (error) {
-    await turn.settle(spend);
+    await turn.recordSpend(spend);
     throw error;
   }
   return reply;

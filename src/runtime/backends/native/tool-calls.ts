@@ -40,11 +40,11 @@ export async function runCalls(
     await turn.useTool(
       { ...call, stepId: call === calls[0] ? firstStep : undefined },
       () => run(turn, tools, call, reply),
-      async (scope, result) => {
-        await conversation.save(scope, resultMessage(call, result));
+      async (context, result) => {
+        await conversation.save(context, resultMessage(call, result));
         if (call !== calls.at(-1)) return;
-        suspension = await turn.suspension(scope);
-        if (!suspension) mail = await turn.newMail(scope);
+        suspension = await turn.suspension(context);
+        if (!suspension) mail = await turn.newMail(context);
       },
     );
   }

@@ -27,7 +27,7 @@ class WarmConversations {
   }
 
   /** `keep` is for when the turn has saved all that it added. */
-  lend({ opening: { previous, turn } }: Turn) {
+  take({ input: { previous, turn } }: Turn) {
     const rewrites = this.#rewrites;
     const warm = previous?.conversation === turn.conversation ? this.#kept.get(previous.id) : undefined;
     if (previous) this.#kept.delete(previous.id);
@@ -40,8 +40,8 @@ class WarmConversations {
 
 const ofHost = new WeakMap<Runtime, WarmConversations>();
 
-export function lendConversation(turn: Turn) {
+export function takeWarmConversation(turn: Turn) {
   const conversations = ofHost.get(turn.runtime) ?? new WarmConversations(turn.runtime);
   ofHost.set(turn.runtime, conversations);
-  return conversations.lend(turn);
+  return conversations.take(turn);
 }

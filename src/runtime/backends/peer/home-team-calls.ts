@@ -5,7 +5,7 @@ import { Refusal } from "../../../core/errors.ts";
 import { frame } from "../../../core/frame.ts";
 import { newId } from "../../../core/id.ts";
 import { clip } from "../../../core/text.ts";
-import { reading } from "../../../domain/kernel/context.ts";
+import { readOnlyContext } from "../../../domain/kernel/context.ts";
 import { peerNamed } from "../../../domain/peers/peers.ts";
 import type { Guest } from "../../../store/tables/remote.ts";
 import type { Turn } from "../../turns/turn.ts";
@@ -32,7 +32,7 @@ export async function callHome(
   const messageId = newId("call");
   const input = tool === "message_teammate" ? { idempotency_key: messageId, ...Object(given) } : given;
   for (let wait = RETRY_MS.first; ; wait = Math.min(wait * 2, RETRY_MS.longest)) {
-    const peer = await peerNamed(reading(turn.runtime), name);
+    const peer = await peerNamed(readOnlyContext(turn.runtime), name);
     try {
       const reply = await (await connectPeer(peer, turn.runtime.settings.env, signal)).sendMessage(
         sending({ messageId, parts: [{ data: { team, member, tool, input } }] }, false),

@@ -14,8 +14,8 @@ import { messageOf, Refusal } from "../../../core/errors.ts";
 import { frame } from "../../../core/frame.ts";
 import { newId } from "../../../core/id.ts";
 import { clip, clipMiddle, storable } from "../../../core/text.ts";
-import { inHost, reading } from "../../../domain/kernel/context.ts";
-import type { Consignment } from "../../../domain/peers/guests.ts";
+import { hostTransaction, readOnlyContext } from "../../../domain/kernel/context.ts";
+import type { PeerDelivery } from "../../../domain/peers/guests.ts";
 import type { Peer } from "../../../domain/peers/peers.ts";
 import { findPeer, updatePeer } from "../../../domain/peers/peers.ts";
 import { activeMembers } from "../../../domain/teams/members.ts";
@@ -33,7 +33,7 @@ const POLL_MS = { first: 50, longest: 3 * SECOND };
 type Thread = Row<"peer_threads">;
 
 const saveThread = (turn: Turn, thread: Thread) =>
-  turn.wrapUp(({ tx }) =>
+  turn.updateConversation(({ tx }) =>
     tx
       .insertInto("peer_threads")
       .values(thread)
@@ -43,7 +43,7 @@ const saveThread = (turn: Turn, thread: Thread) =>
 
 /** The mail stays past the member's cursor until its reply is stored, and each try sends it under the same message id. */
 async function threadFor(turn: Turn): Promise<Thread> {
-  const { team, member, mail, prompt } = turn.opening;
+  const { team, member, mail, prompt } = turn.input;
   const batch = prompt?.id ?? mail[0]?.id ?? null;
   const kept = await turn.runtime.store.db
     .selectFrom("peer_threads")
@@ -65,10 +65,10 @@ async function threadFor(turn: Turn): Promise<Thread> {
 }
 
 async function partsFor(turn: Turn, { kind }: Peer): Promise<object[]> {
-  const { team, member, charter, briefing, mail, prompt, closing } = turn.opening;
+  const { team, member, charter, briefing, mail, prompt, closing } = turn.input;
   const teammates = teammatesOf(await turn.change(activeMembers), member.name);
   const letters = prompt ? [{ id: prompt.id, from: OPERATOR, text: prompt.text }] : mail.map(letter);
-  const data: Consignment = {
+  const data: PeerDelivery = {
     team: team.name,
     member: member.name,
     charter,
@@ -94,7 +94,7 @@ async function exchange(turn: Turn, peer: Peer, client: Client, thread: Thread):
     team,
     member,
     turn: { topic },
-  } = turn.opening;
+  } = turn.input;
   const soon = (limit = REQUEST_MS) => ({ signal: AbortSignal.any([turn.signal, AbortSignal.timeout(limit)]) });
   const send = async () =>
     client.sendMessage(
@@ -116,11 +116,11 @@ async function exchange(turn: Turn, peer: Peer, client: Client, thread: Thread):
     : send());
   Object.assign(thread, { task_id: "id" in answer ? answer.id : null, context_id: answer.contextId || null });
   await saveThread(turn, thread);
-  if (peer.problem) await inHost(turn.runtime, (scope) => updatePeer(scope, peer.key, { problem: null }));
+  if (peer.problem) await hostTransaction(turn.runtime, (context) => updatePeer(context, peer.key, { problem: null }));
 
   for (let wait = POLL_MS.first; "id" in answer && isWorking(answer); wait = Math.min(wait * 1.3, POLL_MS.longest)) {
     await setTimeout(wait, undefined, { signal: turn.signal });
-    if (!(await findPeer(reading(turn.runtime), peer.key))) throw revoked(peer.name);
+    if (!(await findPeer(readOnlyContext(turn.runtime), peer.key))) throw revoked(peer.name);
     answer = await askAfter(answer.id);
   }
   if (!("id" in answer)) return textIn(answer.parts);
@@ -139,11 +139,11 @@ const revoked = (name: string) =>
 
 /** A member whose turns a peer takes. The host waits on it with no slot and no deadline: the peer has its own. */
 export const peerMember: Backend = async (turn) => {
-  const { runtime, opening } = turn;
-  const peer = await findPeer(reading(runtime), opening.member.peer ?? "");
-  if (!peer?.url) throw revoked(opening.member.peer ?? "a peer");
+  const { runtime, input: turnInput } = turn;
+  const peer = await findPeer(readOnlyContext(runtime), turnInput.member.peer ?? "");
+  if (!peer?.url) throw revoked(turnInput.member.peer ?? "a peer");
   const thread = await threadFor(turn);
-  await turn.record({ kind: "prompt", text: opening.prompt ? openingPrompt(opening) : mailPrompt(opening) });
+  await turn.record({ kind: "prompt", text: turnInput.prompt ? openingPrompt(turnInput) : mailPrompt(turnInput) });
   let client: Client | undefined;
   try {
     client = await connectPeer(
@@ -152,7 +152,7 @@ export const peerMember: Backend = async (turn) => {
       AbortSignal.any([turn.signal, AbortSignal.timeout(REQUEST_MS)]),
     );
     const connected = client;
-    const text = await turn.attendance.away(() => exchange(turn, peer, connected, thread));
+    const text = await turn.permit.whileWaiting(() => exchange(turn, peer, connected, thread));
     if (text.trim()) await turn.record({ kind: "reply", text: clipMiddle(text, runtime.settings.limits.message * 4) });
     return text;
   } catch (error) {
@@ -165,7 +165,7 @@ export const peerMember: Backend = async (turn) => {
     const problem = storable(
       clip(peer.token ? messageOf(error).replaceAll(peer.token, "[token]") : messageOf(error), 300),
     );
-    await inHost(runtime, (scope) => updatePeer(scope, peer.key, { problem }));
+    await hostTransaction(runtime, (context) => updatePeer(context, peer.key, { problem }));
     if (error instanceof Unreachable)
       throw failure("unreachable", `${peer.name} is unreachable (${problem}), so the mail waits.`);
     throw failure(error instanceof Refusal ? "setup" : "transient", `The call to ${peer.name} failed: ${problem}`);

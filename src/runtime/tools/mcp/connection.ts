@@ -10,8 +10,8 @@ import { expandServer, type McpServer } from "../../../core/mcp-servers.ts";
 import { outboundFetch } from "../../../core/outbound.ts";
 import { version } from "../../../core/package.ts";
 import { clipMiddle } from "../../../core/text.ts";
-import { Ends } from "../../../workspace/commands/head-and-tail.ts";
-import { blanker } from "../../../workspace/commands/redaction.ts";
+import { HeadAndTail } from "../../../workspace/commands/head-and-tail.ts";
+import { redactor } from "../../../workspace/commands/redaction.ts";
 import { hostProxyVariables } from "../../../workspace/network/proxy-variables.ts";
 import { tethered } from "../../../workspace/processes/tether.ts";
 import type { Turn } from "../../turns/turn.ts";
@@ -37,7 +37,7 @@ const MOST_PAGES = 50;
 /** One of a profile's MCP servers, for the length of a turn. */
 export class ServerConnection {
   #client = new Client({ name: "troupe", version });
-  readonly #complaints = new Ends(600);
+  readonly #complaints = new HeadAndTail(600);
   /** What the server was given, which may hold a key that was written out. */
   #literals: Record<string, string> = {};
   /** Takes out the values that placeholders were filled with, which a server may repeat. */
@@ -50,15 +50,15 @@ export class ServerConnection {
 
   /** Connects, and lists the tools. If that fails, the error says why in words that can be shown. */
   async open(): Promise<ListedTool[]> {
-    const { runtime, opening } = this.turn;
+    const { runtime, input: turnInput } = this.turn;
     try {
-      const { server, secrets } = expandServer(this.stored, runtime.settings.env, opening.member.workspace);
-      this.blank = blanker(secrets);
+      const { server, secrets } = expandServer(this.stored, runtime.settings.env, turnInput.member.workspace);
+      this.blank = redactor(secrets);
       this.#literals = { ...server.env, ...server.headers };
       await (server.url ? this.#reach(new URL(server.url), server) : this.#start(server));
       return await this.#listTools();
     } catch (error) {
-      const blank = (text: string) => blanker(this.#literals)(this.blank(text));
+      const blank = (text: string) => redactor(this.#literals)(this.blank(text));
       const said = [messageOf(error), Object(error).cause && messageOf(Object(error).cause), String(this.#complaints)];
       throw new Refusal("invalid", clipMiddle(blank(said.filter(Boolean).join(": ")).replace(/\s+/g, " "), 500));
     }
@@ -74,17 +74,17 @@ export class ServerConnection {
   close = () => this.#client.close();
 
   async #start({ command = "", args = [], env, env_file, cwd = "." }: McpServer): Promise<void> {
-    const { runtime, opening, signal } = this.turn;
+    const { runtime, input: turnInput, signal } = this.turn;
     const host = runtime.settings.env;
     // Such a file is usually ignored by git, so a task's worktree does not have it.
-    const base = opening.own.workspace ?? runtime.settings.startedIn;
+    const base = turnInput.own.workspace ?? runtime.settings.startedIn;
     const fromFile = env_file ? parseEnv(await readFile(resolve(base, env_file), "utf8")) : {};
     const [file, ...rest] = tethered([command, ...args]);
     const transport = new StdioClientTransport({
       command: file,
       args: rest,
       env: { ...scrubbed(host), ...hostProxyVariables(host), ...pick(fromFile, /./), ...env },
-      cwd: resolve(opening.member.workspace ?? base, cwd),
+      cwd: resolve(turnInput.member.workspace ?? base, cwd),
       stderr: "pipe",
     });
     transport.stderr?.on("data", (chunk) => this.#complaints.add(String(chunk)));

@@ -46,7 +46,7 @@ export function serverTool({ turn, serverName, connection, allow }: Source, list
     const input = restore(readArguments(turn, given, inputSchema));
     if (!allow.includes(listed.name) && !allow.includes("*")) {
       const action = { tool: name, input, preview: JSON.stringify(input, null, 2) };
-      await turn.clear(action, `call ${listed.name} on ${serverName}`, signal);
+      await turn.requireApproval(action, `call ${listed.name} on ${serverName}`, signal);
     }
     const result = await connection.call(listed.name, input, signal);
     const framed = frame("tool-result", clipMiddle(connection.blank(resultInWords(result)), RESULT_CHARACTERS));

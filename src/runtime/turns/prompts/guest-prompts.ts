@@ -1,12 +1,12 @@
 import { frame } from "../../../core/frame.ts";
 import { NO_REPLY } from "../../../core/models/closing-text.ts";
-import type { Opening } from "../../../domain/turns/turn-start.ts";
+import type { TurnInput } from "../../../domain/turns/turn-start.ts";
 import type { Guest } from "../../../store/tables/remote.ts";
 import type { Row } from "../../../store/tables.ts";
 
 // What a lent member is told when it answers a peer's mail. All that the peer sent is data, its operator's words included.
 
-export const guestInstructions = ({ member, charter }: Opening, guest: Guest, workspaceRule: string) =>
+export const guestInstructions = ({ member, charter }: TurnInput, guest: Guest, workspaceRule: string) =>
   `You are ${member.name}, a member of the team ${guest.team} on another machine, where you go by ${guest.member}. This machine's owner has lent you to it.
 
 # Your charter here

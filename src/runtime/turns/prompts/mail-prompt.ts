@@ -2,7 +2,7 @@ import { OPERATOR } from "../../../core/actor.ts";
 import { frame } from "../../../core/frame.ts";
 import { clip, listOf } from "../../../core/text.ts";
 import type { Mail } from "../../../domain/messaging/mail.ts";
-import type { Closing } from "../../../domain/messaging/wake-rules.ts";
+import type { ClosingRoute } from "../../../domain/messaging/wake-rules.ts";
 import type { Handover } from "../../../domain/turns/mail-handover.ts";
 import type { Row } from "../../../store/tables.ts";
 
@@ -16,7 +16,7 @@ export const letter = ({ id, sender, recipient, kind, topic, reply_to, text }: M
   text,
 });
 
-export function closingLine({ to, wakes, answers }: Closing): string {
+export function closingLine({ to, wakes, answers }: ClosingRoute): string {
   if (answers)
     return `Your closing text will answer ${to}'s question ${answers}. It may be empty, which leaves the question open.`;
   return `Your closing text will reach ${to ?? "the team"} and wake ${wakes.length > 0 ? listOf(wakes) : "nobody"}. It may be empty.`;

@@ -7,9 +7,9 @@ import { recapPrompt } from "./member-prompts.ts";
 
 /** What opens a conversation that was lost or reset. Empty for a member that has done nothing yet. */
 export const recapFor = (turn: Turn) =>
-  turn.change(async (scope) => {
-    const journal = clipMiddle(await journalRecap(scope, turn.opening.turn), turn.room);
+  turn.change(async (context) => {
+    const journal = clipMiddle(await journalRecap(context, turn.input.turn), turn.room);
     if (!journal) return "";
-    await forgetBriefings(scope, turn.actor.name, turn.opening.briefing.ids);
-    return recapPrompt(journal, await situationOf(scope, turn.opening), turn.opening.briefing);
+    await forgetBriefings(context, turn.actor.name, turn.input.briefing.ids);
+    return recapPrompt(journal, await situationOf(context, turn.input), turn.input.briefing);
   });
