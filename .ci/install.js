@@ -28,11 +28,16 @@ const npm = execa({
 assert.match((await npm`npm --version`).stdout, new RegExp(`^${major}\\.`));
 
 const PROGRAM = `
-import { createClient } from "troupe";
+import { createClient, isEvent } from "troupe";
 const troupe = createClient({ url: "", token: "" });
 export const seq: number = (await troupe.call("team_post", { text: "Hello" })).seq;
 // @ts-expect-error: a post needs its text.
 await troupe.call("team_post", {});
+for await (const event of troupe.events()) {
+  if (isEvent(event, "message.posted")) event.data.text.trim();
+  // @ts-expect-error: a version is a number.
+  if (isEvent(event, "contract.updated")) event.data.version.trim();
+}
 `;
 
 async function tryOut(name, ...source) {

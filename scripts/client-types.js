@@ -15,10 +15,22 @@ export async function writeClientTypes() {
     "--outDir",
     "dist",
   ];
-  await execa("tsc", [...flags, "--target", "es2023", "src/client.ts", "src/core/errors.ts"], {
-    preferLocal: true,
-    stdio: "inherit",
-  });
+  await execa(
+    "tsc",
+    [
+      ...flags,
+      "--target",
+      "es2023",
+      "src/client.ts",
+      "src/core/errors.ts",
+      "src/core/events.ts",
+      "src/core/vocabulary.ts",
+    ],
+    {
+      preferLocal: true,
+      stdio: "inherit",
+    },
+  );
   const { operations } = await import("#built/domain/all-operations.js");
   const entries = operations.map((operation) => {
     const { input, output } = schemasOf(operation);

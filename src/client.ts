@@ -1,3 +1,5 @@
+import type { StreamedPayloads, Typed } from "./core/events.ts";
+
 import type { InputOf, OperationName, OutputOf } from "./domain/all-operations.ts";
 import { hostLink } from "./surfaces/client/host-link.ts";
 
@@ -12,6 +14,15 @@ export interface TroupeEvent {
   at: string;
   data: Record<string, unknown>;
 }
+
+/** What each type of event carries. A later host may send types that are not listed here. */
+export type EventData = StreamedPayloads<OutputOf<"team_post">>;
+
+/** Narrows an event to one of these types, so that its `data` is typed. */
+export const isEvent = <Type extends keyof EventData>(
+  event: TroupeEvent,
+  ...types: Type[]
+): event is TroupeEvent & Typed<EventData, Type> => types.some((type) => type === event.type);
 
 export interface Client {
   /** Gives the operation's result, or throws a `Refusal`. */

@@ -30,7 +30,8 @@ function parsed(text: string): unknown {
         .replace(/^(None|)$/, "null"),
     );
   } catch {
-    return text;
+    const isPythonList = /^\[('[^'"\\]*',? *)+\]$/.test(text);
+    return isPythonList ? [...text.matchAll(/'([^']*)'/g)].map(([, item]) => item) : text;
   }
 }
 

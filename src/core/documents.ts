@@ -5,7 +5,7 @@ export function parseYaml(text: string, schema: "core" | "failsafe" = "core"): u
   try {
     return parse(text, { schema, logLevel: "error" });
   } catch (error) {
-    throw new Refusal("invalid", `It is not valid YAML: ${messageOf(error).replace(/:?\n.*/s, "")}.`);
+    throw new Refusal("invalid", `It is not valid YAML: ${messageOf(error).replace(/:?\n.*/s, "")}.`).because(error);
   }
 }
 
@@ -16,7 +16,10 @@ function fieldIn(entry: string): [string, unknown] {
   const asTyped = typed
     .replace(/^\s*[|>][+-]?\s*\n/, "")
     .trim()
-    .replace(/\s*\n\s*/g, " ")
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .join(" ")
     .replace(/^(["'])(.*)\1$/, "$2");
   return [name.trim().toLowerCase(), value === undefined ? asTyped : value];
 }

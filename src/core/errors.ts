@@ -24,6 +24,12 @@ export class Refusal extends Error {
     super(message);
   }
 
+  /** Keeps the error that led to this one, for the log. Callers are never shown it. */
+  because(cause: unknown): this {
+    this.cause = cause;
+    return this;
+  }
+
   toJSON() {
     return { code: this.code, message: this.message, ...this.details };
   }
@@ -40,7 +46,7 @@ export function asRefusal(error: unknown, log: { error(fields: object, message: 
   if (error instanceof StoreFailure) log.error({ err: error }, "the database failed");
   if (error instanceof Refusal) return error;
   log.error({ err: error }, "unexpected error");
-  return new Refusal("internal", "Something went wrong in the host. Its log has the details.");
+  return new Refusal("internal", "Something went wrong in the host. Its log has the details.").because(error);
 }
 
 /** Whatever goes wrong once a caller has gone is no fault worth a line in the log. */

@@ -12,7 +12,9 @@ export function makeHome(home: string): void {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
   } catch (error) {
-    throw new Refusal("invalid", `Cannot use ${home} as the state folder (${codeOf(error)}). Set TROUPE_HOME.`);
+    throw new Refusal("invalid", `Cannot use ${home} as the state folder (${codeOf(error)}). Set TROUPE_HOME.`).because(
+      error,
+    );
   }
 }
 

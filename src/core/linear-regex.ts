@@ -6,6 +6,6 @@ export function compilePattern(pattern: string): RE2JS {
   try {
     return RE2JS.compile(pattern);
   } catch (error) {
-    throw new Refusal("invalid", `pattern: ${messageOf(error)}.`);
+    throw new Refusal("invalid", `pattern: ${messageOf(error)}.`).because(error);
   }
 }

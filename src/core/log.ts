@@ -4,13 +4,15 @@ import type { Settings } from "./settings.ts";
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|HEADERS|DATABASE_URL/i;
 const SHORTEST_SECRET = 8;
+const DEEPEST_CAUSE = 3;
 const OWN_SECRET = /troupe_[a-z]+_[\w-]{43}/g;
 
 /** Libraries hang requests, rows and connections on their errors, so only these parts are kept. */
-const describe = (error: unknown) => ({
+const describe = (error: unknown, depth = 0): object => ({
   message: messageOf(error),
   code: codeOf(error),
   stack: error instanceof Error && !(error instanceof Refusal) ? error.stack : undefined,
+  cause: error instanceof Error && error.cause && depth < DEEPEST_CAUSE ? describe(error.cause, depth + 1) : undefined,
 });
 
 /** JSON lines on standard error, with every token and key blanked, whichever field it has found its way into. */

@@ -46,25 +46,38 @@ export const mcpServer = z
 
 export type McpServer = z.output<typeof mcpServer>;
 
-/** The server with its placeholders filled in, and the variables that went into it, whose values must not be shown. */
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|PWD?$|AUTH|CREDENTIAL|COOKIE|(^|_)PAT$|DSN/i;
+
+/** Those variables that look secret, by their name or by a password in a URL. Blanking a folder's path would spoil results. */
+export const secretsAmong = (variables: Environment) =>
+  Object.fromEntries(
+    Object.entries(variables).flatMap(([name, value = ""]) =>
+      SECRET_NAME.test(name) || /:\/\/[^/\s]+:[^/\s]+@/.test(value) ? [[name, value]] : [],
+    ),
+  );
+
+/** Fills in a server's placeholders. Also returns the secrets that the server is given, which must not be shown. */
 export function expandServer(server: McpServer, env: Environment, workspace: string | null) {
-  const editors: Environment = {
+  const editors = {
     workspaceFolder: workspace ?? undefined,
     workspaceRoot: workspace ?? undefined,
     userHome: env.HOME,
   };
-  const used: Record<string, string> = {};
+  const known = new Map(Object.entries({ ...env, ...editors }));
+  const used: Environment = {};
   function fill(placeholder: string): string {
     const [, name, fallback] = VARIABLE.exec(placeholder) ?? [];
     if (!name) return placeholder;
-    const [own, given] = [editors, env].map((source) => (Object.hasOwn(source, name) ? source[name] : undefined));
-    if (given && !own && name !== "HOME") used[name] = given;
-    const value = own || given || (fallback ?? given);
-    if (value === undefined) throw new Refusal("invalid", `${name} is not set in the host's environment`);
-    return value;
+    const given = known.get(name);
+    used[name] = given;
+    const value = given || (fallback ?? given);
+    if (value !== undefined) return value;
+    // Some servers, such as mcp-remote, fill in their own arguments from the variables that they are given.
+    if (server.env?.[name]?.includes(placeholder) === false) return placeholder;
+    throw new Refusal("invalid", `${name} is not set in the host's environment`);
   }
   const expanded: McpServer = JSON.parse(JSON.stringify(server), (_, value) =>
     typeof value === "string" ? value.replace(PLACEHOLDER, fill) : value,
   );
-  return { server: expanded, secrets: used };
+  return { server: expanded, secrets: secretsAmong({ ...expanded.headers, ...expanded.env, ...used }) };
 }

@@ -1,15 +1,29 @@
+import { BlockList, isIP } from "node:net";
+
 import type { Agent, Dispatcher, RequestInit as UndiciInit } from "undici";
 import type { Environment } from "./home.ts";
 
 // Every call that the host makes to another machine is routed here, so that all honour the same proxy settings.
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
-/** An entry of NO_PROXY covers the hosts below it, as in curl, and may name a port. */
+function isInRange(entry: string, hostname: string): boolean {
+  const [[network = "", bits], address] = [entry.split("/"), hostname.replace(/[[\]]/g, "")];
+  const version = isIP(network);
+  const most = version === 4 ? 32 : 128;
+  if (version === 0 || version !== isIP(address) || !(Number(bits ?? most) <= most)) return false;
+  const [range, family] = [new BlockList(), version === 4 ? "ipv4" : "ipv6"] as const;
+  range.addSubnet(network, Number(bits ?? most), family);
+  return range.check(address, family);
+}
+
+/** An entry of NO_PROXY is a range of addresses, or a name with or without a port. A name covers those below it, as in curl. */
 function covers(entry: string, { hostname, port, protocol }: URL): boolean {
   const [, name = "", only] = /^\*?\.?(.*?)(?::(\d+))?$/.exec(entry.toLowerCase()) ?? [];
   const isPort = !only || only === (port || (protocol === "https:" ? "443" : "80"));
-  return entry === "*" || (isPort && (hostname === name || hostname.endsWith(`.${name}`)));
+  return (
+    entry === "*" || isInRange(entry, hostname) || (isPort && (hostname === name || hostname.endsWith(`.${name}`)))
+  );
 }
 
 /** The proxy through which a URL is reached, if any. This machine is always reached directly. */
@@ -38,5 +52,5 @@ export const outboundFetch =
     const dispatcher =
       dispatchers.get(key) ?? (uri ? new undici.ProxyAgent({ uri, ...options }) : new undici.Agent(options));
     dispatchers.set(key, dispatcher);
-    return (await undici.fetch(url, { ...(init as UndiciInit), dispatcher })) as Response;
+    return (await undici.fetch(url, { ...(init as UndiciInit), dispatcher })) as unknown as Response;
   };

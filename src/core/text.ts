@@ -15,6 +15,10 @@ export function clipMiddle(text: string, length: number): string {
   return storable(`${text.slice(0, half)}\n[… ${text.length - 2 * half} characters left out …]\n${text.slice(-half)}`);
 }
 
+/** The same, to about this many bytes. Tokens follow bytes more nearly than they follow characters. */
+export const clipToBytes = (text: string, bytes: number) =>
+  clipMiddle(text, Math.floor(text.length * Math.min(bytes / Buffer.byteLength(text), 1)));
+
 /** For text that cannot be refused, such as a model's: replaces what a database or a provider would reject. */
 export const storable = (text: string) => text.replace(/[\0\p{Surrogate}]/gu, "\ufffd");
 
@@ -44,6 +48,6 @@ export function parseJson(text: string, name: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Refusal("invalid", `${name} is not valid JSON: ${messageOf(error)}.`);
+    throw new Refusal("invalid", `${name} is not valid JSON: ${messageOf(error)}.`).because(error);
   }
 }

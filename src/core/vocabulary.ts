@@ -191,3 +191,9 @@ export const providerKeys: Record<Provider, [string, ...string[]]> = {
 // free of the database. docs/teams.md states them in prose.
 
 export const DEFAULT_TOPIC = "general";
+
+export type BlockCause = "paused" | "retry" | "failure" | "setup" | "budget" | "breaker";
+
+/** The ways of reaching the operator outside Troupe. */
+export const channelNames = ["telegram"] as const;
+export type ChannelName = (typeof channelNames)[number];

@@ -1,20 +1,20 @@
 import { setImmediate } from "node:timers/promises";
+import type { z } from "zod";
 import type { Actor } from "../core/actor.ts";
 import { iso } from "../core/clock.ts";
+import type { MessageEventType, StreamedPayloads, Typed } from "../core/events.ts";
 import { type DomainEvent, eventsAfter } from "../store/events.ts";
 import { readOnlyContext, type Services, withTeam } from "./kernel/context.ts";
 import { teamFor } from "./kernel/team-lookup.ts";
 import { messageById } from "./messaging/message-log.ts";
-import { viewMessage } from "./messaging/message-view.ts";
+import { type messageView, viewMessage } from "./messaging/message-view.ts";
 
-export interface StreamedEvent {
-  /** Absent on passing detail, such as streamed text, which is not replayed. */
+export type StreamedEvent = Typed<StreamedPayloads<z.output<typeof messageView>>> & {
+  /** Absent on an ephemeral event, such as streamed text, which is not replayed. */
   id?: number;
-  type: string;
   teamId: string | null;
   at: string;
-  data: Record<string, unknown>;
-}
+};
 
 interface Following {
   actor: Actor;
@@ -23,23 +23,20 @@ interface Following {
   signal: AbortSignal;
 }
 
-/** A reader that falls behind loses passing detail beyond this much. It loses no logged event. */
+/** A reader that falls behind loses ephemeral events beyond this much. It loses no logged event. */
 const KEPT_EPHEMERAL = 500;
 
 const FOR_MEMBERS = /^(message|topic|contract|ask)\.|^member\.(added|retired)$/;
 
-async function present(services: Services, actor: Actor, event: DomainEvent & { id?: number }): Promise<StreamedEvent> {
-  const { id, type, teamId, at, data } = event;
-  if (!type.startsWith("message.") || !teamId) return { id, type, teamId, at: iso(at), data };
+const isAboutMessage = (event: DomainEvent): event is DomainEvent<MessageEventType> =>
+  event.type.startsWith("message.");
+
+async function present(services: Services, actor: Actor, event: DomainEvent): Promise<StreamedEvent> {
+  const at = iso(event.at);
+  if (!isAboutMessage(event)) return { ...event, at };
   const host = readOnlyContext(services);
-  const context = { ...withTeam(host, await teamFor(host, actor, teamId)), actor };
-  return {
-    id,
-    type,
-    teamId,
-    at: iso(at),
-    data: await viewMessage(context, await messageById(context, String(data.id))),
-  };
+  const context = withTeam(host, await teamFor(host, actor, event.teamId ?? undefined));
+  return { ...event, at, data: await viewMessage({ ...context, actor }, await messageById(context, event.data.id)) };
 }
 
 /** Follows the event log by cursor, at the reader's own pace, giving only what the reader may see. */
@@ -64,7 +61,7 @@ export async function* followEvents(services: Services, following: Following): A
   try {
     while (!signal.aborted) {
       if (ephemeral.length > 0) {
-        for (const emitEphemeral of ephemeral.splice(0)) yield await present(services, actor, emitEphemeral);
+        for (const event of ephemeral.splice(0)) yield await present(services, actor, event);
       } else if (!behind) {
         await new Promise<void>((resolve) => {
           wakeUp = resolve;

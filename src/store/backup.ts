@@ -49,7 +49,7 @@ export async function writeBackup(tx: Database, engine: Engine, file: string): P
     await rm(partial, { force: true }).catch(() => {});
     if (error instanceof Refusal || !codeOf(error)?.startsWith("E")) throw error;
     const cause = codeOf(error) === "ENOSPC" ? "the disk is full" : codeOf(error);
-    throw new Refusal("invalid", `Cannot write the backup ${file}: ${cause}.`);
+    throw new Refusal("invalid", `Cannot write the backup ${file}: ${cause}.`).because(error);
   }
 }
 

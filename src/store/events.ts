@@ -1,20 +1,17 @@
 import { sql } from "kysely";
+import type { EventPayloads, EventType, Typed } from "../core/events.ts";
 import { unpack } from "./columns.ts";
 import { exactlyOne, prepared } from "./prepared.ts";
 import type { Database } from "./tables.ts";
 
-export interface DomainEvent {
+export type DomainEvent<Type extends EventType = EventType> = Typed<EventPayloads, Type> & {
   teamId: string | null;
-  type: string;
-  data: Record<string, unknown>;
   at: number;
-}
+};
 
-export interface LoggedEvent extends DomainEvent {
-  id: number;
-}
+export type LoggedEvent = DomainEvent & { id: number };
 
-/** A happening with no id is passing detail, such as streamed text. It is in no log and cannot be replayed. */
+/** An event with no id is ephemeral, such as streamed text. It is in no log and cannot be replayed. */
 type Listener = (event: DomainEvent & { id?: number }) => void;
 
 const PAGE = 200;
@@ -28,11 +25,11 @@ const pageAfter = prepared((db, id: number) =>
 
 /** Ids are in commit order with no gaps, so that a reader's cursor can skip nothing. */
 export const numbered = (emitted: DomainEvent[], after: number): LoggedEvent[] =>
-  emitted.map(({ teamId, type, data, at }, index) => ({ id: after + index + 1, teamId, type, data, at }));
+  emitted.map((event, index) => ({ id: after + index + 1, ...event }));
 
 export async function eventsAfter(db: Database, id: number): Promise<LoggedEvent[]> {
   const rows = await pageAfter(db, id);
-  return rows.map(({ team_id, data, ...row }) => ({ ...row, teamId: team_id, data: unpack(data) }));
+  return rows.map(({ team_id, data, ...row }) => ({ ...row, teamId: team_id, data: unpack(data) }) as LoggedEvent);
 }
 
 export const lastEventId = async (db: Database) => (await exactlyOne(latest(db))).id;

@@ -1,6 +1,6 @@
 import type { DomainEvent } from "./events.ts";
 
-/** A turn or chore that the hosts in `declinedBy` have no folder or CLI for. */
+/** A turn or a step of an attempt that the hosts in `declinedBy` have no folder or CLI for. */
 export interface Offer {
   task: "offer";
   host: string;

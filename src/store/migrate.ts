@@ -11,6 +11,7 @@ import { web } from "./migrations/007-web.ts";
 import { reach } from "./migrations/008-reach.ts";
 import { hosts } from "./migrations/009-hosts.ts";
 import { workspaces } from "./migrations/010-workspaces.ts";
+import { outbox } from "./migrations/011-outbox.ts";
 import { spellings } from "./migrations/spellings.ts";
 import type { Database } from "./tables.ts";
 
@@ -26,16 +27,17 @@ const migrations = ({ name }: Engine) => [
   reach,
   hosts,
   workspaces,
+  outbox,
 ];
 
 export const latestVersion = (engine: Engine) => migrations(engine).length;
 
 /** In the order they were made, which puts each after those that it refers to. */
-export const tablesAt = (engine: Engine, version: number) =>
-  migrations(engine)
-    .slice(0, version)
-    .flat()
-    .flatMap((statement) => /^create table (\w+)/.exec(statement)?.[1] ?? []);
+export function tablesAt(engine: Engine, version: number): string[] {
+  const statements = migrations(engine).slice(0, version).flat();
+  const made = statements.flatMap((statement) => /^create table (\w+)/.exec(statement)?.[1] ?? []);
+  return made.filter((table) => !statements.includes(`drop table ${table}`));
+}
 
 export function checkVersion(engine: Engine, version: number, what: string): number {
   if (version <= latestVersion(engine)) return version;

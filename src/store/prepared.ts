@@ -1,5 +1,6 @@
 import { type CompiledQuery, type Insertable, SelectQueryNode } from "kysely";
 import { batches } from "../core/lists.ts";
+import { assertAllowedOn } from "./read-only.ts";
 import type { Database, Tables } from "./tables.ts";
 
 type Value = string | number | null;
@@ -37,6 +38,7 @@ export function prepared<Values extends Value[], Row>(
     const compiled = byEngine.get(engine) ?? compile(db, arity, build);
     byEngine.set(engine, compiled);
     const { sql, query, queryId, parameters: constants } = compiled.query;
+    assertAllowedOn(db, query);
     const parameters = compiled.places.map((place, index) => (place < 0 ? constants[index] : values[place]));
     return (await executor.executeQuery<Row>({ sql, query, queryId, parameters })).rows;
   };

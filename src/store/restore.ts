@@ -77,7 +77,7 @@ export function restoreBackup(db: Database, engine: Engine, file: string): Promi
       const problem = /^E[A-Z]+$/.test(codeOf(error) ?? "")
         ? `cannot be read (${codeOf(error)})`
         : `is not a whole backup, as troupe backup writes it: ${clip(messageOf(error), 200)}`;
-      throw new Refusal("invalid", `${file} ${problem}. Nothing was restored.`);
+      throw new Refusal("invalid", `${file} ${problem}. Nothing was restored.`).because(error);
     });
   });
 }

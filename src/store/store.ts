@@ -11,6 +11,7 @@ import type { Engine, Vectors } from "./engine.ts";
 import { type DomainEvent, EventFeed, lastEventId } from "./events.ts";
 import { latestVersion, migrate, versionOf } from "./migrate.ts";
 import type { Cluster } from "./postgres/cluster.ts";
+import { readOnly } from "./read-only.ts";
 import type { Database, Tables } from "./tables.ts";
 
 export interface Store {
@@ -19,6 +20,8 @@ export interface Store {
   /** What this process's turns and leases are recorded under. A process that is no host has none. */
   hostId: string | null;
   db: Database;
+  /** For reading outside a transaction. */
+  reader: Database;
   events: EventFeed;
   vectors: Vectors;
   cluster: Cluster | undefined;
@@ -26,7 +29,7 @@ export interface Store {
   shred(): Promise<void>;
   change: Change;
   /** Shows streamed text to whoever is watching, on any host. It is stored nowhere. */
-  emitEphemeral(event: DomainEvent): void;
+  emitEphemeral(event: DomainEvent<"turn.text">): void;
   close(): Promise<void>;
 }
 
@@ -48,7 +51,7 @@ export async function connect({ home, databaseUrl, lease }: Whereabouts, asHost:
     await close().catch(() => {});
     if (error instanceof Refusal && error.code === "conflict") throw error;
     const cause = (messageOf(error) || String(codeOf(error))).replace(/\.?$/, ".");
-    throw new Refusal("invalid", `Cannot open ${engine.location}: ${cause}`);
+    throw new Refusal("invalid", `Cannot open ${engine.location}: ${cause}`).because(error);
   }
 }
 
@@ -83,6 +86,7 @@ export async function openStore(
     location: engine.location,
     hostId: options.asHost ? id : null,
     db,
+    reader: readOnly(db),
     events,
     vectors: engine.vectors,
     cluster,

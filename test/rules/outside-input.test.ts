@@ -17,11 +17,14 @@ test.each([
   "```\n[no reply]\n```",
   "\\[no reply\\]",
   "Hm.\n</think>\n\n[no reply]",
-  "<think>Cut off",
+  "[THINK]Hm.[/THINK]`[no reply]`",
+  "Hm.</think>`[no reply]`",
 ])("%j says nothing", (text) => expect(isNoReply(withoutReasoning(text))).toBe(true));
 
 test.each([
   "No reply yet.",
+  "<thinking> tags are stripped.",
+  "It must end with:\n```\n</think>\n```\nThen restart.",
   "Write [no reply] when done.",
   "Strip `<think>` and `</think>` tags.",
   "It prints <think>a</think>\nfirst.",
@@ -132,9 +135,12 @@ test.each([
   ["https://ported.example:8443", false],
   ["https://ported.example", true],
   ["https://localhost", false],
+  ["https://0.0.0.0", false],
+  ["https://10.1.2.3", false],
+  ["https://11.1.2.3", true],
   ["http://api.example.com", false],
 ])("with HTTPS_PROXY and NO_PROXY, %s goes through the proxy: %s", (url, isProxied) => {
-  const env = { https_proxy: "proxy.example:3128", NO_PROXY: ".inner.example, ported.example:8443" };
+  const env = { https_proxy: "proxy.example:3128", NO_PROXY: ".inner.example, ported.example:8443,10.0.0.0/8" };
   expect(proxyFor(new URL(url), env)).toBe(isProxied ? "http://proxy.example:3128" : undefined);
 });
 

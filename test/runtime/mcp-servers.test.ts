@@ -65,13 +65,22 @@ test("variables are filled in when a server starts, are never shown, and its chi
   const world = await withServers(
     { odd: server, off: { command: "no-such-program", disabled: true } },
     {},
-    { HOST_SECRET: "s3cret-value", PLACE: cwd },
+    { HOST_SECRET: 's3cret"value', PLACE: cwd },
   );
   const [result] = await world.does(use("odd__tree"));
   expect(sent(result)).toMatchObject({ SECRET: "[$HOST_SECRET]", secretLength: 12, REGION: "eu" });
-  expect(unframed(result)).toContain("Started in [$PLACE]");
+  expect(unframed(result)).toContain(`Started in ${cwd}`);
   expect((await world.member("ann")).warning).toBeNull();
   await vi.waitUntil(async () => (await execa("pgrep", ["-f", marker], { reject: false })).failed, 20_000);
+});
+
+test("a key from a file is never shown, and a server's own variable is left for it to fill in", async () => {
+  const env_file = `${folder({ ".env": "SECRET=from-a-file\r\n" })}/.env`;
+  const args = ["-c", `REGION=${variable("OWN")} exec "$0" "$1"`, process.execPath, SERVER];
+  const world = await withServers({ odd: { ...odd, command: "sh", args, env: { OWN: "eu" }, env_file } });
+  expect((await world.does(use("odd__tree"))).map(sent)).toMatchObject([
+    { SECRET: "[$SECRET]", secretLength: 11, REGION: "eu" },
+  ]);
 });
 
 test("a placeholder that only an editor can fill is refused by name", async () => {

@@ -123,6 +123,7 @@ test("Gemini's malformed call is named, paid for and tried again", async () => {
 test("arguments are taken as small models send them", async () => {
   const steps = [
     use("memory_record", { type: "Learning", content: "Orders page by cursor.", tags: '["api", "paging"]' }),
+    use("memory_record", { type: "learning", content: "Carts do too.", tags: "['api', 'paging']" }),
     use("read_file", { path: "a.txt", from_line: "2", lines: "" }),
     use("edit_file", { path: "a.txt", old_text: 1, new_text: 3, all: "True" }),
     "",
@@ -131,6 +132,6 @@ test("arguments are taken as small models send them", async () => {
     team: { workspace: repository({ "a.txt": "1\n2\n" }), permission: "edits" },
   });
   await world.post("Go");
-  expect(resultsOf(await world.turn("ann")).slice(1)).toEqual(["2\n", "Changed a.txt."]);
-  expect((await world.call("memory_list")).items[0].tags).toEqual(["api", "paging"]);
+  expect(resultsOf(await world.turn("ann")).slice(2)).toEqual(["2\n", "Changed a.txt."]);
+  expect((await world.call("memory_list")).items.map(({ tags }) => tags.join())).toEqual(["api,paging", "api,paging"]);
 });

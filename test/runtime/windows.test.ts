@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { refusal } from "../support/api.ts";
-import { test } from "../support/places.ts";
+import { folder, test } from "../support/places.ts";
 import { pause, use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
 
@@ -74,9 +74,9 @@ test("a parked member's item offers a reset, after which it goes on from a recap
   await world.post("One");
   await world.turn("ann");
   await world.post("Two");
-  expect(await world.approval("stalled")).toMatchObject({ offersReset: true });
+  const { operation, input } = (await world.approval("stalled")).actions.find(({ name }) => name === "reset");
 
-  await world.call("member_reset", { member_name: "Ann" });
+  await world.call(operation, input);
   await world.message("Fresh");
   expect(world.model.requests.at(-1).history).toMatch(/reply: First.*How things stand.*"Two"/s);
   expect(await world.approvals()).toEqual([]);
@@ -105,4 +105,50 @@ test("a reset can skip the mail that the provider refuses", async () => {
   await world.message("Here");
   expect(world.model.requests[1].history).toContain("Later");
   expect(world.model.requests[1].history).not.toContain("Poison");
+});
+
+test("a reset skips a refused question that came during a turn, and names it", async () => {
+  const held = pause();
+  const world = await startWorld({ script: { ann: [held] } });
+  world.model.always("ann", ({ history }) => (history.includes("Poison") ? { status: 400, error: "Blocked" } : "Here"));
+  const bob = await world.seat("bob");
+  await world.post("Go", { to: "ann" });
+  await held.reached;
+  const asked = bob("ask_teammate", { to: "ann", question: "Poison?" }).catch((error) => error);
+  const { id } = await world.message("Poison?");
+  held.release(use("team_contracts"));
+  await world.state("ann", "parked");
+  await world.post("Later", { to: "ann" });
+
+  expect((await world.call("member_reset", { member_name: "ann", skip_mail: true })).skipped).toContain(id);
+  await world.message("Here");
+  expect(world.model.requestsOf("ann").at(-1).history).toContain("Later");
+  expect((await world.message("will not handle")).text).toContain(id);
+  await asked;
+});
+
+test("results that fill a small window together are each read before any is summarised", async () => {
+  const files = Object.fromEntries(
+    ["a", "b", "c"].map((name) => [name, `start of ${name}\n${"語語語語\n".repeat(8000)}`]),
+  );
+  const readAll = { calls: Object.keys(files).map((path) => ({ tool: "read_file", input: { path } })) };
+  const world = await startWorld({
+    env: { TROUPE_CONTEXT_TOKENS: "32000" },
+    team: { workspace: folder(files) },
+    script: { ann: [readAll, readAll, readAll, ""] },
+  });
+  world.model.always("summariser", "Short.");
+  await world.post("Go");
+  expect((await world.turn("ann")).status).toBe("completed");
+  expect(world.model.requestsOf("summariser")).not.toEqual([]);
+  for (const { latest } of world.model.requestsOf("ann").slice(1)) expect(latest.match(/start of \w/g)).toHaveLength(3);
+});
+
+test("throttling in the middle of a stream is no overflow", async () => {
+  const world = await startWorld({
+    script: { ann: [{ streamError: "Too many tokens, please wait before trying again." }] },
+  });
+  await world.post("Go");
+  await world.turn("ann");
+  expect((await world.member("ann")).detail).toContain("It tries again");
 });

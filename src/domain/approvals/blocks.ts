@@ -1,8 +1,7 @@
 import { newId } from "../../core/id.ts";
 import { storable } from "../../core/text.ts";
-import type { ApprovalKind } from "../../core/vocabulary.ts";
+import type { ApprovalKind, BlockCause } from "../../core/vocabulary.ts";
 import { prepared } from "../../store/prepared.ts";
-import type { BlockCause } from "../../store/tables/approvals.ts";
 import type { Row } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { updateMember } from "../teams/members.ts";
@@ -28,8 +27,8 @@ const teamBlocks = prepared((db, teamId: string) =>
 
 export const blocksOf = ({ tx, team }: TeamContext) => teamBlocks(tx, team.id);
 
-export const blocksFor = (stops: Block[], member: string) =>
-  stops.filter((stop) => stop.member === null || stop.member === member);
+export const blocksFor = (blocks: Block[], member: string) =>
+  blocks.filter((block) => block.member === null || block.member === member);
 
 /** Keeps a member, or with no member the whole team, from starting turns. Mail goes on arriving. */
 export async function addBlock(
@@ -60,7 +59,7 @@ export async function addBlock(
   });
 }
 
-export async function clearBlocks(context: TeamContext, which: (stop: Block) => boolean): Promise<void> {
+export async function clearBlocks(context: TeamContext, which: (block: Block) => boolean): Promise<void> {
   for (const { id, member, cause } of (await blocksOf(context)).filter(which)) {
     await context.tx.deleteFrom("stops").where("id", "=", id).execute();
     await withdrawApproval(context, blockSubject({ id }));

@@ -1,37 +1,52 @@
 import { newId } from "../../core/id.ts";
 import { clip, storable } from "../../core/text.ts";
-import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
+import { type ChannelName, channelNames, DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
-import { telegramOf } from "../channels/telegram/binding.ts";
 import type { HostContext, TeamContext } from "../kernel/context.ts";
 
-/** Telegram's limit for one message. */
-const MESSAGE_LENGTH = 4096;
+// What the operator is to be told outside Troupe. A row is written in the change that causes it, and is sent afterwards.
 
-/** Does nothing while no chat is bound. */
-export async function tellChat(context: HostContext, text: string, approval_id: string | null = null): Promise<void> {
-  const { chat_id } = await telegramOf(context);
-  if (chat_id === null) return;
-  await context.tx
-    .insertInto("telegram_outbox")
-    .values({
-      id: newId("out"),
-      chat_id,
-      text: clip(storable(text), MESSAGE_LENGTH),
-      approval_id,
-      due_at: context.now,
-      tries: 0,
-    })
-    .execute();
-  context.emit("telegram.updated", {});
+interface Channel {
+  /** The most characters in one message. */
+  length: number;
+  /** Where the operator is on it. Undefined while it is not set up. */
+  address(context: HostContext): Promise<string | undefined>;
 }
 
-export function pushEscalation(context: TeamContext, { id, topic, summary, detail }: Row<"approvals">): Promise<void> {
+const channels: Record<ChannelName, Channel> = {
+  telegram: {
+    length: 4096,
+    address: async ({ tx }) =>
+      (await tx.selectFrom("telegram").select("chat_id").executeTakeFirst())?.chat_id?.toString(),
+  },
+};
+
+/** Does nothing while the channel is not set up. */
+export async function queueNotification(
+  context: HostContext,
+  channel: ChannelName,
+  text: string,
+  approval_id?: string,
+) {
+  const address = await channels[channel].address(context);
+  if (address === undefined) return;
+  const kept = clip(storable(text), channels[channel].length);
+  const row = { id: newId("out"), channel, address, text: kept, approval_id, due_at: context.now, tries: 0 };
+  await context.tx.insertInto("outbox").values(row).execute();
+  context.emit(`${channel}.updated`, {});
+}
+
+export async function queueEscalation(
+  context: TeamContext,
+  { id, topic, summary, detail }: Row<"approvals">,
+): Promise<void> {
   const about = unpack(detail);
   const heading = `${context.team.name} #${topic ?? DEFAULT_TOPIC}\n${summary}`;
   const footing = "Reply to this message to post to that topic.";
-  const room = MESSAGE_LENGTH - heading.length - footing.length - 4;
-  const body = "text" in about && !summary.endsWith(about.text) ? [clip(about.text, room)] : [];
-  return tellChat(context, [heading, ...body, footing].join("\n\n"), id);
+  for (const channel of channelNames) {
+    const room = channels[channel].length - heading.length - footing.length - 4;
+    const body = "text" in about && !summary.endsWith(about.text) ? [clip(about.text, room)] : [];
+    await queueNotification(context, channel, [heading, ...body, footing].join("\n\n"), id);
+  }
 }

@@ -1,6 +1,8 @@
 import type { Clock } from "../../core/clock.ts";
+import type { EventPayloads, EventType } from "../../core/events.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { BackendName } from "../../core/vocabulary.ts";
+import type { DomainEvent } from "../../store/events.ts";
 import { exactlyOne, prepared } from "../../store/prepared.ts";
 import type { Store } from "../../store/store.ts";
 import type { Database, Row } from "../../store/tables.ts";
@@ -27,22 +29,13 @@ export interface Services {
 
 export type Team = Row<"teams">;
 
-type EventType =
-  | `team.${"created" | "updated" | "archived" | "restored" | "stopped" | "resumed"}`
-  | `member.${"added" | "updated" | "retired" | "stopped" | "resumed"}`
-  | `message.${"posted" | "released" | "discarded"}`
-  | `approval.${"opened" | "closed" | "updated"}`
-  | `turn.${"started" | "step" | "ended"}`
-  | `${"ask" | "mail" | "topic" | "contract" | "profile" | "token" | "spend" | "price"}.updated`
-  | `${"memory" | "proposal" | "decision" | "session" | "skill" | "task" | "graph" | "schedule" | "telegram" | "peer"}.updated`;
-
 /** What a rule needs in order to read and change the store. */
 export interface HostContext {
   tx: Database;
   now: number;
   hostId: string | null;
   settings: Settings;
-  emit(type: EventType, data: Record<string, unknown>, teamId?: string): void;
+  emit<Type extends EventType>(type: Type, data: EventPayloads[Type], teamId?: string): void;
 }
 
 export interface TeamContext extends HostContext {
@@ -56,7 +49,8 @@ export function hostTransaction<T>(
 ): Promise<T> {
   return store.change((tx, log) => {
     const now = clock.now();
-    const emit: HostContext["emit"] = (type, data, teamId) => log({ teamId: teamId ?? null, type, data, at: now });
+    const emit: HostContext["emit"] = (type, data, teamId) =>
+      log({ teamId: teamId ?? null, type, data, at: now } as DomainEvent);
     return work({ tx, now, hostId: store.hostId, settings, emit });
   });
 }
@@ -86,10 +80,10 @@ export const withTeam = ({ tx, now, hostId, settings, emit }: HostContext, team:
   emit: (type, data) => emit(type, data, team.id),
 });
 
-/** Takes no lock and can announce nothing. */
+/** Takes no lock, and can neither write nor emit an event. */
 export function readOnlyContext({ store, clock, settings }: Services): HostContext {
   const emit = (type: string) => {
-    throw new Error(`${type} was announced outside a transaction`);
+    throw new Error(`${type} was emitted outside a transaction`);
   };
-  return { tx: store.db, now: clock.now(), hostId: store.hostId, settings, emit };
+  return { tx: store.reader, now: clock.now(), hostId: store.hostId, settings, emit };
 }

@@ -105,7 +105,7 @@ interface TeamTerms<Name extends string, Shape extends z.ZodRawShape, Output ext
   teamOf?(context: HostContext, input: z.output<z.ZodObject<Shape>>): Promise<string | undefined>;
 }
 
-/** A scope that holds no lock, for work that waits on a model, a process or the disk. */
+/** A context that holds no lock, for work that waits on a model, a process or the disk. */
 export interface StepwiseContext<Who = Actor> extends TeamContext {
   actor: Who;
   services: Services;

@@ -30,7 +30,7 @@ export async function postAsMember(
 ): Promise<Sent> {
   const { team } = context;
   checkSize(context.settings.limits, "message", "The message", draft.text);
-  const [topic, deliveries, stops] = await Promise.all([
+  const [topic, deliveries, blocks] = await Promise.all([
     topicNamed(context, draft.topic),
     deliveriesFor(context, draft),
     blocksOf(context),
@@ -40,7 +40,7 @@ export async function postAsMember(
       escalated: topic.status === "escalated",
       topicExchanges: topic.exchanges,
       topicBudget: team.topic_budget,
-      tripped: stops.some((stop) => stop.cause === "breaker"),
+      tripped: blocks.some((block) => block.cause === "breaker"),
       teamExchanges: team.exchanges,
       breaker: team.breaker,
     },

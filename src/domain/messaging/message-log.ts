@@ -62,7 +62,7 @@ export async function assignSequence(context: TeamContext, topic: string, delive
   return { seq, topic: name };
 }
 
-/** Stores a message with no questions asked. Members' messages go through `send`. */
+/** Stores a message with no questions asked. Members' messages go through `postAsMember`. */
 export async function appendMessage(
   context: TeamContext,
   draft: MessageDraft,

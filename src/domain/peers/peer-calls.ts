@@ -39,7 +39,7 @@ export async function speakerFor(
     const turn = (await runningTurns(context)).find((running) => running.member === member.name);
     if (turn) return { role: "member", teamId, name: member.name, turnId: turn.id, viaModel: true } as const;
     // The peer is back before this host's next try. That try can start now.
-    await clearBlocks(context, (stop) => stop.member === member.name && stop.cause === "retry");
+    await clearBlocks(context, (block) => block.member === member.name && block.cause === "retry");
     if ((await membersWithMail(context)).has(member.name)) return undefined;
     throw new Refusal("forbidden", `${member.name} has no mail in hand.`);
   });

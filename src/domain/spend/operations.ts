@@ -100,7 +100,7 @@ export const budgetSet = teamOperation({
     const change = { budget: pack(budget), allowance: null };
     if (member) await updateMember(context, member).set(change).execute();
     else await tx.updateTable("teams").set(change).where("id", "=", team.id).execute();
-    await clearBlocks(context, (stop) => stop.cause === "budget" && stop.member === member);
+    await clearBlocks(context, (block) => block.cause === "budget" && block.member === member);
     context.emit(member ? "member.updated" : "team.updated", { member });
     const warnings = budget.dollars === undefined ? [] : await whyDollarsPark(context, member);
     return { member, budget: unpack(change.budget), warnings };

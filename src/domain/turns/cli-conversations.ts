@@ -61,6 +61,8 @@ export async function journalRecap({ tx, team }: TeamContext, turn: TurnRow): Pr
     .selectFrom("steps")
     .selectAll()
     .where("turn_id", "in", earlier)
+    // The mail of a turn that did not finish is offered again, or has been skipped on purpose.
+    .where((eb) => eb.or([eb("kind", "!=", "prompt"), eb("turn_id", "in", earlier.where("status", "=", "completed"))]))
     .orderBy("id", "desc")
     .limit(RECAP.steps)
     .execute();

@@ -50,7 +50,7 @@ export const teamResume = control(
     // A member that was paused by name stays paused until it is resumed by name.
     await clearBlocks(
       context,
-      (stop) => stop.cause !== "budget" && (stop.member === member || (!member && stop.cause !== "paused")),
+      (block) => block.cause !== "budget" && (block.member === member || (!member && block.cause !== "paused")),
     );
   },
 );

@@ -9,7 +9,7 @@ import { openTurn } from "./turn-start.ts";
 import { latestTurn } from "./turns.ts";
 
 /**
- * An errand is one question to a model on the host's own account, with no mail, tools or workspace. It is a turn, so that
+ * A host turn is one question to a model on the host's own account, with no mail, tools or workspace. It is a turn, so that
  * it is journaled, charged and budgeted like any other.
  */
 export async function beginHostTurn(

@@ -7,8 +7,8 @@ import { messageById } from "../messaging/message-log.ts";
 import { viewMessage } from "../messaging/message-view.ts";
 import { promptsFor } from "./direct-prompts.ts";
 
-/** Small enough for any window that a member can work in. */
-const CHARACTERS = 6000;
+/** Small enough for a small window, in any script. */
+const CHARACTERS = 3000;
 
 export const messageRead = teamOperation({
   name: "message_read",

@@ -33,7 +33,7 @@ async function collect(
   until: number,
 ) {
   const { name, cursor, shown } = await activeMember(context, actor.name);
-  const paused = blocksFor(await blocksOf(context), name).some((stop) => stop.cause === "paused");
+  const paused = blocksFor(await blocksOf(context), name).some((block) => block.cause === "paused");
   // A page cursor beyond what has been shown would let a later ack skip mail.
   const after = Math.max(cursor, Math.min(page.cursor ?? 0, shown));
   if (context.now < until && (paused || !(await hasWakingMail(context, name, after)))) return undefined;

@@ -69,7 +69,7 @@ export async function withWarnings(context: TeamContext & { actor: Actor }, stat
 }
 
 export async function memberStatuses(context: TeamContext): Promise<MemberStatus[]> {
-  const stops = await blocksOf(context);
+  const blocks = await blocksOf(context);
   const asks = await openAsks(context);
   const turns = await runningTurns(context);
   const hasMail = await membersWithMail(context);
@@ -88,8 +88,8 @@ export async function memberStatuses(context: TeamContext): Promise<MemberStatus
 
   function activityOf(member: Member): Activity {
     const { name } = member;
-    const own = blocksFor(stops, name);
-    const pause = own.find((stop) => stop.cause === "paused");
+    const own = blocksFor(blocks, name);
+    const pause = own.find((block) => block.cause === "paused");
     const turn = turns.find((running) => running.member === name);
     if (pause) return { state: "paused", detail: `${pause.reason}${turn ? " Its current step is finishing." : ""}` };
 
@@ -108,15 +108,15 @@ export async function memberStatuses(context: TeamContext): Promise<MemberStatus
       );
     }
 
-    const stop = own.find((candidate) => candidate.cause !== "retry") ?? own[0];
-    if (stop?.cause === "retry") {
+    const block = own.find((candidate) => candidate.cause !== "retry") ?? own[0];
+    if (block?.cause === "retry") {
       return {
         state: "waiting",
         waitingOn: member.peer ?? "model",
-        detail: `${stop.reason} It tries again at ${iso(stop.until ?? context.now)}.`,
+        detail: `${block.reason} It tries again at ${iso(block.until ?? context.now)}.`,
       };
     }
-    if (stop) return { state: "parked", waitingOn: OPERATOR, detail: stop.reason };
+    if (block) return { state: "parked", waitingOn: OPERATOR, detail: block.reason };
     if (member.backend === "native" && !isStaffed(member)) {
       return hasMail.has(name)
         ? { state: "waiting", waitingOn: "model", detail: noModel(context) }

@@ -1,12 +1,15 @@
 import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import { reference } from "../../core/fields.ts";
+import { someOf } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
 import type { TurnRow } from "../../store/tables.ts";
 import { clearBlocks } from "../approvals/blocks.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { owner, teamOperation } from "../kernel/operation.ts";
 import { forgetBriefings } from "../knowledge/context/retractions.ts";
+import { cancelAsks } from "../messaging/asks.ts";
+import { mailAfter } from "../messaging/mail.ts";
 import { notify } from "../messaging/message-log.ts";
 import { attemptContextOf } from "../tasks/graphs/attempts.ts";
 import { activeMember, type Member, updateMember } from "../teams/members.ts";
@@ -14,17 +17,16 @@ import { closePrompt } from "./direct-prompts.ts";
 import { memberStatuses, memberStatusView } from "./member-status.ts";
 import { latestTurn } from "./turns.ts";
 
-/** Counts what a turn was given as handled. The messages stay on the thread. */
-async function skipMailOf(context: TeamContext, member: Member, turn: TurnRow): Promise<void> {
-  const { mail, prompt } = unpack(turn.receipt);
+/** Counts all that a failed turn was given as handled, and returns the messages' ids. They stay on the thread. */
+async function skipMailOf(context: TeamContext, { name, cursor }: Member, turn: TurnRow): Promise<string[]> {
+  const { shownUpTo = 0, prompt } = unpack(turn.receipt);
   if (prompt) await closePrompt(context, prompt, undefined);
-  const last = await context.tx
-    .selectFrom("messages")
-    .select("seq")
-    .where("id", "=", mail.at(-1) ?? "")
-    .executeTakeFirst();
-  if (last && last.seq > member.cursor)
-    await updateMember(context, member.name).set({ cursor: last.seq, shown: last.seq }).execute();
+  if (shownUpTo <= cursor) return [];
+  const mail = mailAfter(context.tx, context.team.id, name, cursor).where("d.seq", "<=", shownUpTo);
+  const ids = (await mail.orderBy("d.seq").execute()).map(({ id }) => id);
+  await updateMember(context, name).set({ cursor: shownUpTo, shown: shownUpTo }).execute();
+  await cancelAsks(context, (ask) => ask.target === name && ids.includes(ask.id), "the operator had it skipped");
+  return ids;
 }
 
 export const memberReset = teamOperation({
@@ -36,7 +38,7 @@ export const memberReset = teamOperation({
     member_name: reference,
     skip_mail: z.boolean().optional().describe("Do not offer it again the mail on which its last turn failed."),
   }),
-  output: z.object({ members: z.array(memberStatusView) }),
+  output: z.object({ members: z.array(memberStatusView), skipped: z.array(z.string()).describe("Messages.") }),
   async run(context, input) {
     const member = await activeMember(context, input.member_name);
     const { name, backend } = member;
@@ -57,10 +59,12 @@ export const memberReset = teamOperation({
         .where("conversation", "in", conversations)
         .execute();
     await forgetBriefings(context, name);
-    if (turn && input.skip_mail) await skipMailOf(context, member, turn);
-    await clearBlocks(context, (stop) => stop.member === name && ["failure", "setup", "retry"].includes(stop.cause));
-    await notify(context, { text: `The operator reset ${name}'s conversation.` });
+    const skipped = turn?.status === "failed" && input.skip_mail ? await skipMailOf(context, member, turn) : [];
+    await clearBlocks(context, (block) => block.member === name && ["failure", "setup", "retry"].includes(block.cause));
+    const unread =
+      skipped.length > 0 ? ` It will not handle ${someOf(skipped, 20)}. Send again whatever it still needs.` : "";
+    await notify(context, { text: `The operator reset ${name}'s conversation.${unread}` });
     context.emit("member.updated", { member: name, reset: true });
-    return { members: (await memberStatuses(context)).filter((status) => status.name === name) };
+    return { skipped, members: (await memberStatuses(context)).filter((status) => status.name === name) };
   },
 });

@@ -2,7 +2,7 @@ import { HOST } from "../../core/actor.ts";
 import { isNoReply, withoutReasoning } from "../../core/models/closing-text.ts";
 import { storable } from "../../core/text.ts";
 import type { TurnStatus } from "../../core/vocabulary.ts";
-import { unpack } from "../../store/columns.ts";
+import { pack, unpack } from "../../store/columns.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { TurnRow } from "../../store/tables.ts";
 import { addBlock } from "../approvals/blocks.ts";
@@ -67,6 +67,8 @@ export async function endTurn(context: TeamContext, turnId: string, outcome: Out
     await notify(context, { topic: turn.topic, text: `The operator interrupted ${member.name}'s turn.` });
   }
   if (status === "failed") {
+    const receipt = pack({ ...unpack(turn.receipt), shownUpTo: member.shown });
+    await tx.updateTable("turns").set({ receipt }).where("id", "=", turn.id).execute();
     const until = nextTry(outcome, failures, now);
     const parked = outcome.kind === "setup" ? "setup" : "failure";
     await addBlock(context, {
@@ -110,7 +112,7 @@ function fitToLimit(text: string, limit: number, turn: TurnRow): string {
 const CUT_MARK = "[Cut short: the model did not finish this reply.]";
 
 function closingText({ text: raw, isCut = false }: Extract<Outcome, { status: "completed" }>) {
-  const text = storable(withoutReasoning(raw)).trim();
+  const text = storable(withoutReasoning(raw, { isCut })).trim();
   const isEmpty = isNoReply(text);
   return { text: isCut && !isEmpty ? `${text}\n\n${CUT_MARK}` : text, isCut, isEmpty };
 }

@@ -120,7 +120,7 @@ export async function openTurn(
 /** Starts a turn if the member has waking mail and nothing stands in the way. */
 export async function beginTurn(context: TeamContext, name: string): Promise<TurnInput | undefined> {
   const { team } = context;
-  const [roster, previous, stops, prompt] = await Promise.all([
+  const [roster, previous, blocks, prompt] = await Promise.all([
     activeMembers(context),
     latestTurn(context, name),
     blocksOf(context),
@@ -128,7 +128,7 @@ export async function beginTurn(context: TeamContext, name: string): Promise<Tur
   ]);
   const member = roster.find((candidate) => candidate.name === name);
   if (!member || !isStaffed(member) || team.archived_at !== null) return undefined;
-  if (previous?.ended_at === null || blocksFor(stops, name).length > 0) return undefined;
+  if (previous?.ended_at === null || blocksFor(blocks, name).length > 0) return undefined;
   if (!prompt && !(await hasWakingMail(context, name, member.cursor))) return undefined;
   if (await enforceBudgets(context, member, "turn")) return undefined;
 

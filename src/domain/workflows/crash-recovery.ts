@@ -3,6 +3,7 @@ import type { Database } from "../../store/tables.ts";
 import { clearBlocks } from "../approvals/blocks.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { liveAttempts } from "../tasks/graphs/attempts.ts";
+import { uncertainAfterCrash } from "../tasks/graphs/stages.ts";
 import { abandonWorktree } from "../tasks/graphs/step-leases.ts";
 import { endTurn } from "../turns/turn-end.ts";
 import { markUncertain } from "./graphs/interventions.ts";
@@ -37,22 +38,22 @@ export async function teamsWithOrphans(db: Database): Promise<string[]> {
 export async function settleOrphans(context: TeamContext, { afterOutage = false } = {}): Promise<void> {
   const { tx, team } = context;
   const turns = await orphanedTurns(tx).selectAll().where("team_id", "=", team.id).execute();
-  const dueSteps = await orphanedLeases(tx).selectAll().where("team_id", "=", team.id).execute();
+  const leases = await orphanedLeases(tx).selectAll().where("team_id", "=", team.id).execute();
 
-  const running = liveAttempts(context).where("kind", "=", "work").where("stage", "in", ["working", "checking"]);
+  const running = liveAttempts(context).where("kind", "=", "work").where("stage", "in", uncertainAfterCrash);
   for (const attempt of await running.execute()) {
     const wasInHand =
       turns.some((turn) => turn.conversation === attempt.conversation) ||
-      dueSteps.some((step) => step.attempt_id === attempt.id);
+      leases.some((lease) => lease.attempt_id === attempt.id);
     if (wasInHand || afterOutage) await markUncertain(context, attempt);
   }
   for (const turn of turns) await endTurn(context, turn.id, { status: "cut-off", cause: "the host stopped" });
-  for (const { name, attempt_id } of dueSteps) {
+  for (const { name, attempt_id } of leases) {
     await tx.deleteFrom("leases").where("name", "=", name).execute();
     // On SQLite a host is known to be dead, or this one would not have the store.
     if (attempt_id && context.settings.databaseUrl) await abandonWorktree(context, attempt_id);
   }
-  if (dueSteps.length > 0) context.emit("graph.updated", {});
+  if (leases.length > 0) context.emit("graph.updated", {});
 
   // External members' connections are gone too. Their questions stay open, and the answers will come as mail.
   const waits = orphanedWaits(tx).select("id").where("team_id", "=", team.id);
@@ -63,5 +64,5 @@ export async function settleOrphans(context: TeamContext, { afterOutage = false 
 export async function recoverOnStart(context: TeamContext, afterOutage: boolean): Promise<void> {
   await settleOrphans(context, { afterOutage });
   // A new host is how a corrected key or setting arrives, or a workspace that the others lack.
-  await clearBlocks(context, (stop) => stop.cause === "setup");
+  await clearBlocks(context, (block) => block.cause === "setup");
 }

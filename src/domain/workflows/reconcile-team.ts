@@ -33,7 +33,7 @@ const gatedActions = prepared((db, teamId: string) =>
 export async function reconcileTeam(context: TeamContext): Promise<ReadyWork> {
   const { team, now } = context;
   if (team.archived_at !== null) return { ready: [], dueSteps: [], dueAt: Infinity };
-  const [kickoff, asks, stops, turns, hasMail, roster, graphs] = await Promise.all([
+  const [kickoff, asks, blocks, turns, hasMail, roster, graphs] = await Promise.all([
     nextSchedule(context),
     openAsks(context),
     blocksOf(context),
@@ -42,21 +42,25 @@ export async function reconcileTeam(context: TeamContext): Promise<ReadyWork> {
     activeMembers(context),
     graphsUnderway(context),
   ]);
-  const times = [kickoff?.next_run_at ?? null, ...asks.map((ask) => ask.deadline), ...stops.map((stop) => stop.until)];
+  const times = [
+    kickoff?.next_run_at ?? null,
+    ...asks.map((ask) => ask.deadline),
+    ...blocks.map((block) => block.until),
+  ];
   const isDue = (time: number | null) => time !== null && time <= now;
   if (times.some(isDue)) {
     await fireDueSchedules(context);
     for (const ask of asks.filter(({ deadline }) => isDue(deadline))) await timeOut(context, ask);
-    await clearBlocks(context, (stop) => isDue(stop.until));
+    await clearBlocks(context, (block) => isDue(block.until));
     return reconcileTeam(context);
   }
 
-  const dueSteps = await scheduleGraphs(context, graphs, { roster, turns, hasMail, stops });
+  const dueSteps = await scheduleGraphs(context, graphs, { roster, turns, hasMail, blocks });
   const busy = new Set(turns.map((turn) => turn.member));
-  const isFree = (name: string) => !busy.has(name) && blocksFor(stops, name).length === 0;
+  const isFree = (name: string) => !busy.has(name) && blocksFor(blocks, name).length === 0;
   const ready = roster.filter((member) => hasMail.has(member.name) && isStaffed(member) && isFree(member.name));
 
-  if (ready.length === 0 && !stops.some((stop) => stop.cause === "retry")) {
+  if (ready.length === 0 && !blocks.some((block) => block.cause === "retry")) {
     const actions = await gatedActions(context.tx, team.id);
     const waiting = new Set([...asks.filter((ask) => ask.waiting), ...actions].map((wait) => wait.turn_id));
     if (turns.every((turn) => waiting.has(turn.id))) {

@@ -123,7 +123,7 @@ export const teamUpdate = teamOperation({
       .returningAll()
       .executeTakeFirstOrThrow();
     if (input.workspace && team.workspace) await followWorkspace(context, team.workspace);
-    await clearBlocks(context, (stop) => stop.cause === "setup");
+    await clearBlocks(context, (block) => block.cause === "setup");
     if (input.context_tokens) await warnOfOverflow({ ...context, team });
     context.emit("team.updated", {});
     return viewTeam(team);

@@ -10,6 +10,7 @@ import { Wait } from "../kernel/wait.ts";
 import { messageById } from "../messaging/message-log.ts";
 import { liveAttempts } from "../tasks/graphs/attempts.ts";
 import { graphsOf } from "../tasks/graphs/graphs.ts";
+import { hostStages } from "../tasks/graphs/stages.ts";
 import { memberStatuses, noModel } from "../turns/member-status.ts";
 import { reconcileTeam } from "./reconcile-team.ts";
 
@@ -47,7 +48,7 @@ async function outcomeNow(context: TeamContext, since: number): Promise<Outcome 
   if (approvals.some((approval) => approval.created_at >= since)) return { outcome: "needs-operator", reasons };
 
   const graphs = new Set((await graphsOf(context).where("status", "=", "running").execute()).map(({ id }) => id));
-  const attempts = await liveAttempts(context).where("stage", "in", ["preparing", "checking", "merging"]).execute();
+  const attempts = await liveAttempts(context).where("stage", "in", hostStages).execute();
   const isBusy =
     members.some(
       (member) => !isStuck(member) && member.waitingOn !== OPERATOR && (member.hasMail || member.state !== "idle"),

@@ -1,10 +1,10 @@
 import { asRefusal, StoreFailure } from "../../core/errors.ts";
 import { KeyedLock } from "../../core/semaphore.ts";
-import type { AttemptStage } from "../../core/vocabulary.ts";
 import { teamTransaction } from "../../domain/kernel/context.ts";
 import { failTask } from "../../domain/tasks/graphs/attempt-outcomes.ts";
 import type { Attempt } from "../../domain/tasks/graphs/attempts.ts";
 import { graphNamed, nodeById } from "../../domain/tasks/graphs/graphs.ts";
+import { type HostStage, isHostStage } from "../../domain/tasks/graphs/stages.ts";
 import { heldAttempt, isStillWanted, releaseStepLease, takeStepLease } from "../../domain/tasks/graphs/step-leases.ts";
 import { checkFor } from "../../domain/tasks/task-view.ts";
 import { retryUntilCommitted } from "../scheduling/commit-retry.ts";
@@ -16,20 +16,22 @@ import { prepare } from "./prepare-step.ts";
 
 // The host's own work on an attempt: its worktree, its commit and check, and its merge.
 
-const steps: Partial<Record<AttemptStage, (step: AttemptStep) => Promise<void>>> = {
+const steps: Record<HostStage, (step: AttemptStep) => Promise<void>> = {
   preparing: prepare,
   checking: verify,
   merging: merge,
 };
 
-/** A chore that was cancelled takes a moment to stop, and the next one in its worktree must not start before then. */
+/** A step that was cancelled takes a moment to stop, and the next one in its worktree must not start before then. */
 const worktrees = new KeyedLock();
 
-/** Whatever goes wrong ends with the operator, so that no chore is tried for ever. Only a store that is down is waited out. */
+/** Whatever goes wrong ends with the operator, so that no step is tried for ever. Only a store that is down is waited out. */
 async function perform(runtime: Runtime, step: AttemptStep): Promise<void> {
   const { attempt, signal, change } = step;
+  const { stage } = attempt;
+  if (!isHostStage(stage)) return;
   try {
-    await worktrees.run(attempt.worktree ?? attempt.id, async () => steps[attempt.stage]?.(step), signal);
+    await worktrees.run(attempt.worktree ?? attempt.id, () => steps[stage](step), signal);
   } catch (error) {
     if (signal.aborted || error instanceof StoreFailure) return;
     const text = `The host failed while ${attempt.stage}: ${asRefusal(error, runtime.log).message}`;
@@ -37,7 +39,7 @@ async function perform(runtime: Runtime, step: AttemptStep): Promise<void> {
   }
 }
 
-/** Does a chore under its lease, unless another host has that. */
+/** Runs a step under its lease, unless another host has that. */
 export async function runAttemptStep(runtime: Runtime, due: Attempt, stopping: AbortSignal): Promise<void> {
   const { team_id: teamId } = due;
   const change: AttemptStep["change"] = (work) =>

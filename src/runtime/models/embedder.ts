@@ -23,11 +23,14 @@ const isRefusedInput = (error: unknown) =>
  */
 export async function startEmbedder({ store, clock, settings, log }: Runtime, name: string) {
   const { client, id, key } = await connectProvider(name, settings).catch((error) => {
-    throw new Refusal("invalid", `TROUPE_EMBEDDING_MODEL: ${messageOf(error)}`);
+    throw new Refusal("invalid", `TROUPE_EMBEDDING_MODEL: ${messageOf(error)}`).because(error);
   });
   await store.vectors.enable().catch((error) => {
     const extension = store.engine === "postgres" ? "pgvector" : "sqlite-vec";
-    throw new Refusal("invalid", `TROUPE_EMBEDDING_MODEL needs ${extension}, which did not load: ${messageOf(error)}.`);
+    throw new Refusal(
+      "invalid",
+      `TROUPE_EMBEDDING_MODEL needs ${extension}, which did not load: ${messageOf(error)}.`,
+    ).because(error);
   });
   const model = client.embeddingModel(id);
   const stopping = new AbortController();

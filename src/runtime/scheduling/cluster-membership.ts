@@ -41,7 +41,7 @@ export class ClusterMembership {
     if (!this.runtime.store.cluster) tell(true);
   }
 
-  /** Takes up free duties now, and not at the next beat. */
+  /** Claims the work that has no leader now, and not at the next beat. */
   async claimLeadership(): Promise<void> {
     const { cluster } = this.runtime.store;
     if (cluster) await this.#beat(cluster, { mayRemove: false });

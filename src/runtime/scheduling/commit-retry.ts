@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { StoreFailure } from "../../core/errors.ts";
 import { type TeamContext, teamTransaction } from "../../domain/kernel/context.ts";
 import type { Runtime } from "../turns/turn.ts";
 
@@ -15,6 +16,7 @@ export async function retryUntilCommitted<T>(
     try {
       return await teamTransaction(runtime, teamId, work);
     } catch (error) {
+      if (!(error instanceof StoreFailure)) throw error;
       runtime.log.error({ err: error, teamId }, "could not record that work has ended");
       await setTimeout(RETRY_MS, undefined, { signal: stopping });
     }

@@ -21,7 +21,7 @@ interface Underway {
 }
 
 /**
- * Starts turns and chores. It keeps no queue: whenever something happens in a team, or falls due, it asks the store what
+ * Starts turns and attempts' steps. It keeps no queue: whenever something happens in a team, or falls due, it asks the store what
  * is ready. An idle team costs nothing.
  */
 export class Dispatcher {
@@ -81,8 +81,9 @@ export class Dispatcher {
 
   /** Any host can end a turn in the store. Whatever is still running for it here must then stop. */
   #onEvent({ teamId, type, data }: DomainEvent): void {
-    const activeTurn = type === "turn.ended" ? this.#turns.get(`${teamId}/${data.member}`) : undefined;
-    if (!activeTurn || activeTurn.turnId !== data.turnId || data.status === "completed") return;
+    if (type !== "turn.ended" || data.status === "completed") return;
+    const activeTurn = this.#turns.get(`${teamId}/${data.member}`);
+    if (activeTurn?.turnId !== data.turnId) return;
     const status = data.status === "interrupted" ? "interrupted" : "suspended";
     activeTurn.abort.abort(new EarlyEnd({ status, cause: String(data.cause) }));
   }

@@ -47,7 +47,7 @@ async function passOn(context: TeamContext, cluster: Cluster, work: string, earl
   return next !== undefined;
 }
 
-/** The part of an agenda that this host will do. With an offer, only the work that was offered is looked at. */
+/** The part of the ready work that this host will do. With an offer, only the work that was offered is looked at. */
 export async function ownShare(
   context: TeamContext,
   cluster: Cluster,

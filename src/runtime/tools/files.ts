@@ -115,16 +115,21 @@ export const readFile = defineTool({
     const all = linesOf(withoutBom(content));
     const notes =
       (isUtf8 ? "" : "\n[Some bytes are not UTF-8, and are shown as \ufffd.]") + nestedGuide(workspace, file);
-    const most = Math.min(RESULT_CHARACTERS, Math.max(workspace.turn.room - notes.length - 100, 1000));
+    const most = Math.min(
+      RESULT_CHARACTERS,
+      Math.max(workspace.turn.resultRoom - Buffer.byteLength(notes) - 200, 1000),
+    );
     let room = most;
     const shown = all.slice(from_line - 1, from_line - 1 + lines).filter((line, index) => {
-      room -= line.length;
+      room -= Buffer.byteLength(line);
       return index === 0 || room >= 0;
     });
     const next = from_line + shown.length;
     const more = next <= all.length ? `\n[${plural(all.length, "line")} in all. Go on with from_line ${next}.]` : "";
     const nothing = `[Nothing there: the file has ${plural(content ? all.length : 0, "line")}.]`;
-    return (clip(shown.join(""), most) + more || nothing) + notes;
+    const text = shown.join("");
+    const cut = text.length > most ? "\n[This line is cut. Reach the rest with search_files or a command.]" : "";
+    return (clip(text, most) + cut + more || nothing) + notes;
   },
 });
 
@@ -151,6 +156,9 @@ export const editFile = defineTool({
         throw new Refusal("invalid", `old_text occurs ${found} times. Include more of its surroundings.`);
       const { limits } = workspace.turn.runtime.settings;
       if (found * input.new_text.length > limits.file) throw pastLimit(limits, "file", "The new content");
-      return replaceAt(before, places, withoutBom(input.new_text));
+      const after = replaceAt(before, places, withoutBom(input.new_text));
+      if (after === before)
+        throw new Refusal("invalid", "That changes nothing. To change line endings, use a command.");
+      return after;
     }),
 });

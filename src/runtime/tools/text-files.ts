@@ -19,7 +19,9 @@ export function onDisk<T>(name: string, work: () => T): T {
   } catch (error) {
     const code = codeOf(error);
     if (error instanceof Refusal || !code) throw error;
-    throw new Refusal("invalid", `The system refused ${name} (${CAUSES[code] ?? code}). Nothing was changed.`);
+    throw new Refusal("invalid", `The system refused ${name} (${CAUSES[code] ?? code}). Nothing was changed.`).because(
+      error,
+    );
   }
 }
 

@@ -56,7 +56,9 @@ export function confine({ turn, root, home }: Workspace, path: string, access: "
   try {
     real = realPath(written);
   } catch (error) {
-    throw isWithin(root, written) ? new Refusal("invalid", `${shown} cannot be followed (${codeOf(error)}).`) : outside;
+    throw isWithin(root, written)
+      ? new Refusal("invalid", `${shown} cannot be followed (${codeOf(error)}).`).because(error)
+      : outside;
   }
   if (!isWithin(root, real) || isWithin(home, real)) throw outside;
   if (access === "write" && [written, real].some((route) => relative(root, route).split(sep).some(isGitFolder))) {

@@ -1,12 +1,11 @@
 import ms from "ms";
-import { messageOf, Refusal } from "../../core/errors.ts";
+import { asRefusal, messageOf, Refusal } from "../../core/errors.ts";
 import type { BackendName } from "../../core/vocabulary.ts";
 import { codingAgents } from "../../core/vocabulary.ts";
 import type { TeamContext } from "../../domain/kernel/context.ts";
 import { teamTransaction } from "../../domain/kernel/context.ts";
 import { recordStep } from "../../domain/turns/journal.ts";
 import { endTurn, type Outcome } from "../../domain/turns/turn-end.ts";
-import type { TurnInput } from "../../domain/turns/turn-start.ts";
 import { beginTurn } from "../../domain/turns/turn-start.ts";
 import { turnById } from "../../domain/turns/turns.ts";
 import { backendFor } from "../backends/index.ts";
@@ -29,7 +28,7 @@ export interface ActiveTurn {
 
 /** How a turn is begun, if it can be, and what it then does. */
 interface Script {
-  begin(context: TeamContext): Promise<TurnInput | undefined>;
+  begin(context: TeamContext): Promise<Turn["input"] | undefined>;
   perform: Backend;
 }
 
@@ -37,9 +36,10 @@ export const memberTurn = (member: string): Script => ({
   async begin(context) {
     const turnInput = await beginTurn(context, member);
     // A peer is sent its mail in another form.
-    if (turnInput && turnInput.member.backend !== "peer")
-      await recordStep(context, turnInput.turn, { kind: "prompt", text: openingPrompt(turnInput) });
-    return turnInput;
+    if (!turnInput || turnInput.member.backend === "peer") return turnInput;
+    const firstPrompt = openingPrompt(turnInput);
+    await recordStep(context, turnInput.turn, { kind: "prompt", text: firstPrompt });
+    return { ...turnInput, firstPrompt };
   },
   perform: async (turn) => (await backendFor(turn.input.member.backend))(turn),
 });
@@ -56,6 +56,22 @@ async function outcomeOf(turn: Turn, perform: Backend): Promise<Outcome> {
     if (!(error instanceof Refusal)) turn.runtime.log.error({ err: error, member: turn.actor.name }, "a turn failed");
     return failure("transient", `Its turn failed: ${messageOf(error)}`).outcome;
   }
+}
+
+/** If the outcome itself cannot be recorded, the turn is ended as failed, so that its member is not left working for ever. */
+function recordEnd({ runtime, actor, input }: Turn, outcome: Outcome, stopping: AbortSignal) {
+  const { id } = input.turn;
+  const endAs = (it: Outcome) =>
+    retryUntilCommitted(
+      runtime,
+      actor.teamId,
+      stopping,
+      async (context) => (await endTurn(context, id, it)) ?? turnById(context, id),
+    );
+  return endAs(outcome).catch((error) => {
+    stopping.throwIfAborted();
+    return endAs(failure("transient", `Its turn could not be ended: ${asRefusal(error, runtime.log).message}`).outcome);
+  });
 }
 
 /** One turn from start to finish: wait for a slot, take the mail, run the backend, record the outcome. */
@@ -91,12 +107,7 @@ export async function runTurn(
     const observed = observeTurn(runtime, turnInput);
     const turn = new Turn(runtime, turnInput, abort.signal, permit, observed.span);
     const outcome = await outcomeOf(turn, script.perform);
-    const { id } = turnInput.turn;
-    const end = async (context: TeamContext) => (await endTurn(context, id, outcome)) ?? turnById(context, id);
-    observed.end(
-      outcome,
-      (outcome.status === "completed" && turn.ended) || (await retryUntilCommitted(runtime, teamId, stopping, end)),
-    );
+    observed.end(outcome, (outcome.status === "completed" && turn.ended) || (await recordEnd(turn, outcome, stopping)));
     return outcome;
   } finally {
     abort.abort(OVER);

@@ -21,6 +21,7 @@ import type { Metrics } from "../telemetry/metrics.ts";
 import { endSpan, startSpan } from "../telemetry/traces.ts";
 import { EarlyEnd } from "./early-end.ts";
 import { mailPrompt } from "./prompts/mail-prompt.ts";
+import { openingPrompt } from "./prompts/member-prompts.ts";
 import type { TurnPermit } from "./turn-permit.ts";
 
 export interface Runtime extends Services {
@@ -57,12 +58,14 @@ export class Turn {
   ended: TurnRow | undefined;
   /** Set by a backend whose closing text stopped at the model's output limit. */
   isReplyCut = false;
-  /** The most bytes that one batch of mail or one result may add. A backend that knows the model's window sets it. */
+  /** The most bytes that one batch of mail may add. A backend that knows the model's window sets it. */
   room = Infinity;
+  /** The same for the tool call that is running, which shares that room with the others of its reply. */
+  resultRoom = Infinity;
 
   constructor(
     readonly runtime: Runtime,
-    readonly input: TurnInput,
+    readonly input: TurnInput & { /** As the journal has it. */ firstPrompt?: string },
     readonly signal: AbortSignal,
     readonly permit: TurnPermit,
     readonly span: Span | undefined,
@@ -92,6 +95,12 @@ export class Turn {
     return teamTransaction(this.runtime, this.actor.teamId, work);
   }
 
+  /** The prompt that opens the turn. It is built again only if its mail must be cut to the turn's room. */
+  firstPrompt(): string {
+    const whole = this.input.firstPrompt;
+    return whole !== undefined && Buffer.byteLength(whole) <= this.room ? whole : openingPrompt(this.input, this.room);
+  }
+
   record(step: Step): Promise<string> {
     return this.change((context) => recordStep(context, this.input.turn, step));
   }
@@ -104,7 +113,7 @@ export class Turn {
 
   /** Shows text to whoever is watching, as the model writes it. */
   stream(text: string): void {
-    const { teamId, name: member, turnId } = this.actor;
+    const { team_id: teamId, member, id: turnId } = this.input.turn;
     const { store, clock } = this.runtime;
     store.emitEphemeral({ teamId, type: "turn.text", data: { turnId, member, text }, at: clock.now() });
   }
@@ -173,7 +182,7 @@ export class Turn {
   /** What to end the turn with, keeping its mail, if it was paused or a budget has run out. */
   async suspension(context: TeamContext): Promise<EarlyEnd | undefined> {
     const { name } = this.actor;
-    if (blocksFor(await blocksOf(context), name).some((stop) => stop.cause === "paused"))
+    if (blocksFor(await blocksOf(context), name).some((block) => block.cause === "paused"))
       return new EarlyEnd({ status: "suspended", cause: "the operator paused it" });
     const isSpent = await enforceBudgets(context, (await findMember(context, name)) ?? this.input.member, "step");
     return isSpent ? new EarlyEnd({ status: "suspended", cause: "a budget was spent" }) : undefined;

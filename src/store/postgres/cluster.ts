@@ -71,7 +71,7 @@ export class Cluster {
     });
   }
 
-  /** Takes a duty if no live host has it, and says whether it is this host's. */
+  /** Becomes the leader for a job if no live host is, and says whether this host leads it. */
   async holds(duty: string): Promise<boolean> {
     const { rows } = await sql`
       insert into leases (name, host_id) values (${duty}, ${this.id})

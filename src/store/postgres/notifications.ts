@@ -17,14 +17,14 @@ const notify = prepared((_, notice: string) => sql`select pg_notify(${CHANNEL}, 
 
 interface Notice {
   from: string;
-  emitEphemeral?: DomainEvent;
+  streamed?: DomainEvent<"turn.text">;
 }
 
 /** Tells the other hosts that there are new events, and passes streamed text between them. The log stays the truth. */
 export class Notifications {
   readonly #closing = new AbortController();
   /** Streamed text that is yet to be sent, by turn. */
-  readonly #unsent = new Map<unknown, DomainEvent>();
+  readonly #unsent = new Map<string, DomainEvent<"turn.text">>();
   #listening: Promise<void> | undefined;
 
   constructor(
@@ -35,16 +35,16 @@ export class Notifications {
   /** Heard when the transaction commits, and not otherwise. */
   async emit(tx: Database, emitted: DomainEvent[]): Promise<void> {
     // The step that holds the whole text is here, and pieces of it must not arrive after it.
-    for (const { data } of emitted) this.#unsent.delete(data.turnId);
+    for (const { data } of emitted) if ("turnId" in data) this.#unsent.delete(data.turnId);
     await this.#send(tx, {});
   }
 
-  stream(db: Database, emitEphemeral: DomainEvent): void {
-    const { turnId, text } = emitEphemeral.data;
+  stream(db: Database, streamed: DomainEvent<"turn.text">): void {
+    const { turnId, text } = streamed.data;
     const earlier = this.#unsent.get(turnId);
     this.#unsent.set(turnId, {
-      ...emitEphemeral,
-      data: { ...emitEphemeral.data, text: `${earlier?.data.text ?? ""}${text}` },
+      ...streamed,
+      data: { ...streamed.data, text: `${earlier?.data.text ?? ""}${text}` },
     });
     if (!earlier) setTimeout(() => this.#flush(db, turnId).catch(() => {}), GATHER_MS).unref();
   }
@@ -68,9 +68,9 @@ export class Notifications {
   async #listenOnce(feed: EventFeed, signal: AbortSignal): Promise<void> {
     const client = new pg.Client(this.config).on("error", () => {});
     client.on("notification", ({ payload = "{}" }) => {
-      const { from, emitEphemeral }: Notice = JSON.parse(payload);
+      const { from, streamed }: Notice = JSON.parse(payload);
       if (from === this.from) return;
-      if (emitEphemeral) feed.emitEphemeral(emitEphemeral);
+      if (streamed) feed.emitEphemeral(streamed);
       else feed.catchUp();
     });
     try {
@@ -83,12 +83,12 @@ export class Notifications {
     }
   }
 
-  async #flush(db: Database, turnId: unknown): Promise<void> {
-    const emitEphemeral = this.#unsent.get(turnId);
-    if (!emitEphemeral) return;
+  async #flush(db: Database, turnId: string): Promise<void> {
+    const streamed = this.#unsent.get(turnId);
+    if (!streamed) return;
     this.#unsent.delete(turnId);
-    for (const text of String(emitEphemeral.data.text).match(PIECE) ?? [])
-      await this.#send(db, { emitEphemeral: { ...emitEphemeral, data: { ...emitEphemeral.data, text } } });
+    for (const text of streamed.data.text.match(PIECE) ?? [])
+      await this.#send(db, { streamed: { ...streamed, data: { ...streamed.data, text } } });
   }
 
   #send(db: Database, notice: Omit<Notice, "from">) {

@@ -26,7 +26,7 @@ export function explained(error: unknown, advice?: string): unknown {
   const state = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
   advice ??= troubles.find(([codes]) => codes.test(state))?.[1];
   if (!advice) return error;
-  return new StoreFailure(`PostgreSQL is unavailable: ${messageOf(error) || codeOf(error)}. ${advice}`);
+  return new StoreFailure(`PostgreSQL is unavailable: ${messageOf(error) || codeOf(error)}. ${advice}`).because(error);
 }
 
 export const unavailable = (error: unknown) => Promise.reject(explained(error));

@@ -45,7 +45,7 @@ function runnerOf(statement: StatementSyncInstance): Runner {
 }
 
 /**
- * One connection, lent to one caller at a time. Kysely's own driver prepares every statement afresh, takes the write lock
+ * One connection, used by one caller at a time. Kysely's own driver prepares every statement afresh, takes the write lock
  * halfway through a transaction, and hides a full disk behind the rollback that follows it.
  */
 export class SqliteDriver implements Driver, DatabaseConnection {
@@ -121,6 +121,6 @@ export class SqliteDriver implements Driver, DatabaseConnection {
 
   #explained(error: unknown): unknown {
     const [, advice] = troubles.find(([message]) => message.test(messageOf(error))) ?? [];
-    return advice ? new StoreFailure(`SQLite says: ${messageOf(error)}. ${advice}`) : error;
+    return advice ? new StoreFailure(`SQLite says: ${messageOf(error)}. ${advice}`).because(error) : error;
   }
 }

@@ -51,7 +51,7 @@ export function sqliteEngine(home: string): Engine {
         throw new Refusal(
           "conflict",
           `Another host is already serving ${location}. Stop it first, or use another TROUPE_HOME. Several hosts need PostgreSQL (TROUPE_DATABASE_URL).`,
-        );
+        ).because(error);
       }
     },
     close: async () => void lock?.close(),

@@ -1,4 +1,5 @@
 import type * as words from "../../core/vocabulary.ts";
+import type { BlockCause } from "../../core/vocabulary.ts";
 import type { Flag, Json } from "../columns.ts";
 
 export interface Action {
@@ -10,8 +11,6 @@ export interface Action {
   workspace: string | null;
   warning?: string;
 }
-
-export type BlockCause = "paused" | "retry" | "failure" | "setup" | "budget" | "breaker";
 
 export type ApprovalDetail =
   | ({ about: "action" } & Action)

@@ -8,7 +8,7 @@ interface Hosts {
   expires_at: number;
 }
 
-/** Work that one host does at a time: a chore on an attempt, or a duty such as polling Telegram. */
+/** Work that one host does at a time: a step of an attempt, or a leader's job such as polling Telegram. */
 interface Leases {
   name: string;
   host_id: string;

@@ -20,7 +20,7 @@ interface Memories {
   id: string;
   team_id: string;
   shelf: number;
-  /** Its place on the shelf. Memories that were written together are side by side. */
+  /** Its place in the namespace, which the store calls a shelf. Memories that were written together are side by side. */
   position: number;
   scope: words.MemoryScope;
   /** Whose memory it is. `author` wrote this revision. */

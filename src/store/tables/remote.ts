@@ -1,3 +1,5 @@
+import type { ChannelName } from "../../core/vocabulary.ts";
+
 import type { Flag } from "../columns.ts";
 
 interface Schedules {
@@ -27,12 +29,15 @@ interface Telegram {
 }
 
 /** A push stays after it is sent, so that a reply to it can be traced. */
-interface TelegramOutbox {
+interface Outbox {
   id: string;
-  chat_id: number;
+  channel: ChannelName;
+  /** Where on the channel, such as a chat's id. */
+  address: string;
   text: string;
   approval_id: string | null;
-  message_id: number | null;
+  /** The channel's own id for it, once it is sent. */
+  reference: string | null;
   due_at: number | null;
   tries: number;
 }
@@ -86,7 +91,7 @@ export interface Guest {
 export interface ReachTables {
   schedules: Schedules;
   telegram: Telegram;
-  telegram_outbox: TelegramOutbox;
+  outbox: Outbox;
   telegram_seen: { chat_id: number; message_id: number };
   peers: Peers;
   peer_threads: PeerThreads;

@@ -8,6 +8,8 @@ export interface Receipt {
   roster: string;
   /** The operator's direct prompt, for a turn that handles one instead of mail. */
   prompt?: string;
+  /** Of a turn that failed: the place in the log of the last mail that it had been given. */
+  shownUpTo?: number;
   included?: { kind: words.RecordKind; id: string }[];
   omitted?: { kind: words.RecordKind; id: string; reason: words.OmissionReason }[];
 }

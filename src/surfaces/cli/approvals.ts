@@ -8,19 +8,26 @@ import { clockTime, indent, oneLine, paint, report, typed } from "./terminal.ts"
 
 type Approval = OutputOf<"approval_get">;
 
+function outcomeInWords({ status, grant, patterns, comment }: Approval): string {
+  const covered = patterns.length > 0 ? ` for ${listOf(patterns.map(quote))}` : "";
+  return `${status}${grant === "always" ? `, always${covered}` : ""}${comment ? `: ${oneLine(comment)}` : ""}`;
+}
+
+/** The commands for the actions that the host offers. */
 function nextStep(approval: Approval): string {
-  const { id, team, status, answerable, grant, comment, graphId, taskId } = approval;
-  const patterns = listOf((grant ? approval.patterns : approval.suggestedPatterns).map(quote));
-  if (status !== "pending")
-    return `${status}${grant === "always" ? `, always${approval.patterns.length > 0 ? ` for ${patterns}` : ""}` : ""}${comment ? `: ${oneLine(comment)}` : ""}`;
-  if (graphId && !taskId)
-    return `troupe graph show|start ${typed(team)} ${graphId}, or to dismiss this: troupe approvals reject ${id}`;
-  const verdicts = `troupe approvals approve|reject ${id}`;
-  if (approval.suggestedPatterns.length > 0)
-    return `${verdicts}\nAdd --always to allow this command from now on, or --prefix for ${patterns}`;
-  const ways = answerable ? `troupe question answer ${id} TEXT, or ${verdicts}` : verdicts;
-  if (!approval.offersReset) return ways;
-  return `${ways}\nIf its conversation is at fault: troupe team reset ${typed(team)} ${typed(approval.member ?? "")}`;
+  const { id, team, member, status, graphId, suggestedPatterns } = approval;
+  if (status !== "pending") return outcomeInWords(approval);
+  const offers = (name: Approval["actions"][number]["name"]) => approval.actions.some((action) => action.name === name);
+  if (!offers("approve"))
+    return `${graphId ? `troupe graph show|start ${typed(team)} ${graphId}, or to` : "To"} dismiss this: troupe approvals reject ${id}`;
+  return [
+    `${offers("answer") ? `troupe question answer ${id} TEXT, or ` : ""}troupe approvals approve|reject ${id}`,
+    offers("prefix") &&
+      `Add --always to allow this command from now on, or --prefix for ${listOf(suggestedPatterns.map(quote))}`,
+    offers("reset") && `If its conversation is at fault: troupe team reset ${typed(team)} ${typed(member ?? "")}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }
 
 export function approvalBlock(approval: Approval): string {

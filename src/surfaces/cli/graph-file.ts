@@ -26,7 +26,7 @@ export async function withGraphFile<T>(path: string, send: (plan: InputOf<"graph
     // A field with nothing after its colon is one that was left out.
     plan = document.toJS({ reviver: (_, value) => value ?? undefined });
   } catch (error) {
-    throw new Refusal("invalid", `${path}: ${messageOf(error)}.`);
+    throw new Refusal("invalid", `${path}: ${messageOf(error)}.`).because(error);
   }
   if (!Array.isArray(plan?.tasks)) throw at(0, 'a graph needs a list of "tasks".');
 

@@ -50,7 +50,7 @@ export async function readTextFile(path: string, { trim = true } = {}): Promise<
     throw new Refusal(
       "invalid",
       notText ? `${name} is not UTF-8. Save it as UTF-8.` : `Cannot read ${name} (${codeOf(error)}).`,
-    );
+    ).because(error);
   }
 }
 

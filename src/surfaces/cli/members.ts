@@ -1,8 +1,9 @@
 import type { Command, OptionValues } from "commander";
+import { listOf } from "../../core/text.ts";
 import type { Connection } from "../client/connection.ts";
 import { absolute, everyPage, orNone, readTextFile, subcommand } from "./input.ts";
 import { memberTable } from "./status.ts";
-import { oneLine, printable, report, table } from "./terminal.ts";
+import { advise, oneLine, printable, report, table } from "./terminal.ts";
 
 const withSettings = (command: Command) =>
   command
@@ -110,6 +111,7 @@ export function memberCommands(team: Command, connection: Connection): void {
     .action(async (project_id, member_name, options) => {
       const reset = await connection.call("member_reset", { project_id, member_name, skip_mail: options.skipMail });
       report(options, reset, ({ members }) => memberTable(members));
+      if (reset.skipped.length > 0) advise(`Skipped, and still on the thread: ${listOf(reset.skipped)}.`);
     });
 
   for (const [verb, operation, description] of controls) {

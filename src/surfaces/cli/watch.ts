@@ -1,4 +1,3 @@
-import type { OutputOf } from "../../domain/all-operations.ts";
 import type { StreamedEvent } from "../../domain/event-stream.ts";
 import type { Connection } from "../client/connection.ts";
 import { approvalBlock } from "./approvals.ts";
@@ -9,7 +8,7 @@ import { advise, clockTime, oneLine, paint } from "./terminal.ts";
 const BACKLOG = 20;
 
 function asideFor({ type, data }: StreamedEvent): string | undefined {
-  const who = data.member ?? "the team";
+  const who = ("member" in data && data.member) || "the team";
   switch (type) {
     case "turn.started":
       return `${who} starts a turn`;
@@ -59,10 +58,9 @@ export async function watch(
 
   async function lineFor(event: StreamedEvent): Promise<string | undefined> {
     const { type, data, at } = event;
-    if ((type === "message.posted" || type === "approval.opened") && inBacklog.has(String(data.id))) return undefined;
-    if (type === "message.posted" || type === "message.released") return messageBlock(data as OutputOf<"team_post">);
-    if (type === "approval.opened")
-      return approvalBlock(await connection.call("approval_get", { id: String(data.id) }));
+    if ((type === "message.posted" || type === "approval.opened") && inBacklog.has(data.id)) return undefined;
+    if (type === "message.posted" || type === "message.released") return messageBlock(data);
+    if (type === "approval.opened") return approvalBlock(await connection.call("approval_get", { id: data.id }));
     const aside = asideFor(event);
     return aside && paint("dim", `${clockTime(at)} · ${oneLine(aside)}`);
   }

@@ -34,7 +34,10 @@ export class Connection {
         if (error instanceof Refusal) throw error;
         // Only a refused connection proves that the call was not made.
         if (this.env.TROUPE_URL || codeOf(error) !== "ECONNREFUSED") {
-          throw new Refusal("unavailable", `No answer from the host at ${url}: ${codeOf(error) ?? messageOf(error)}.`);
+          throw new Refusal(
+            "unavailable",
+            `No answer from the host at ${url}: ${codeOf(error) ?? messageOf(error)}.`,
+          ).because(error);
         }
       }
     }

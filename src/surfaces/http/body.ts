@@ -17,7 +17,7 @@ export async function jsonBody(incoming: IncomingMessage, limits: Limits): Promi
   try {
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks)).trim() || "{}");
   } catch (error) {
-    throw new Refusal("invalid", `The body is not valid JSON: ${messageOf(error)}.`);
+    throw new Refusal("invalid", `The body is not valid JSON: ${messageOf(error)}.`).because(error);
   }
 }
 

@@ -25,8 +25,8 @@ export async function listen(hostname: string, port: number) {
     await once(server.listen(port, hostname), "listening");
   } catch (error) {
     if (codeOf(error) === "EADDRINUSE")
-      throw new Refusal("conflict", `Port ${port} is already in use. Choose another with --port.`);
-    throw new Refusal("invalid", `Cannot listen on ${hostname}, port ${port} (${codeOf(error)}).`);
+      throw new Refusal("conflict", `Port ${port} is already in use. Choose another with --port.`).because(error);
+    throw new Refusal("invalid", `Cannot listen on ${hostname}, port ${port} (${codeOf(error)}).`).because(error);
   }
 
   const address = WILDCARDS[hostname] ?? hostname;

@@ -17,7 +17,7 @@ export async function serveMcpOnStdio(connection: Connection): Promise<void> {
         connection
           .send(name, input, { signal, viaModel: true })
           .then(valueResult, (error) =>
-            refusalResult(error instanceof Refusal ? error : new Refusal("internal", messageOf(error))),
+            refusalResult(error instanceof Refusal ? error : new Refusal("internal", messageOf(error)).because(error)),
           ),
     }),
   );

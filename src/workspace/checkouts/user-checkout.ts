@@ -41,7 +41,7 @@ function changeIndex(repository: Repository, work: (git: Git) => Promise<unknown
   async function change(): Promise<void> {
     const lock = await open(`${index}.lock`, "wx").catch((error) => {
       if (codeOf(error) !== "EEXIST") throw error;
-      throw new Refusal("conflict", `Another git is at work there. If none is, remove ${index}.lock.`);
+      throw new Refusal("conflict", `Another git is at work there. If none is, remove ${index}.lock.`).because(error);
     });
     try {
       await withPrivateGit(repository, async (git) => {

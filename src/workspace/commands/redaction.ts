@@ -5,7 +5,7 @@ const SHORTEST_SECRET = 4;
 
 /**
  * Returns a function that replaces each of these values with its variable's name. Output is read line by line, so each line of
- * a value such as a private key is looked for by itself.
+ * a value such as a private key is looked for by itself, as it is and as JSON spells it.
  */
 export function redactor(secrets: Variables): (text: string) => string {
   const names = new Map(
@@ -13,7 +13,8 @@ export function redactor(secrets: Variables): (text: string) => string {
       value
         .split(/\r?\n/)
         .filter((line) => line.trim().length >= SHORTEST_SECRET)
-        .map((line) => [line, name] as const),
+        .flatMap((line) => [line, JSON.stringify(line).slice(1, -1)])
+        .map((spelling) => [spelling, name] as const),
     ),
   );
   if (names.size === 0) return (text) => text;

@@ -109,7 +109,9 @@ export class Git {
       signal: signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal,
     })
       .catch((error) =>
-        Promise.reject(codeOf(error) === "ENOENT" ? new Refusal("conflict", `The folder ${cwd} is gone.`) : error),
+        Promise.reject(
+          codeOf(error) === "ENOENT" ? new Refusal("conflict", `The folder ${cwd} is gone.`).because(error) : error,
+        ),
       )
       .finally(cancel);
     signal?.throwIfAborted();

@@ -1,53 +1,26 @@
 import { useEffect, useState } from "react";
 import { connect, listen } from "./events.ts";
 import { gathered } from "./gathered.ts";
+import { readsOutdatedBy } from "./outdated-reads.ts";
 import { refresh } from "./queries.ts";
-
-/** The reads that each kind of event can outdate. */
-const outdated: Record<string, RegExp> = {
-  message: /^(team_status|topic_list)/,
-  mail: /^team_status/,
-  ask: /^team_status/,
-  topic: /^(team_status|topic_list)/,
-  contract: /^team_(status|contracts)/,
-  team: /^(team_|approval_|context_)/,
-  member: /^(team_(get|status|member)|member_|cast_)/,
-  approval: /^(approval_|team_status)/,
-  turn: /^(turn_|team_status|member_)/,
-  spend: /^usage_/,
-  task: /^(task_|graph_)/,
-  graph: /^(task_|graph_)/,
-  memory: /^(memory_|context_)/,
-  proposal: /^(decision_|team_status|context_)/,
-  decision: /^(decision_|context_)/,
-  session: /^(session_|context_)/,
-  skill: /^skill_/,
-  profile: /^(profile_|team_get)/,
-  token: /^token_/,
-  schedule: /^schedule_/,
-  telegram: /^telegram_/,
-  peer: /^peer_/,
-  price: /^price_/,
-  online: /^/,
-  offline: /^caller_get/,
-};
 
 /** Keeps every read fresh, and says whether the host can be reached. */
 export function useLive(): boolean {
   const [isOnline, setOnline] = useState(true);
   useEffect(() => {
-    const stale = new Set<RegExp>();
+    const stale = new Set<string>();
+    let isAllStale = false;
     const flush = gathered(() => {
-      const patterns = [...stale];
+      const [names, isAll] = [new Set(stale), isAllStale];
       stale.clear();
-      return refresh((name) => patterns.some((pattern) => pattern.test(name)));
+      isAllStale = false;
+      return refresh((name) => isAll || names.has(name));
     });
     const stopListening = listen(({ type }) => {
       setOnline(type !== "offline");
-      const pattern = type === "turn.text" ? undefined : outdated[type.replace(/\..*/, "")];
-      if (!pattern) return;
-      stale.add(pattern);
-      flush();
+      if (type === "online") isAllStale = true;
+      else for (const name of type === "offline" ? ["caller_get"] : readsOutdatedBy(type)) stale.add(name);
+      if (isAllStale || stale.size > 0) flush();
     });
     const disconnect = connect();
     return () => {

@@ -1,8 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { clip } from "../../../src/core/text.ts";
-import type { ApprovalKind } from "../../../src/core/vocabulary.ts";
-import { call } from "../api/client.ts";
+import { call, request } from "../api/client.ts";
 import { useChange, useRead } from "../api/queries.ts";
 import { conversationPath, teamPath } from "../api/team.ts";
 import type { Approval } from "../api/types.ts";
@@ -17,14 +16,6 @@ import { Loaded } from "../ui/loaded.tsx";
 import { Code, Markdown, visible } from "../ui/markdown.tsx";
 import { Fold, Notice } from "../ui/page.tsx";
 import { withoutIds } from "../ui/references.tsx";
-
-const verbs: Record<ApprovalKind, [approve: string, reject: string]> = {
-  action: ["Approve", "Reject"],
-  held: ["Release", "Discard"],
-  budget: ["Allow as much again", "Leave parked"],
-  escalation: ["Go ahead", "Reject"],
-  stalled: ["Try again", "Dismiss"],
-};
 
 function Body({ approval: { kind, body, taskId, tool, summary } }: { approval: Approval }) {
   if (!body || (kind !== "action" && summary.endsWith(body))) return null;
@@ -56,58 +47,55 @@ function Lately({ team, topic }: { team: string; topic: string }) {
   );
 }
 
-function Verdict({ approval }: { approval: Approval }) {
-  const { id, kind, answerable, tool, taskId, graphId, suggestedPatterns: offered } = approval;
+type Offered = Approval["actions"][number];
+
+const perform = ({ operation, input, textArgument }: Offered, text: string) =>
+  request("POST", `/api/ops/${operation}`, {
+    ...input,
+    ...(textArgument && text.trim() && { [textArgument]: text.trim() }),
+  });
+
+/** Shows the actions that the host offers. Once an answer is typed, sending it takes the place of approving. */
+function Actions({ approval: { id, actions, graphId } }: { approval: Approval }) {
   const [text, setText] = useKept(`reply ${id}`, "", sessionStorage);
-  const decide = (verdict: "approve" | "reject", always?: true, patterns?: string[]) => () =>
-    call("approval_decide", { id, verdict, always, patterns, comment: text.trim() || undefined });
-  const isAnswer = answerable && text.trim() !== "" && !graphId;
-  const answer = useChange(() => call("question_answer", { id, text }).catch(complain));
-  const isNews = !answerable && (kind === "stalled" || kind === "escalation");
-  const [approve, reject] = taskId ? ["Retry", kind === "stalled" ? "Fail" : "Dismiss"] : verbs[kind];
-  if (isNews)
-    return (
-      <div className="row justify-end">
-        <Action run={decide("reject")}>Dismiss</Action>
-      </div>
-    );
+  const answer = actions.find(({ name }) => name === "answer");
+  // On a task's item the words go with a retry, and are not posted to the thread as well.
+  const isAnswering = answer !== undefined && text.trim() !== "" && !graphId;
+  const sending = useChange((action: Offered) => perform(action, text).catch(complain));
+  const buttons = actions.filter(({ name }) => name !== "answer" && !(isAnswering && name === "approve"));
   return (
     <form
       className="contents"
       onSubmit={(event) => {
         event.preventDefault();
-        if (isAnswer && !answer.isPending) answer.mutate();
+        if (isAnswering && !sending.isPending) sending.mutate(answer);
       }}
     >
-      <TextArea
-        bare
-        rows={1}
-        label={answerable ? "Your answer" : "Comment"}
-        placeholder={answerable ? "Your answer…" : "Comment (optional)"}
-        value={text}
-        onChange={(event) => setText(event.target.value)}
-      />
+      {actions.some(({ textArgument }) => textArgument) && (
+        <TextArea
+          bare
+          rows={1}
+          label={answer ? "Your answer" : "Comment"}
+          placeholder={answer ? "Your answer…" : "Comment (optional)"}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
+      )}
       <div className="row justify-end">
-        <Action run={decide("reject")}>{reject}</Action>
-        {approval.offersReset && (
-          <Action run={() => call("member_reset", { project_id: approval.team, member_name: approval.member ?? "" })}>
-            Reset its conversation
+        {buttons.map((action) => (
+          <Action
+            key={action.name}
+            look={action.name === "approve" ? "primary" : undefined}
+            run={() => perform(action, text)}
+            className="max-w-full"
+          >
+            <span className="truncate">{action.label}</span>
           </Action>
-        )}
-        {tool === "run_command" && <Action run={decide("approve", true)}>Always allow this command</Action>}
-        {offered.length > 0 && (
-          <Action run={decide("approve", true, offered)} className="max-w-full">
-            Always allow <code className="truncate text-xs">{offered.join(", ")}</code>
-          </Action>
-        )}
-        {isAnswer ? (
-          <Button type="submit" look="primary" pending={answer.isPending}>
-            Answer
+        ))}
+        {isAnswering && (
+          <Button type="submit" look="primary" pending={sending.isPending}>
+            {answer.label}
           </Button>
-        ) : (
-          <Action look="primary" run={decide("approve")}>
-            {approve}
-          </Action>
         )}
       </div>
     </form>
@@ -156,7 +144,7 @@ export function ApprovalItem({ approval }: { approval: Approval }) {
       {comment && <p className="text-muted">You said: {comment}</p>}
       {status === "pending" && (
         <ForOwner>
-          <Verdict approval={approval} />
+          <Actions approval={approval} />
         </ForOwner>
       )}
       {grant && (

@@ -45,8 +45,9 @@ export function useStreamed(member: string | undefined) {
   const { project_id } = useTeam();
   const [streamed, setStreamed] = useState({ turnId: "", passages: [""] });
   useSignals(({ type, teamId, data }) => {
-    if (teamId !== project_id || !data || data.member !== member) return;
-    const turnId = String(data.turnId);
+    if (type !== "turn.text" && type !== "turn.step") return;
+    if (teamId !== project_id || data.member !== member) return;
+    const { turnId } = data;
     const write = (change: (passages: string[]) => string[]) =>
       setStreamed((before) => ({ turnId, passages: change(before.turnId === turnId ? before.passages : [""]) }));
     if (type === "turn.text") write((before) => [...before.slice(0, -1), `${before.at(-1)}${data.text}`]);

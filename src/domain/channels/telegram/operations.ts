@@ -5,6 +5,7 @@ import { Refusal } from "../../../core/errors.ts";
 import { digest } from "../../../core/id.ts";
 import type { HostContext } from "../../kernel/context.ts";
 import { hostOperation, owner } from "../../kernel/operation.ts";
+import { clearOutbox, unsentOn } from "../deliveries.ts";
 import { telegramOf, updateTelegram } from "./binding.ts";
 
 const CODE_LIFETIME = 10 * MINUTE;
@@ -19,10 +20,8 @@ const telegramView = z.object({
 
 async function viewTelegram(context: HostContext): Promise<z.output<typeof telegramView>> {
   const { bot_name: bot, user_name: boundTo, problem } = await telegramOf(context);
-  const { unsent } = await context.tx
-    .selectFrom("telegram_outbox")
+  const { unsent } = await unsentOn(context, "telegram")
     .select((eb) => eb.fn.countAll<number>().as("unsent"))
-    .where("due_at", "is not", null)
     .executeTakeFirstOrThrow();
   return { configured: context.settings.telegram.token !== undefined, bot, boundTo, unsent, problem };
 }
@@ -64,7 +63,7 @@ export const telegramUnbind = hostOperation({
   input: z.object({}),
   output: telegramView,
   async run(context) {
-    await context.tx.deleteFrom("telegram_outbox").execute();
+    await clearOutbox(context, "telegram");
     await updateTelegram(context, { chat_id: null, user_id: null, user_name: null, code_hash: null, problem: null });
     return viewTelegram(context);
   },

@@ -28,7 +28,7 @@ const claimNamespace = prepared((db, name: string) =>
     .returningAll(),
 );
 
-/** Makes the shelf if it is new, and locks it: a profile's shelf is not covered by any one team's lock. */
+/** Makes the namespace if it is new, and locks it, since a profile's namespace is not covered by any one team's lock. */
 export const namespaceToWrite = ({ tx }: TeamContext, name: string) => exactlyOne(claimNamespace(tx, name));
 
 /** Memories that are written within this time of each other count as neighbours. */

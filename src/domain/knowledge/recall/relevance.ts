@@ -17,7 +17,7 @@ const B = 0.4;
 /** What a term is worth to a memory one and two places away from the memory that has it. */
 const BORROWED = [0.6, 0.4];
 
-/** Positions this far apart lend each other nothing. */
+/** Positions this far apart add nothing to each other's rank. */
 export const APART = BORROWED.length + 1;
 
 /**

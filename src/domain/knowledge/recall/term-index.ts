@@ -69,12 +69,12 @@ export async function removeFromIndex(context: TeamContext, memory: Indexed): Pr
   await resize(context, memory.shelf, -1, -length);
 }
 
-/** Reads the whole shelf, so that it also finds terms that a runtime with other Unicode tables filed. */
+/** Reads the whole namespace, so that it also finds terms that a runtime with other Unicode tables filed. */
 export const sweepIndex = (context: TeamContext, memory: Indexed) => hitsOf(context, memory).execute();
 
 /**
  * The positions of the memories in these sections that share a term with the query, best first. With `depth`, only the
- * newest so many are read for each term, so the cost does not grow with the shelf. A rare term still finds an old memory.
+ * newest so many are read for each term, so the cost does not grow with the namespace. A rare term still finds an old memory.
  */
 export async function matching(
   { tx }: TeamContext,

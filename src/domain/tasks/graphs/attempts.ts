@@ -2,13 +2,13 @@ import { resolve } from "node:path";
 import type { Insertable } from "kysely";
 import { newId } from "../../../core/id.ts";
 import { slugify } from "../../../core/text.ts";
-import type { AttemptStage } from "../../../core/vocabulary.ts";
 import { pack } from "../../../store/columns.ts";
 import { prepared } from "../../../store/prepared.ts";
 import type { Row, Tables } from "../../../store/tables.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { Graph, Node } from "./graphs.ts";
 import { graphNamed, nodeById } from "./graphs.ts";
+import { canFollow, hasEnded } from "./stages.ts";
 import { worktreeFor } from "./worktree-names.ts";
 
 export type Attempt = Row<"attempts">;
@@ -43,10 +43,14 @@ export const lastWorkOn = ({ tx }: TeamContext, taskId: string) =>
     .limit(1)
     .executeTakeFirst();
 
-const ENDINGS: AttemptStage[] = ["completed", "failed", "blocked", "cancelled"];
-
-export async function updateAttempt(context: TeamContext, { id }: Attempt, change: Partial<Attempt>): Promise<Attempt> {
-  const ended_at = change.stage && ENDINGS.includes(change.stage) ? context.now : undefined;
+export async function updateAttempt(
+  context: TeamContext,
+  { id, stage }: Attempt,
+  change: Partial<Attempt>,
+): Promise<Attempt> {
+  if (change.stage && !canFollow(stage, change.stage))
+    throw new Error(`${id} cannot go from ${stage} to ${change.stage}.`);
+  const ended_at = change.stage && hasEnded(change.stage) ? context.now : undefined;
   const attempt = await context.tx
     .updateTable("attempts")
     .set({ ended_at, ...change })

@@ -98,7 +98,7 @@ async function advance(landing: Landing, from: string, to: string): Promise<bool
   } catch (error) {
     if (error instanceof HeadMoved) return false;
     if (!(error instanceof Refusal)) throw error;
-    throw new Refusal(error.code, `It could not be landed on ${nameOf(landing)}. ${error.message}`);
+    throw new Refusal(error.code, `It could not be landed on ${nameOf(landing)}. ${error.message}`).because(error);
   }
 }
 

@@ -17,13 +17,14 @@ import { elsewhereInWords, worksElsewhere } from "./graph-repository.ts";
 import type { Graph, Node } from "./graphs.ts";
 import { asNode, moveNode, recordEvidence } from "./graphs.ts";
 import { concludeIfOver } from "./ready-queues.ts";
+import { hostStages, leasesGraph } from "./stages.ts";
 
-/** What the team's members are doing, as `tend` has read it. */
+/** What the team's members are doing, as `reconcileTeam` has read it. */
 interface Availability {
   roster: Member[];
   turns: TurnRow[];
   hasMail: Set<string>;
-  stops: Block[];
+  blocks: Block[];
 }
 
 /** Gives a reason to each node in the queue that does not have it yet. Two ranges, so that those that do are not read. */
@@ -146,14 +147,14 @@ export async function scheduleGraphs(
   graphs: Graph[],
   availability: Availability,
 ): Promise<Attempt[]> {
-  const { roster, turns, stops } = availability;
+  const { roster, turns, blocks } = availability;
   if (graphs.length === 0) return [];
   const running = new Map(graphs.filter(({ status }) => status === "running").map((graph) => [graph.id, graph]));
   const busy = new Set(
     (await liveAttempts(context).where("stage", "!=", "uncertain").execute()).map(({ member }) => member),
   );
   const free = new Set(
-    roster.map(({ name }) => name).filter((name) => !busy.has(name) && blocksFor(stops, name).length === 0),
+    roster.map(({ name }) => name).filter((name) => !busy.has(name) && blocksFor(blocks, name).length === 0),
   );
 
   const drained = new Map(running);
@@ -168,10 +169,10 @@ export async function scheduleGraphs(
   for (const graph of drained.values()) await concludeIfOver(context, graph);
   await handOutBriefs(context, running, availability);
 
-  const dueSteps = await liveAttempts(context).where("stage", "in", ["preparing", "checking", "merging"]).execute();
+  const dueSteps = await liveAttempts(context).where("stage", "in", hostStages).execute();
   // The turn that submitted may still be writing.
   return dueSteps.filter(
     ({ stage, graph_id, conversation }) =>
-      (stage !== "merging" || running.has(graph_id)) && !turns.some((turn) => turn.conversation === conversation),
+      (!leasesGraph(stage) || running.has(graph_id)) && !turns.some((turn) => turn.conversation === conversation),
   );
 }

@@ -3,18 +3,19 @@ import { withdrawApproval } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { type Attempt, liveAttempts, updateAttempt } from "./attempts.ts";
 import { graphNamed } from "./graphs.ts";
+import { leasesGraph } from "./stages.ts";
 import { worktreeFor } from "./worktree-names.ts";
 
 /** The attempt, or for a merge the graph, so that a graph has one merge at a time. */
-export const leaseOf = ({ id, stage, graph_id }: Attempt) => (stage === "merging" ? graph_id : id);
+export const leaseOf = ({ id, stage, graph_id }: Attempt) => (leasesGraph(stage) ? graph_id : id);
 
-/** Of the warning that no host can do a chore. */
+/** The subject of the inbox item which says that no host can run a step. */
 export const stepSubject = ({ id }: Attempt) => `chore:${id}`;
 
 const atStage = (context: TeamContext, { id, stage }: Attempt) =>
   liveAttempts(context).where("id", "=", id).where("stage", "=", stage);
 
-/** The attempt as it is now, if it is still at this stage and the chore is still this host's. */
+/** The attempt as it is now, if it is still at this stage and the step is still this host's. */
 export const heldAttempt = (context: TeamContext, step: Attempt) =>
   atStage(context, step)
     .where(({ exists, selectFrom }) =>
@@ -62,8 +63,8 @@ export async function abandonWorktree(context: TeamContext, attemptId: string): 
   await updateAttempt(context, attempt, { worktree: `${worktree}-2`, branch: branch && `${branch}-2` });
 }
 
-/** Whether a chore under way should go on. It should not once it is cancelled, taken over, or a merge of a paused graph. */
+/** Whether a step under way should go on. It should not once it is cancelled, taken over, or a merge of a paused graph. */
 export async function isStillWanted(context: TeamContext, step: Attempt): Promise<boolean> {
   if (context.team.archived_at !== null || !(await heldAttempt(context, step))) return false;
-  return step.stage !== "merging" || (await graphNamed(context, step.graph_id)).status === "running";
+  return !leasesGraph(step.stage) || (await graphNamed(context, step.graph_id)).status === "running";
 }

@@ -9,7 +9,7 @@ import type { HostContext, TeamContext } from "../../kernel/context.ts";
 import { hostOperation, owner, ownerAndViewers, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { teamFor } from "../../kernel/team-lookup.ts";
-import { answerApproval, decideApproval } from "./actions.ts";
+import { answerApproval, decideApproval } from "./responses.ts";
 import { approvalView, viewApproval } from "./view.ts";
 
 async function approvalById({ tx, team }: HostContext & Partial<TeamContext>, id: string): Promise<Approval> {

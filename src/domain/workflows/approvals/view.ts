@@ -6,6 +6,8 @@ import { approvalKinds, approvalStatuses } from "../../../core/vocabulary.ts";
 import { unpack } from "../../../store/columns.ts";
 import type { Approval } from "../../approvals/inbox.ts";
 import { commandIn } from "../../approvals/inbox.ts";
+import { handlerOf } from "./handlers.ts";
+import { actionView, offeredActions } from "./offered-actions.ts";
 
 export const approvalView = z.object({
   id: z.string(),
@@ -24,7 +26,7 @@ export const approvalView = z.object({
   taskId: z.string().nullable().describe("The graph node that it is about. Approving retries it."),
   graphId: z.string().nullable(),
   answerable: z.boolean().describe("Whether question_answer takes it."),
-  offersReset: z.boolean().describe("Its member is parked after failing, which member_reset may cure."),
+  actions: z.array(actionView).describe("What can be done about it, while it is pending."),
   grant: z.enum(["one", "always"]).nullable().describe("What is left of an approved action."),
   suggestedPatterns: z.array(z.string()).describe("Prefixes of a command, which approval_decide takes as `patterns`."),
   patterns: z.array(z.string()).describe("Those that were granted."),
@@ -32,9 +34,6 @@ export const approvalView = z.object({
   createdAt: z.string(),
   decidedAt: z.string().nullable(),
 });
-
-export const isAnswerable = ({ kind, detail }: Approval) =>
-  (kind === "escalation" || kind === "stalled") && unpack(detail).about !== "warning";
 
 export function viewApproval(approval: Approval, team: string, reader: Actor): z.output<typeof approvalView> {
   const detail = unpack(approval.detail);
@@ -57,8 +56,8 @@ export function viewApproval(approval: Approval, team: string, reader: Actor): z
     messageId: "messageId" in detail ? detail.messageId : null,
     taskId: "taskId" in detail ? detail.taskId : null,
     graphId: "graphId" in detail ? (detail.graphId ?? null) : null,
-    answerable: isAnswerable(approval),
-    offersReset: detail.about === "stop" && approval.member !== null && ["failure", "setup"].includes(detail.cause),
+    answerable: handlerOf(approval).answer !== undefined,
+    actions: offeredActions(approval),
     grant: approval.uses,
     suggestedPatterns: command ? suggestedPatterns(command) : [],
     patterns: approval.patterns && approval.uses ? unpack(approval.patterns) : [],

@@ -130,7 +130,7 @@ export const teamMemberUpdate = teamOperation({
         workspace: workspaceChange(context.settings, input.workspace),
       })
       .execute();
-    await clearBlocks(context, (stop) => stop.member === name && stop.cause === "setup");
+    await clearBlocks(context, (block) => block.member === name && block.cause === "setup");
     context.emit("member.updated", { member: name });
     const member = await anyMember(context, name);
     checkModel(member);

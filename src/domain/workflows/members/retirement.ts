@@ -24,7 +24,7 @@ export async function retireMember(context: TeamContext, name: string): Promise<
   await rejectForRemoval(context, name);
   await releaseTasksOf(context, name);
   await releaseNodesOf(context, name);
-  await clearBlocks(context, (stop) => stop.member === name);
+  await clearBlocks(context, (block) => block.member === name);
   await withdrawApprovalsOf(context, name);
   await noteHistory(context, name, "retired", "Left the team.");
   context.emit("member.retired", { member: name });

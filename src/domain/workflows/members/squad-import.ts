@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import type { Folder } from "../../../core/folder.ts";
@@ -10,22 +10,13 @@ import type { TeamContext } from "../../kernel/context.ts";
 import { enterDecision } from "../../knowledge/decisions/ledger.ts";
 import { recordMemory } from "../../knowledge/memory/changes.ts";
 import { findSkill, saveSkill } from "../../skills/skills.ts";
+import type { squadImportView } from "../../squad/import-report.ts";
 import { IMPORTER, importInbox } from "../../squad/inbox-import.ts";
 import type { Squad } from "../../squad/squad-folder.ts";
 import { findIn, readCatalog } from "../../teams/catalog.ts";
 import { activeMembers, findMember, isProjectMember } from "../../teams/members.ts";
 import { isReserved } from "../../teams/system-agents.ts";
 import { createMember } from "./enrolment.ts";
-
-export const squadImportView = z.object({
-  members: z.array(z.string()).describe("Added to the roster."),
-  reservedNames: z.array(z.string()).describe("Added as retired members."),
-  decisions: z.number(),
-  memories: z.number(),
-  proposals: z.number(),
-  skills: z.number(),
-  unchanged: z.number().describe("Records that the team had already."),
-});
 
 type Adoption = z.output<typeof squadImportView>;
 

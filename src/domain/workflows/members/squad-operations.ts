@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { skippedView } from "../../../core/folder.ts";
 import { owner, stepwiseOperation } from "../../kernel/operation.ts";
+import { squadImportView } from "../../squad/import-report.ts";
 import { exportsOf } from "../../squad/mirror-export.ts";
 import { readSquad } from "../../squad/squad-folder.ts";
 import { allMemberNames } from "../../teams/members.ts";
 import { workspaceFolder } from "../../teams/workspace.ts";
-import { importSquad, squadImportView } from "./squad-import.ts";
+import { importSquad } from "./squad-import.ts";
 
 export const squadImport = stepwiseOperation({
   name: "squad_import",

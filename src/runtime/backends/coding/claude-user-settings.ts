@@ -39,9 +39,13 @@ export async function loginSettings(env: Environment): Promise<object> {
   }
   // A helper runs outside the sandbox. Started in the workspace, it could load code that a member has written.
   const helpers = named(settings, HELPERS).map(([name, command]) => [name, `cd ${shellWord(home)} && ${command}`]);
+  // The team's tools are on this machine, whatever proxy the model is behind.
+  const exceptions = named(Object(settings).env, /^NO_PROXY$/i).flatMap(([, list]) =>
+    ["NO_PROXY", "no_proxy"].map((name) => [name, `${list},127.0.0.1,localhost,::1`]),
+  );
   return Object.fromEntries([
     ...named(settings, PLAIN),
     ...helpers,
-    ["env", Object.fromEntries(named(Object(settings).env, VARIABLES))],
+    ["env", Object.fromEntries([...named(Object(settings).env, VARIABLES), ...exceptions])],
   ]);
 }

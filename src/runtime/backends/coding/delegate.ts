@@ -36,7 +36,9 @@ const delegateCoding = defineTool({
       return frame("report", clipMiddle(report, RESULT_CHARACTERS));
     } catch (error) {
       // The CLI's trouble is not the member's: it is told, and can do the job itself.
-      throw error instanceof EarlyEnd ? new Refusal("conflict", `The job was not finished: ${error.message}`) : error;
+      throw error instanceof EarlyEnd
+        ? new Refusal("conflict", `The job was not finished: ${error.message}`).because(error)
+        : error;
     }
   },
 });

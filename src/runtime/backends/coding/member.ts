@@ -10,7 +10,7 @@ import { nestedGuideList, repositoryGuide } from "../../tools/guides.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
 import { commandTools } from "../../tools/workspace.ts";
-import { instructions, openingPrompt } from "../../turns/prompts/member-prompts.ts";
+import { instructions } from "../../turns/prompts/member-prompts.ts";
 import { recapFor } from "../../turns/prompts/recap.ts";
 import type { Backend } from "../../turns/turn.ts";
 import { runCli } from "./cli-run.ts";
@@ -31,7 +31,7 @@ export const codingMember =
     const servers = await connectProfileServers(turn);
 
     async function attempt(session: CliConversation | undefined) {
-      const mail = [...servers.problems, openingPrompt(turn.input)].join("\n\n");
+      const mail = [...servers.problems, turn.firstPrompt()].join("\n\n");
       return runCli(backend, {
         turn,
         instructions: system,

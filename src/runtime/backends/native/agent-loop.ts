@@ -1,5 +1,5 @@
 import { digest } from "../../../core/id.ts";
-import { CHARACTERS_A_TOKEN, estimateTokens, tokensIn } from "../../../core/text.ts";
+import { CHARACTERS_A_TOKEN, clipToBytes, estimateTokens, tokensIn } from "../../../core/text.ts";
 import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
 import { endTurn } from "../../../domain/turns/turn-end.ts";
@@ -45,7 +45,7 @@ interface Setup {
   system: string;
   tools: Tool[];
   /** The turn's first prompt, with its mail cut to the turn's room. */
-  turnInput(): string;
+  firstPrompt(): string;
 }
 
 /** One turn of a native member: the model is asked, and its calls are run, until it gives a closing text. */
@@ -90,12 +90,12 @@ export class AgentLoop {
   }
 
   async #begin(): Promise<void> {
-    const { turn, model, conversation, turnInput } = this.setup;
+    const { turn, model, conversation, firstPrompt } = this.setup;
     this.#window = await contextWindow(turn, model.name, this.#overhead);
     turn.room = Math.floor((this.#window - this.#overhead) * ROOM.share * CHARACTERS_A_TOKEN);
     if (isBoundElsewhere(conversation.messages, this.#prefixDigest)) await this.#dropReasoning();
     const recap = conversation.messages.length === 0 && turn.input.previous && (await recapFor(turn));
-    conversation.tell(recap ? `${recap}\n\n${turnInput()}` : turnInput());
+    conversation.tell(recap ? `${recap}\n\n${firstPrompt()}` : firstPrompt());
   }
 
   #prefixDigest = (): string => {
@@ -107,7 +107,7 @@ export class AgentLoop {
   #dropReasoning = () => this.setup.turn.change((context) => this.setup.conversation.dropReasoning(context));
 
   /** What is told again after a summary. Of the mail that came during the turn, the summary has all but the last. */
-  #mailInHand = () => [this.setup.turnInput(), ...this.#laterMail.slice(-1)].join("\n\n");
+  #mailInHand = () => [this.setup.firstPrompt(), ...this.#laterMail.slice(-1)].join("\n\n");
 
   #isNearlyFull(): boolean {
     const { tokens } = this.setup.conversation;
@@ -117,7 +117,10 @@ export class AgentLoop {
 
   async #summarise(): Promise<void> {
     const { turn, model, conversation } = this.setup;
+    const unread = conversation.unreadResults();
     await compact(turn, model, this.#window, conversation);
+    // A summary keeps little of a result, so the model would only ask for it again.
+    if (unread) conversation.tell(clipToBytes(unread, turn.room * 1.2));
     conversation.tell(
       `The mail of this turn follows. The summary says how far you had got with it.\n\n${this.#mailInHand()}`,
     );
@@ -164,7 +167,8 @@ export class AgentLoop {
     if (text.trim()) await recordStep(context, own, { kind: "reply", text });
     if (shortfall)
       await recordStep(context, own, { kind: "note", text: `The reply was cut short: ${shortfall.cause}.` });
-    if (shortfall?.kind === "overflow") return;
+    // Nothing has come of it, and mail that is offered again must not be in the conversation twice.
+    if (shortfall?.kind === "overflow" || (shortfall && !call && !text.trim() && !isWasted(reply))) return;
     bindReasoning(message, this.#prefixDigest);
     await conversation.save(context, message);
     if (call) {

@@ -1,3 +1,5 @@
+import { frame } from "../../../core/frame.ts";
+
 import { estimateTokens, tokensIn } from "../../../core/text.ts";
 import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { pack, unpack } from "../../../store/columns.ts";
@@ -75,6 +77,16 @@ export class Conversation {
     this.tokens -= estimateTokens(told);
     this.tell(text);
     return true;
+  }
+
+  /** The results that the model has asked for and not seen yet. */
+  unreadResults(): string {
+    const since = this.messages.slice(this.messages.findLastIndex(({ role }) => role === "assistant") + 1);
+    const results = since.flatMap((message) => (message.role === "tool" ? message.content : []));
+    const read = results.flatMap((part) =>
+      part.type === "tool-result" ? { tool: part.toolName, ...part.output } : [],
+    );
+    return read.length > 0 ? frame("results-of-your-last-calls", read) : "";
   }
 
   async save({ tx, team }: TeamContext, message?: Message): Promise<void> {

@@ -52,6 +52,7 @@ const OVERFLOW = new RegExp(
     .join("|"),
   "i",
 );
+const THROTTLED = /please wait|throttl|rate.?limit|per minute/i;
 const BAD_SIGNATURE =
   /(invalid|corrupted).{0,20}signature|thinking.{0,60}cannot be modified|encrypted.content|required 'reasoning' item/i;
 const NO_SUCH_MODEL =
@@ -75,7 +76,7 @@ export function explainModelError(error: unknown, { name, key }: Model, now: num
   const words = clip(key.value ? raw.replaceAll(key.value, "[key]") : raw, 400).replace(/\.?\s*$/, ".");
   if (!APICallError.isInstance(error) || !error.statusCode || error.statusCode < 400) {
     const said = `The call to ${name} failed: ${words}`;
-    return OVERFLOW.test(raw) ? new ContextOverflow(said) : failure("transient", said);
+    return OVERFLOW.test(raw) && !THROTTLED.test(raw) ? new ContextOverflow(said) : failure("transient", said);
   }
 
   const { statusCode: status, responseHeaders, responseBody = "" } = error;

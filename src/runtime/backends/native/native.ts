@@ -5,7 +5,7 @@ import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
 import { workspaceTools } from "../../tools/workspace.ts";
 import { EarlyEnd } from "../../turns/early-end.ts";
-import { instructions, openingPrompt } from "../../turns/prompts/member-prompts.ts";
+import { instructions } from "../../turns/prompts/member-prompts.ts";
 import type { Backend } from "../../turns/turn.ts";
 import { delegateTools } from "../coding/delegate.ts";
 import { AgentLoop } from "./agent-loop.ts";
@@ -18,12 +18,12 @@ export const native: Backend = async (turn) => {
   const ownTools = [...teamTools(turn), ...workspaceTools(turn), ...delegateTools(turn)];
   const servers = await connectProfileServers(turn);
   try {
-    const turnInput = () => [...servers.problems, openingPrompt(turn.input, turn.room)].join("\n\n");
+    const firstPrompt = () => [...servers.problems, turn.firstPrompt()].join("\n\n");
     const system = instructions(turn.input, repositoryGuide(turn), await commandRules(turn));
     const { warm, keep } = takeWarmConversation(turn);
     const conversation = warm ?? (await Conversation.load(turn.runtime.store.db, turn.input.turn));
     const tools = [...ownTools, ...servers.tools];
-    const text = await new AgentLoop({ turn, model, conversation, system, tools, turnInput })
+    const text = await new AgentLoop({ turn, model, conversation, system, tools, firstPrompt })
       .run()
       .catch(async (error) => {
         // Interrupted mail is not offered again, and the operator's next words will assume that it was read.

@@ -117,6 +117,8 @@ export async function readReply(
     content,
     ...(details && { providerOptions: { openaiCompatible: details } }),
   };
-  const text = withoutReasoning(content.map((part) => (part.type === "text" ? part.text : "")).join(""));
+  const text = withoutReasoning(content.map((part) => (part.type === "text" ? part.text : "")).join(""), {
+    isCut: shortfall !== undefined,
+  });
   return { message, text, calls, shortfall, usage: finish?.usage, characters };
 }

@@ -1,5 +1,5 @@
 import { Refusal } from "../../../core/errors.ts";
-import { clipMiddle } from "../../../core/text.ts";
+import { clipToBytes } from "../../../core/text.ts";
 import { type Tool, toolNamed } from "../../tools/tool.ts";
 import type { EarlyEnd } from "../../turns/early-end.ts";
 import type { Turn } from "../../turns/turn.ts";
@@ -7,8 +7,8 @@ import { type Conversation, resultMessage } from "./conversation.ts";
 import type { ToolCall } from "./reply-stream.ts";
 import type { Reply } from "./request.ts";
 
-/** Tools page their results by their own sizes, which a window that is any use has room for. */
-const LEAST_RESULT_CHARACTERS = 8000;
+/** However many calls share the room, each gets this much. */
+const LEAST_RESULT_BYTES = 2000;
 
 async function run(turn: Turn, tools: Tool[], { tool: name, input, fault }: ToolCall, { shortfall }: Reply) {
   if (fault === "cut")
@@ -19,10 +19,8 @@ async function run(turn: Turn, tools: Tool[], { tool: name, input, fault }: Tool
   const tool = toolNamed(tools, name);
   if (fault) throw new Refusal("invalid", "The arguments are not valid JSON. Nothing was done. Send the call again.");
   const result = await tool.run(input, turn.signal);
-  const room = Math.max(turn.room, LEAST_RESULT_CHARACTERS);
-  return result.length <= room
-    ? result
-    : `The result is too long for you, and is cut. Ask for less.\n${clipMiddle(result, room)}`;
+  if (Buffer.byteLength(result) <= turn.resultRoom) return result;
+  return `The result is too long for you, and is cut. Ask for less, in fewer calls at once.\n${clipToBytes(result, turn.resultRoom)}`;
 }
 
 /** Runs a reply's calls in order. Returns the prompt for mail that has come meanwhile. */
@@ -34,6 +32,7 @@ export async function runCalls(
   firstStep: string | undefined,
 ) {
   const { calls } = reply;
+  turn.resultRoom = Math.max(Math.floor(turn.room / calls.length), LEAST_RESULT_BYTES);
   let suspension: EarlyEnd | undefined;
   let mail: string | undefined;
   for (const call of calls) {

@@ -49,7 +49,7 @@ export async function callHome(
         throw new Refusal(
           "conflict",
           `The link to ${peer.name} failed during the call, which may have taken effect. Check with team_feed.`,
-        );
+        ).because(error);
       }
     }
     await setTimeout(wait, undefined, { signal });

@@ -6,7 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { z } from "zod";
 import { pick, scrubbed } from "../../../core/environment.ts";
 import { messageOf, Refusal } from "../../../core/errors.ts";
-import { expandServer, type McpServer } from "../../../core/mcp-servers.ts";
+import { expandServer, type McpServer, secretsAmong } from "../../../core/mcp-servers.ts";
 import { outboundFetch } from "../../../core/outbound.ts";
 import { version } from "../../../core/package.ts";
 import { clipMiddle } from "../../../core/text.ts";
@@ -38,10 +38,7 @@ const MOST_PAGES = 50;
 export class ServerConnection {
   #client = new Client({ name: "troupe", version });
   readonly #complaints = new HeadAndTail(600);
-  /** What the server was given, which may hold a key that was written out. */
-  #literals: Record<string, string> = {};
-  /** Takes out the values that placeholders were filled with, which a server may repeat. */
-  blank = (text: string) => text;
+  #secrets: Record<string, string> = {};
 
   constructor(
     private readonly turn: Turn,
@@ -53,14 +50,12 @@ export class ServerConnection {
     const { runtime, input: turnInput } = this.turn;
     try {
       const { server, secrets } = expandServer(this.stored, runtime.settings.env, turnInput.member.workspace);
-      this.blank = redactor(secrets);
-      this.#literals = { ...server.env, ...server.headers };
+      this.#secrets = secrets;
       await (server.url ? this.#reach(new URL(server.url), server) : this.#start(server));
       return await this.#listTools();
     } catch (error) {
-      const blank = (text: string) => redactor(this.#literals)(this.blank(text));
       const said = [messageOf(error), Object(error).cause && messageOf(Object(error).cause), String(this.#complaints)];
-      throw new Refusal("invalid", clipMiddle(blank(said.filter(Boolean).join(": ")).replace(/\s+/g, " "), 500));
+      throw new Refusal("invalid", clipMiddle(this.redact(said.filter(Boolean).join(": ")).replace(/\s+/g, " "), 500));
     }
   }
 
@@ -71,6 +66,9 @@ export class ServerConnection {
       .catch((error) => ({ isError: true, content: [{ type: "text", text: messageOf(error) }] }));
   }
 
+  /** Takes out the secrets that the server was given, which it may repeat. */
+  redact = (text: string) => redactor(this.#secrets)(text);
+
   close = () => this.#client.close();
 
   async #start({ command = "", args = [], env, env_file, cwd = "." }: McpServer): Promise<void> {
@@ -79,6 +77,7 @@ export class ServerConnection {
     // Such a file is usually ignored by git, so a task's worktree does not have it.
     const base = turnInput.own.workspace ?? runtime.settings.startedIn;
     const fromFile = env_file ? parseEnv(await readFile(resolve(base, env_file), "utf8")) : {};
+    Object.assign(this.#secrets, secretsAmong(fromFile));
     const [file, ...rest] = tethered([command, ...args]);
     const transport = new StdioClientTransport({
       command: file,

@@ -49,11 +49,16 @@ export function serverTool({ turn, serverName, connection, allow }: Source, list
       await turn.requireApproval(action, `call ${listed.name} on ${serverName}`, signal);
     }
     const result = await connection.call(listed.name, input, signal);
-    const framed = frame("tool-result", clipMiddle(connection.blank(resultInWords(result)), RESULT_CHARACTERS));
+    const framed = frame("tool-result", clipMiddle(connection.redact(resultInWords(result)), RESULT_CHARACTERS));
     if (result.isError) throw new Refusal("invalid", framed);
     return framed;
   }
-  return { name, description: clip(listed.description || listed.name, DESCRIPTION_CHARACTERS), inputSchema, run };
+  return {
+    name,
+    description: clip(connection.redact(listed.description || listed.name), DESCRIPTION_CHARACTERS),
+    inputSchema,
+    run,
+  };
 }
 
 /** OpenAI's chat protocol takes 128 tools, and a member has up to 48 of its own. */

@@ -1,0 +1,53 @@
+import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
+import type { InputOf, OperationName, OutputOf } from "../../domain/all-operations.ts";
+import type { Approval } from "../../domain/approvals/inbox.ts";
+import { queueNotification } from "../../domain/approvals/outbox.ts";
+import { type ChatMessage, noteHandled } from "../../domain/channels/telegram/chat.ts";
+import { invoke } from "../../domain/invoke.ts";
+import { hostTransaction } from "../../domain/kernel/context.ts";
+import type { Runtime } from "../turns/turn.ts";
+
+// The bound chat acts as the owner, through the same operations as any other caller.
+
+const asOwner = <Name extends OperationName>(runtime: Runtime, name: Name, input: InputOf<Name>) =>
+  invoke(runtime, { actor: { role: "owner" } }, name, input) as Promise<OutputOf<Name>>;
+
+/** Marks a message as handled, and tells the chat what came of it. */
+export const acknowledge = (runtime: Runtime, message: ChatMessage, text: string | undefined) =>
+  hostTransaction(runtime, async (context) => {
+    await noteHandled(context, message);
+    if (text) await queueNotification(context, "telegram", text);
+  });
+
+interface Post {
+  team: string;
+  text: string;
+  topic?: string | null;
+  to?: string | null;
+}
+
+/** The host, not a model, says what was posted where. Its key keeps a message that comes again from being posted twice. */
+export async function postFromChat(runtime: Runtime, message: ChatMessage, post: Post, number = 0): Promise<void> {
+  const { name, id: project_id } = await asOwner(runtime, "team_get", { project_id: post.team });
+  const { topic, to, text } = await asOwner(runtime, "team_post", {
+    project_id,
+    text: post.text,
+    topic: post.topic ?? undefined,
+    to: post.to ?? undefined,
+    idempotency_key: `telegram/${message.chatId}/${message.messageId}/${number}`,
+  });
+  await acknowledge(runtime, message, `Posted to ${name} #${topic}${to ? `, for ${to}` : ""}:\n\n${text}`);
+}
+
+/** A reply answers the escalation if that is still open, and is an ordinary post to its topic if not. */
+export async function replyFromChat(runtime: Runtime, message: ChatMessage, escalation: Approval): Promise<void> {
+  const { id, team_id, topic, status, comment } = escalation;
+  const { text } = message;
+  // A host that died between answering and noting it is given the message again.
+  const wasAnsweredByIt = status === "answered" && comment === text;
+  if (status !== "pending" && !wasAnsweredByIt) return postFromChat(runtime, message, { team: team_id, text, topic });
+  const { team } = await (wasAnsweredByIt
+    ? asOwner(runtime, "approval_get", { id })
+    : asOwner(runtime, "question_answer", { id, text }));
+  await acknowledge(runtime, message, `Posted to ${team} #${topic ?? DEFAULT_TOPIC}, as your answer.`);
+}

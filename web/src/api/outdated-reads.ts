@@ -1,0 +1,68 @@
+import type { EventType } from "../../../src/core/events.ts";
+import type { OperationName } from "../../../src/domain/all-operations.ts";
+
+type SubjectOf<Type> = Type extends `${infer Subject}.${string}` ? Subject : never;
+
+/** An event about a new subject does not compile until it is listed here. */
+const bySubject: Record<SubjectOf<EventType>, OperationName[]> = {
+  message: ["team_status"],
+  mail: ["team_status"],
+  ask: ["team_status"],
+  topic: ["team_status"],
+  contract: ["team_contracts", "team_status"],
+  team: [
+    "approval_get",
+    "approval_list",
+    "context_preview",
+    "team_contracts",
+    "team_feed",
+    "team_get",
+    "team_list",
+    "team_member_get_charter",
+    "team_member_history",
+    "team_status",
+  ],
+  member: [
+    "cast_get",
+    "member_prompt_list",
+    "team_get",
+    "team_member_get_charter",
+    "team_member_history",
+    "team_status",
+  ],
+  approval: ["approval_get", "approval_list", "team_status"],
+  turn: ["member_prompt_list", "team_status", "turn_get", "turn_list"],
+  spend: ["usage_get"],
+  task: ["graph_evidence", "graph_get", "graph_list", "task_diff", "task_get", "task_list"],
+  graph: ["graph_evidence", "graph_get", "graph_list", "task_diff", "task_get", "task_list"],
+  memory: ["context_preview", "memory_get", "memory_list", "memory_revisions", "memory_search"],
+  proposal: [
+    "context_preview",
+    "decision_get",
+    "decision_inbox_get",
+    "decision_inbox_list",
+    "decision_list",
+    "decision_revisions",
+    "team_status",
+  ],
+  decision: [
+    "context_preview",
+    "decision_get",
+    "decision_inbox_get",
+    "decision_inbox_list",
+    "decision_list",
+    "decision_revisions",
+  ],
+  session: ["context_preview", "session_list"],
+  skill: ["skill_list"],
+  profile: ["profile_list", "team_get"],
+  token: ["token_list"],
+  schedule: ["schedule_list"],
+  telegram: ["telegram_get"],
+  peer: ["peer_list"],
+  price: ["price_list"],
+};
+
+/** The reads whose answers an event can change. */
+export const readsOutdatedBy = (type: EventType): OperationName[] =>
+  type === "turn.text" ? [] : (bySubject[type.split(".")[0] as SubjectOf<EventType>] ?? []);
