@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-const onBothEngines = ["test/domain/**/*.test.ts", "test/runtime/**/*.test.ts"];
+const onBothEngines = ["test/{store,domain,runtime}/**/*.test.ts"];
 const shared = { testTimeout: 120_000, hookTimeout: 60_000, isolate: false };
 
 export default defineConfig({
@@ -12,7 +12,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: "sqlite",
-          include: [...onBothEngines, "test/{rules,surfaces,workspace,built,coding,web,chaos}/**/*.test.ts"],
+          include: [...onBothEngines, "test/{core,workspace,surfaces,built,web,chaos}/**/*.test.ts", "test/*.test.ts"],
           setupFiles: "test/support/seed.ts",
         },
       },
@@ -23,7 +23,13 @@ export default defineConfig({
           include: [...onBothEngines, "test/cluster/*.test.ts", "test/built/{crash,backup}.test.ts"],
           setupFiles: "test/support/seed.ts",
           // These are about tools, wire protocols and the table of callers, and ask nothing new of the store.
-          exclude: ["test/runtime/{commands,files,models}.test.ts", "test/domain/authority.test.ts"],
+          exclude: [
+            "**/*.unit.test.ts",
+            "test/runtime/tools/{commands,files,real-files}.test.ts",
+            "test/runtime/models/providers.test.ts",
+            "test/runtime/backends/{coding/*,native/requests.test.ts,native/replies.test.ts}",
+            "test/domain/authority.test.ts",
+          ],
           globalSetup: "test/support/postgres-server.ts",
         },
       },
