@@ -56,14 +56,14 @@ const SABOTAGE = [
   ["domain/contracts/verdicts.js", "judged !== contract.version", "false"],
 ];
 
-function brokenBuild() {
+function brokenBuild(sabotage = SABOTAGE) {
   const copy = folder();
   for (const name of ["dist", "catalog", "package.json"]) cpSync(name, join(copy, name), { recursive: true });
   symlinkSync(resolve("node_modules"), join(copy, "node_modules"));
-  for (const [file, sound, broken] of SABOTAGE) {
+  for (const [file, sound, broken] of sabotage) {
     const path = join(copy, "dist", file);
     const code = readFileSync(path, "utf8");
-    expect(code).toContain(sound);
+    expect(code.split(sound).length - 1, `${file} must hold ${sound}`).toBeGreaterThan(0);
     writeFileSync(
       path,
       code.replace(sound, () => broken),
@@ -71,6 +71,10 @@ function brokenBuild() {
   }
   return join(copy, "dist/main.js");
 }
+
+test("a piece of sabotage that no longer applies fails the test", () => {
+  expect(() => brokenBuild([["main.js", "no such text", ""]])).toThrow("main.js must hold no such text");
+});
 
 test("the checker finds each kind of fault in a build that is broken on purpose", { timeout }, async () => {
   const { findings } = await campaign({ engine: "sqlite", kills: 5, main: brokenBuild(), patience: 5000 });

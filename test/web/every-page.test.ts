@@ -110,12 +110,19 @@ browserTest("a viewer is shown the team's pages with no control that changes any
   const page = await openApp(world, "/", { token });
   const harmless =
     /^(Live feed|Read new|Details|Close|Latest|Show|Hide|Sync|Refresh|Revisions|Earlier|Skip to|Go to|Sign out|Menu|Task |Vega wants|Orion asks|Add the|List orders|Build the|Audit|Close the|Review$)/;
-  for (const [name, path] of Object.entries(await busyPages(world))) {
-    await page.go(path);
-    await page.locator("h1").waitFor({ state: "attached" });
-    await page.waitForFunction(
+  const owners = await openApp(world, "/");
+  const headingOf = async (tab, path) => {
+    await tab.go(path);
+    await tab.locator("h1").waitFor({ state: "attached" });
+    await tab.waitForFunction(
       () => new Promise((resolve) => setTimeout(() => resolve(!document.querySelector("[aria-label=Loading]")), 150)),
     );
+    return tab.locator("h1").textContent();
+  };
+  for (const [name, path] of Object.entries(await busyPages(world))) {
+    // An error page has no controls either.
+    const [seen, wanted] = await Promise.all([headingOf(page, path), headingOf(owners, path)]);
+    expect([name, seen, await page.locator("main [role=alert]").allTextContents()]).toEqual([name, wanted, []]);
     const labels = await page
       .locator("button:not([role=tab]), textarea")
       .evaluateAll((all) => all.map((it) => (it.ariaLabel ?? it.textContent).trim()));

@@ -96,3 +96,18 @@ test("the bot's token shows in no log and no answer, even when the server quotes
   expect(host.output()).toContain("[token]");
   expect(host.output() + JSON.stringify([host.events, await host.call("host_get")])).not.toContain("dummy-bot-token");
 });
+
+test("once the chat is unbound it is not heard, and nothing more is sent to it", async () => {
+  const world = await boundWorld();
+  const ann = await world.seat("ann");
+  await ann("message_teammate", { kind: "escalation", text: "Which way?" });
+  const push = await world.bot.hears("Which way?");
+
+  expect(await world.call("telegram_unbind")).toMatchObject({ boundTo: null, unsent: 0 });
+  await ann("message_teammate", { kind: "escalation", topic: "other", text: "And now?" });
+  expect((await world.call("telegram_get")).unsent).toBe(0);
+  world.bot.say("Left", { reply_to_message: push });
+  await world.bot.confirmed();
+  expect((await world.feed()).map(({ text }) => text)).toEqual(["Which way?", "And now?"]);
+  expect(await world.approvals()).toHaveLength(2);
+});
