@@ -138,7 +138,7 @@ export type TaskAction = (typeof taskActions)[number];
 export const graphStatuses = ["draft", "running", "paused", "completed", "failed", "cancelled"] as const;
 export type GraphStatus = (typeof graphStatuses)[number];
 
-/** In order up to `completed`. An attempt is `waiting` until its member has no other business in hand. */
+/** In order up to `completed`. An attempt is `waiting` until its member is free. */
 export const attemptStages = [
   "preparing",
   "waiting",

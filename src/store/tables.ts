@@ -4,10 +4,10 @@ import type { ApprovalTables } from "./tables/approvals.ts";
 import type { CastingTables } from "./tables/casting.ts";
 import type { HostTables } from "./tables/hosts.ts";
 import type { KnowledgeTables } from "./tables/knowledge.ts";
-import type { BusTables } from "./tables/messages.ts";
-import type { ReachTables } from "./tables/remote.ts";
+import type { MessageTables } from "./tables/messages.ts";
+import type { RemoteTables } from "./tables/remote.ts";
 import type { TaskTables } from "./tables/tasks.ts";
-import type { RosterTables } from "./tables/teams.ts";
+import type { TeamTables } from "./tables/teams.ts";
 import type { TurnTables } from "./tables/turns.ts";
 
 // Times are milliseconds since 1970. A member's name is permanent, so rows refer to members by name.
@@ -22,14 +22,14 @@ interface Events {
 }
 
 export interface Tables
-  extends RosterTables,
-    BusTables,
+  extends TeamTables,
+    MessageTables,
     ApprovalTables,
     TurnTables,
     KnowledgeTables,
     CastingTables,
     TaskTables,
-    ReachTables,
+    RemoteTables,
     HostTables {
   format: { version: number };
   events: Events;

@@ -14,4 +14,4 @@ export const EXAMPLE_MODEL = `anthropic/${suggestedModels.anthropic[0]}`;
 export const CODEX_MODEL = "openai/gpt-6.3-astra";
 
 /** A Claude model that has no listed price is counted at this one's, until Claude Code gives its own figure. */
-export const DEAR_CLAUDE_MODEL = `anthropic/${suggestedModels.anthropic[1]}`;
+export const COSTLY_CLAUDE_MODEL = `anthropic/${suggestedModels.anthropic[1]}`;

@@ -9,7 +9,7 @@ import { addToInbox, withdrawApproval } from "./inbox.ts";
 
 export type Block = Row<"stops">;
 
-/** Where each kind of stop shows in the inbox. The operator knows of a pause, and a retry ends by itself. */
+/** Where each cause of a block shows in the inbox. The operator knows of a pause, and a retry ends by itself. */
 const inboxKind: Record<BlockCause, ApprovalKind | undefined> = {
   paused: undefined,
   retry: undefined,

@@ -26,14 +26,14 @@ const rosterHash = (roster: Member[]) =>
     JSON.stringify(roster.map(({ key, role_id, role_title, retired_at }) => [key, role_id, role_title, retired_at])),
   );
 
-export const plays = (member: Member, role: { id: string; title: string }) =>
+export const hasRole = (member: Member, role: { id: string; title: string }) =>
   member.role_id ? member.role_id === role.id : nameKey(member.role_title) === nameKey(role.title);
 
 /** What a recast would do: the member who would go on in each part, and the members who have none. */
 export function recasting(roster: Member[], parts: Part[]): { kept: (Member | undefined)[]; retired: Member[] } {
   const left = roster.filter(isProjectMember).sort((a, b) => a.created_at - b.created_at);
   const kept = parts.map(({ roleId: id, roleTitle: title }) => {
-    const index = left.findIndex((member) => plays(member, { id, title }));
+    const index = left.findIndex((member) => hasRole(member, { id, title }));
     return index < 0 ? undefined : left.splice(index, 1)[0];
   });
   return { kept, retired: left };

@@ -7,7 +7,7 @@ import type { Catalog } from "../teams/catalog.ts";
 import { roleNamed, scenarioNamed } from "../teams/catalog.ts";
 import { activeMembers, isProjectMember } from "../teams/members.ts";
 import { workspaceFolder } from "../teams/workspace.ts";
-import { plays } from "./proposals.ts";
+import { hasRole } from "./proposals.ts";
 import type { Survey } from "./repository-survey.ts";
 import { survey } from "./repository-survey.ts";
 import { askForRoles } from "./role-advice.ts";
@@ -52,7 +52,7 @@ async function advised(
 ) {
   const { goal, team_size: size, intent } = request;
   const kept = intent === "augment" ? (await activeMembers(steps)).filter(isProjectMember) : [];
-  const isNew = ({ role }: Nomination) => !kept.some((member) => plays(member, role));
+  const isNew = ({ role }: Nomination) => !kept.some((member) => hasRole(member, role));
   const matches = matchRoles(roles, goal ?? "", project).filter(isNew);
   const brief = {
     goal,

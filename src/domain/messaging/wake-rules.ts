@@ -119,7 +119,7 @@ export function cycleThrough<Edge extends { asker: string; target: string }>(
   return undefined;
 }
 
-interface OpenBusiness {
+interface PendingWork {
   /** The member has a turn running, is stopped, or is waiting for the operator. */
   occupied: boolean;
   /** It has waking mail to handle. For an external member, which may never come, only until this time. */
@@ -129,7 +129,7 @@ interface OpenBusiness {
 }
 
 /** What the host does about a piece of open business when the team is at rest. A time means "look again then". */
-export function nextReminder(business: OpenBusiness, now: number): "nudge" | "stall" | number | undefined {
+export function nextReminder(business: PendingWork, now: number): "nudge" | "stall" | number | undefined {
   if (business.stalled || business.occupied) return undefined;
   if (business.hasMailUntil !== undefined && business.hasMailUntil > now) return business.hasMailUntil;
   return business.nudged ? "stall" : "nudge";

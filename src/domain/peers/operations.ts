@@ -31,7 +31,7 @@ async function viewPeer({ tx, now }: HostContext, peer: Peer): Promise<z.output<
     .select("name")
     .where("id", "=", lent_team ?? "")
     .executeTakeFirst();
-  const activeTurns = await tx
+  const peerMembers = await tx
     .selectFrom("members")
     .innerJoin("teams", "teams.id", "team_id")
     .select(["teams.name as team", "members.name"])
@@ -47,7 +47,7 @@ async function viewPeer({ tx, now }: HostContext, peer: Peer): Promise<z.output<
     problem,
     status: expiry !== null ? (expiry > now ? "invited" : "expired") : problem ? "unreachable" : "paired",
     lends: lender ? `${lender.name}/${lent_member}` : null,
-    members: activeTurns.map((activeTurn) => `${activeTurn.team}/${activeTurn.name}`),
+    members: peerMembers.map((activeTurn) => `${activeTurn.team}/${activeTurn.name}`),
   };
 }
 

@@ -21,9 +21,9 @@ const DATE = new RegExp(
 
 /** A date with no zone is taken as UTC. One such as 01/02/2026 could mean two days, and is not read. */
 export function dateIn(text: string): number | undefined {
-  const [spelled, day, hours = "00", recorder = "00", seconds = "00", zone = "Z"] = DATE.exec(text) ?? [];
+  const [spelled, day, hours = "00", minutes = "00", seconds = "00", zone = "Z"] = DATE.exec(text) ?? [];
   const time = Date.parse(
-    day ? `${day.replaceAll("/", "-")}T${hours}:${recorder}:${seconds}${zone.replace(/ UTC/i, "Z")}` : `${spelled} UTC`,
+    day ? `${day.replaceAll("/", "-")}T${hours}:${minutes}:${seconds}${zone.replace(/ UTC/i, "Z")}` : `${spelled} UTC`,
   );
   return Number.isNaN(time) ? undefined : time;
 }
@@ -42,9 +42,9 @@ export function authorIn(text: string, roster: Roster): string | undefined {
 
 /** The `**Label:** value` lines near the start of an entry, with the labels in lower case. */
 export function labelsIn(body: string): Map<string, string> {
-  const [turnInput = ""] = body.slice(0, 3000).split(/^ *(?:```|~~~)/m);
+  const [opening = ""] = body.slice(0, 3000).split(/^ *(?:```|~~~)/m);
   const labels = new Map<string, string>();
-  for (const piece of turnInput.split(/\n| [|·] (?=\*\*)/)) {
+  for (const piece of opening.split(/\n| [|·] (?=\*\*)/)) {
     const [, label, value = ""] = /^(?:[>|+-] ?)*([a-z][a-z ()]{0,20}?) ?[:|] ?(.*)/i.exec(plainText(piece)) ?? [];
     if (label && !labels.has(label.toLowerCase())) labels.set(label.toLowerCase(), value);
   }

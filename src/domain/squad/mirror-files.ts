@@ -101,8 +101,8 @@ function historyPage({ name }: Member, memories: Memory[]): string {
 export async function renderMirror(context: TeamContext): Promise<Map<string, string>> {
   const members = await allMembers(context);
   const decisions = await decisionsOf(context).orderBy("id").execute();
-  const shelf = await findNamespace(context, sharedNamespace(context));
-  const memories = shelf ? await (await filtered(context, shelf, {})).selectAll().orderBy("id").execute() : [];
+  const namespace = await findNamespace(context, sharedNamespace(context));
+  const memories = namespace ? await (await filtered(context, namespace, {})).selectAll().orderBy("id").execute() : [];
   const patterns = memories.filter(({ type, trust }) => type === "pattern" && trust === "approved");
   const files = new Map([
     [".squad/team.md", teamPage(context, members)],

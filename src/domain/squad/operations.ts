@@ -6,7 +6,7 @@ import type { StepwiseContext } from "../kernel/operation.ts";
 import { owner, ownerAndViewers, stepwiseOperation } from "../kernel/operation.ts";
 import { allMemberNames } from "../teams/members.ts";
 import { workspaceFolder } from "../teams/workspace.ts";
-import { squadImportView } from "./import-report.ts";
+import { squadImportView } from "./import-view.ts";
 import { importInbox, readInbox, rosterOf } from "./inbox-import.ts";
 import { commitMirror, mirrorChanges, syncView } from "./mirror-commit.ts";
 import { exportMirror, exportView } from "./mirror-export.ts";

@@ -3,7 +3,7 @@ import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
 
-/** What the operator, or a peer that it is lent to, has said to one member alone and it has not handled yet. None of it is on the bus. */
+/** What the operator, or a peer that it is lent to, has said to one member alone and it has not handled yet. None of it is in the team's log. */
 export const promptsFor = (db: Database, teamId: string, member: string) =>
   db.selectFrom("prompts").selectAll().where("team_id", "=", teamId).where("member", "=", member).orderBy("id");
 

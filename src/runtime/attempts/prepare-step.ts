@@ -8,7 +8,7 @@ import { commitMessage } from "../../workspace/git/commit-message.ts";
 import { type AttemptStep, checkoutOf } from "./attempt-step.ts";
 
 /** Gives an attempt a new checkout. If setup fails on untouched code, no member can be blamed or woken. */
-async function cut(step: AttemptStep): Promise<void> {
+async function createCheckout(step: AttemptStep): Promise<void> {
   const { graph, node, attempt, change } = step;
   const checkout = checkoutOf(step);
   await checkout.create(await checkout.repository.tipOf(graph.branch ?? ""));
@@ -36,4 +36,5 @@ async function catchUp(step: AttemptStep): Promise<void> {
   await change((context) => updateAttempt(context, attempt, { stage: "waiting", brief, conflicts: pack(conflicts) }));
 }
 
-export const prepare = (step: AttemptStep) => (step.attempt.preparation === "cut" ? cut(step) : catchUp(step));
+export const prepare = (step: AttemptStep) =>
+  step.attempt.preparation === "cut" ? createCheckout(step) : catchUp(step);

@@ -1,5 +1,5 @@
 import { Refusal, StoreFailure } from "../../core/errors.ts";
-import { approvalBehind } from "../../domain/channels/deliveries.ts";
+import { approvalBehind } from "../../domain/channels/notifications.ts";
 import { admitSender, type ChatMessage, wasHandled } from "../../domain/channels/telegram/chat.ts";
 import { hostTransaction, readOnlyContext } from "../../domain/kernel/context.ts";
 import type { Runtime } from "../turns/turn.ts";

@@ -1,5 +1,5 @@
 import type { ChannelName } from "../../core/vocabulary.ts";
-import { type Notification, nextUnsent, recordFailure, recordSent } from "../../domain/channels/deliveries.ts";
+import { type Notification, nextUnsent, recordFailure, recordSent } from "../../domain/channels/notifications.ts";
 import { hostTransaction, readOnlyContext } from "../../domain/kernel/context.ts";
 import type { Runtime } from "../turns/turn.ts";
 

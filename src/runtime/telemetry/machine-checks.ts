@@ -162,7 +162,7 @@ async function codingAgent(settings: Settings, name: CodingAgentName): Promise<V
 }
 
 /** Looks at what Troupe needs of this machine. It changes nothing, and spends nothing. */
-export async function checkUp(env: Environment): Promise<Finding[]> {
+export async function runMachineChecks(env: Environment): Promise<Finding[]> {
   let settings: Settings;
   try {
     settings = readSettings(env);

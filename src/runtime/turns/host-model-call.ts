@@ -54,11 +54,11 @@ export async function runHostModelCall(
   const giveUp = (cause: string) => () => abort.abort(new EarlyEnd({ status: "cut-off", cause }));
   const cancel = runtime.clock.at(runtime.clock.now() + PATIENCE, giveUp("The model did not answer in time."));
   signal.addEventListener("abort", giveUp("The caller left."), { signal: abort.signal });
-  const script = {
+  const plan = {
     begin: (context: TeamContext) => beginHostTurn(context, modelCall),
     perform: (turn: Turn) => perform(turn, modelCall),
   };
-  const outcome = await runTurn(runtime, { teamId, member: HOST, backend, abort }, script, signal)
+  const outcome = await runTurn(runtime, { teamId, member: HOST, backend, abort }, plan, signal)
     .catch((error) => (error instanceof EarlyEnd ? error.outcome : Promise.reject(error)))
     .finally(cancel);
   if (outcome?.status === "completed") return outcome.text;

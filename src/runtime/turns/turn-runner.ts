@@ -27,12 +27,12 @@ export interface ActiveTurn {
 }
 
 /** How a turn is begun, if it can be, and what it then does. */
-interface Script {
+interface TurnPlan {
   begin(context: TeamContext): Promise<Turn["input"] | undefined>;
   perform: Backend;
 }
 
-export const memberTurn = (member: string): Script => ({
+export const memberTurn = (member: string): TurnPlan => ({
   async begin(context) {
     const turnInput = await beginTurn(context, member);
     // A peer is sent its mail in another form.
@@ -78,7 +78,7 @@ function recordEnd({ runtime, actor, input }: Turn, outcome: Outcome, stopping: 
 export async function runTurn(
   runtime: Runtime,
   activeTurn: ActiveTurn,
-  script: Script,
+  plan: TurnPlan,
   stopping: AbortSignal,
 ): Promise<Outcome | undefined> {
   const { teamId, abort } = activeTurn;
@@ -92,7 +92,7 @@ export async function runTurn(
   try {
     await permit.acquire();
     const turnInput = await teamTransaction(runtime, teamId, async (context) => {
-      const begun = await script.begin(context);
+      const begun = await plan.begin(context);
       activeTurn.turnId = begun?.turn.id;
       return begun;
     }).catch(async (error) => {
@@ -106,7 +106,7 @@ export async function runTurn(
 
     const observed = observeTurn(runtime, turnInput);
     const turn = new Turn(runtime, turnInput, abort.signal, permit, observed.span);
-    const outcome = await outcomeOf(turn, script.perform);
+    const outcome = await outcomeOf(turn, plan.perform);
     observed.end(outcome, (outcome.status === "completed" && turn.ended) || (await recordEnd(turn, outcome, stopping)));
     return outcome;
   } finally {

@@ -42,7 +42,7 @@ export class Cluster {
     const jobs = new Map(emitted.flatMap((event) => jobCausedBy(event) ?? []).map((job) => [keyOf(job), job]));
     // Each takes a lock, so every transaction takes them in the same order.
     for (const key of [...jobs.keys()].sort()) await enqueue(tx, jobs.get(key) as Job);
-    await this.notifications.emit(tx, emitted);
+    await this.notifications.notifyHosts(tx, emitted);
   }
 
   /** Renews this host's lease, or takes it again. Returns every host, this one too. */

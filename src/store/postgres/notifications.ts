@@ -33,7 +33,7 @@ export class Notifications {
   ) {}
 
   /** Heard when the transaction commits, and not otherwise. */
-  async emit(tx: Database, emitted: DomainEvent[]): Promise<void> {
+  async notifyHosts(tx: Database, emitted: DomainEvent[]): Promise<void> {
     // The step that holds the whole text is here, and pieces of it must not arrive after it.
     for (const { data } of emitted) if ("turnId" in data) this.#unsent.delete(data.turnId);
     await this.#send(tx, {});

@@ -82,7 +82,7 @@ interface ContractParties {
   comment: string | null;
 }
 
-export interface BusTables {
+export interface MessageTables {
   topics: Topics;
   messages: Messages;
   deliveries: Deliveries;

@@ -88,7 +88,7 @@ export interface Guest {
   member: string;
 }
 
-export interface ReachTables {
+export interface RemoteTables {
   schedules: Schedules;
   telegram: Telegram;
   outbox: Outbox;

@@ -97,7 +97,7 @@ interface Tokens {
   created_at: number;
 }
 
-export interface RosterTables {
+export interface TeamTables {
   teams: Teams;
   profiles: Profiles;
   members: Members;

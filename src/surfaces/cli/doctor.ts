@@ -23,7 +23,7 @@ export function doctorCommand(program: Command, env: Environment, connection: Co
   ).action(async (project_id, options) => {
     const checks = await withProgress(
       "Checking",
-      import("../../runtime/telemetry/machine-checks.ts").then(({ checkUp }) => checkUp(env)),
+      import("../../runtime/telemetry/machine-checks.ts").then(({ runMachineChecks }) => runMachineChecks(env)),
     );
     if (project_id) checks.push(...(await connection.call("team_doctor", { project_id })).checks);
     const problems = checks.filter(({ status }) => status === "problem").length;

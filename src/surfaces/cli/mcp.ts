@@ -53,7 +53,11 @@ const clients = {
 type Client = keyof typeof clients;
 
 /** Adds the external member if it is new, and returns a token for it. */
-async function activeTurn(connection: Connection, project_id: string | undefined, name: string): Promise<string> {
+async function addExternalMember(
+  connection: Connection,
+  project_id: string | undefined,
+  name: string,
+): Promise<string> {
   const { members } = await connection.call("team_get", { project_id });
   const member = members.find((known) => known.status === "active" && nameKey(known.name) === nameKey(name));
   if (member && member.backend !== "external") {
@@ -105,7 +109,7 @@ export function mcpCommands(program: Command, connection: Connection, env: Envir
     .option("--member <name>", "seat the client as this external member, adding it if it is new")
     .action(async (client: Client | undefined, { team, member }, command: Command) => {
       if (team && !member) command.error("error: --team goes with --member.");
-      print(serverFor(env, member && (await activeTurn(connection, team, member))), client);
+      print(serverFor(env, member && (await addExternalMember(connection, team, member))), client);
       if (member)
         advise(
           `Tell the client: "You are ${member}. Read your charter, then call mail_read with wait, and act on your mail."`,

@@ -5,7 +5,7 @@ import { SECOND, sleepUntil } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
 import { proxyFor } from "../../core/outbound.ts";
 import { clip, storable } from "../../core/text.ts";
-import { backoff } from "../../domain/channels/deliveries.ts";
+import { backoff } from "../../domain/channels/notifications.ts";
 import { updateTelegram } from "../../domain/channels/telegram/binding.ts";
 import type { ChatMessage } from "../../domain/channels/telegram/chat.ts";
 import { hostTransaction } from "../../domain/kernel/context.ts";
@@ -95,15 +95,15 @@ export function telegramBot(runtime: Runtime, token: string) {
     report: (error) => report("sending", error),
   };
 
-  let shift: AbortController | undefined;
+  let pollingAbort: AbortController | undefined;
   let polling = Promise.resolve();
   function setLeading(isLeading: boolean): void {
     if (!isLeading || stopping.aborted) {
-      shift?.abort();
-      shift = undefined;
-    } else if (!shift) {
-      shift = new AbortController();
-      const { signal } = shift;
+      pollingAbort?.abort();
+      pollingAbort = undefined;
+    } else if (!pollingAbort) {
+      pollingAbort = new AbortController();
+      const { signal } = pollingAbort;
       polling = polling.then(() => poll(signal));
     }
   }

@@ -2,7 +2,7 @@ import { digest } from "../../../core/id.ts";
 import { storable } from "../../../core/text.ts";
 import { queueNotification } from "../../approvals/outbox.ts";
 import type { HostContext } from "../../kernel/context.ts";
-import { clearOutbox } from "../deliveries.ts";
+import { clearOutbox } from "../notifications.ts";
 import { telegramOf, updateTelegram } from "./binding.ts";
 
 export interface ChatMessage {

@@ -5,7 +5,7 @@ import { Refusal } from "../../../core/errors.ts";
 import { digest } from "../../../core/id.ts";
 import type { HostContext } from "../../kernel/context.ts";
 import { hostOperation, owner } from "../../kernel/operation.ts";
-import { clearOutbox, unsentOn } from "../deliveries.ts";
+import { clearOutbox, unsentOn } from "../notifications.ts";
 import { telegramOf, updateTelegram } from "./binding.ts";
 
 const CODE_LIFETIME = 10 * MINUTE;

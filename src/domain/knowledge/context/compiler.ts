@@ -84,20 +84,20 @@ const memoryNote = ({ id, revision, agent, trust, type, content }: Memory): Note
  */
 async function candidates(
   context: TeamContext,
-  shelf: MemoryNamespace,
+  namespace: MemoryNamespace,
   { agent, query = "" }: Request,
 ): Promise<Memory[]> {
   const budget = context.team.context_memories;
   const count = budget + READ.spare;
   const lanes = lanesOf(agent);
-  const inNamespace = context.tx.selectFrom("memories").where("shelf", "=", shelf.id);
+  const inNamespace = context.tx.selectFrom("memories").where("shelf", "=", namespace.id);
   const newest: Memory[] = [];
   for (const lane of lanes)
     newest.push(
       ...(await inNamespace.selectAll().where("lane", "=", lane).orderBy("position", "desc").limit(count).execute()),
     );
   if (newest.length === 0) return [];
-  const relevant = await readRanked(inNamespace, await matching(context, shelf, lanes, query, READ.depth), count);
+  const relevant = await readRanked(inNamespace, await matching(context, namespace, lanes, query, READ.depth), count);
   const isCore = (memory: Memory) => memory.type === "core_context";
   newest.sort((a, b) => Number(isCore(b)) - Number(isCore(a)) || b.position - a.position);
   const all = distinct([...relevant, ...newest]);
@@ -107,13 +107,13 @@ async function candidates(
 /** The memories that the rules keep out, of those that match the query best and those that are newest. */
 async function ineligibleMemories(
   context: TeamContext,
-  shelf: MemoryNamespace,
+  namespace: MemoryNamespace,
   { agent, query = "" }: Request,
 ): Promise<Omission[]> {
-  const inNamespace = context.tx.selectFrom("memories").where("shelf", "=", shelf.id);
+  const inNamespace = context.tx.selectFrom("memories").where("shelf", "=", namespace.id);
   const relevant = await readRanked(
     inNamespace,
-    await matching(context, shelf, ["agent", "team"], query, READ.relevantOmissions),
+    await matching(context, namespace, ["agent", "team"], query, READ.relevantOmissions),
     READ.relevantOmissions,
   );
   const recent = await inNamespace.selectAll().orderBy("position", "desc").limit(READ.recentOmissions).execute();

@@ -37,11 +37,11 @@ interface NewMemory extends MemoryEdit {
 const fingerprintOf = ({ scope, agent, type, content }: NewMemory | Omit<Memory, "fingerprint">) =>
   digest(JSON.stringify([scope, agent, type, content.normalize("NFC").replace(/\s+/g, " ").trim()])).slice(0, 32);
 
-const withFingerprint = ({ tx }: TeamContext, shelf: number, fingerprint: string) =>
+const withFingerprint = ({ tx }: TeamContext, namespace: number, fingerprint: string) =>
   tx
     .selectFrom("memories")
     .selectAll()
-    .where("shelf", "=", shelf)
+    .where("shelf", "=", namespace)
     .where("fingerprint", "=", fingerprint)
     .executeTakeFirst();
 
@@ -51,18 +51,18 @@ export async function recordMemory(context: TeamContext, author: Author, draft: 
   const { tx, team, now } = context;
   const texts = [...textsOf(draft), draft.sessionId];
   const suspicion = screenRecord(context, author, "The memory", texts);
-  const shelf = await namespaceToWrite(
+  const namespace = await namespaceToWrite(
     context,
     draft.scope === "private" ? await privateNamespace(context, draft.agent) : sharedNamespace(context),
   );
   const fingerprint = fingerprintOf(draft);
-  const earlier = await withFingerprint(context, shelf.id, fingerprint);
+  const earlier = await withFingerprint(context, namespace.id, fingerprint);
   if (earlier) return repeat(context, author, earlier, draft);
   const memory: Memory = {
     id: newId("mem"),
     team_id: team.id,
-    shelf: shelf.id,
-    position: await takePosition(context, shelf),
+    shelf: namespace.id,
+    position: await takePosition(context, namespace),
     scope: draft.scope,
     agent: draft.agent,
     author: author.name,

@@ -50,13 +50,13 @@ export type MemoryFilter = z.output<typeof memoryFilter> & { archived?: boolean 
 
 export async function filtered(
   context: TeamContext,
-  shelf: MemoryNamespace,
+  namespace: MemoryNamespace,
   filter: MemoryFilter,
 ): Promise<MemoryQuery> {
   const { agent_name, type, importance, tags, trust_state, archived } = filter;
   let query = context.tx
     .selectFrom("memories")
-    .where("memories.shelf", "=", shelf.id)
+    .where("memories.shelf", "=", namespace.id)
     .where("hold", "is", null)
     .where("archived_at", archived ? "is not" : "is", null);
   if (agent_name) query = query.where("agent", "=", await spellingOf(context, agent_name));
@@ -73,8 +73,10 @@ export async function listMemories(
   filter: MemoryFilter,
   page: PageRequest,
 ): Promise<Page<Memory>> {
-  const shelf = await findNamespace(context, namespaceName);
-  return shelf ? readPage((await filtered(context, shelf, filter)).selectAll(), "id", page, "desc") : onePage([]);
+  const namespace = await findNamespace(context, namespaceName);
+  return namespace
+    ? readPage((await filtered(context, namespace, filter)).selectAll(), "id", page, "desc")
+    : onePage([]);
 }
 
 export const memoryView = z.object({

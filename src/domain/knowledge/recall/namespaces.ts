@@ -4,7 +4,7 @@ import type { Row } from "../../../store/tables.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { anyMember } from "../../teams/members.ts";
 import { profileNamed } from "../../teams/profiles.ts";
-import { APART } from "./relevance.ts";
+import { UNRELATED_POSITION_GAP } from "./relevance.ts";
 
 export type MemoryNamespace = Row<"shelves">;
 
@@ -32,14 +32,15 @@ const claimNamespace = prepared((db, name: string) =>
 export const namespaceToWrite = ({ tx }: TeamContext, name: string) => exactlyOne(claimNamespace(tx, name));
 
 /** Memories that are written within this time of each other count as neighbours. */
-const ONE_SITTING = 10 * MINUTE;
+const SAME_BATCH_WINDOW = 10 * MINUTE;
 
-export async function takePosition({ tx, now }: TeamContext, shelf: MemoryNamespace): Promise<number> {
-  const position = shelf.last_position + (now - shelf.written_at <= ONE_SITTING ? 1 : APART);
+export async function takePosition({ tx, now }: TeamContext, namespace: MemoryNamespace): Promise<number> {
+  const position =
+    namespace.last_position + (now - namespace.written_at <= SAME_BATCH_WINDOW ? 1 : UNRELATED_POSITION_GAP);
   await tx
     .updateTable("shelves")
     .set({ last_position: position, written_at: now })
-    .where("id", "=", shelf.id)
+    .where("id", "=", namespace.id)
     .execute();
   return position;
 }

@@ -34,8 +34,8 @@ export const recall = stepwiseOperation({
   input: recallInput,
   output: pageOf(memoryView),
   async run(steps, { query, k }) {
-    const shelf = await privateNamespace(steps, steps.actor.name);
-    return onePage((await search(steps, { shelf, scopes: ["private"], query }, k)).map(viewMemory));
+    const namespace = await privateNamespace(steps, steps.actor.name);
+    return onePage((await search(steps, { shelf: namespace, scopes: ["private"], query }, k)).map(viewMemory));
   },
 });
 
@@ -76,11 +76,11 @@ export const memorySearch = stepwiseOperation({
   input: z.object({ query: z.string().optional(), ...memoryFilter.shape, ...pageInput }),
   output: pageOf(memoryView),
   async run(steps, { query, cursor, limit, ...filter }) {
-    const shelf = sharedNamespace(steps);
-    if (!query?.trim()) return mapPage(await listMemories(steps, shelf, filter, { cursor, limit }), viewMemory);
+    const namespace = sharedNamespace(steps);
+    if (!query?.trim()) return mapPage(await listMemories(steps, namespace, filter, { cursor, limit }), viewMemory);
     const start = numericCursor(cursor) ?? 0;
     const end = start + limit;
-    const found = await search(steps, { ...filter, shelf, scopes: ["agent", "team"], query }, end + 1);
+    const found = await search(steps, { ...filter, shelf: namespace, scopes: ["agent", "team"], query }, end + 1);
     return { items: found.slice(start, end).map(viewMemory), nextCursor: found.length > end ? String(end) : null };
   },
 });

@@ -18,18 +18,18 @@ const B = 0.4;
 const BORROWED = [0.6, 0.4];
 
 /** Positions this far apart add nothing to each other's rank. */
-export const APART = BORROWED.length + 1;
+export const UNRELATED_POSITION_GAP = BORROWED.length + 1;
 
 /**
  * Positions, best first, by BM25. Notes that are written together share a subject without repeating its name, so one
  * may borrow the terms that it lacks from its neighbours, at a discount. It must match a term itself to be ranked at all.
  */
-export function rank(terms: Postings[], shelf: { size: number; length: number }): number[] {
+export function rank(terms: Postings[], namespace: { size: number; length: number }): number[] {
   const scores = new Map<number, number>();
   for (const { hits } of terms) for (const hit of hits) scores.set(positionOf(hit), 0);
-  const meanLength = shelf.length / shelf.size || 1;
+  const meanLength = namespace.length / namespace.size || 1;
   for (const { hits, frequency } of terms) {
-    const rarity = Math.log(1 + (Math.max(shelf.size - frequency, 0) + 0.5) / (frequency + 0.5));
+    const rarity = Math.log(1 + (Math.max(namespace.size - frequency, 0) + 0.5) / (frequency + 0.5));
     const worth = new Map<number, number>();
     const offer = (position: number, score: number) => {
       if (scores.has(position) && score > (worth.get(position) ?? 0)) worth.set(position, score);

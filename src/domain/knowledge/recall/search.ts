@@ -31,11 +31,11 @@ export async function readRanked(admitted: MemoryQuery, ranked: number[], count:
 /** Full text, fused with meaning while an embedding model answers. */
 export async function search(context: StepwiseContext, wanted: Search, count: number): Promise<Memory[]> {
   const { services } = context;
-  const shelf = await findNamespace(context, wanted.shelf);
-  if (!shelf) return [];
-  const admitted = (await filtered(context, shelf, wanted)).where("scope", "in", wanted.scopes);
+  const namespace = await findNamespace(context, wanted.shelf);
+  if (!namespace) return [];
+  const admitted = (await filtered(context, namespace, wanted)).where("scope", "in", wanted.scopes);
   const [byWords, vector] = await Promise.all([
-    matching(context, shelf, wanted.scopes, wanted.query),
+    matching(context, namespace, wanted.scopes, wanted.query),
     services.embedQuery?.(wanted.query),
   ]);
   return readRanked(admitted, vector ? fuse([byWords, await nearest(admitted, services, vector)]) : byWords, count);

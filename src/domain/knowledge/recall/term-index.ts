@@ -35,11 +35,11 @@ function entriesOf(memory: Indexed) {
   return { rows, length: terms.length };
 }
 
-const resize = ({ tx }: TeamContext, shelf: number, size: number, length: number) =>
+const resize = ({ tx }: TeamContext, namespace: number, size: number, length: number) =>
   tx
     .updateTable("shelves")
     .set((eb) => ({ size: eb("size", "+", size), length: eb("length", "+", length) }))
-    .where("id", "=", shelf)
+    .where("id", "=", namespace)
     .execute();
 
 export async function addToIndex(context: TeamContext, memory: Indexed): Promise<void> {
@@ -78,7 +78,7 @@ export const sweepIndex = (context: TeamContext, memory: Indexed) => hitsOf(cont
  */
 export async function matching(
   { tx }: TeamContext,
-  shelf: MemoryNamespace,
+  namespace: MemoryNamespace,
   sections: string[],
   query: string,
   depth = 1e9,
@@ -91,7 +91,7 @@ export async function matching(
     select term, (
       select string_agg(cast(hit as text), ',') from (
         select hit from memory_terms t
-        where t.shelf = ${shelf.id} and t.term = terms.term and t.section = sections.section
+        where t.shelf = ${namespace.id} and t.term = terms.term and t.section = sections.section
         order by hit desc limit ${depth}
       ) as newest
     ) as hits
@@ -99,10 +99,10 @@ export async function matching(
   const postings = new Map<string, Postings>();
   for (const row of rows) {
     const hits: number[] = JSON.parse(`[${row.hits ?? ""}]`);
-    const span = shelf.last_position - positionOf(hits.at(-1) ?? 0) + 1;
-    const frequency = hits.length < depth ? hits.length : (depth * shelf.last_position) / span;
+    const span = namespace.last_position - positionOf(hits.at(-1) ?? 0) + 1;
+    const frequency = hits.length < depth ? hits.length : (depth * namespace.last_position) / span;
     const earlier = postings.get(row.term) ?? { hits: [], frequency: 0 };
     postings.set(row.term, { hits: earlier.hits.concat(hits), frequency: earlier.frequency + frequency });
   }
-  return rank([...postings.values()], shelf);
+  return rank([...postings.values()], namespace);
 }

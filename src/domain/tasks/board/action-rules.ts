@@ -3,7 +3,7 @@ import type { Task } from "../tasks.ts";
 
 // Who may do what to a task, and what it then becomes, free of the database.
 
-type Standing = Pick<Task, "status" | "owner" | "creator" | "waiting" | "graph_id">;
+type TaskState = Pick<Task, "status" | "owner" | "creator" | "waiting" | "graph_id">;
 
 export interface TaskActor {
   name: string;
@@ -25,7 +25,7 @@ const from: Record<TaskAction, readonly TaskStatus[]> = {
 /** Why the action is refused, as a reason for programs and a sentence that follows the task's id. */
 export function whyActionRefused(
   action: TaskAction,
-  task: Standing,
+  task: TaskState,
   { name, isLead }: TaskActor,
 ): [reason: string, words: string] | undefined {
   const { status, owner, creator } = task;

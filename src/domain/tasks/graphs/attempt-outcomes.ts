@@ -11,7 +11,7 @@ import { anyMember } from "../../teams/members.ts";
 import type { Task } from "../tasks.ts";
 import { clearReminders, taskSubject } from "../tasks.ts";
 import type { Attempt } from "./attempts.ts";
-import { lastWorkOn, openFollowUp, untoldBrief, updateAttempt } from "./attempts.ts";
+import { lastWorkOn, openFollowUp, undeliveredBrief, updateAttempt } from "./attempts.ts";
 import { outcomesFor, reviewBrief, setbackBrief } from "./briefs.ts";
 import type { Finding, Node } from "./graphs.ts";
 import { isFinalCheck, moveNode, nodeById } from "./graphs.ts";
@@ -80,7 +80,7 @@ export async function sendBack(
   await updateAttempt(context, attempt, { stage: "failed" });
   await recordFinding(context, attempt, node, finding);
   await openFollowUp(context, attempt, {
-    brief: untoldBrief(attempt) + setbackBrief(node, finding),
+    brief: undeliveredBrief(attempt) + setbackBrief(node, finding),
     setbacks: pack(setbacks),
     preparation: catchUp ? "catch-up" : null,
   });

@@ -129,7 +129,7 @@ export const openFollowUp = (
   });
 
 /** What a follow-up must say first, because its member was never told it. */
-export const untoldBrief = ({ notice_id, brief }: Attempt) => (notice_id || !brief ? "" : `${brief}\n\n`);
+export const undeliveredBrief = ({ notice_id, brief }: Attempt) => (notice_id || !brief ? "" : `${brief}\n\n`);
 
 /** A brief that has not been handled must not be offered once its attempt is no longer being worked on. */
 export async function withdrawBriefs({ tx, team }: TeamContext, member: string, conversation: string): Promise<void> {

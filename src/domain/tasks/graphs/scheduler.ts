@@ -107,7 +107,7 @@ async function serveQueue(
   return false;
 }
 
-/** An attempt's brief must open a turn of its own, so it is sent only to a member who has no other business in hand. */
+/** An attempt's brief must open a turn of its own, so it is sent only to a member who has no turn, mail or other attempt. */
 async function handOutBriefs(
   context: TeamContext,
   running: Map<string, Graph>,

@@ -16,7 +16,7 @@ import { resolveNode } from "../graphs/interventions.ts";
 import { discardHeld, releaseHeld } from "./held-messages.ts";
 
 /** What the operator has said. The item is already closed. */
-export interface Response {
+export interface OperatorResponse {
   context: TeamContext;
   approval: Approval;
   /** A comment on a verdict, or the answer. */
@@ -25,9 +25,9 @@ export interface Response {
 }
 
 interface Choice {
-  /** What its button says. A verdict with no label is taken, as the API always has, but is not offered. */
+  /** What its button says. The API accepts a verdict that has no label, but clients show no button for it. */
   label: string | undefined;
-  run(response: Response): Promise<unknown>;
+  run(response: OperatorResponse): Promise<unknown>;
 }
 
 /** What the operator can do about one item. */
@@ -40,11 +40,11 @@ export interface Handler extends Record<Verdict, Choice> {
 
 const choice = (label: string | undefined, run: Choice["run"] = async () => {}): Choice => ({ label, run });
 
-const unblock = ({ context, approval }: Response) =>
+const unblock = ({ context, approval }: OperatorResponse) =>
   clearBlocks(context, (block) => blockSubject(block) === approval.subject);
 
 /** The operator's words go to whoever is stuck, as a decision, and what was blocked goes on. */
-async function postDecision(response: Response, text = "", replyTo?: string): Promise<void> {
+async function postDecision(response: OperatorResponse, text = "", replyTo?: string): Promise<void> {
   const { context, approval } = response;
   await unblock(response);
   const address = { to: approval.member, wakes: null, topic: approval.topic ?? DEFAULT_TOPIC, replyTo };
@@ -112,7 +112,7 @@ const handlers: Handlers = {
   },
 
   question({ messageId }) {
-    const say = (verdict: string) => (it: Response) =>
+    const say = (verdict: string) => (it: OperatorResponse) =>
       postDecision(it, [verdict, it.text].filter(Boolean).join(" "), messageId);
     return {
       ...stuck(messageId),
@@ -132,7 +132,7 @@ const handlers: Handlers = {
   }),
 
   node({ taskId }, { kind }) {
-    const retry = async ({ context, text: comment }: Response) =>
+    const retry = async ({ context, text: comment }: OperatorResponse) =>
       resolveNode(context, await nodeById(context, taskId), "retry", { comment });
     return {
       approve: choice("Retry", retry),

@@ -10,7 +10,7 @@ import type { TeamContext } from "../../kernel/context.ts";
 import { enterDecision } from "../../knowledge/decisions/ledger.ts";
 import { recordMemory } from "../../knowledge/memory/changes.ts";
 import { findSkill, saveSkill } from "../../skills/skills.ts";
-import type { squadImportView } from "../../squad/import-report.ts";
+import type { squadImportView } from "../../squad/import-view.ts";
 import { IMPORTER, importInbox } from "../../squad/inbox-import.ts";
 import type { Squad } from "../../squad/squad-folder.ts";
 import { findIn, readCatalog } from "../../teams/catalog.ts";

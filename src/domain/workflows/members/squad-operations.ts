@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { skippedView } from "../../../core/folder.ts";
 import { owner, stepwiseOperation } from "../../kernel/operation.ts";
-import { squadImportView } from "../../squad/import-report.ts";
+import { squadImportView } from "../../squad/import-view.ts";
 import { exportsOf } from "../../squad/mirror-export.ts";
 import { readSquad } from "../../squad/squad-folder.ts";
 import { allMemberNames } from "../../teams/members.ts";

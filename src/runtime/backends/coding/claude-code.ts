@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { SECOND } from "../../../core/clock.ts";
-import { DEAR_CLAUDE_MODEL } from "../../../core/models/suggested.ts";
+import { COSTLY_CLAUDE_MODEL } from "../../../core/models/suggested.ts";
 import type { Argv } from "../../../workspace/processes/tether.ts";
 import { hostPathsIn } from "../../../workspace/sandbox/protected-paths.ts";
 import { failure } from "../../turns/early-end.ts";
@@ -135,7 +135,7 @@ async function follow(run: CliRun, lines: AsyncIterable<Line>): Promise<{ result
         const [cacheRead, cacheWrite] = [count("cache_read_input_tokens"), count("cache_creation_input_tokens")];
         const input = count("input_tokens") + cacheRead + cacheWrite;
         const tokens = { input, output: count("output_tokens"), cacheRead, cacheWrite };
-        recorder.recordUsage(`anthropic/${started.model}`, tokens, DEAR_CLAUDE_MODEL);
+        recorder.recordUsage(`anthropic/${started.model}`, tokens, COSTLY_CLAUDE_MODEL);
         turn.isReplyCut = event.delta?.stop_reason === "max_tokens";
       }
     } else if (

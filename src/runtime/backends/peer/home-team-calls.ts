@@ -9,7 +9,7 @@ import { readOnlyContext } from "../../../domain/kernel/context.ts";
 import { peerNamed } from "../../../domain/peers/peers.ts";
 import type { Guest } from "../../../store/tables/remote.ts";
 import type { Turn } from "../../turns/turn.ts";
-import { connectPeer, dataIn, sending, Unreachable } from "./link.ts";
+import { connectPeer, dataIn, sendMessageRequest, Unreachable } from "./link.ts";
 
 const RETRY_MS = { first: 200, longest: 10 * SECOND };
 
@@ -35,7 +35,7 @@ export async function callHome(
     const peer = await peerNamed(readOnlyContext(turn.runtime), name);
     try {
       const reply = await (await connectPeer(peer, turn.runtime.settings.env, signal)).sendMessage(
-        sending({ messageId, parts: [{ data: { team, member, tool, input } }] }, false),
+        sendMessageRequest({ messageId, parts: [{ data: { team, member, tool, input } }] }, false),
         { signal },
       );
       const answer = homeAnswer.parse(dataIn("parts" in reply ? reply.parts : []));

@@ -86,7 +86,7 @@ export function connectPeer(
     : factory.createFromUrl(home.href.replace(/\/?$/, "/"));
 }
 
-export const sending = (
+export const sendMessageRequest = (
   message: { messageId: string; contextId?: string | null; parts: object[]; metadata?: object },
   returnImmediately: boolean,
 ) =>

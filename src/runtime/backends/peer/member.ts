@@ -22,10 +22,10 @@ import { activeMembers } from "../../../domain/teams/members.ts";
 import { teammatesOf } from "../../../domain/turns/turn-start.ts";
 import type { Row } from "../../../store/tables.ts";
 import { EarlyEnd, failure } from "../../turns/early-end.ts";
-import { closingLine, letter, mailPrompt } from "../../turns/prompts/mail-prompt.ts";
+import { closingLine, mailForPrompt, mailPrompt } from "../../turns/prompts/mail-prompt.ts";
 import { openingPrompt } from "../../turns/prompts/member-prompts.ts";
 import type { Backend, Turn } from "../../turns/turn.ts";
-import { connectPeer, sending, textIn, Unreachable } from "./link.ts";
+import { connectPeer, sendMessageRequest, textIn, Unreachable } from "./link.ts";
 
 const REQUEST_MS = 30 * SECOND;
 const POLL_MS = { first: 50, longest: 3 * SECOND };
@@ -67,7 +67,7 @@ async function threadFor(turn: Turn): Promise<Thread> {
 async function partsFor(turn: Turn, { kind }: Peer): Promise<object[]> {
   const { team, member, charter, briefing, mail, prompt, closing } = turn.input;
   const teammates = teammatesOf(await turn.change(activeMembers), member.name);
-  const letters = prompt ? [{ id: prompt.id, from: OPERATOR, text: prompt.text }] : mail.map(letter);
+  const letters = prompt ? [{ id: prompt.id, from: OPERATOR, text: prompt.text }] : mail.map(mailForPrompt);
   const data: PeerDelivery = {
     team: team.name,
     member: member.name,
@@ -98,7 +98,7 @@ async function exchange(turn: Turn, peer: Peer, client: Client, thread: Thread):
   const soon = (limit = REQUEST_MS) => ({ signal: AbortSignal.any([turn.signal, AbortSignal.timeout(limit)]) });
   const send = async () =>
     client.sendMessage(
-      sending(
+      sendMessageRequest(
         {
           messageId: thread.message_id,
           contextId: thread.context_id,

@@ -6,7 +6,7 @@ import type { ClosingRoute } from "../../../domain/messaging/wake-rules.ts";
 import type { Handover } from "../../../domain/turns/mail-handover.ts";
 import type { Row } from "../../../store/tables.ts";
 
-export const letter = ({ id, sender, recipient, kind, topic, reply_to, text }: Mail) => ({
+export const mailForPrompt = ({ id, sender, recipient, kind, topic, reply_to, text }: Mail) => ({
   id,
   from: sender,
   to: recipient ?? "everyone",
@@ -41,7 +41,7 @@ function framedToFit(letters: { id: string; text: string }[], room: number): str
 }
 
 export const mailPrompt = ({ mail, closing }: Handover, room = Infinity) =>
-  `New mail:\n${framedToFit(mail.map(letter), room)}\n${closingLine(closing)}`;
+  `New mail:\n${framedToFit(mail.map(mailForPrompt), room)}\n${closingLine(closing)}`;
 
 export function directPrompt({ id, text }: Row<"prompts">, room = Infinity): string {
   const spoken = { id, from: OPERATOR, text };
