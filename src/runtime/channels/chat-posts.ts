@@ -1,10 +1,13 @@
+import { OPERATOR } from "../../core/actor.ts";
+import { codeOf } from "../../core/errors.ts";
+
 import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import type { InputOf, OperationName, OutputOf } from "../../domain/all-operations.ts";
 import type { Approval } from "../../domain/approvals/inbox.ts";
 import { queueNotification } from "../../domain/approvals/outbox.ts";
 import { type ChatMessage, noteHandled } from "../../domain/channels/telegram/chat.ts";
 import { invoke } from "../../domain/invoke.ts";
-import { hostTransaction } from "../../domain/kernel/context.ts";
+import { hostTransaction, readOnlyContext } from "../../domain/kernel/context.ts";
 import type { Runtime } from "../turns/turn.ts";
 
 // The bound chat acts as the owner, through the same operations as any other caller.
@@ -29,25 +32,33 @@ interface Post {
 /** The host, not a model, says what was posted where. Its key keeps a message that comes again from being posted twice. */
 export async function postFromChat(runtime: Runtime, message: ChatMessage, post: Post, number = 0): Promise<void> {
   const { name, id: project_id } = await asOwner(runtime, "team_get", { project_id: post.team });
+  const key = `telegram/${message.chatId}/${message.messageId}/${number}`;
+  // If the host died after posting, its model may word the post differently this time. The first one stands.
+  const earlier = await readOnlyContext(runtime)
+    .tx.selectFrom("messages")
+    .select("text")
+    .where("team_id", "=", project_id)
+    .where("sender", "=", OPERATOR)
+    .where("idempotency_key", "=", key)
+    .executeTakeFirst();
   const { topic, to, text } = await asOwner(runtime, "team_post", {
     project_id,
-    text: post.text,
+    text: earlier?.text ?? post.text,
     topic: post.topic ?? undefined,
     to: post.to ?? undefined,
-    idempotency_key: `telegram/${message.chatId}/${message.messageId}/${number}`,
+    idempotency_key: key,
   });
   await acknowledge(runtime, message, `Posted to ${name} #${topic}${to ? `, for ${to}` : ""}:\n\n${text}`);
 }
 
 /** A reply answers the escalation if that is still open, and is an ordinary post to its topic if not. */
 export async function replyFromChat(runtime: Runtime, message: ChatMessage, escalation: Approval): Promise<void> {
-  const { id, team_id, topic, status, comment } = escalation;
+  const { id, team_id: team, topic } = escalation;
   const { text } = message;
-  // A host that died between answering and noting it is given the message again.
-  const wasAnsweredByIt = status === "answered" && comment === text;
-  if (status !== "pending" && !wasAnsweredByIt) return postFromChat(runtime, message, { team: team_id, text, topic });
-  const { team } = await (wasAnsweredByIt
-    ? asOwner(runtime, "approval_get", { id })
-    : asOwner(runtime, "question_answer", { id, text }));
-  await acknowledge(runtime, message, `Posted to ${team} #${topic ?? DEFAULT_TOPIC}, as your answer.`);
+  const item = await asOwner(runtime, "question_answer", { id, text }).catch((error) =>
+    codeOf(error) === "conflict" ? asOwner(runtime, "approval_get", { id }) : Promise.reject(error),
+  );
+  // It may have been answered by this very message, if the host died before noting that.
+  if (item.status !== "answered" || item.comment !== text) return postFromChat(runtime, message, { team, text, topic });
+  await acknowledge(runtime, message, `Posted to ${item.team} #${topic ?? DEFAULT_TOPIC}, as your answer.`);
 }

@@ -4,6 +4,7 @@ import { MINUTE } from "../../core/clock.ts";
 import { asRefusal, messageOf, Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { frame } from "../../core/frame.ts";
+import { Semaphore } from "../../core/semaphore.ts";
 import { clip } from "../../core/text.ts";
 import type { ChatMessage } from "../../domain/channels/telegram/chat.ts";
 import { explainModelError } from "../backends/native/model-errors.ts";
@@ -60,6 +61,7 @@ export async function relay(
   const { settings, clock, log } = runtime;
   if (!settings.model) return NO_MODEL;
   let [tries, posts, isDone] = [0, 0, false];
+  const oneAtATime = new Semaphore(1);
   const post_to_team = tool({
     description: "Post to a team's thread as the operator.",
     inputSchema: z.object({
@@ -70,10 +72,11 @@ export async function relay(
     }),
     async execute(post) {
       try {
-        const number = tries++;
-        if (number >= MOST_POSTS) throw new Refusal("busy", "That is enough posts for one message.");
-        await postFromChat(runtime, message, post, number);
-        posts++;
+        if (tries++ >= MOST_POSTS) throw new Refusal("busy", "That is enough posts for one message.");
+        await oneAtATime.run(async () => {
+          await postFromChat(runtime, message, post, posts);
+          posts++;
+        });
         return POSTED;
       } catch (error) {
         return asRefusal(error, log).message;

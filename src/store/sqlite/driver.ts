@@ -101,7 +101,15 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   async destroy(): Promise<void> {
-    await this.#turn.run(async () => this.#database?.close());
+    await this.#turn.run(async () => {
+      // The addon stays open until its statements are collected, and would leave the latest changes in the log beside the file.
+      try {
+        this.#database?.exec("pragma wal_checkpoint(passive)");
+      } catch {
+        // On a full or damaged disk they stay in the log, where the next opening finds them.
+      }
+      this.#database?.close();
+    });
   }
 
   #run<Row>(sql: string, parameters: readonly unknown[] = []): QueryResult<Row> {
