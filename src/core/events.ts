@@ -9,6 +9,7 @@ export interface EventPayloads {
   "team.updated": { member?: string | null };
   "team.archived": Nothing;
   "team.restored": Nothing;
+  "team.deleted": { team: string };
   "team.stopped": { member: string | null; cause: words.BlockCause; reason: string };
   "team.resumed": { member: string | null; cause: words.BlockCause };
   "member.added": { member: string };

@@ -42,10 +42,11 @@ export const list = z
   )
   .pipe(z.array(line).max(100));
 
+/** A # before a tag is no part of it, so "#db #api" is two. */
 export const tags = list.transform((items) => [
   ...new Set(
     items
-      .flatMap((item) => nameKey(item).split(","))
+      .flatMap((item) => nameKey(item).split(/,#*|(?<!\S)#+/))
       .map((tag) => tag.trim())
       .filter(Boolean),
   ),

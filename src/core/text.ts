@@ -4,6 +4,9 @@ export const nameKey = (name: string) => name.trim().normalize("NFKC").toLowerCa
 
 export const quote = (text: string) => JSON.stringify(text);
 
+/** A name as it must be typed in a shell. */
+export const typed = (name: string) => (name.includes(" ") ? `"${name}"` : name);
+
 export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }

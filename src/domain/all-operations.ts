@@ -15,6 +15,7 @@ import * as peers from "./peers/operations.ts";
 import * as schedules from "./schedules/operations.ts";
 import * as skills from "./skills/operations.ts";
 import * as spend from "./spend/operations.ts";
+import * as prices from "./spend/price-operations.ts";
 import * as mirror from "./squad/operations.ts";
 import * as tasks from "./tasks/board/operations.ts";
 import * as outputs from "./tasks/commands/output-operations.ts";
@@ -57,6 +58,7 @@ const all = {
   ...journal,
   ...approvals,
   ...spend,
+  ...prices,
   ...access,
   ...context,
   ...mirror,

@@ -12,6 +12,7 @@ import { reach } from "./migrations/008-reach.ts";
 import { hosts } from "./migrations/009-hosts.ts";
 import { workspaces } from "./migrations/010-workspaces.ts";
 import { outbox } from "./migrations/011-outbox.ts";
+import { inbox } from "./migrations/012-inbox.ts";
 import { spellings } from "./migrations/spellings.ts";
 import type { Database } from "./tables.ts";
 
@@ -28,6 +29,7 @@ const migrations = ({ name }: Engine) => [
   hosts,
   workspaces,
   outbox,
+  inbox,
 ];
 
 export const latestVersion = (engine: Engine) => migrations(engine).length;

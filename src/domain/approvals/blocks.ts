@@ -1,5 +1,5 @@
 import { newId } from "../../core/id.ts";
-import { storable } from "../../core/text.ts";
+import { storable, typed } from "../../core/text.ts";
 import type { ApprovalKind, BlockCause } from "../../core/vocabulary.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
@@ -46,17 +46,39 @@ export async function addBlock(
   const reason = storable(given.reason);
   await context.tx.insertInto("stops").values({ id, team_id: context.team.id, member, cause, reason, until }).execute();
   context.emit(member ? "member.stopped" : "team.stopped", { member, cause, reason });
+  await offerBlock(context, { id, member, cause, reason }, topic);
+}
+
+/** Puts a block in the inbox, unless it is there or is of a kind that never goes there. */
+export async function offerBlock(
+  context: TeamContext,
+  { id, member, cause, reason }: Pick<Block, "id" | "member" | "cause" | "reason">,
+  topic?: string,
+) {
   const kind = inboxKind[cause];
-  if (!kind) return;
-  const summary = `${member ?? `Team ${context.team.name}`} is parked. ${reason}`;
-  await addToInbox(context, {
-    kind,
-    subject: blockSubject({ id }),
-    member,
-    topic,
-    summary,
-    detail: { about: "stop", cause },
-  });
+  const advice = cause === "budget" ? " Approve to allow as much again today." : "";
+  const summary = `${member ?? `Team ${context.team.name}`} is parked. ${reason}${advice}`;
+  return (
+    kind &&
+    addToInbox(context, {
+      kind,
+      subject: blockSubject({ id }),
+      member,
+      topic,
+      summary,
+      detail: { about: "stop", cause },
+    })
+  );
+}
+
+/** Why it is stopped, and how to start it again whether or not its item is still in the inbox. */
+export function blockInWords({ team }: TeamContext, { member, cause, reason }: Block): string {
+  if (cause === "retry") return reason;
+  const why = member === null && cause !== "paused" ? `The team is parked. ${reason}` : reason;
+  const resume = `resume ${member ?? "the team"}: troupe team resume ${typed(team.name)}${member ? ` ${typed(member)}` : ""}`;
+  return cause === "budget"
+    ? `${why} It goes on at midnight UTC. To allow more now, ${resume}`
+    : `${why} To go on, ${resume}`;
 }
 
 export async function clearBlocks(context: TeamContext, which: (block: Block) => boolean): Promise<void> {

@@ -46,7 +46,7 @@ export async function queueEscalation(
   const footing = "Reply to this message to post to that topic.";
   for (const channel of channelNames) {
     const room = channels[channel].length - heading.length - footing.length - 4;
-    const body = "text" in about && !summary.endsWith(about.text) ? [clip(about.text, room)] : [];
+    const body = "text" in about && about.text && !summary.endsWith(about.text) ? [clip(about.text, room)] : [];
     await queueNotification(context, channel, [heading, ...body, footing].join("\n\n"), id);
   }
 }

@@ -1,14 +1,15 @@
 import { Refusal } from "../../core/errors.ts";
-import { nameKey, quote } from "../../core/text.ts";
+import { quote } from "../../core/text.ts";
 import type { ContractStatus, Verdict } from "../../core/vocabulary.ts";
 import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import { withdrawApproval } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { noteFinished } from "../knowledge/decisions/reviews.ts";
+import { wake } from "../messaging/breaker.ts";
 import { recordProgress } from "../messaging/exchange-limits.ts";
 import { detectInjection } from "../messaging/injection-screen.ts";
 import { postAsMember } from "../messaging/member-post.ts";
-import { notify } from "../messaging/message-log.ts";
+import { setTopicStatus, topicNamed } from "../messaging/topics.ts";
 import { fileContract } from "./agreed-decision.ts";
 import { type Contract, currentContracts, partiesOf, updateParty, verdictSubject } from "./contracts.ts";
 
@@ -23,6 +24,22 @@ async function conclude(context: TeamContext, contract: Contract, status: Contra
   await context.tx.updateTable("contracts").set({ status }).where("id", "=", contract.id).execute();
   await withdrawReminders(context, contract);
   context.emit("contract.updated", { id: contract.id, version: contract.version, status });
+}
+
+/** The general topic goes on whatever is agreed in it, and an escalated one waits for the operator. */
+async function noteAgreement(context: TeamContext, contract: Contract): Promise<void> {
+  const isFirst = await context.tx
+    .updateTable("contracts")
+    .set({ was_agreed: 1 })
+    .where("id", "=", contract.id)
+    .where("was_agreed", "=", 0)
+    .returning("id")
+    .executeTakeFirst();
+  if (isFirst) await recordProgress(context, contract.topic);
+  const topic = await topicNamed(context, contract.topic);
+  if (topic.key === DEFAULT_TOPIC || topic.status === "escalated") return;
+  await setTopicStatus(context, topic, "agreed");
+  await noteFinished(context, topic.name);
 }
 
 async function lastShown({ tx }: TeamContext, contract: Contract, member: string): Promise<number> {
@@ -81,11 +98,10 @@ export async function recordVerdict(
 
   if (agreed) {
     await conclude(context, contract, "agreed");
-    await recordProgress(context, topic, { agreed: nameKey(topic) !== DEFAULT_TOPIC });
+    await noteAgreement(context, contract);
     const text = `Agreed: ${label(contract)}, ${quote(contract.title)}. It is now the source of truth.`;
-    await notify(context, { kind: "decision", topic, wakes: [proposer], replyTo: contract.message_id, text });
+    await wake(context, proposer, "member", { to: null, kind: "decision", topic, replyTo: contract.message_id, text });
     await fileContract(context, contract);
-    if (nameKey(topic) !== DEFAULT_TOPIC) await noteFinished(context, topic);
   } else if (open && verdict === "reject") {
     await conclude(context, contract, "rejected");
   } else {
@@ -100,7 +116,7 @@ export async function rejectForRemoval(context: TeamContext, member: string): Pr
     if (!parties.some((party) => party.member === member && party.verdict === null)) continue;
     await conclude(context, contract, "rejected");
     const text = `${member} was removed before deciding ${label(contract)}, so it cannot be agreed. Revise it with other parties if it is still needed.`;
-    await notify(context, { topic: contract.topic, wakes: [contract.sender], text });
+    await wake(context, contract.sender, "operator", { to: null, topic: contract.topic, text });
   }
 }
 

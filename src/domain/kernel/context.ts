@@ -1,9 +1,10 @@
 import type { Clock } from "../../core/clock.ts";
+import { Refusal } from "../../core/errors.ts";
 import type { EventPayloads, EventType } from "../../core/events.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { BackendName } from "../../core/vocabulary.ts";
 import type { DomainEvent } from "../../store/events.ts";
-import { exactlyOne, prepared } from "../../store/prepared.ts";
+import { prepared } from "../../store/prepared.ts";
 import type { Store } from "../../store/store.ts";
 import type { Database, Row } from "../../store/tables.ts";
 
@@ -59,6 +60,12 @@ const teamWith = (db: Database, id: string) => db.selectFrom("teams").selectAll(
 export const teamRow = prepared(teamWith);
 const lockedTeam = prepared((db, id: string) => teamWith(db, id).forNoKeyUpdate());
 
+export class TeamDeleted extends Refusal {
+  constructor() {
+    super("not-found", "The team has been deleted.");
+  }
+}
+
 /** Changes to one team run one at a time, under a lock on its row, so no rule has to think about races. */
 export function teamTransaction<T>(
   services: Services,
@@ -67,7 +74,9 @@ export function teamTransaction<T>(
 ): Promise<T> {
   return hostTransaction(services, async (context) => {
     const lock = services.store.engine === "postgres" ? lockedTeam : teamRow;
-    return work(withTeam(context, await exactlyOne(lock(context.tx, teamId))));
+    const [team] = await lock(context.tx, teamId);
+    if (!team) throw new TeamDeleted();
+    return work(withTeam(context, team));
   });
 }
 

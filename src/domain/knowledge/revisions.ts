@@ -1,16 +1,7 @@
-import { Refusal } from "../../core/errors.ts";
 import { pack, unpack } from "../../store/columns.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import type { Page, PageRequest } from "../kernel/page.ts";
 import { numericCursor, onePage, readPage } from "../kernel/page.ts";
-
-export function checkRevision(record: { id: string; revision: number }, expected: number | undefined): void {
-  const { id, revision } = record;
-  if (expected === undefined || expected === revision) return;
-  throw new Refusal("conflict", `${id} is at revision ${revision}, not ${expected}. Read it again first.`, {
-    revision,
-  });
-}
 
 export const keepRevision = ({ tx }: TeamContext, record: { id: string; revision: number }) =>
   tx

@@ -4,6 +4,7 @@ import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import { addToInbox, withdrawApproval } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
+import { wake } from "./breaker.ts";
 import { postAsMember } from "./member-post.ts";
 import { type Message, messageById, notify } from "./message-log.ts";
 
@@ -52,14 +53,10 @@ export async function cancelAsks(context: TeamContext, which: (ask: Ask) => bool
   for (const ask of (await live.orderBy("id").execute()).filter(which)) {
     await updateAsk(context, ask.id, { status: "cancelled", cancel_reason: reason, waiting: 0 });
     await withdrawApproval(context, askSubject(ask.id));
-    await notify(context, {
-      kind: "escalation",
-      topic: ask.topic,
-      replyTo: ask.id,
-      text: `The question from ${ask.asker} to ${ask.target} was cancelled: ${reason}.`,
-      // An asker that has moved on is counting on the answer to wake it.
-      wakes: ask.waiting ? [] : [ask.asker],
-    });
+    const text = `The question from ${ask.asker} to ${ask.target} was cancelled: ${reason}.`;
+    const notice = { to: null, kind: "escalation", topic: ask.topic, replyTo: ask.id, text } as const;
+    // An asker that has moved on is counting on the answer to wake it. Only the operator cancels such an ask.
+    await (ask.waiting ? notify(context, notice) : wake(context, ask.asker, "operator", notice));
   }
 }
 

@@ -1,11 +1,12 @@
 import { OPERATOR } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
+import { digest } from "../../core/id.ts";
 import { checkSize } from "../../core/limits.ts";
-import { clip, quote } from "../../core/text.ts";
-import { blocksOf } from "../approvals/blocks.ts";
+import { clip, nameKey, quote, storable } from "../../core/text.ts";
 import { addToInbox } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
-import { countExchange, escalateTopic, tripBreaker } from "./exchange-limits.ts";
+import { isTripped, tripBreaker } from "./breaker.ts";
+import { countExchange, escalateTopic } from "./exchange-limits.ts";
 import { detectInjection } from "./injection-screen.ts";
 import { appendMessage, deliveriesFor, type Message, type MessageDraft, notify } from "./message-log.ts";
 import { topicNamed } from "./topics.ts";
@@ -30,17 +31,17 @@ export async function postAsMember(
 ): Promise<Sent> {
   const { team } = context;
   checkSize(context.settings.limits, "message", "The message", draft.text);
-  const [topic, deliveries, blocks] = await Promise.all([
+  const [topic, deliveries, tripped] = await Promise.all([
     topicNamed(context, draft.topic),
     deliveriesFor(context, draft),
-    blocksOf(context),
+    isTripped(context),
   ]);
   const ruling = applyExchangeLimits(
     {
       escalated: topic.status === "escalated",
       topicExchanges: topic.exchanges,
       topicBudget: team.topic_budget,
-      tripped: blocks.some((block) => block.cause === "breaker"),
+      tripped,
       teamExchanges: team.exchanges,
       breaker: team.breaker,
     },
@@ -86,13 +87,28 @@ async function hold(
   return message;
 }
 
-/** A member that escalates, or puts a question to the operator, gets a place in the approvals inbox. */
+/** The same words from the same member, if they are still held on this topic. A repeat makes no second item. */
+export async function heldRepeat(context: TeamContext, { from, to, topic, text }: MessageDraft) {
+  if (!detectInjection(text)) return undefined;
+  return context.tx
+    .selectFrom("messages")
+    .selectAll()
+    .where("team_id", "=", context.team.id)
+    .where("sender", "=", from)
+    .where("recipient", to === null ? "is" : "=", to)
+    .where("topic", "=", topic)
+    .where("hold", "=", "held")
+    .where("text", "=", storable(text))
+    .executeTakeFirst();
+}
+
+/** A member that escalates, or puts a question to the operator, gets a place in the inbox. Repeats share it. */
 export async function parkIfForOperator(context: TeamContext, message: Message): Promise<void> {
   const { id, kind, sender, recipient, topic, text, hold } = message;
   if (hold !== null || !(kind === "escalation" || (kind === "question" && recipient === OPERATOR))) return;
   await addToInbox(context, {
     kind: "escalation",
-    subject: `question:${id}`,
+    subject: `question:${digest(JSON.stringify([sender, topic, nameKey(text).replace(/\s+/g, " ")]))}`,
     member: sender,
     topic,
     summary: `${sender} asks you, on ${quote(topic)}: ${clip(text, 300)}`,

@@ -90,17 +90,18 @@ export async function appendMessage(
   return message;
 }
 
-/** A notice from the host. It is quiet except to whoever must act. */
-export async function notify(
-  context: TeamContext,
-  notice: Pick<MessageDraft, "text"> & Partial<MessageDraft>,
-): Promise<Message> {
+export type Notice = Pick<MessageDraft, "text"> & Partial<Omit<MessageDraft, "wakes">>;
+
+/** A quiet notice from the host. One that somebody must act on goes through `wake`, which counts it. */
+export const notify = (context: TeamContext, notice: Notice) => appendNotice(context, notice, []);
+
+export async function appendNotice(context: TeamContext, notice: Notice, wakes: string[]): Promise<Message> {
   const draft: MessageDraft = {
     from: HOST,
     to: null,
     kind: "note",
-    wakes: [],
     ...notice,
+    wakes,
     topic: notice.topic ?? DEFAULT_TOPIC,
   };
   return appendMessage(context, draft, await deliveriesFor(context, draft));

@@ -9,7 +9,7 @@ import { everyone, members, owner, teamOperation } from "../kernel/operation.ts"
 import { numericCursor, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { activeMember, anyMember } from "../teams/members.ts";
 import { answerAsk, openAsks } from "./asks.ts";
-import { parkIfForOperator, postAsMember } from "./member-post.ts";
+import { heldRepeat, parkIfForOperator, postAsMember } from "./member-post.ts";
 import { findByIdempotencyKey } from "./message-log.ts";
 import { messageView, viewMessage, viewMessages } from "./message-view.ts";
 import { postAsOperator } from "./operator-post.ts";
@@ -70,15 +70,8 @@ export const messageTeammate = teamOperation({
       return viewMessage(context, await answerAsk(context, asks[0], text, { idempotencyKey }));
 
     const topic = await topicFor(context, context.actor, input.topic);
-    const { message } = await postAsMember(context, {
-      from,
-      to,
-      wakes: quiet ? [] : null,
-      kind,
-      topic,
-      text,
-      idempotencyKey,
-    });
+    const draft = { from, to, wakes: quiet ? [] : null, kind, topic, text, idempotencyKey };
+    const message = (await heldRepeat(context, draft)) ?? (await postAsMember(context, draft)).message;
     await parkIfForOperator(context, message);
     return viewMessage(context, message);
   },

@@ -1,4 +1,4 @@
-import type { MemberActor } from "../../core/actor.ts";
+import type { Actor } from "../../core/actor.ts";
 import { nameKey } from "../../core/text.ts";
 import type { TopicStatus } from "../../core/vocabulary.ts";
 import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
@@ -12,19 +12,17 @@ const topicByKey = prepared((db, teamId: string, key: string) =>
   db.selectFrom("topics").selectAll().where("team_id", "=", teamId).where("key", "=", key),
 );
 
-/** A topic exists once something is posted to it, and keeps the spelling that it was first given. */
-export async function topicNamed({ tx, team }: TeamContext, name: string): Promise<Topic> {
+/**
+ * A topic exists once something is posted to it, and keeps the spelling that it was first given. Topics are shown after a #,
+ * which is no part of a new one's name.
+ */
+export async function topicNamed(context: TeamContext, name: string): Promise<Topic> {
+  const { tx, team } = context;
   const key = nameKey(name);
-  return (
-    (await topicByKey(tx, team.id, key))[0] ?? {
-      team_id: team.id,
-      key,
-      name,
-      status: "open",
-      exchanges: 0,
-      last_seq: 0,
-    }
-  );
+  const [stored] = await topicByKey(tx, team.id, key);
+  if (stored) return stored;
+  if (key.startsWith("#")) return topicNamed(context, name.trim().slice(1).trim() || DEFAULT_TOPIC);
+  return { team_id: team.id, key, name, status: "open", exchanges: 0, last_seq: 0 };
 }
 
 export const updateTopic = ({ tx, team }: TeamContext, name: string) =>
@@ -39,11 +37,8 @@ export async function setTopicStatus(context: TeamContext, topic: Topic, status:
 const topicOfTurn = prepared((db, id: string) => db.selectFrom("turns").select("topic").where("id", "=", id));
 
 /** A message with no topic takes that of the mail that woke the turn. */
-export async function topicFor(
-  context: TeamContext,
-  { turnId }: MemberActor,
-  given: string | undefined,
-): Promise<string> {
-  if (given || !turnId) return given ?? DEFAULT_TOPIC;
-  return (await exactlyOne(topicOfTurn(context.tx, turnId))).topic;
+export async function topicFor(context: TeamContext, actor: Actor, given: string | undefined): Promise<string> {
+  if (given) return (await topicNamed(context, given)).name;
+  const turnId = actor.role === "member" && actor.turnId;
+  return turnId ? (await exactlyOne(topicOfTurn(context.tx, turnId))).topic : DEFAULT_TOPIC;
 }

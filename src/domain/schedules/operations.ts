@@ -11,6 +11,7 @@ import type { HostContext, TeamContext } from "../kernel/context.ts";
 import { hostOperation, owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { teamFor } from "../kernel/team-lookup.ts";
+import { topicNamed } from "../messaging/topics.ts";
 import { activeMember } from "../teams/members.ts";
 import type { Schedule } from "./schedules.ts";
 import { fireSchedule, updateSchedule } from "./schedules.ts";
@@ -81,7 +82,7 @@ export const scheduleCreate = teamOperation({
       id: newId("sch"),
       team_id: team.id,
       text,
-      topic,
+      topic: (await topicNamed(context, topic)).name,
       paused: 0,
       last_run_at: null,
       recipient: to ? (await activeMember(context, to)).name : null,
@@ -137,6 +138,38 @@ const control = <Name extends string>(
       viewSchedule(await act(context, await scheduleById(context, id)), context.team.name),
   });
 
+export const scheduleUpdate = teamOperation({
+  name: "schedule_update",
+  description: "Change a schedule. A paused one stays paused.",
+  allow: owner,
+  teamOf: async (context, { id }) => (await scheduleById(context, id)).team_id,
+  input: z.object({
+    id: field.reference,
+    when: field.line.optional(),
+    text: field.text.optional(),
+    topic: field.optionalLine,
+    to: field.optionalLine.nullable().describe("Null is the whole team."),
+    timezone: timezone.optional(),
+  }),
+  output: scheduleView,
+  async run(context, { id, text, topic, to, ...input }) {
+    const before = await scheduleById(context, id);
+    const { when = before.timing, timezone = before.timezone } = input;
+    checkSize(context.settings.limits, "message", "The message", text ?? "");
+    // An interval is counted from when it was set.
+    const timing = { timing: when, timezone, created_at: when === before.timing ? before.created_at : context.now };
+    const next = when !== before.timing || timezone !== before.timezone ? firstFiring(timing, context.now) : undefined;
+    const after = await updateSchedule(context, id, {
+      ...timing,
+      text,
+      topic: topic && (await topicNamed(context, topic)).name,
+      recipient: to && (await activeMember(context, to)).name,
+      next_run_at: before.paused ? null : next,
+    });
+    return viewSchedule(after, context.team.name);
+  },
+});
+
 export const schedulePause = control("schedule_pause", "Stop a schedule from firing.", (context, { id }) =>
   updateSchedule(context, id, { paused: 1, next_run_at: null }),
 );
@@ -144,11 +177,13 @@ export const schedulePause = control("schedule_pause", "Stop a schedule from fir
 export const scheduleResume = control(
   "schedule_resume",
   "Let a schedule fire again, from its next time.",
-  (context, schedule) =>
-    updateSchedule(context, schedule.id, {
+  async (context, schedule) => {
+    await withdrawApproval(context, `schedule:${schedule.id}`);
+    return updateSchedule(context, schedule.id, {
       paused: 0,
       next_run_at: schedule.next_run_at ?? firstFiring(schedule, context.now),
-    }),
+    });
+  },
 );
 
 export const scheduleRun = control(

@@ -64,11 +64,18 @@ export const skillAdd = teamOperation({
   description: "Add a skill, or replace the one of the same name.",
   allow: owner,
   input: z.object({ content: field.text.describe("A SKILL.md, with name and description in its front matter.") }),
-  output: skillView,
+  output: skillView.extend({
+    replaced: z.boolean().describe("The team had a skill of this name."),
+    warnings: z.array(z.string()),
+  }),
   async run(context, { content }) {
     const skill = parseSkill(content.replaceAll("\r\n", "\n").trim(), context.settings.limits, null);
+    const earlier = await findSkill(context, skill.name);
     await saveSkill(context, skill);
-    return viewSkill(context, skill);
+    const warnings = earlier
+      ? [`It replaced the skill ${earlier.name}${earlier.path ? ` from ${earlier.path}` : ""}.`]
+      : [];
+    return { ...(await viewSkill(context, skill)), replaced: earlier !== undefined, warnings };
   },
 });
 

@@ -1,11 +1,13 @@
 import { sql } from "kysely";
 import { iso } from "../../core/clock.ts";
+import { newId } from "../../core/id.ts";
 import type { Tokens } from "../../core/models/list-prices.ts";
-import { prepared } from "../../store/prepared.ts";
+import { insertRows, prepared } from "../../store/prepared.ts";
 import type { Row, TurnRow } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
 
 export interface Usage extends Tokens {
+  model: string;
   /** Null if the price is unknown. */
   dollars: number | null;
 }
@@ -56,21 +58,64 @@ const add = ({ tx, team }: TeamContext, turn: TurnRow, time: number, spent: Part
 export const countTurn = (context: TeamContext, turn: TurnRow, turns: 1 | -1) =>
   add(context, turn, turn.started_at, { turns });
 
-export const recordUsage = (context: TeamContext, turn: TurnRow, usage: Usage) =>
-  charge(context, turn, {
-    input_tokens: usage.input,
-    cached_tokens: usage.cacheRead,
-    output_tokens: usage.output,
-    unpriced_tokens: usage.dollars === null ? usage.input + usage.output : 0,
-    dollars: usage.dollars ?? 0,
-  });
+export async function recordUsage(context: TeamContext, turn: TurnRow, usage: Usage): Promise<void> {
+  const { input, cacheRead, output, dollars } = usage;
+  await charge(
+    context,
+    turn,
+    { input_tokens: input, cached_tokens: cacheRead, output_tokens: output, dollars: dollars ?? 0 },
+    dollars === null ? [usage] : [],
+  );
+}
 
-/** Adds to a turn's bill. An amount is negative where it corrects an estimate. */
-export async function charge(context: TeamContext, turn: TurnRow, amounts: Partial<Amounts>): Promise<void> {
-  const spent = { ...nothing, ...amounts };
-  await add(context, turn, context.now, spent);
-  await addToTurn(context.tx, turn.id, spent.input_tokens, spent.output_tokens, spent.unpriced_tokens, spent.dollars);
+/** Adds to a turn's bill. An amount is negative where it corrects an estimate. `unpriced` calls are kept until they have a price. */
+export async function charge(
+  context: TeamContext,
+  turn: TurnRow,
+  amounts: Partial<Amounts>,
+  unpriced: Usage[] = [],
+): Promise<void> {
+  const { tx, team, now } = context;
+  const unpriced_tokens = unpriced.reduce((sum, { input, output }) => sum + input + output, 0);
+  await bill(context, turn, now, { ...nothing, ...amounts, unpriced_tokens });
+  const calls = unpriced.map(({ model, input, output, cacheRead: cache_read, cacheWrite: cache_write }) => ({
+    id: newId("use"),
+    team_id: team.id,
+    turn_id: turn.id,
+    model,
+    at: now,
+    input,
+    output,
+    cache_read,
+    cache_write,
+  }));
+  await insertRows(tx, "unpriced_usage", calls);
   context.emit("spend.updated", { turnId: turn.id, member: turn.member });
+}
+
+async function bill(context: TeamContext, turn: TurnRow, time: number, spent: Amounts): Promise<void> {
+  await add(context, turn, time, spent);
+  await addToTurn(context.tx, turn.id, spent.input_tokens, spent.output_tokens, spent.unpriced_tokens, spent.dollars);
+}
+
+/** Charges a call that had no price when it was made, to its own turn and day. */
+export async function chargeLate(context: TeamContext, id: string, price: Price): Promise<void> {
+  const { tx } = context;
+  const call = await tx.deleteFrom("unpriced_usage").where("id", "=", id).returningAll().executeTakeFirst();
+  if (!call) return;
+  const turn = await tx.selectFrom("turns").selectAll().where("id", "=", call.turn_id).executeTakeFirstOrThrow();
+  const { input, output, cache_read: cacheRead, cache_write: cacheWrite } = call;
+  const dollars = costAt(price, { input, output, cacheRead, cacheWrite });
+  await bill(context, turn, call.at, { ...nothing, unpriced_tokens: -(input + output), dollars });
+}
+
+export type Price = Row<"prices">;
+
+export function costAt(price: Price, { input, output, cacheRead, cacheWrite }: Tokens): number {
+  const fresh = Math.max(input - cacheRead - cacheWrite, 0);
+  return (
+    (fresh * price.input + cacheRead * price.cache_read + cacheWrite * price.cache_write + output * price.output) / 1e6
+  );
 }
 
 /** The team's spending from a day on, summed. Narrow it or group it further. */

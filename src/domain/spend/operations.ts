@@ -3,8 +3,8 @@ import { DAY } from "../../core/clock.ts";
 import * as field from "../../core/fields.ts";
 import { pack, unpack } from "../../store/columns.ts";
 import { clearBlocks } from "../approvals/blocks.ts";
-import { hostOperation, owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
-import { pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
+import { checkRevision, expectedRevision } from "../kernel/revision.ts";
 import { activeMember, updateMember } from "../teams/members.ts";
 import { type Amounts, dayOf, spendSince } from "./ledger.ts";
 import { whyDollarsPark } from "./unpriced.ts";
@@ -86,70 +86,31 @@ export const budgetSet = teamOperation({
     tokens: field.budget.shape.tokens.nullable(),
     turns: field.budget.shape.turns.nullable(),
     dollars: field.budget.shape.dollars.nullable(),
+    expected_revision: expectedRevision.describe("Refuse unless the member, or the team, is still at this revision."),
   }),
-  output: z.object({ member: z.string().nullable(), budget: field.budget, warnings: z.array(z.string()) }),
+  output: z.object({
+    member: z.string().nullable(),
+    budget: field.budget,
+    revision: z.number(),
+    warnings: z.array(z.string()),
+  }),
   async run(context, input) {
     const { tx, team } = context;
-    const member = input.member_name ? (await activeMember(context, input.member_name)).name : null;
-    const own = tx.selectFrom("members").select("budget").where("team_id", "=", team.id).where("name", "=", member);
-    const budget = unpack((member ? await own.executeTakeFirstOrThrow() : team).budget);
+    const payer = input.member_name ? await activeMember(context, input.member_name) : undefined;
+    checkRevision(payer ?? team, input.expected_revision);
+    const { revision } = payer ?? team;
+    const member = payer?.name ?? null;
+    const budget = payer?.ownBudget ?? unpack(team.budget);
     for (const unit of ["tokens", "turns", "dollars"] as const) {
       if (input[unit] === null) delete budget[unit];
       else budget[unit] = input[unit] ?? budget[unit];
     }
-    const change = { budget: pack(budget), allowance: null };
+    const change = { budget: pack(budget), allowance: null, revision: revision + 1 };
     if (member) await updateMember(context, member).set(change).execute();
     else await tx.updateTable("teams").set(change).where("id", "=", team.id).execute();
     await clearBlocks(context, (block) => block.cause === "budget" && block.member === member);
     context.emit(member ? "member.updated" : "team.updated", { member });
     const warnings = budget.dollars === undefined ? [] : await whyDollarsPark(context, member);
-    return { member, budget: unpack(change.budget), warnings };
-  },
-});
-
-const rate = z.number().min(0).max(1e6);
-
-const priceView = z.object({ model: z.string(), input: rate, output: rate, cacheRead: rate, cacheWrite: rate });
-
-export const priceList = hostOperation({
-  name: "price_list",
-  description: "List the prices that have been set by hand.",
-  allow: ownerAndViewers,
-  effect: "reads",
-  input: z.object(pageInput),
-  output: pageOf(priceView),
-  run: ({ tx }, page) =>
-    readPage(
-      tx
-        .selectFrom("prices")
-        .select(["model", "input", "output", "cache_read as cacheRead", "cache_write as cacheWrite"]),
-      "model",
-      page,
-    ),
-});
-
-export const priceSet = hostOperation({
-  name: "price_set",
-  description:
-    "Set a model's price in dollars for a million tokens, for turns from now on. It overrides the built-in list.",
-  allow: owner,
-  reach: "direct",
-  input: z.object({
-    model_id: field.model,
-    input: rate,
-    output: rate,
-    cache_read: rate.optional(),
-    cache_write: rate.optional(),
-  }),
-  output: priceView,
-  async run({ tx, emit }, { model_id: model, input, output, cache_read = input, cache_write = input }) {
-    const rates = { input, output, cache_read, cache_write };
-    await tx
-      .insertInto("prices")
-      .values({ model, ...rates })
-      .onConflict((conflict) => conflict.column("model").doUpdateSet(rates))
-      .execute();
-    emit("price.updated", { model });
-    return { model, input, output, cacheRead: cache_read, cacheWrite: cache_write };
+    return { member, budget: unpack(change.budget), revision: change.revision, warnings };
   },
 });

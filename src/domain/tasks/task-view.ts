@@ -7,6 +7,7 @@ import type { NodeSpec } from "../../store/tables/tasks.ts";
 import type { Row } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { overlapWarnings } from "./board/write-scopes.ts";
+import { memberToMove, readTaskWaits } from "./task-waits.ts";
 import type { Task } from "./tasks.ts";
 
 const attemptView = z.object({
@@ -72,6 +73,7 @@ export const taskView = z.object({
   creator: z.string(),
   topic: z.string(),
   ready: z.boolean().describe("It is pending, and no other task is in its way."),
+  waitingOn: z.string().nullable().describe("What holds its member up, if anything does, and how to go on."),
   blockedBy: z.array(z.string()),
   writeScopes: z.array(z.string()),
   warnings: z.array(z.string()),
@@ -125,8 +127,12 @@ async function viewBatch(context: TeamContext, tasks: Task[]): Promise<TaskView[
     };
   }
 
+  const movers = tasks.map((task) => memberToMove(task, attempts.get(task.id) ?? []));
+  const waitOf = movers.some(Boolean) ? await readTaskWaits(context) : undefined;
   const views = [];
-  for (const task of tasks) {
+  for (const [index, task] of tasks.entries()) {
+    const mover = movers[index];
+    const waitingOn = (mover && waitOf?.(task, mover)) || null;
     const { id, revision, subject, description, status, owner, creator, topic } = task;
     const node = task.spec && asNode(task, unpack(task.spec));
     const outdated = node?.contractOutdated
@@ -148,7 +154,8 @@ async function viewBatch(context: TeamContext, tasks: Task[]): Promise<TaskView[
       createdAt: iso(task.created_at),
       updatedAt: iso(task.updated_at),
       graphId: task.graph_id,
-      ...node,
+      waitingOn,
+      ...(node && { ...node, reason: waitingOn ?? node.reason }),
     });
   }
   return views;

@@ -15,6 +15,7 @@ export interface Member extends Omit<Row<"members">, "backend" | "permission" | 
   backend: BackendName;
   permission: Permission;
   budget: Budget;
+  ownBudget: Budget;
   profileName: string | null;
 }
 
@@ -34,7 +35,7 @@ const membersOf = (db: Database, teamId: string) =>
       "m.workspace",
     ])
     .select(["m.backend", "m.model", "m.permission", "m.budget", "m.allowance"])
-    .select(["m.cursor", "m.shown", "m.failures", "m.created_at", "m.retired_at"])
+    .select(["m.cursor", "m.shown", "m.failures", "m.revision", "m.created_at", "m.retired_at"])
     .select(["p.name as profileName", "p.backend as pBackend", "p.model as pModel"])
     .select(["p.permission as pPermission", "p.budget as pBudget"])
     .where("m.team_id", "=", teamId);
@@ -52,6 +53,7 @@ async function readMembers({ tx, team, settings }: TeamContext, key?: string): P
       model: row.model ?? row.pModel ?? inherited,
       permission: row.permission ?? row.pPermission ?? team.permission,
       workspace: row.workspace ?? team.workspace,
+      ownBudget: unpack(row.budget),
       budget: { ...(row.pBudget && unpack(row.pBudget)), ...unpack(row.budget) },
     });
   });
@@ -135,7 +137,9 @@ export const memberView = z.object({
   permission,
   profile: z.string().nullable(),
   workspace: z.string().nullable(),
-  budget,
+  budget: budget.describe("Its own limits, over its profile's."),
+  ownBudget: budget,
+  revision: z.number(),
   charterPath: z.string(),
   createdAt: z.string(),
   retiredAt: z.string().nullable(),
@@ -154,6 +158,8 @@ export const viewMember = (member: Member): z.output<typeof memberView> => ({
   profile: member.profileName,
   workspace: member.workspace,
   budget: member.budget,
+  ownBudget: member.ownBudget,
+  revision: member.revision,
   charterPath: `${folderOf(member)}/charter.md`,
   createdAt: iso(member.created_at),
   retiredAt: isoOrNull(member.retired_at),

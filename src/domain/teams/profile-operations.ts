@@ -8,6 +8,7 @@ import { flagChange, pack, packChange } from "../../store/columns.ts";
 import type { HostContext } from "../kernel/context.ts";
 import { hostOperation, owner, ownerAndViewers } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { checkRevision, expectedRevision, nextRevision } from "../kernel/revision.ts";
 import { checkModel } from "./members.ts";
 import { profileNamed, profileView, viewProfile } from "./profiles.ts";
 
@@ -80,9 +81,20 @@ export const profileUpdate = hostOperation({
   description: "Change a profile. Its members follow from their next turn. Null clears a setting.",
   allow: owner,
   ownerArguments,
-  input: z.object({ name: field.reference, ...profileSettings.shape }),
+  input: z.object({ name: field.reference, ...profileSettings.shape, expected_revision: expectedRevision }),
   output: profileView,
-  run: async (context, input) => configure(context, (await profileNamed(context, input.name)).key, input),
+  async run(context, input) {
+    const { key } = await profileNamed(context, input.name);
+    // No team's lock covers a profile. This update takes its row's, so that of two racing writers only one passes.
+    const { name, revision } = await context.tx
+      .updateTable("profiles")
+      .set({ revision: nextRevision })
+      .where("key", "=", key)
+      .returning(["name", "revision"])
+      .executeTakeFirstOrThrow();
+    checkRevision({ name, revision: revision - 1 }, input.expected_revision);
+    return configure(context, key, input);
+  },
 });
 
 export const profileDelete = hostOperation({

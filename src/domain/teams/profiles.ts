@@ -26,6 +26,7 @@ export const profileView = z.object({
   allowedCommands: z.array(z.string()),
   mcpServers: z.array(z.string()).describe("Names only: a server's arguments, URL and headers may hold secrets."),
   budget,
+  revision: z.number(),
 });
 
 export const viewProfile = (profile: Profile): z.output<typeof profileView> => ({
@@ -39,4 +40,5 @@ export const viewProfile = (profile: Profile): z.output<typeof profileView> => (
   allowedCommands: unpack(profile.allowed_commands),
   mcpServers: Object.keys(unpack(profile.mcp_servers)),
   budget: unpack(profile.budget),
+  revision: profile.revision,
 });

@@ -32,6 +32,7 @@ export const teamView = z.object({
   universe: z.string().nullable().describe("Where its members' names come from."),
   universes: z.array(z.string()).describe("Those that it may be cast from. Empty allows all."),
   budget,
+  revision: z.number(),
   createdAt: z.string(),
   archivedAt: z.string().nullable(),
 });
@@ -56,6 +57,7 @@ export const viewTeam = (team: Team): z.output<typeof teamView> => ({
   universe: team.universe,
   universes: unpack(team.universes),
   budget: unpack(team.budget),
+  revision: team.revision,
   createdAt: iso(team.created_at),
   archivedAt: isoOrNull(team.archived_at),
 });

@@ -6,7 +6,8 @@ import type { Action } from "../../store/tables/approvals.ts";
 import { type Approval, addToInbox, approvalsOn, updateApproval } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { Wait } from "../kernel/wait.ts";
-import { markInline, messageById, notify } from "../messaging/message-log.ts";
+import { wake } from "../messaging/breaker.ts";
+import { markInline, messageById } from "../messaging/message-log.ts";
 import { topicFor } from "../messaging/topics.ts";
 
 type ApprovalResult = { allowed: true } | { allowed: false; reason: string };
@@ -72,6 +73,7 @@ export async function requestApproval(
         const reason = `Not done: the operator has not decided yet (${id}). Do not try another way. The verdict will wake you.`;
         return { allowed: false, reason };
       }
+      if (approval.status === "withdrawn") return { allowed: false, reason: "Not done: it is no longer needed." };
       if (approval.notice_id) await markInline(later, actor.name, await messageById(later, approval.notice_id));
       if (approval.uses) return use(later, approval);
       return { allowed: false, reason: `Not done: the operator did not allow it.${commentOn(approval)}` };
@@ -85,9 +87,7 @@ export async function deliverVerdict(context: TeamContext, approval: Approval, u
   if (detail.about !== "action" || !approval.member) return;
   const what = `${detail.tool} ${quote(clip(String(detail.input.command ?? detail.input.path ?? detail.preview), 200))}`;
   const next = uses && !approval.turn_id ? " Make exactly the same call again to do it." : "";
-  const notice = await notify(context, {
-    to: approval.member,
-    wakes: [approval.member],
+  const notice = await wake(context, approval.member, "operator", {
     topic: approval.topic ?? undefined,
     text: `The operator ${approval.status} ${what} (${approval.id}).${next}${commentOn(approval)}`,
   });

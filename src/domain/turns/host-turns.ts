@@ -38,6 +38,8 @@ export async function beginHostTurn(
     cursor: 0,
     shown: 0,
     failures: 0,
+    revision: 1,
+    ownBudget: {},
   };
   const previous = await latestTurn(context, HOST);
   if (previous?.ended_at === null) throw new Refusal("busy", "The model is busy with another question for this team.");

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { type Actor, OPERATOR } from "../../core/actor.ts";
 import { iso } from "../../core/clock.ts";
 import { backend } from "../../core/fields.ts";
-import { clip, listOf, quote } from "../../core/text.ts";
+import { clip, listOf, quote, typed } from "../../core/text.ts";
 import { memberStates } from "../../core/vocabulary.ts";
-import { blocksFor, blocksOf } from "../approvals/blocks.ts";
+import { blockInWords, blocksFor, blocksOf } from "../approvals/blocks.ts";
 import { pendingApprovals } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { openAsks } from "../messaging/asks.ts";
@@ -28,7 +28,7 @@ type MemberStatus = z.output<typeof memberStatusView>;
 type Activity = Pick<MemberStatus, "state"> & Partial<Pick<MemberStatus, "waitingOn" | "detail">>;
 
 export const noModel = ({ team }: TeamContext) =>
-  `No model is set, so mail waits. Start the host with TROUPE_MODEL=PROVIDER/ID and the provider's key, or run: troupe team set ${team.name.includes(" ") ? quote(team.name) : team.name} --model PROVIDER/ID.`;
+  `No model is set, so mail waits. Start the host with TROUPE_MODEL=PROVIDER/ID and the provider's key, or run: troupe team set ${typed(team.name)} --model PROVIDER/ID.`;
 
 /** What each member's latest turn has warned of. */
 function turnWarnings({ tx, team }: TeamContext) {
@@ -91,7 +91,11 @@ export async function memberStatuses(context: TeamContext): Promise<MemberStatus
     const own = blocksFor(blocks, name);
     const pause = own.find((block) => block.cause === "paused");
     const turn = turns.find((running) => running.member === name);
-    if (pause) return { state: "paused", detail: `${pause.reason}${turn ? " Its current step is finishing." : ""}` };
+    if (pause)
+      return {
+        state: "paused",
+        detail: `${turn ? "Its current step is finishing. " : ""}${blockInWords(context, pause)}`,
+      };
 
     const targets = asks.filter((ask) => ask.waiting && ask.asker === name).map((ask) => ask.target);
     if (targets[0])
@@ -116,7 +120,7 @@ export async function memberStatuses(context: TeamContext): Promise<MemberStatus
         detail: `${block.reason} It tries again at ${iso(block.until ?? context.now)}.`,
       };
     }
-    if (block) return { state: "parked", waitingOn: OPERATOR, detail: block.reason };
+    if (block) return { state: "parked", waitingOn: OPERATOR, detail: blockInWords(context, block) };
     if (member.backend === "native" && !isStaffed(member)) {
       return hasMail.has(name)
         ? { state: "waiting", waitingOn: "model", detail: noModel(context) }

@@ -5,6 +5,7 @@ import { handOutReviews } from "../knowledge/decisions/reviews.ts";
 import { openAsks, timeOut } from "../messaging/asks.ts";
 import { membersWithMail } from "../messaging/mail.ts";
 import { fireDueSchedules, nextSchedule } from "../schedules/schedules.ts";
+import { liftOutdatedBudgetBlocks } from "../spend/budgets.ts";
 import type { Attempt } from "../tasks/graphs/attempts.ts";
 import { graphsUnderway, scheduleGraphs } from "../tasks/graphs/scheduler.ts";
 import { activeMembers, isStaffed, type Member } from "../teams/members.ts";
@@ -54,6 +55,8 @@ export async function reconcileTeam(context: TeamContext): Promise<ReadyWork> {
     await clearBlocks(context, (block) => isDue(block.until));
     return reconcileTeam(context);
   }
+
+  if (await liftOutdatedBudgetBlocks(context, blocks)) return reconcileTeam(context);
 
   const dueSteps = await scheduleGraphs(context, graphs, { roster, turns, hasMail, blocks });
   const busy = new Set(turns.map((turn) => turn.member));

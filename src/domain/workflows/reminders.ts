@@ -3,7 +3,7 @@ import { addToInbox } from "../approvals/inbox.ts";
 import { contractById, currentContracts, partiesOf, verdictSubject } from "../contracts/contracts.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { type Ask, askSubject } from "../messaging/asks.ts";
-import { notify } from "../messaging/message-log.ts";
+import { wake } from "../messaging/breaker.ts";
 import { topicNamed } from "../messaging/topics.ts";
 import { nextReminder } from "../messaging/wake-rules.ts";
 import { currentAttempts } from "../tasks/graphs/attempts.ts";
@@ -121,7 +121,7 @@ export async function remindIdleMembers(
     const reminder = `You have not ${undone}. ${how}`;
     if (step === "nudge") {
       await tx.insertInto("nudges").values({ team_id: team.id, subject, at: now, stalled: 0 }).execute();
-      await notify(context, { to: member, wakes: [member], topic, text: reminder });
+      await wake(context, member, "member", { topic, text: reminder });
     } else if (step === "stall") {
       await tx
         .updateTable("nudges")

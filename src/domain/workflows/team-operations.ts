@@ -7,9 +7,10 @@ import { nameKey } from "../../core/text.ts";
 import { reviewPolicies } from "../../core/vocabulary.ts";
 import { flagChange, pack, packChange } from "../../store/columns.ts";
 import { clearBlocks } from "../approvals/blocks.ts";
-import type { HostContext } from "../kernel/context.ts";
-import { everyone, hostOperation, owner, teamOperation } from "../kernel/operation.ts";
+import type { HostContext, Team } from "../kernel/context.ts";
+import { everyone, hostOperation, owner, stepwiseOperation, teamOperation } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
+import { checkRevision, expectedRevision, nextRevision } from "../kernel/revision.ts";
 import { teamFor } from "../kernel/team-lookup.ts";
 import { warnOfOverflow } from "../knowledge/context/boundaries.ts";
 import { followWorkspace } from "../tasks/graphs/graph-repository.ts";
@@ -19,6 +20,7 @@ import { allMembers, memberView, viewMember } from "../teams/members.ts";
 import { teamView, viewTeam } from "../teams/teams.ts";
 import { workspaceChange } from "../teams/workspace.ts";
 import { archiveTeam } from "./team-archive.ts";
+import { deleteTeam } from "./team-deletion.ts";
 
 const teamSettings = {
   workspace: field.text.nullish().describe("An absolute path on the host's machine."),
@@ -29,7 +31,9 @@ const teamSettings = {
   setup: field.text.nullish().describe("The command that prepares a new worktree."),
   ...commandSettings,
   topic_budget: field.count.optional().describe("Exchanges on a topic before it is escalated. Default 12."),
-  breaker: field.count.optional().describe("Exchanges without progress before the team is parked. Default 100."),
+  breaker: field.count
+    .optional()
+    .describe("Wake-ups that members may cause after the operator's last act, before the team is parked. Default 100."),
   ask_timeout: field.positiveDuration.optional().describe("Default 15m."),
   reviewer: z
     .enum(reviewPolicies)
@@ -73,6 +77,9 @@ const columnsOf = ({ settings }: HostContext, input: z.output<z.ZodObject<typeof
   universes: packChange(input.universes?.map((name) => universeNamed(readCatalog(settings), name).id)),
 });
 
+const nameTaken = ({ name, archived_at }: Team) =>
+  new Refusal("conflict", `There is already ${archived_at === null ? "a" : "an archived"} team ${name}.`);
+
 export const teamCreate = hostOperation({
   name: "team_create",
   description: "Make an empty team.",
@@ -99,10 +106,7 @@ export const teamCreate = hostOperation({
       .onConflict((conflict) => conflict.column("key").doNothing())
       .returningAll()
       .executeTakeFirst();
-    if (!team) {
-      const { name, archived_at } = await teamFor(context, context.actor, input.name);
-      throw new Refusal("conflict", `There is already ${archived_at === null ? "a" : "an archived"} team ${name}.`);
-    }
+    if (!team) throw nameTaken(await teamFor(context, context.actor, input.name));
     context.emit("team.created", { team: team.name }, team.id);
     return viewTeam(team);
   },
@@ -110,15 +114,23 @@ export const teamCreate = hostOperation({
 
 export const teamUpdate = teamOperation({
   name: "team_update",
-  description: "Change a team's settings. Null clears one.",
+  description: "Change a team's name or settings. Null clears a setting.",
   allow: owner,
   ownerArguments,
-  input: z.object(teamSettings),
+  input: z.object({ name: field.name.optional(), ...teamSettings, expected_revision: expectedRevision }),
   output: teamView,
   async run(context, input) {
+    checkRevision(context.team, input.expected_revision);
+    const { name = context.team.name } = input;
+    const namesake = await context.tx
+      .selectFrom("teams")
+      .selectAll()
+      .where("key", "=", nameKey(name))
+      .executeTakeFirst();
+    if (namesake && namesake.id !== context.team.id) throw nameTaken(namesake);
     const team = await context.tx
       .updateTable("teams")
-      .set({ name: context.team.name, ...columnsOf(context, input) })
+      .set({ name, key: nameKey(name), revision: nextRevision, ...columnsOf(context, input) })
       .where("id", "=", context.team.id)
       .returningAll()
       .executeTakeFirstOrThrow();
@@ -173,8 +185,26 @@ export const teamRestore = teamOperation({
   input: z.object({}),
   output: teamView,
   async run({ tx, team, emit }) {
+    if (team.deleted_at !== null)
+      throw new Refusal("conflict", `${team.name} has been partly deleted. Finish that with: troupe team delete.`);
     await tx.updateTable("teams").set({ archived_at: null }).where("id", "=", team.id).execute();
     emit("team.restored", {});
     return viewTeam({ ...team, archived_at: null });
   },
+});
+
+export const teamDelete = stepwiseOperation({
+  name: "team_delete",
+  description:
+    "Delete an archived team for good, with its messages, memory and tasks. Its branches and worktrees stay.",
+  allow: owner,
+  reach: "direct",
+  whenArchived: true,
+  input: z.object({}),
+  output: z.object({
+    id: z.string(),
+    name: z.string(),
+    keptFolders: z.array(z.string()).describe("Its worktrees, which may hold work that is on no branch."),
+  }),
+  run: async (steps) => ({ id: steps.team.id, name: steps.team.name, keptFolders: await deleteTeam(steps) }),
 });

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { SECOND } from "../../core/clock.ts";
-import { teamTransaction } from "../../domain/kernel/context.ts";
+import { TeamDeleted, teamTransaction } from "../../domain/kernel/context.ts";
 import { leaseOf } from "../../domain/tasks/graphs/step-leases.ts";
 import { openTeamIds } from "../../domain/teams/teams.ts";
 import { reconcileTeam } from "../../domain/workflows/reconcile-team.ts";
@@ -46,10 +46,13 @@ export class Dispatcher {
       for (const id of await openTeamIds(db)) this.wake({ task: "tend", teamId: id });
       return undefined;
     }
-    const { ready, dueSteps, dueAt } = await teamTransaction(this.runtime, teamId, async (context) => {
+    const work = await teamTransaction(this.runtime, teamId, async (context) => {
       const readyWork = await reconcileTeam(context);
       return cluster ? ownShare(context, cluster, readyWork, offer) : readyWork;
-    });
+    }).catch((error) => (error instanceof TeamDeleted ? undefined : Promise.reject(error)));
+    // A timer can outlive its team.
+    if (!work) return undefined;
+    const { ready, dueSteps, dueAt } = work;
     const { signal } = this.#stopping;
     for (const { name: member, backend } of ready) {
       const activeTurn = { teamId, member, backend, abort: new AbortController() };

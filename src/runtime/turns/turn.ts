@@ -126,8 +126,9 @@ export class Turn {
   /** Returns once the operator allows the action, and refuses otherwise. */
   async requireApproval(action: Omit<Action, "workspace">, doing: string, signal = this.signal): Promise<void> {
     const { workspace } = this.input.member;
+    const forTask = this.input.attemptContext?.node.id;
     const asked = await this.change((context) =>
-      requestApproval(context, this.actor, { ...action, workspace }, doing, this.input.own.workspace),
+      requestApproval(context, this.actor, { ...action, workspace, forTask }, doing, this.input.own.workspace),
     );
     const result =
       asked instanceof Wait

@@ -10,6 +10,8 @@ export interface Action {
   preview: string;
   workspace: string | null;
   warning?: string;
+  /** The graph task that its member had in hand. */
+  forTask?: string;
 }
 
 export type ApprovalDetail =
@@ -20,6 +22,7 @@ export type ApprovalDetail =
   | { about: "topic"; messageId: string; text: string }
   | { about: "record"; kind: "memory" | "proposal"; id: string; text: string }
   | { about: "node"; taskId: string; graphId: string; text: string }
+  | { about: "draft"; graphId: string; text?: string }
   | { about: "warning"; graphId?: string }
   | { about: "stall"; reminder: string }
   | { about: "stop"; cause: BlockCause };

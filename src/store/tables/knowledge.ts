@@ -125,6 +125,7 @@ interface WorkSessions {
   active_issues: Json<string[]>;
   summary: string | null;
   serialized_state: string | null;
+  revision: Generated<number>;
   started_at: number;
   updated_at: number;
   ended_at: number | null;

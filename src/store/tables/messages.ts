@@ -1,3 +1,4 @@
+import type { Generated } from "kysely";
 import type * as words from "../../core/vocabulary.ts";
 import type { Flag, Json } from "../columns.ts";
 
@@ -61,6 +62,8 @@ interface Contracts {
   team_id: string;
   version: number;
   status: words.ContractStatus;
+  /** Only its first agreement counts as progress. */
+  was_agreed: Generated<Flag>;
 }
 
 interface ContractVersions {

@@ -47,6 +47,8 @@ interface Tasks {
   topic: string;
   write_scopes: Json<string[]>;
   revision: number;
+  /** Only its first completion counts as progress. */
+  was_completed: Flag;
   /** How many of its blockers are unfinished. */
   waiting: number;
   /** Tasks that wait for the same thing share a queue, so the host looks at each queue and not at each task. */

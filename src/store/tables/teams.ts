@@ -39,10 +39,14 @@ interface Teams {
   /** Those that it may be cast from. Empty allows all. */
   universes: Generated<Json<string[]>>;
   last_seq: Generated<number>;
-  /** Since the last progress, over all topics. */
+  /** The wake-ups that members have caused since the breaker was last restarted. */
   exchanges: Generated<number>;
   created_at: number;
   archived_at: number | null;
+  /** Set while its rows are being deleted. */
+  deleted_at: number | null;
+  /** Of its name, settings and budget. */
+  revision: Generated<number>;
 }
 
 interface Profiles {
@@ -58,6 +62,7 @@ interface Profiles {
   own_memory: Generated<Flag>;
   allowed_commands: Json<string[]>;
   mcp_servers: Json<Record<string, McpServer>>;
+  revision: Generated<number>;
   budget: Json<Budget>;
 }
 
@@ -83,6 +88,8 @@ interface Members {
   cursor: Generated<number>;
   shown: Generated<number>;
   failures: Generated<number>;
+  /** Of its role, charter, settings and budget. */
+  revision: Generated<number>;
   created_at: number;
   retired_at: number | null;
 }
@@ -97,10 +104,21 @@ interface Tokens {
   created_at: number;
 }
 
+/** A call that must not take effect twice. Messages hold their own keys. */
+interface IdempotencyKeys {
+  team_id: string;
+  operation: string;
+  key: string;
+  /** A hash of its arguments. */
+  fingerprint: string;
+  result: Json<unknown>;
+}
+
 export interface TeamTables {
   teams: Teams;
   profiles: Profiles;
   members: Members;
   tokens: Tokens;
+  idempotency_keys: IdempotencyKeys;
   browser_keys: { hash: string; token_hash: string | null; expires_at: number };
 }

@@ -98,6 +98,19 @@ interface Spend {
   dollars: number;
 }
 
+/** Calls that are to be charged once their model has a price. */
+interface UnpricedUsage {
+  id: string;
+  team_id: string;
+  turn_id: string;
+  model: string;
+  at: number;
+  input: number;
+  output: number;
+  cache_read: number;
+  cache_write: number;
+}
+
 /** Dollars for a million tokens. */
 interface Prices {
   model: string;
@@ -116,4 +129,5 @@ export interface TurnTables {
   file_versions: FileVersions;
   spend: Spend;
   prices: Prices;
+  unpriced_usage: UnpricedUsage;
 }

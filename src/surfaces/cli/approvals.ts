@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { Refusal } from "../../core/errors.ts";
-import { clipMiddle, listOf, quote } from "../../core/text.ts";
+import { clipMiddle, listOf, quote, typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, groupWithDefault, JSON_FLAG, repeated, subcommand, wordsOrInput } from "./input.ts";
-import { clockTime, indent, oneLine, paint, report, typed } from "./terminal.ts";
+import { clockTime, indent, oneLine, paint, report } from "./terminal.ts";
 
 type Approval = OutputOf<"approval_get">;
 
@@ -19,7 +19,7 @@ function nextStep(approval: Approval): string {
   if (status !== "pending") return outcomeInWords(approval);
   const offers = (name: Approval["actions"][number]["name"]) => approval.actions.some((action) => action.name === name);
   if (!offers("approve"))
-    return `${graphId ? `troupe graph show|start ${typed(team)} ${graphId}, or to` : "To"} dismiss this: troupe approvals reject ${id}`;
+    return `${graphId ? `troupe graph show ${typed(team)} ${graphId}, or to` : "To"} dismiss this: troupe approvals reject ${id}`;
   return [
     `${offers("answer") ? `troupe question answer ${id} TEXT, or ` : ""}troupe approvals approve|reject ${id}`,
     offers("prefix") &&

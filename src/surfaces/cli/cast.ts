@@ -4,11 +4,11 @@ import { Option } from "commander";
 import { Refusal } from "../../core/errors.ts";
 import type { Skipped } from "../../core/folder.ts";
 import { repositoryAround } from "../../core/paths.ts";
-import { listOf, nameKey, slugify } from "../../core/text.ts";
+import { listOf, nameKey, slugify, typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { everyPage, number, subcommand, wordsOrInput } from "./input.ts";
-import { advise, oneLine, paint, report, table, typed } from "./terminal.ts";
+import { advise, oneLine, paint, report, table } from "./terminal.ts";
 
 type Proposal = OutputOf<"cast_get">;
 

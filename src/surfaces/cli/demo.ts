@@ -5,9 +5,10 @@ import { delimiter, dirname, join } from "node:path";
 import type { Command } from "commander";
 import { scrubbed } from "../../core/environment.ts";
 import type { Environment } from "../../core/home.ts";
+import { typed } from "../../core/text.ts";
 import { Connection } from "../client/connection.ts";
 import { browse, port, type StartHost, untilSignalled } from "./serve.ts";
-import { paint, typed } from "./terminal.ts";
+import { paint } from "./terminal.ts";
 import { watch } from "./watch.ts";
 
 const BANNER = "This is a demo. The model is scripted. The host, git and the tests are real.";

@@ -1,5 +1,6 @@
+import { typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
-import { table, typed } from "./terminal.ts";
+import { table } from "./terminal.ts";
 
 /** What to tell somebody whose team has nothing to run on yet. `command` is what the flags go after. */
 export function choicesInWords(choices: OutputOf<"host_get">["choices"], command: string): string {

@@ -7,14 +7,14 @@ import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { withGraphFile } from "./graph-file.ts";
 import { everyPage, subcommand, wordsOrInput } from "./input.ts";
-import { advise, clockTime, diffInColour, indent, oneLine, paint, report, table, typed } from "./terminal.ts";
+import { advise, clockTime, diffInColour, indent, oneLine, paint, report, table } from "./terminal.ts";
 
 type Graph = OutputOf<"graph_get">;
 type Node = Graph["tasks"][number];
 
-function stageOf({ status, attempts = [], unchecked, contractOutdated }: Node): string {
-  const stage =
-    status === "in_progress" ? (attempts.findLast(({ kind }) => kind === "work")?.status ?? status) : status;
+function stageOf({ status, attempts = [], unchecked, contractOutdated, waitingOn }: Node): string {
+  const progress = waitingOn ? "held up" : attempts.findLast(({ kind }) => kind === "work")?.status;
+  const stage = status === "in_progress" ? (progress ?? status) : status;
   return [stage, unchecked && status !== "skipped" && "unchecked", contractOutdated && "old contract"]
     .filter(Boolean)
     .join(", ");
@@ -28,6 +28,7 @@ function graphInWords({
   landedCommit,
   landedBranch,
   tasks,
+  detail,
   warnings = [],
 }: Graph & { warnings?: string[] }): string {
   const keys = new Map(tasks.map((task) => [task.id, task.key ?? ""]));
@@ -44,6 +45,8 @@ function graphInWords({
         clip(task.reason ?? "", 90),
       ]),
     ),
+    ...new Set(tasks.flatMap(({ waitingOn }) => (waitingOn ? paint("yellow", oneLine(waitingOn)) : []))),
+    ...(detail ? [detail] : []),
   ].join("\n\n");
 }
 
@@ -86,7 +89,6 @@ export function graphCommands(program: Command, connection: Connection): void {
         options.start ? await connection.call("graph_start", { project_id, graph_id: draft.id }) : draft,
         graphInWords,
       );
-      if (!options.start) advise(`\nStart it with: troupe graph start ${typed(project_id)} ${draft.id}`);
     });
 
   subcommand(graph, "edit <team> <graph> <file>", "replace a draft").action(
@@ -98,6 +100,14 @@ export function graphCommands(program: Command, connection: Connection): void {
       );
     },
   );
+
+  subcommand(graph, "delete <team> <graph>", "delete a draft").action(async (project_id, graph_id, options) => {
+    report(
+      options,
+      await connection.call("graph_delete", { project_id, graph_id }),
+      ({ name }) => `Deleted ${oneLine(name)}.`,
+    );
+  });
 
   subcommand(graph, "draft <team> <goal...>", "have the Coordinator draft one").action(
     async (project_id, words, options) => {

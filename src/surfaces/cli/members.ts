@@ -3,7 +3,7 @@ import { listOf } from "../../core/text.ts";
 import type { Connection } from "../client/connection.ts";
 import { absolute, everyPage, orNone, readTextFile, subcommand } from "./input.ts";
 import { memberTable } from "./status.ts";
-import { advise, oneLine, printable, report, table } from "./terminal.ts";
+import { advise, oneLine, paint, printable, report, table } from "./terminal.ts";
 
 const withSettings = (command: Command) =>
   command
@@ -27,7 +27,6 @@ const settingsIn = async (options: OptionValues) => ({
 
 const controls = [
   ["pause", "team_pause", "pause a member or the whole team; mail waits"],
-  ["resume", "team_resume", "end a pause, or try a parked member again"],
   ["interrupt", "team_interrupt", "stop a member's running turn, or all of them"],
 ] as const;
 
@@ -36,6 +35,7 @@ export function memberCommands(team: Command, connection: Connection): void {
     .option("--role <id>", "a role from: troupe catalog roles; it gives a charter, and a name if you give none")
     .option("--peer <name|url>", "the paired host or A2A agent that takes its turns")
     .option("--worktree", "give it a git worktree and a branch of its own")
+    .option("--idempotency-key <key>", "repeating the command with the same key adds nobody more")
     .action(async (project_id, name, options, command) => {
       if (!name && !options.role) command.error("error: give a name, or a --role to have one chosen");
       const member = await connection.call("team_member_add", {
@@ -44,6 +44,7 @@ export function memberCommands(team: Command, connection: Connection): void {
         role_id: options.role,
         worktree: options.worktree,
         peer: options.peer,
+        idempotency_key: options.idempotencyKey,
         ...(await settingsIn(options)),
       });
       report(
@@ -113,6 +114,23 @@ export function memberCommands(team: Command, connection: Connection): void {
       report(options, reset, ({ members }) => memberTable(members));
       if (reset.skipped.length > 0) advise(`Skipped, and still on the thread: ${listOf(reset.skipped)}.`);
     });
+
+  subcommand(team, "resume <team> [member]", "end a pause, or try a parked member again").action(
+    async (project_id, member_name, options) => {
+      const resumed = await connection.call("team_resume", { project_id, member_name });
+      report(options, resumed, ({ members, heldBy }) =>
+        [
+          memberTable(members),
+          ...heldBy.map(({ text, approvalId }) =>
+            paint(
+              "yellow",
+              `Still held: ${oneLine(text)}${approvalId ? ` Run: troupe approvals approve ${approvalId}` : ""}`,
+            ),
+          ),
+        ].join("\n\n"),
+      );
+    },
+  );
 
   for (const [verb, operation, description] of controls) {
     subcommand(team, `${verb} <team> [member]`, description).action(async (project_id, member_name, options) => {

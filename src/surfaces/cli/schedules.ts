@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { clip } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, groupWithDefault, JSON_FLAG, subcommand, wordsOrInput } from "./input.ts";
+import { everyPage, groupWithDefault, JSON_FLAG, orNone, subcommand, wordsOrInput } from "./input.ts";
 import { advise, report, table } from "./terminal.ts";
 
 type Schedule = OutputOf<"schedule_create">;
@@ -52,6 +52,25 @@ export function scheduleCommands(program: Command, connection: Connection): void
         (made) => scheduleTable([made]),
       );
       if (connection.offline) advise("It fires only while a host is running. Start one with: troupe serve");
+    });
+
+  subcommand(schedule, "edit <id> [text...]", "change a schedule's text, times or audience")
+    .option("--when <when>", "as for create")
+    .option("--topic <name>", "the topic to post to")
+    .option("--to <member>", "one member, or none for the whole team")
+    .option("--timezone <zone>", "such as Europe/Paris")
+    .action(async (id, words, options) => {
+      const { when, topic, timezone } = options;
+      const text = words.length > 0 ? await wordsOrInput(words) : undefined;
+      const changed = await connection.call("schedule_update", {
+        id,
+        when,
+        text,
+        topic,
+        timezone,
+        to: orNone(options.to, String),
+      });
+      report(options, changed, () => scheduleTable([changed]));
     });
 
   subcommand(schedule, "list", "list the schedules")

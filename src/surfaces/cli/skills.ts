@@ -27,7 +27,7 @@ export function skillCommands(program: Command, connection: Connection): void {
 
   subcommand(skill, "add <team> <file>", "add a SKILL.md from anywhere").action(async (project_id, file, options) => {
     report(options, await connection.call("skill_add", { project_id, content: await readTextFile(file) }), (added) =>
-      skillTable([added]),
+      [skillTable([added]), ...added.warnings.map(oneLine)].join("\n\n"),
     );
   });
 

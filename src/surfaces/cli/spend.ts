@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Budget } from "../../core/fields.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
@@ -58,11 +58,20 @@ export function spendCommands(program: Command, connection: Connection): void {
     });
 
   subcommand(program, "price <provider/id>", "set a model's price, in dollars for a million tokens")
-    .requiredOption("--input <dollars>", "for input", number)
-    .requiredOption("--output <dollars>", "for output", number)
+    .option("--input <dollars>", "for input", number)
+    .option("--output <dollars>", "for output", number)
     .option("--cache-read <dollars>", "default: as input", number)
     .option("--cache-write <dollars>", "default: as input", number)
-    .action(async (model_id, options) => {
+    .addOption(
+      new Option("--remove", "remove the price that you set").conflicts(["input", "output", "cacheRead", "cacheWrite"]),
+    )
+    .action(async (model_id, options, command) => {
+      if (options.remove) {
+        const removed = await connection.call("price_delete", { model_id });
+        return report(options, removed, ({ model }) => `Removed the price of ${model}.`);
+      }
+      if (options.input === undefined || options.output === undefined)
+        command.error("error: give --input and --output, or --remove");
       const { input, output, cacheRead: cache_read, cacheWrite: cache_write } = options;
       const price = await connection.call("price_set", { model_id, input, output, cache_read, cache_write });
       report(options, price, ({ model }) => `Set the price of ${model}.`);

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { Option } from "commander";
-import { listOf, plural } from "../../core/text.ts";
+import { listOf, plural, typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { skippedInWords, teamHere } from "./cast.ts";
 import { subcommand } from "./input.ts";
-import { advise, diffInColour, oneLine, report, table, typed } from "./terminal.ts";
+import { advise, diffInColour, oneLine, report, table } from "./terminal.ts";
 
 function adoptionInWords(project: string, adoption: OutputOf<"squad_import">): string {
   const { dryRun, members, reservedNames, decisions, memories, proposals, skills, unchanged, ignored, skipped } =

@@ -22,7 +22,7 @@ const taskInWords = (task: Task) =>
     task.description && indent(task.description),
     task.blockedBy.length > 0 && `Blocked by: ${listOf(task.blockedBy)}`,
     task.writeScopes.length > 0 && `Writes: ${oneLine(listOf(task.writeScopes))}`,
-    task.reason && oneLine(task.reason),
+    oneLine(task.waitingOn ?? task.reason ?? ""),
     ...task.warnings.map((warning) => paint("yellow", oneLine(warning))),
   ]
     .filter(Boolean)
@@ -36,7 +36,7 @@ const actions: [TaskAction, usage: string, description: string][] = [
   ["delete", "delete <team> <task>", "delete a task that nothing depends on"],
   ["reassign", "assign <team> <task> [member]", "give it to a member, who is woken when it is ready"],
   ["set_dependencies", "depend <team> <task> [blockers...]", "set the tasks that it waits for"],
-  ["edit", "edit <team> <task>", "change its text or write scopes"],
+  ["edit", "edit <team> <task>", "change its text, write scopes or blockers"],
 ];
 
 const withText = (command: Command) =>
@@ -92,14 +92,20 @@ export function taskCommands(program: Command, connection: Connection): void {
       "refuse unless it is still at this revision (default: its current one)",
       number,
     );
-    if (action === "edit") withText(command).option("--subject <text>", "its one-line name");
+    if (action === "edit")
+      withText(command)
+        .option("--subject <text>", "its one-line name")
+        .option("--after <tasks>", "the tasks that it waits for, or none");
     command.action(async () => {
       const [project_id, task_id, more] = command.processedArgs;
       const options = command.opts();
       const expected_revision =
         options.revision ?? (await connection.call("task_get", { project_id, task_id })).revision;
       const { subject, description, writes: write_scopes } = options;
-      const given = action === "reassign" ? { owner: more } : { blocked_by: more, subject, description, write_scopes };
+      const given =
+        action === "reassign"
+          ? { owner: more }
+          : { blocked_by: options.after === "none" ? [] : (options.after ?? more), subject, description, write_scopes };
       report(
         options,
         await connection.call("task_update", { project_id, task_id, expected_revision, action, ...given }),

@@ -1,12 +1,13 @@
 import type { Command, OptionValues } from "commander";
 import { repositoryAround } from "../../core/paths.ts";
+import { typed } from "../../core/text.ts";
 import { variablesIn, variablesInWords } from "../../core/variables.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { autoInWords, choicesInWords } from "./first-run.ts";
 import { absolute, everyPage, number, onOrOff, orNone, repeated, subcommand } from "./input.ts";
 import { budgetInWords } from "./spend.ts";
-import { advise, report, table, typed } from "./terminal.ts";
+import { advise, oneLine, report, table } from "./terminal.ts";
 
 const withSettings = (command: Command) =>
   command
@@ -29,7 +30,7 @@ const withSettings = (command: Command) =>
     .option("--copy <globs>", "ignored files to copy to each worktree, such as .env; or none", repeated)
     .option("--network <hosts>", "what commands may reach: domains, packages and localhost:PORT; or none", repeated)
     .option("--topic-budget <exchanges>", "before a topic is escalated (default 12)", number)
-    .option("--breaker <exchanges>", "without progress before the team is parked (default 100)", number)
+    .option("--breaker <exchanges>", "wake-ups that members may cause before the team is parked (default 100)", number)
     .option("--ask-timeout <duration>", "how long an ask or an approval waits (default 15m)")
     .option("--reviewer <who>", "owner, coordinator, or shared (default): the Coordinator, except for boundaries")
     .option("--auto-review <on|off>", "wake the Scribe and Coordinator when the team rests (default on)", onOrOff)
@@ -155,6 +156,22 @@ export function teamCommands(team: Command, connection: Connection): void {
       ].join("\n\n"),
     );
   });
+
+  subcommand(team, "rename <team> <name>", "give a team another name").action(async (project_id, name, options) => {
+    report(
+      options,
+      await connection.call("team_update", { project_id, name }),
+      (renamed) => `It is now ${renamed.name}.`,
+    );
+  });
+
+  subcommand(team, "delete <team>", "delete an archived team for good; its branches and worktrees stay").action(
+    async (project_id, options) => {
+      report(options, await connection.call("team_delete", { project_id }), ({ name, keptFolders }) =>
+        [`Deleted ${name}.`, ...keptFolders.map((folder) => `Left in place: ${oneLine(folder)}`)].join("\n"),
+      );
+    },
+  );
 
   subcommand(team, "archive <team>", "stop a team and make it read-only").action(async (project_id, options) => {
     report(options, await connection.call("team_archive", { project_id }), ({ name }) => `Archived ${name}.`);

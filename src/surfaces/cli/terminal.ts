@@ -55,9 +55,6 @@ export const clockTime = (time: string) => new Date(time).toTimeString().slice(0
 export const money = (dollars: number | null) =>
   dollars === null ? "unknown" : `$${dollars.toFixed(dollars < 1 ? 4 : 2)}`;
 
-/** A name as it must be typed in a shell. */
-export const typed = (name: string) => (name.includes(" ") ? `"${name}"` : name);
-
 export const diffInColour = (diff: string) =>
   printable(diff).replace(/^[+-].*$/gm, (line) => paint(line.startsWith("+") ? "green" : "red", line));
 

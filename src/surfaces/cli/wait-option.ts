@@ -1,12 +1,13 @@
 import { setTimeout } from "node:timers/promises";
 import { MINUTE, SECOND } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
+import { typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { Exit } from "./exit.ts";
 import { everyPage } from "./input.ts";
 import { messageBlock } from "./status.ts";
-import { advise, oneLine, report, typed } from "./terminal.ts";
+import { advise, oneLine, report } from "./terminal.ts";
 
 type Message = OutputOf<"team_post">;
 type Ending = OutputOf<"team_wait"> & { replies: Message[] };

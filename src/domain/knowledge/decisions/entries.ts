@@ -5,7 +5,7 @@ import { nameKey, quote } from "../../../core/text.ts";
 import { entryStatuses, entryTypes, provenances } from "../../../core/vocabulary.ts";
 import type { Row } from "../../../store/tables.ts";
 import type { TeamContext } from "../../kernel/context.ts";
-import { checkRevision } from "../revisions.ts";
+import { checkRevision } from "../../kernel/revision.ts";
 
 export type Entry = Row<"proposals">;
 

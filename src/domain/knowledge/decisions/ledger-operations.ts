@@ -6,12 +6,14 @@ import { decisionStatuses, decisionTypes, trustStates } from "../../../core/voca
 import { mentions } from "../../../store/text-match.ts";
 import { everyone, reviewers, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
+import { checkRevision } from "../../kernel/revision.ts";
 import { agentFor, authorOf, spellingOf } from "../authorship.ts";
 import { screenOrRefuse } from "../held-records.ts";
 import { checkReviewer } from "../reviewers.ts";
-import { changed, checkRevision, revisionsOf } from "../revisions.ts";
+import { changed, revisionsOf } from "../revisions.ts";
 import type { Decision } from "./ledger.ts";
 import {
+  activeSuccessor,
   checkSuccessor,
   decisionById,
   decisionsOf,
@@ -122,7 +124,8 @@ export const decisionRevisions = teamOperation({
 
 export const decisionUpdate = teamOperation({
   name: "decision_update",
-  description: "Reword, supersede, archive or reinstate a decision. Earlier revisions are kept.",
+  description:
+    "Reword, supersede, archive or reinstate a decision. A reinstated one supersedes its successor. Revisions are kept.",
   allow: reviewers,
   instead,
   reach: "coordinator",
@@ -147,6 +150,11 @@ export const decisionUpdate = teamOperation({
     if (superseded_by_id) await checkSuccessor(context, decision, superseded_by_id);
     const wording = { title, content, rationale: rationale === "" ? null : rationale };
     const answersForIt = decision.trust === "approved" && changed<Decision>(decision, wording);
+    const successor = status === "active" ? await activeSuccessor(context, decision) : undefined;
+    if (successor) {
+      checkReviewer(context, successor.type);
+      await supersede(context, successor, decision);
+    }
     return viewDecision(
       await reviseDecision(context, decision, {
         ...wording,

@@ -82,6 +82,15 @@ export async function checkSuccessor(context: TeamContext, decision: Decision, s
   }
 }
 
+/** The decision that stands in this one's place now, however many came between. */
+export async function activeSuccessor(context: TeamContext, decision: Decision): Promise<Decision | undefined> {
+  for (let later = decision; later.superseded_by !== null; ) {
+    later = await decisionById(context, later.superseded_by);
+    if (later.status === "active") return later;
+  }
+  return undefined;
+}
+
 export const supersede = (context: TeamContext, old: Decision, by: Decision) =>
   reviseDecision(context, old, { status: "superseded", superseded_by: by.id });
 

@@ -2,7 +2,7 @@ import { COORDINATOR, SCRIBE } from "../../../core/actor.ts";
 import { listOf, quote } from "../../../core/text.ts";
 import { entryTypes } from "../../../core/vocabulary.ts";
 import type { TeamContext } from "../../kernel/context.ts";
-import { notify } from "../../messaging/message-log.ts";
+import { wake } from "../../messaging/breaker.ts";
 import { coordinatorMayReview } from "../reviewers.ts";
 import { pendingEntries } from "./entries.ts";
 
@@ -30,7 +30,7 @@ async function briefScribe(context: TeamContext): Promise<boolean> {
   for (const { topic } of finished) {
     await tx.deleteFrom("finished_topics").where("team_id", "=", team.id).where("topic", "=", topic).execute();
     const text = `The topic ${quote(topic)} is finished. Read it, and propose what is worth keeping with decision_inbox_submit.`;
-    await notify(context, { to: SCRIBE, wakes: [SCRIBE], topic, text });
+    await wake(context, SCRIBE, "member", { topic, text });
   }
   return finished.length > 0;
 }
@@ -50,7 +50,7 @@ async function briefCoordinator(context: TeamContext): Promise<void> {
   if (ids.length === 0) return;
   await context.tx.updateTable("proposals").set({ offered: 1 }).where("id", "in", ids).execute();
   const text = `New in the decision inbox: ${listOf(ids)}. Read them with decision_inbox_list, then merge or reject each.`;
-  await notify(context, { to: COORDINATOR, wakes: [COORDINATOR], text });
+  await wake(context, COORDINATOR, "member", { text });
 }
 
 /** For a team at rest. The Scribe goes first, so that the Coordinator reviews its proposals with the others. */

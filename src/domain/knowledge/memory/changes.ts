@@ -15,7 +15,9 @@ import { addToIndex, isSearchable, removeFromIndex } from "../recall/term-index.
 import { dropVector } from "../recall/vectors.ts";
 import { changed, keepRevision } from "../revisions.ts";
 import type { Memory } from "./memories.ts";
-import { packTags } from "./memories.ts";
+import { packTags, tagsOf } from "./memories.ts";
+
+const DEFAULT_IMPORTANCE = "medium";
 
 interface MemoryEdit {
   type?: MemoryType;
@@ -31,6 +33,8 @@ interface NewMemory extends MemoryEdit {
   type: MemoryType;
   content: string;
   sessionId?: string;
+  /** For one that is imported. */
+  createdAt?: number;
 }
 
 /** Equal for two writes of the same thing, however their lines end or wrap. */
@@ -69,7 +73,7 @@ export async function recordMemory(context: TeamContext, author: Author, draft: 
     type: draft.type,
     kind: draft.kind ?? null,
     content: storable(draft.content),
-    importance: draft.importance ?? "medium",
+    importance: draft.importance ?? DEFAULT_IMPORTANCE,
     tags: packTags(draft.tags ?? []),
     session_id: draft.sessionId ?? null,
     provenance: author.provenance,
@@ -80,7 +84,7 @@ export async function recordMemory(context: TeamContext, author: Author, draft: 
     fingerprint,
     lane: null,
     awaits_vector: flag(!suspicion),
-    created_at: now,
+    created_at: draft.createdAt ?? now,
     updated_at: now,
     archived_at: null,
   };
@@ -92,17 +96,19 @@ export async function recordMemory(context: TeamContext, author: Author, draft: 
   return memory;
 }
 
-/** The same text again may relabel a memory. Only the operator brings one back from the archive that way. */
-async function repeat(
-  context: TeamContext,
-  author: Author,
-  earlier: Memory,
-  { kind, importance, tags }: NewMemory,
-): Promise<Memory> {
+/**
+ * The same text again may relabel a memory, but the default importance and tags that it has already say nothing new. Only the
+ * operator brings one back from the archive that way.
+ */
+async function repeat(context: TeamContext, author: Author, earlier: Memory, draft: NewMemory): Promise<Memory> {
   const memory = author.provenance === "human" ? await archiveMemory(context, earlier, false) : earlier;
-  return isSearchable(memory) && author.provenance !== "legacy"
-    ? editMemory(context, author, memory, { kind, importance, tags })
-    : memory;
+  if (!isSearchable(memory) || author.provenance === "legacy") return memory;
+  const known = tagsOf(memory);
+  return editMemory(context, author, memory, {
+    kind: draft.kind,
+    importance: draft.importance === DEFAULT_IMPORTANCE ? undefined : draft.importance,
+    tags: draft.tags?.some((tag) => !known.includes(tag)) ? draft.tags : undefined,
+  });
 }
 
 /** The one way that a stored memory changes, so that its lane, its index entries and its vector always follow. */

@@ -19,7 +19,7 @@ export type Memory = Row<"memories">;
 export type MemoryQuery = SelectQueryBuilder<Tables, "memories", object>;
 
 export const packTags = (tags: string[]) => `,${tags.join(",")},`;
-const tagsOf = ({ tags }: Pick<Memory, "tags">) => tags.split(",").filter(Boolean);
+export const tagsOf = ({ tags }: Pick<Memory, "tags">) => tags.split(",").filter(Boolean);
 
 /** The operator in person: a private note is for its member alone, but a secret in one must be erasable. */
 export const isOwnerInPerson = (actor: Actor) => actor.role === "owner" && !actor.viaModel;
@@ -63,7 +63,9 @@ export async function filtered(
   if (type) query = query.where("type", "=", type);
   if (importance) query = query.where("importance", "=", importance);
   if (trust_state) query = query.where("trust", "=", trust_state);
-  if (tags?.length) query = query.where((eb) => eb.or(tags.map((tag) => contains("tags", `,${tag},`))));
+  // Store format 9 kept the # that was typed before a tag.
+  const spellings = tags?.flatMap((tag) => [`,${tag},`, `,#${tag},`]) ?? [];
+  if (spellings.length > 0) query = query.where((eb) => eb.or(spellings.map((tag) => contains("tags", tag))));
   return query;
 }
 

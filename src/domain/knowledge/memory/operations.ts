@@ -14,10 +14,11 @@ import {
   teamOperation,
 } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf } from "../../kernel/page.ts";
+import { checkRevision } from "../../kernel/revision.ts";
 import { agentFor, authorOf } from "../authorship.ts";
 import { privateNamespace, sharedNamespace } from "../recall/namespaces.ts";
 import { checkReviewer } from "../reviewers.ts";
-import { checkRevision, revisionsOf } from "../revisions.ts";
+import { revisionsOf } from "../revisions.ts";
 import { approveMemory, archiveMemory, editMemory, recordMemory } from "./changes.ts";
 import { eraseMemory } from "./erasure.ts";
 import type { Memory } from "./memories.ts";

@@ -1,6 +1,7 @@
 import { MINUTE } from "../../../core/clock.ts";
 import { exactlyOne, prepared } from "../../../store/prepared.ts";
-import type { Row } from "../../../store/tables.ts";
+import type { Database, Row } from "../../../store/tables.ts";
+import { contains } from "../../../store/text-match.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { anyMember } from "../../teams/members.ts";
 import { profileNamed } from "../../teams/profiles.ts";
@@ -43,4 +44,14 @@ export async function takePosition({ tx, now }: TeamContext, namespace: MemoryNa
     .where("id", "=", namespace.id)
     .execute();
   return position;
+}
+
+/** For a team whose memories have all been deleted. */
+export async function deleteNamespacesOf(tx: Database, teamId: string): Promise<void> {
+  const own = tx
+    .selectFrom("shelves")
+    .select("id")
+    .where(contains("name", `:${teamId}`));
+  await tx.deleteFrom("memory_terms").where("shelf", "in", own).execute();
+  await tx.deleteFrom("shelves").where("id", "in", own).execute();
 }

@@ -6,6 +6,7 @@ import { quote } from "../../../core/text.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { everyone, reviewers, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
+import { checkRevision, expectedRevision } from "../../kernel/revision.ts";
 import { authorOf } from "../authorship.ts";
 import { retract } from "../context/retractions.ts";
 import { screenOrRefuse } from "../held-records.ts";
@@ -73,12 +74,13 @@ export const sessionUpdate = teamOperation({
   allow: reviewers,
   instead,
   reach: "coordinator",
-  unlisted: ["session_id", "serialized_state"],
+  unlisted: ["session_id", "serialized_state", "expected_revision"],
   input: z.object({
     session_id: field.optionalLine.describe("Refuse unless this is the open one."),
     focus_area: focus_area.optional(),
     ...details,
     end: z.boolean().default(false),
+    expected_revision: expectedRevision,
   }),
   output: workSessionView,
   async run(context, input) {
@@ -91,6 +93,10 @@ export const sessionUpdate = teamOperation({
         `The open work session is ${quote(session.session_id)}, not ${quote(input.session_id)}.`,
       );
     }
+    checkRevision(
+      { name: `The work session ${quote(session.session_id)}`, revision: session.revision },
+      input.expected_revision,
+    );
     vetSession(context, input);
     if (input.end) await retract(context, session.id, `The work session ${quote(session.session_id)} has ended.`);
     return viewWorkSession(await updateWorkSession(context, session, input, input.end));

@@ -7,6 +7,7 @@ import { pack, packChange, unpack } from "../../../store/columns.ts";
 import { prepared } from "../../../store/prepared.ts";
 import type { Row } from "../../../store/tables.ts";
 import type { TeamContext } from "../../kernel/context.ts";
+import { nextRevision } from "../../kernel/revision.ts";
 import { markBriefingStale } from "../context/retractions.ts";
 
 export type WorkSession = Row<"work_sessions">;
@@ -43,6 +44,7 @@ export async function updateWorkSession(
       active_issues: packChange(active_issues),
       summary,
       serialized_state,
+      revision: nextRevision,
       updated_at: context.now,
       ended_at: end ? context.now : null,
     })
@@ -94,6 +96,7 @@ export const workSessionView = z.object({
   activeIssues: z.array(z.string()),
   summary: z.string().nullable(),
   serializedState: z.string().nullable(),
+  revision: z.number(),
   startedAt: z.string(),
   updatedAt: z.string(),
   endedAt: z.string().nullable(),
@@ -106,6 +109,7 @@ export const viewWorkSession = (session: WorkSession): z.output<typeof workSessi
   activeIssues: unpack(session.active_issues),
   summary: session.summary,
   serializedState: session.serialized_state,
+  revision: session.revision,
   startedAt: iso(session.started_at),
   updatedAt: iso(session.updated_at),
   endedAt: isoOrNull(session.ended_at),

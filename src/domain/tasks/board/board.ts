@@ -1,9 +1,12 @@
-import { isMemberName } from "../../../core/actor.ts";
+import { sql } from "kysely";
+import { isMemberName, OPERATOR } from "../../../core/actor.ts";
 import { newId } from "../../../core/id.ts";
 import { listOf, nameKey, quote } from "../../../core/text.ts";
 import { DEFAULT_TOPIC } from "../../../core/vocabulary.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { noteFinished } from "../../knowledge/decisions/reviews.ts";
+import type { WakeCause } from "../../messaging/breaker.ts";
+import { wake } from "../../messaging/breaker.ts";
 import { recordProgress } from "../../messaging/exchange-limits.ts";
 import { notify } from "../../messaging/message-log.ts";
 import type { Task } from "../tasks.ts";
@@ -23,7 +26,7 @@ import { outcomeOf } from "./action-rules.ts";
 import { indexScopes } from "./write-scopes.ts";
 
 /** A board task that a member could be working on stands in that member's queue. Joining it wakes the member. */
-export async function requeue(context: TeamContext, task: Task, mover?: string): Promise<void> {
+export async function requeue(context: TeamContext, task: Task, cause: WakeCause, mover?: string): Promise<void> {
   const { id, owner, subject, topic } = task;
   const queue = owner && isMemberName(owner) && isUnfinished(task) && task.waiting === 0 ? `member ${owner}` : null;
   if (queue === task.queue) return;
@@ -31,8 +34,10 @@ export async function requeue(context: TeamContext, task: Task, mover?: string):
   await clearReminders(context, id);
   if (!queue || !owner || owner === mover) return;
   const text = `Task ${id}, ${quote(subject)}, is yours and is ready. Read it with task_get, and complete it with task_update.`;
-  await notify(context, { to: owner, wakes: [owner], topic, text });
+  await wake(context, owner, cause, { topic, text });
 }
+
+const causedBy = (mover: string): WakeCause => (mover === OPERATOR ? "operator" : "member");
 
 async function leadsTo({ tx }: TeamContext, id: string, blockers: string[]): Promise<boolean> {
   const found = await tx
@@ -83,6 +88,7 @@ export const newTask = ({ team, now }: TeamContext, fields: Fields): Task => ({
   team_id: team.id,
   status: "pending",
   revision: 1,
+  was_completed: 0,
   waiting: 0,
   queue: null,
   reason: "",
@@ -107,14 +113,32 @@ export async function createTask(context: TeamContext, fields: Fields, blockers:
   if (task.waiting > 0)
     await context.tx.updateTable("tasks").set({ waiting: task.waiting }).where("id", "=", task.id).execute();
   await indexScopes(context, task);
-  await requeue(context, task, task.creator);
+  await requeue(context, task, causedBy(task.creator), task.creator);
   context.emit("task.updated", { id: task.id, graphId: null });
   return task;
 }
 
-async function noteCompleted(context: TeamContext, { id, topic }: Task): Promise<void> {
+/** Other unfinished tasks that have this one's subject. */
+export async function duplicateWarnings(context: TeamContext, { id, subject }: Task): Promise<string[]> {
+  const twins = await tasksOf(context)
+    .select(["id", "owner"])
+    .where(sql`lower(subject)`, "=", sql`lower(${subject})`)
+    .where("status", "not in", ["completed", "deleted", "skipped"])
+    .where("id", "!=", id)
+    .limit(3)
+    .execute();
+  return twins.map(
+    (twin) =>
+      `${twin.id}${twin.owner ? `, which ${twin.owner} has,` : ""} has the same subject. Delete one if it is a duplicate.`,
+  );
+}
+
+/** `before` is the task as it was before it was completed. */
+async function noteCompleted(context: TeamContext, before: Task, cause: WakeCause): Promise<void> {
+  const { id, topic } = before;
+  for (const freed of await countForDependents(context, id, -1)) await requeue(context, freed, cause);
+  if (before.was_completed) return;
   await recordProgress(context, topic);
-  for (const freed of await countForDependents(context, id, -1)) await requeue(context, freed);
   if (nameKey(topic) === DEFAULT_TOPIC) return;
   const open = tasksOf(context).select("id").where("status", "in", UNFINISHED).where("topic", "=", topic);
   if (!(await open.limit(1).executeTakeFirst())) await noteFinished(context, topic);
@@ -138,13 +162,14 @@ export async function changeTask(
   if (change.write_scopes) await indexScopes(context, { ...before, status: "deleted" });
   const task = await updateTask(context, id, {
     ...change,
+    was_completed: change.status === "completed" ? 1 : undefined,
     waiting: blockers && (await setBlockers(context, id, blockers)),
   });
   await indexScopes(context, task);
-  await requeue(context, task, mover);
-  if (change.status === "completed") await noteCompleted(context, task);
+  await requeue(context, task, causedBy(mover), mover);
+  if (change.status === "completed") await noteCompleted(context, before, causedBy(mover));
   if (before.status === "completed" && task.status === "pending") {
-    for (const blocked of await countForDependents(context, id, 1)) await requeue(context, blocked);
+    for (const blocked of await countForDependents(context, id, 1)) await requeue(context, blocked, causedBy(mover));
   }
   const { owner } = before;
   if (

@@ -5,7 +5,7 @@ import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { nameKey } from "../../../core/text.ts";
 import type { TaskAction } from "../../../core/vocabulary.ts";
-import { DEFAULT_TOPIC, taskActions, taskStatuses } from "../../../core/vocabulary.ts";
+import { taskActions, taskStatuses } from "../../../core/vocabulary.ts";
 import { pack, packChange } from "../../../store/columns.ts";
 import { mentions } from "../../../store/text-match.ts";
 import type { TeamContext } from "../../kernel/context.ts";
@@ -21,7 +21,7 @@ import { taskView, viewTask, viewTasks } from "../task-view.ts";
 import { taskById, taskRefusal, tasksOf, updateTask } from "../tasks.ts";
 import type { TaskActor } from "./action-rules.ts";
 import { outcomeOf, whyActionRefused } from "./action-rules.ts";
-import { changeTask, createTask } from "./board.ts";
+import { changeTask, createTask, duplicateWarnings } from "./board.ts";
 import { writeScopes } from "./write-scopes.ts";
 
 const moverOf = (actor: Actor): TaskActor => ({
@@ -54,22 +54,17 @@ export const taskCreate = teamOperation({
     if (owner && owner !== creator && !isLead)
       throw taskRefusal("not-permitted", "Only the Coordinator or the operator assigns others.");
     screenOrRefuse(context, authorOf(actor), "The task", [subject, description, input.topic, ...write_scopes]);
-    const topic =
-      actor.role === "member" ? await topicFor(context, actor, input.topic) : (input.topic ?? DEFAULT_TOPIC);
-    return viewTask(
-      context,
-      await createTask(
-        context,
-        { subject, description, owner, creator, topic, write_scopes: pack(write_scopes) },
-        blocked_by,
-      ),
-    );
+    const topic = await topicFor(context, actor, input.topic);
+    const draft = { subject, description, owner, creator, topic, write_scopes: pack(write_scopes) };
+    const task = await createTask(context, draft, blocked_by);
+    const view = await viewTask(context, task);
+    return { ...view, warnings: [...view.warnings, ...(await duplicateWarnings(context, task))] };
   },
 });
 
 /** The arguments that each action reads. Any other would be lost, so it is refused. */
 const argumentsOf: Partial<Record<TaskAction, string[]>> = {
-  edit: ["subject", "description", "write_scopes"],
+  edit: ["subject", "description", "write_scopes", "blocked_by"],
   set_dependencies: ["blocked_by"],
   reassign: ["owner"],
 };
@@ -107,7 +102,11 @@ export const taskUpdate = teamOperation({
       throw new Refusal("team-task-conflict", message, { current: await viewTask(context, task) });
     }
     const mover = moverOf(context.actor);
-    const [reason, words] = whyActionRefused(action, task, mover) ?? [];
+    // Models send an empty list for an argument that they mean to leave out.
+    const isGiven = input.blocked_by && (input.blocked_by.length > 0 || !context.actor.viaModel);
+    const blockers = action === "set_dependencies" || (action === "edit" && isGiven) ? input.blocked_by : undefined;
+    const [reason, words] =
+      whyActionRefused(action, task, mover) ?? (blockers && whyActionRefused("set_dependencies", task, mover)) ?? [];
     if (reason) throw taskRefusal(reason, `${task.id} ${words}`);
     screenOrRefuse(context, authorOf(context.actor), "The task", [subject, description, ...(write_scopes ?? [])]);
 
@@ -121,10 +120,7 @@ export const taskUpdate = teamOperation({
     }
     const change =
       action === "edit" ? { subject, description, write_scopes: packChange(write_scopes) } : outcomeOf(action, owner);
-    return viewTask(
-      context,
-      await changeTask(context, task, change, mover.name, action === "set_dependencies" ? input.blocked_by : undefined),
-    );
+    return viewTask(context, await changeTask(context, task, change, mover.name, blockers));
   },
 });
 

@@ -5,13 +5,14 @@ import { verdicts } from "../../../core/vocabulary.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import { addToInbox } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
+import { resetBreaker } from "../../messaging/breaker.ts";
 import { recordProgress } from "../../messaging/exchange-limits.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { anyMember } from "../../teams/members.ts";
 import type { Task } from "../tasks.ts";
 import { clearReminders, taskSubject } from "../tasks.ts";
 import type { Attempt } from "./attempts.ts";
-import { lastWorkOn, openFollowUp, undeliveredBrief, updateAttempt } from "./attempts.ts";
+import { lastWorkOn, openFollowUp, undeliveredBrief, updateAttempt, withdrawActionsFor } from "./attempts.ts";
 import { outcomesFor, reviewBrief, setbackBrief } from "./briefs.ts";
 import type { Finding, Node } from "./graphs.ts";
 import { isFinalCheck, moveNode, nodeById } from "./graphs.ts";
@@ -112,6 +113,8 @@ export async function completeAttempt(
     ),
   );
   await recordProgress(context, node.topic);
+  await resetBreaker(context);
+  await withdrawActionsFor(context, node);
   await notify(context, {
     to: member,
     topic: node.topic,

@@ -1,10 +1,13 @@
 import { resolve } from "node:path";
 import type { Insertable } from "kysely";
 import { newId } from "../../../core/id.ts";
+import { isWithin } from "../../../core/paths.ts";
 import { slugify } from "../../../core/text.ts";
-import { pack } from "../../../store/columns.ts";
+import { pack, unpack } from "../../../store/columns.ts";
 import { prepared } from "../../../store/prepared.ts";
+import type { Action } from "../../../store/tables/approvals.ts";
 import type { Row, Tables } from "../../../store/tables.ts";
+import { closeApproval, updateApproval } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { Graph, Node } from "./graphs.ts";
 import { graphNamed, nodeById } from "./graphs.ts";
@@ -153,6 +156,22 @@ export async function withdrawBriefs({ tx, team }: TeamContext, member: string, 
       .where("seq", "=", seq)
       .where("member", "=", member)
       .execute();
+  }
+}
+
+/** A task is over, so what its members asked to do for it can no longer be approved, and an unused grant lapses. */
+export async function withdrawActionsFor(context: TeamContext, node: Node): Promise<void> {
+  const { tx, team } = context;
+  const attempts = await tx.selectFrom("attempts").select("worktree").where("task_id", "=", node.id).execute();
+  if (attempts.length === 0) return;
+  const open = tx.selectFrom("approvals").selectAll().where("team_id", "=", team.id).where("kind", "=", "action");
+  for (const item of await open.where((eb) => eb("status", "=", "pending").or("uses", "=", "one")).execute()) {
+    const { forTask, workspace } = unpack(item.detail) as Action;
+    // An item from store format 9 names only its folder.
+    const isInWorktree = attempts.some(({ worktree }) => worktree && workspace && isWithin(worktree, workspace));
+    if (forTask !== node.id && !isInWorktree) continue;
+    if (item.status === "pending") await closeApproval(context, item.id, "withdrawn");
+    else await updateApproval(context, item.id, { uses: null });
   }
 }
 

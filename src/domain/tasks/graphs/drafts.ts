@@ -1,22 +1,27 @@
 import type { Actor } from "../../../core/actor.ts";
 import { nameOf } from "../../../core/actor.ts";
 import { batches } from "../../../core/lists.ts";
-import { listOf, nameKey, quote } from "../../../core/text.ts";
+import { clip, listOf, nameKey, plural, quote } from "../../../core/text.ts";
 import { pack } from "../../../store/columns.ts";
 import type { NodeSpec } from "../../../store/tables/tasks.ts";
+import { addToInbox, approvalsOn, withdrawApproval } from "../../approvals/inbox.ts";
 import { currentContracts } from "../../contracts/contracts.ts";
 import type { TeamContext } from "../../kernel/context.ts";
+import type { StepwiseContext } from "../../kernel/operation.ts";
+import { checkRevision } from "../../kernel/revision.ts";
 import { authorOf } from "../../knowledge/authorship.ts";
 import { screenOrRefuse } from "../../knowledge/held-records.ts";
+import { notify } from "../../messaging/message-log.ts";
 import { activeMembers } from "../../teams/members.ts";
 import { newTask } from "../board/board.ts";
 import type { Task } from "../tasks.ts";
 import { checkRoomForTasks, taskRefusal } from "../tasks.ts";
-import { elsewhereInWords, worksElsewhere } from "./graph-repository.ts";
+import { createGraphBranch, elsewhereInWords, locationFor, worksElsewhere } from "./graph-repository.ts";
 import type { Graph, Node } from "./graphs.ts";
-import { asNode, nodesOf } from "./graphs.ts";
+import { asNode, checkStatus, graphNamed, nodesOf } from "./graphs.ts";
 import type { PlannedNode } from "./plan.ts";
 import { badNode, prerequisitesIn } from "./plan.ts";
+import { startGraph } from "./ready-queues.ts";
 
 /** Gives a draft these nodes, in place of any that it had. */
 export async function planNodes(
@@ -79,6 +84,60 @@ export async function planNodes(
   );
   for (const some of batches(tasks, 200)) await tx.insertInto("tasks").values(some).execute();
   for (const some of batches(edges, 2000)) await tx.insertInto("task_edges").values(some).execute();
+}
+
+export const draftSubject = ({ id }: Graph) => `graph:${id}`;
+
+function planInWords(nodes: PlannedNode[]): string {
+  const lines = nodes.map(({ key, subject, assignee, role, after = [], reviewer }) => {
+    const facts = [
+      assignee ?? role ?? "any member",
+      after.length > 0 && `after ${listOf(after)}`,
+      reviewer && `reviewed by ${reviewer}`,
+    ];
+    return `${key}: ${subject} (${facts.filter(Boolean).join("; ")})`;
+  });
+  return clip(lines.join("\n"), 8000);
+}
+
+/** Puts a draft in the inbox. A changed draft gets a new item, so that a verdict on the old plan cannot start it. */
+export async function offerDraft(
+  context: TeamContext & { actor: Actor },
+  graph: Graph,
+  nodes: PlannedNode[],
+): Promise<void> {
+  const subject = draftSubject(graph);
+  const wasWaiting = await approvalsOn(context, subject).where("status", "=", "pending").executeTakeFirst();
+  if (context.actor.role !== "member" && !wasWaiting) return;
+  await withdrawApproval(context, subject);
+  await addToInbox(context, {
+    kind: "stalled",
+    subject,
+    topic: graph.name,
+    summary: `${graph.creator} has drafted the graph ${graph.name} (${graph.id}), with ${plural(nodes.length, "task")}. It waits for you to start it.`,
+    detail: { about: "draft", graphId: graph.id, text: planInWords(nodes) },
+  });
+}
+
+/** Makes a draft's branch, which is slow. Returns the change that then starts the graph. */
+export async function prepareStart(steps: StepwiseContext, draft: Graph) {
+  checkStatus(draft, "draft");
+  // The workspace may have moved, or gained a branch that is in the way, since the draft was made.
+  const site = await locationFor(steps, draft, (await nodesOf(steps, draft.id).selectAll().execute()).map(asNode));
+  const { start, warnings } = await createGraphBranch(steps, site);
+  return async (context: TeamContext) => {
+    checkRevision(await graphNamed(context, draft.id), draft.revision);
+    await withdrawApproval(context, draftSubject(draft));
+    for (const text of warnings) await notify(context, { topic: draft.name, text });
+    return { graph: await startGraph(context, { ...draft, ...site, ...start }), warnings };
+  };
+}
+
+export async function deleteDraft(context: TeamContext, draft: Graph): Promise<void> {
+  await clearDraft(context, draft);
+  await context.tx.deleteFrom("graphs").where("id", "=", draft.id).execute();
+  await withdrawApproval(context, draftSubject(draft));
+  context.emit("graph.updated", { id: draft.id });
 }
 
 async function clearDraft(context: TeamContext, { id }: Graph): Promise<Map<string, Node>> {

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { iso } from "../../../core/clock.ts";
+import { typed } from "../../../core/text.ts";
+import type { GraphStatus } from "../../../core/vocabulary.ts";
 import { graphStatuses, taskStatuses } from "../../../core/vocabulary.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { taskView, viewTasks } from "../task-view.ts";
 import type { Graph } from "./graphs.ts";
-import { nodesOf } from "./graphs.ts";
+import { hasWorkToLand, nodesOf } from "./graphs.ts";
 
 export const graphSummary = z.object({
   id: z.string(),
@@ -16,12 +18,29 @@ export const graphSummary = z.object({
   baseBranch: z.string().nullable().describe("The branch that was checked out when it started."),
   landedCommit: z.string().nullable(),
   landedBranch: z.string().nullable().describe("Null until it has landed, or if HEAD was detached."),
+  detail: z.string().nullable().describe("Why it is not running, and what to do next."),
+  hasWorkToLand: z.boolean().describe("It is complete, has changed files, and has not landed."),
   counts: z.partialRecord(z.enum(taskStatuses), z.number()),
   createdAt: z.string(),
   updatedAt: z.string(),
 });
 
 export const graphView = graphSummary.extend({ tasks: z.array(taskView) });
+
+export const graphCommand = ({ team }: TeamContext, verb: string, { id }: Pick<Graph, "id">) =>
+  `troupe graph ${verb} ${typed(team.name)} ${id}`;
+
+export function whyNotRunning(context: TeamContext, graph: Graph): string | null {
+  const words: Record<GraphStatus, string | null> = {
+    draft: `It is a draft. Start it: ${graphCommand(context, "start", graph)}`,
+    running: null,
+    paused: `It is paused. Resume it: ${graphCommand(context, "resume", graph)}`,
+    failed: `A task has failed. Retry or skip it: ${graphCommand(context, "retry", graph)} TASK`,
+    completed: graph.landed ? null : "It changed no files, so there is nothing to land.",
+    cancelled: null,
+  };
+  return words[graph.status];
+}
 
 export async function summariseGraph(context: TeamContext, graph: Graph): Promise<z.output<typeof graphSummary>> {
   const { id, name, status, revision, creator, branch, landed: landedCommit } = graph;
@@ -30,7 +49,10 @@ export async function summariseGraph(context: TeamContext, graph: Graph): Promis
     .where("status", "!=", "deleted")
     .groupBy("status")
     .execute();
+  const canLand = status === "completed" && !landedCommit && (await hasWorkToLand(context, graph));
   return {
+    detail: canLand ? `It is ready to land: ${graphCommand(context, "land", graph)}` : whyNotRunning(context, graph),
+    hasWorkToLand: canLand,
     id,
     name,
     status,

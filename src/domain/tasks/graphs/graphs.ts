@@ -55,6 +55,21 @@ export function checkStatus({ name, status }: Graph, ...allowed: GraphStatus[]):
 
 export const nodesOf = ({ tx }: TeamContext, graphId: string) => tx.selectFrom("tasks").where("graph_id", "=", graphId);
 
+/** Whether any of its tasks has been merged with a change to a file. */
+export async function hasWorkToLand({ tx }: TeamContext, { id }: Graph): Promise<boolean> {
+  const change = await tx
+    .selectFrom("tasks")
+    .innerJoin("attempts", "attempts.task_id", "tasks.id")
+    .select("tasks.id")
+    .where("tasks.graph_id", "=", id)
+    .where("merged", "is not", null)
+    .where("stage", "=", "completed")
+    .whereRef("head", "!=", "base")
+    .limit(1)
+    .executeTakeFirst();
+  return change !== undefined;
+}
+
 export async function nodeById(context: TeamContext, id: string): Promise<Node> {
   const task = await taskById(context, id);
   if (!task.graph_id) throw new Refusal("invalid", `${id} is a board task, not a node of a graph.`);

@@ -10,7 +10,7 @@ import type { Repository } from "../../../workspace/git/repository.ts";
 import type { StepwiseContext } from "../../kernel/operation.ts";
 import { machineOf, repositoryOf } from "./graph-repository.ts";
 import type { Graph } from "./graphs.ts";
-import { checkStatus, graphNamed, updateGraph } from "./graphs.ts";
+import { checkStatus, graphNamed, hasWorkToLand, updateGraph } from "./graphs.ts";
 import { verifyMerge } from "./setup-and-check.ts";
 import { checkoutAt, trialCheckout, worktreeFor } from "./worktree-names.ts";
 
@@ -132,8 +132,12 @@ export function land(steps: StepwiseContext, id: string, into: string | undefine
     const graph = await graphNamed(steps, id);
     checkStatus(graph, "completed");
     const { branch } = graph;
-    if (!branch) throw new Refusal("conflict", `${graph.name} changed no files, so there is nothing to land.`);
+    const nothingToLand = new Refusal("conflict", `${graph.name} changed no files, so there is nothing to land.`);
+    if (!branch) throw nothingToLand;
     const repository = repositoryOf(machineOf(steps), graph);
+    // The user may have added commits of their own to the branch.
+    const hasOtherCommits = graph.base !== null && graph.base !== (await repository.tipOf(branch));
+    if (!hasOtherCommits && !(await hasWorkToLand(steps, graph))) throw nothingToLand;
     const current = await repository.currentBranch();
     const target = into ?? current;
     if (into && !(await repository.findBranch(into)))

@@ -1,29 +1,25 @@
 import { z } from "zod";
 import { COORDINATOR, nameOf } from "../../../core/actor.ts";
 import { iso } from "../../../core/clock.ts";
-import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { newId } from "../../../core/id.ts";
-import { plural } from "../../../core/text.ts";
 import { evidenceKinds } from "../../../core/vocabulary.ts";
-import { addToInbox, withdrawApproval } from "../../approvals/inbox.ts";
 import { everyone, owner, reviewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
+import { checkRevision } from "../../kernel/revision.ts";
 import { authorOf } from "../../knowledge/authorship.ts";
 import { screenOrRefuse } from "../../knowledge/held-records.ts";
-import { notify } from "../../messaging/message-log.ts";
+import { resetBreaker } from "../../messaging/breaker.ts";
 import { messageView, viewMessage } from "../../messaging/message-view.ts";
 import { postAsOperator } from "../../messaging/operator-post.ts";
 import { activeMember } from "../../teams/members.ts";
-import { planNodes } from "./drafts.ts";
+import { deleteDraft, offerDraft, planNodes, prepareStart } from "./drafts.ts";
 import { graph_id, graphControl, teamOfGraph } from "./graph-control.ts";
-import { createGraphBranch, locationFor } from "./graph-repository.ts";
+import { locationFor } from "./graph-repository.ts";
 import { graphSummary, graphView, summariseGraph, viewGraph } from "./graph-view.ts";
-import type { Graph } from "./graphs.ts";
-import { asNode, checkStatus, graphNamed, graphsOf, nodesOf, updateGraph } from "./graphs.ts";
+import { checkStatus, graphNamed, graphsOf, updateGraph } from "./graphs.ts";
 import { land } from "./land-to-branch.ts";
 import { plannedNode } from "./plan.ts";
-import { startGraph } from "./ready-queues.ts";
 
 const plan = { name: field.line, tasks: z.array(plannedNode).min(1) };
 
@@ -59,16 +55,7 @@ export const graphCreate = stepwiseOperation({
         .executeTakeFirstOrThrow();
       await planNodes(context, graph, tasks);
       context.emit("graph.updated", { id, status: "draft" });
-      if (actor.role === "member") {
-        const summary = `${actor.name} has drafted the graph ${name} (${id}), with ${plural(tasks.length, "task")}. It waits for you to start it.`;
-        await addToInbox(context, {
-          kind: "stalled",
-          subject: `graph:${id}`,
-          topic: name,
-          summary,
-          detail: { about: "warning", graphId: id },
-        });
-      }
+      await offerDraft(context, graph, tasks);
       return viewGraph(context, graph);
     });
   },
@@ -89,19 +76,32 @@ export const graphUpdate = stepwiseOperation({
     return steps.change(async (context) => {
       const draft = await graphNamed(context, id);
       checkStatus(draft, "draft");
-      checkUnchanged(draft, expected_revision);
+      checkRevision(draft, expected_revision);
       screenOrRefuse(context, authorOf(context.actor), "The name", [name]);
       const graph = await updateGraph(context, id, { ...site, name });
       await planNodes(context, graph, tasks);
+      await offerDraft(context, graph, tasks);
       return viewGraph(context, graph);
     });
   },
 });
 
-function checkUnchanged({ name, revision }: Graph, expected = revision): void {
-  if (expected !== revision)
-    throw new Refusal("conflict", `${name} has changed, and is at revision ${revision}. Look at it again.`);
-}
+export const graphDelete = teamOperation({
+  name: "graph_delete",
+  description: "Delete a draft and its tasks. A graph that has been started is cancelled instead.",
+  allow: owner,
+  teamOf: teamOfGraph,
+  input: z.object({ graph_id, expected_revision: field.count.optional() }),
+  output: graphSummary,
+  async run(context, { graph_id, expected_revision }) {
+    const draft = await graphNamed(context, graph_id);
+    checkStatus(draft, "draft");
+    checkRevision(draft, expected_revision);
+    const last = await summariseGraph(context, draft);
+    await deleteDraft(context, draft);
+    return last;
+  },
+});
 
 export const graphDraft = teamOperation({
   name: "graph_draft",
@@ -126,15 +126,10 @@ export const graphStart = stepwiseOperation({
   async run(steps, { graph_id, expected_revision }) {
     const draft = await graphNamed(steps, graph_id);
     checkStatus(draft, "draft");
-    checkUnchanged(draft, expected_revision);
-    // The workspace may have moved, or gained a branch that is in the way, since the draft was made.
-    const site = await locationFor(steps, draft, (await nodesOf(steps, draft.id).selectAll().execute()).map(asNode));
-    const { start, warnings } = await createGraphBranch(steps, site);
+    checkRevision(draft, expected_revision);
+    const start = await prepareStart(steps, draft);
     return steps.change(async (context) => {
-      checkUnchanged(await graphNamed(context, draft.id), draft.revision);
-      await withdrawApproval(context, `graph:${draft.id}`);
-      for (const text of warnings) await notify(context, { topic: draft.name, text });
-      const graph = await startGraph(context, { ...draft, ...site, ...start });
+      const { graph, warnings } = await start(context);
       return { ...(await viewGraph(context, graph)), warnings };
     });
   },
@@ -147,8 +142,14 @@ export const graphPause = graphControl(
   (context, { id }) => updateGraph(context, id, { status: "paused" }),
 );
 
-export const graphResume = graphControl("graph_resume", "Let a paused graph go on.", ["paused"], (context, { id }) =>
-  updateGraph(context, id, { status: "running" }),
+export const graphResume = graphControl(
+  "graph_resume",
+  "Let a paused graph go on.",
+  ["paused"],
+  async (context, { id }) => {
+    await resetBreaker(context);
+    return updateGraph(context, id, { status: "running" });
+  },
 );
 
 export const graphLand = stepwiseOperation({

@@ -1,15 +1,26 @@
 import { OPERATOR } from "../../../core/actor.ts";
+import { batches } from "../../../core/lists.ts";
 import { listOf, nameKey, quote } from "../../../core/text.ts";
 import type { TaskStatus } from "../../../core/vocabulary.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { noteFinished } from "../../knowledge/decisions/reviews.ts";
+import { resetBreaker } from "../../messaging/breaker.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { requeue } from "../board/board.ts";
 import type { Task } from "../tasks.ts";
-import { blockersOf, clearReminders, countForDependents, taskRefusal, updateTask } from "../tasks.ts";
+import {
+  blockersOf,
+  clearReminders,
+  countForDependents,
+  dependentsOf,
+  isSettled,
+  isUnfinished,
+  taskRefusal,
+  updateTask,
+} from "../tasks.ts";
 import { addFinalCheck } from "./final-check.ts";
 import type { Graph, Node } from "./graphs.ts";
-import { asNode, moveNode, nodesOf, respecified, updateGraph } from "./graphs.ts";
+import { asNode, hasWorkToLand, moveNode, nodesOf, respecified, updateGraph } from "./graphs.ts";
 
 // A node's way from waiting for its prerequisites to waiting for a member, and the graph's way to its end.
 
@@ -55,7 +66,7 @@ export async function moveOnFrom(context: TeamContext, node: Node): Promise<void
   for (const { id } of settled) {
     for (const freed of await countForDependents(context, id, -1)) {
       const text = freed.graph_id && (await whyBypassed(context, asNode(freed)));
-      if (!freed.graph_id) await requeue(context, freed);
+      if (!freed.graph_id) await requeue(context, freed, "graph");
       else if (text)
         settled.push(await moveNode(context, asNode(freed), { status: "skipped" }, { kind: "skip", text }));
       else await enqueue(context, asNode(freed));
@@ -63,20 +74,40 @@ export async function moveOnFrom(context: TeamContext, node: Node): Promise<void
   }
 }
 
+/** The operator has skipped a node. Whatever waited for it now waits for its unfinished prerequisites instead. */
+export async function skipOver(context: TeamContext, node: Node): Promise<void> {
+  const { tx } = context;
+  const before = (await blockersOf(context, node.id).select(["id", "status"]).execute()).filter((it) => !isSettled(it));
+  const later = before.length > 0 ? await dependentsOf(context, node.id).selectAll("tasks").execute() : [];
+  for (const task of later.filter(isUnfinished)) {
+    let { waiting } = task;
+    for (const some of batches(before, 2000)) {
+      const edges = tx.insertInto("task_edges").values(some.map(({ id }) => ({ task_id: task.id, blocker_id: id })));
+      waiting += (
+        await edges
+          .onConflict((conflict) => conflict.doNothing())
+          .returning("task_id")
+          .execute()
+      ).length;
+    }
+    await updateTask(context, task.id, { waiting });
+    if (task.graph_id) await explainPrerequisites(context, asNode(task));
+  }
+  await moveOnFrom(context, node);
+}
+
+async function explainPrerequisites(context: TeamContext, node: Node): Promise<void> {
+  const open = blockersOf(context, node.id).select("key").where("status", "not in", ["completed", "skipped"]);
+  const keys = (await open.limit(20).execute()).map(({ key }) => key ?? "");
+  await moveNode(context, node, {}, { kind: "wait", text: `Waits for ${listOf(keys)}.` });
+}
+
 export async function startGraph(context: TeamContext, graph: Graph): Promise<Graph> {
   const nodes = (await nodesOf(context, graph.id).selectAll().orderBy("id").execute()).map(asNode);
   for (const node of nodes) {
-    if (node.waiting === 0) await enqueue(context, node);
-    else {
-      const before = await blockersOf(context, node.id).select("key").limit(20).execute();
-      await moveNode(
-        context,
-        node,
-        {},
-        { kind: "wait", text: `Waits for ${listOf(before.map(({ key }) => key ?? ""))}.` },
-      );
-    }
+    await (node.waiting === 0 ? enqueue(context, node) : explainPrerequisites(context, node));
   }
+  await resetBreaker(context);
   const { workspace, prefix, branch, base, base_branch } = graph;
   return updateGraph(context, graph.id, { status: "running", workspace, prefix, branch, base, base_branch });
 }
@@ -92,7 +123,7 @@ export async function concludeIfOver(context: TeamContext, graph: Graph): Promis
   const ending =
     failed.length > 0
       ? `can go no further until the operator deals with ${listOf(failed.map(({ key }) => key ?? ""))}.`
-      : `is complete.${graph.branch ? ` Its work is on the branch ${graph.branch}, for the operator to land.` : ""}`;
+      : `is complete. ${(await hasWorkToLand(context, graph)) ? `Its work is on the branch ${graph.branch}, for the operator to land.` : "There is nothing to land."}`;
   await notify(context, { topic: graph.name, text: `The graph ${graph.name} ${ending}` });
   if (failed.length === 0) await noteFinished(context, graph.name);
 }

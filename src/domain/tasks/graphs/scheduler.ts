@@ -5,7 +5,7 @@ import { blocksFor } from "../../approvals/blocks.ts";
 import { addToInbox } from "../../approvals/inbox.ts";
 import { contractById } from "../../contracts/contracts.ts";
 import type { TeamContext } from "../../kernel/context.ts";
-import { notify } from "../../messaging/message-log.ts";
+import { wake } from "../../messaging/breaker.ts";
 import { readCatalog } from "../../teams/catalog.ts";
 import type { Member } from "../../teams/members.ts";
 import { clearReminders, queueHeads, taskSubject, tasksOf } from "../tasks.ts";
@@ -123,9 +123,7 @@ async function handOutBriefs(
     const isExternal = roster.some(({ name, backend }) => name === member && backend === "external");
     if (attempt.stage !== "waiting" || !graph || engaged.has(member) || (hasMail.has(member) && !isExternal)) continue;
     const folder = isExternal && folderFor(graph, attempt);
-    const notice = await notify(context, {
-      to: member,
-      wakes: [member],
+    const notice = await wake(context, member, "graph", {
       topic: graph.name,
       text: folder ? `${brief}\n\nWork in: ${folder}` : brief,
     });

@@ -1,3 +1,4 @@
+import { COORDINATOR } from "../../../core/actor.ts";
 import type { Verdict } from "../../../core/vocabulary.ts";
 import { type BlockCause, DEFAULT_TOPIC } from "../../../core/vocabulary.ts";
 import { unpack } from "../../../store/columns.ts";
@@ -5,12 +6,14 @@ import type { ApprovalDetail } from "../../../store/tables/approvals.ts";
 import { blockSubject, clearBlocks } from "../../approvals/blocks.ts";
 import type { Approval } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
+import type { StepwiseContext } from "../../kernel/operation.ts";
 import { settleHeldEntry } from "../../knowledge/decisions/submissions.ts";
 import { settleHeldMemory } from "../../knowledge/memory/changes.ts";
-import { settleAsk } from "../../messaging/asks.ts";
+import { cancelAsks, settleAsk } from "../../messaging/asks.ts";
 import { postAsOperator } from "../../messaging/operator-post.ts";
 import { extendBudget } from "../../spend/budgets.ts";
-import { nodeById } from "../../tasks/graphs/graphs.ts";
+import { prepareStart } from "../../tasks/graphs/drafts.ts";
+import { graphNamed, nodeById } from "../../tasks/graphs/graphs.ts";
 import { deliverVerdict } from "../../turns/action-gate.ts";
 import { resolveNode } from "../graphs/interventions.ts";
 import { discardHeld, releaseHeld } from "./held-messages.ts";
@@ -24,21 +27,37 @@ export interface OperatorResponse {
   always: boolean;
 }
 
+type Run = (response: OperatorResponse) => Promise<unknown>;
+
 interface Choice {
   /** What its button says. The API accepts a verdict that has no label, but clients show no button for it. */
   label: string | undefined;
-  run(response: OperatorResponse): Promise<unknown>;
+  /** Does any slow work, outside a transaction, and returns the change that carries the verdict out. */
+  prepare(steps: StepwiseContext): Promise<Run>;
 }
 
 /** What the operator can do about one item. */
 export interface Handler extends Record<Verdict, Choice> {
   /** Only for an item that takes an answer in the operator's own words. */
-  answer?: Choice["run"];
+  answer?: Run;
   /** The member's conversation may be what is wrong. */
   offersReset?: boolean;
 }
 
-const choice = (label: string | undefined, run: Choice["run"] = async () => {}): Choice => ({ label, run });
+/** A choice whose `run` passes the operator's comment on by itself. */
+const deliveringChoice = (label: string | undefined, run: Run): Choice => ({ label, prepare: async () => run });
+
+/** A comment goes to the item's member. With no member it is read with the team's next turns, and wakes nobody. */
+async function postComment({ context, approval, text }: OperatorResponse, to = approval.member): Promise<void> {
+  const topic = approval.topic ?? DEFAULT_TOPIC;
+  if (text) await postAsOperator(context, { to, wakes: to ? null : [], kind: "decision", topic, text });
+}
+
+const choice = (label: string | undefined, run?: Run): Choice =>
+  deliveringChoice(label, async (response) => {
+    await run?.(response);
+    await postComment(response);
+  });
 
 const unblock = ({ context, approval }: OperatorResponse) =>
   clearBlocks(context, (block) => blockSubject(block) === approval.subject);
@@ -51,10 +70,12 @@ async function postDecision(response: OperatorResponse, text = "", replyTo?: str
   await settleAsk(context, await postAsOperator(context, { ...address, kind: "decision", text }));
 }
 
-/** For members who are stuck. Rejecting it clears the inbox, and leaves them as they are. */
+/** For members who are stuck. Any words let them go on. A rejection with none leaves them as they are. */
 const stuck = (replyTo?: string): Handler => ({
-  approve: choice("Go ahead", (it) => postDecision(it, it.text || "Carry on, using your own judgement.", replyTo)),
-  reject: choice("Reject"),
+  approve: deliveringChoice("Go ahead", (it) =>
+    postDecision(it, it.text || "Carry on, using your own judgement.", replyTo),
+  ),
+  reject: deliveringChoice("Reject", async (it) => it.text && postDecision(it, it.text, replyTo)),
   answer: (it) => postDecision(it, it.text, replyTo),
 });
 
@@ -92,15 +113,15 @@ type Handlers = {
 /** One entry for each thing that can be parked. */
 const handlers: Handlers = {
   action: () => ({
-    approve: choice("Approve", ({ context, approval, always }) =>
+    approve: deliveringChoice("Approve", ({ context, approval, always }) =>
       deliverVerdict(context, approval, always ? "always" : "one"),
     ),
-    reject: choice("Reject", ({ context, approval }) => deliverVerdict(context, approval, null)),
+    reject: deliveringChoice("Reject", ({ context, approval }) => deliverVerdict(context, approval, null)),
   }),
 
   held: ({ messageId }) => ({
     approve: choice("Release", ({ context }) => releaseHeld(context, messageId)),
-    reject: choice("Discard", ({ context, text }) => discardHeld(context, messageId, text)),
+    reject: deliveringChoice("Discard", ({ context, text }) => discardHeld(context, messageId, text)),
   }),
 
   record({ kind, id }) {
@@ -116,18 +137,26 @@ const handlers: Handlers = {
       postDecision(it, [verdict, it.text].filter(Boolean).join(" "), messageId);
     return {
       ...stuck(messageId),
-      approve: choice("Go ahead", say("Approved.")),
-      reject: choice("Reject", say("Rejected.")),
+      approve: deliveringChoice("Go ahead", say("Approved.")),
+      reject: deliveringChoice("Reject", say("Rejected.")),
     };
   },
 
-  ask: ({ messageId }) => stuck(messageId),
+  ask: ({ messageId }) => ({
+    ...stuck(messageId),
+    // The asker was told that an answer would wake it, so it must hear that none is coming.
+    reject: deliveringChoice("Reject", (it) =>
+      it.text
+        ? postDecision(it, it.text, messageId)
+        : cancelAsks(it.context, ({ id }) => id === messageId, "the operator will not answer it"),
+    ),
+  }),
 
   topic: () => stuck(),
 
   stall: ({ reminder }) => ({
     ...stuck(),
-    approve: choice("Try again", (it) => postDecision(it, it.text || reminder)),
+    approve: deliveringChoice("Try again", (it) => postDecision(it, it.text || reminder)),
     reject: choice("Dismiss"),
   }),
 
@@ -135,24 +164,25 @@ const handlers: Handlers = {
     const retry = async ({ context, text: comment }: OperatorResponse) =>
       resolveNode(context, await nodeById(context, taskId), "retry", { comment });
     return {
-      approve: choice("Retry", retry),
+      approve: deliveringChoice("Retry", retry),
       reject: choice(kind === "stalled" ? "Fail" : "Dismiss", async ({ context, text: comment }) => {
         const node = await nodeById(context, taskId);
         if (node.status !== "failed") await resolveNode(context, node, "fail", { comment });
       }),
-      async answer(response) {
-        const { context, approval, text = "" } = response;
-        await postAsOperator(context, {
-          to: null,
-          wakes: [],
-          kind: "decision",
-          topic: approval.topic ?? DEFAULT_TOPIC,
-          text,
-        });
-        await retry(response);
-      },
+      answer: (response) => postComment(response).then(() => retry(response)),
     };
   },
+
+  draft: ({ graphId }) => ({
+    approve: {
+      label: "Start",
+      async prepare(steps) {
+        const start = await prepareStart(steps, await graphNamed(steps, graphId));
+        return (it) => postComment(it).then(() => start(it.context));
+      },
+    },
+    reject: deliveringChoice("Keep as a draft", (it) => postComment(it, COORDINATOR)),
+  }),
 
   warning: () => notice,
 

@@ -2,6 +2,7 @@ import { unpack } from "../../../store/columns.ts";
 import { rejectDiscardedProposal } from "../../contracts/verdicts.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { cancelAsks, findAsk, settleAsk, updateAsk } from "../../messaging/asks.ts";
+import { wake } from "../../messaging/breaker.ts";
 import { parkIfForOperator } from "../../messaging/member-post.ts";
 import { assignSequence, deliveriesFor, type Message, messageById, notify } from "../../messaging/message-log.ts";
 
@@ -29,5 +30,5 @@ export async function discardHeld(context: TeamContext, id: string, comment: str
   await cancelAsks(context, (ask) => ask.id === id, "the operator discarded it");
   await rejectDiscardedProposal(context, id);
   const text = `The operator discarded your held message ${id}. Nobody read it.${comment ? ` Comment: ${comment}` : ""}`;
-  await notify(context, { to: sender, wakes: [sender], topic, text });
+  await wake(context, sender, "operator", { topic, text });
 }

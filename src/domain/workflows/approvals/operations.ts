@@ -6,10 +6,10 @@ import { quote } from "../../../core/text.ts";
 import { approvalStatuses, verdicts } from "../../../core/vocabulary.ts";
 import { type Approval, updateApproval } from "../../approvals/inbox.ts";
 import type { HostContext, TeamContext } from "../../kernel/context.ts";
-import { hostOperation, owner, ownerAndViewers, teamOperation } from "../../kernel/operation.ts";
+import { hostOperation, owner, ownerAndViewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
 import { teamFor } from "../../kernel/team-lookup.ts";
-import { answerApproval, decideApproval } from "./responses.ts";
+import { answerApproval, prepareVerdict } from "./responses.ts";
 import { approvalView, viewApproval } from "./view.ts";
 
 async function approvalById({ tx, team }: HostContext & Partial<TeamContext>, id: string): Promise<Approval> {
@@ -70,9 +70,10 @@ export const approvalGet = teamOperation({
   run: (context, { id }) => show(context, id),
 });
 
-export const approvalDecide = teamOperation({
+export const approvalDecide = stepwiseOperation({
   name: "approval_decide",
-  description: "Approve or reject a parked item: run an action, release a message, extend a budget, or try again.",
+  description:
+    "Approve or reject a parked item: run an action, release a message, extend a budget, start a draft, or try again. A comment is passed on to the team.",
   allow: owner,
   reach: "direct",
   teamOf,
@@ -84,9 +85,12 @@ export const approvalDecide = teamOperation({
     patterns: field.commandPatterns.optional().describe('Also let it run all that match these, such as "npm test *".'),
   }),
   output: approvalView,
-  async run(context, input) {
-    await decideApproval(context, await pendingById(context, input.id), input);
-    return show(context, input.id);
+  async run(steps, input) {
+    const decide = await prepareVerdict(steps, await pendingById(steps, input.id), input);
+    return steps.change(async (context) => {
+      await decide(context, await pendingById(context, input.id));
+      return show(context, input.id);
+    });
   },
 });
 

@@ -4,6 +4,8 @@ import type { Verdict } from "../../../core/vocabulary.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import { type Approval, COMMAND_TOOL, closeApproval, commandIn, updateApproval } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
+import type { StepwiseContext } from "../../kernel/operation.ts";
+import { restartBreakerCount } from "../../messaging/breaker.ts";
 import { handlerOf } from "./handlers.ts";
 
 export async function answerApproval(context: TeamContext, approval: Approval, text: string): Promise<void> {
@@ -22,21 +24,26 @@ async function grantPatterns(context: TeamContext, { id, detail }: Approval, pat
   await updateApproval(context, id, { patterns: pack(patterns) });
 }
 
-export async function decideApproval(
-  context: TeamContext,
-  approval: Approval,
+/** Does a verdict's slow work, and returns the change that records it and carries it out. */
+export async function prepareVerdict(
+  steps: StepwiseContext,
+  item: Approval,
   decision: { verdict: Verdict; comment?: string; always?: boolean; patterns?: string[] },
-): Promise<void> {
-  const { verdict, comment, patterns = [] } = decision;
+): Promise<(context: TeamContext, approval: Approval) => Promise<void>> {
+  const { verdict, patterns = [] } = decision;
+  const comment = decision.comment?.trim() || undefined;
   const always = decision.always || patterns.length > 0;
-  const detail = unpack(approval.detail);
+  const detail = unpack(item.detail);
   const approved = verdict === "approve";
   if (always && !(approved && detail.about === "action" && detail.tool === COMMAND_TOOL)) {
     throw new Refusal("invalid", "always: goes only with approving a command.");
   }
-  if (patterns.length > 0) await grantPatterns(context, approval, patterns);
+  const run = await handlerOf(item)[verdict].prepare(steps);
   const status = approved ? "approved" : "rejected";
-  await closeApproval(context, approval.id, status, comment);
-  const closed = { ...approval, status, comment: comment ?? null } as const;
-  await handlerOf(approval)[verdict].run({ context, approval: closed, text: comment, always });
+  return async (context, approval) => {
+    if (patterns.length > 0) await grantPatterns(context, approval, patterns);
+    await closeApproval(context, approval.id, status, comment);
+    await restartBreakerCount(context);
+    await run({ context, approval: { ...approval, status, comment: comment ?? null }, text: comment, always });
+  };
 }

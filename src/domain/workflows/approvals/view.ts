@@ -49,7 +49,7 @@ export function viewApproval(approval: Approval, team: string, reader: Actor): z
     member: approval.member,
     topic: approval.topic,
     summary: approval.summary,
-    body: withheld ? null : (action?.preview ?? ("text" in detail ? detail.text : null)),
+    body: withheld ? null : (action?.preview ?? ("text" in detail ? (detail.text ?? null) : null)),
     tool: action?.tool ?? null,
     warning: action?.warning ?? null,
     workspace: action?.workspace ?? null,

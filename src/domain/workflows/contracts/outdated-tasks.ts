@@ -1,4 +1,5 @@
 import type { TeamContext } from "../../kernel/context.ts";
+import { wake } from "../../messaging/breaker.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { asNode, recordEvidence } from "../../tasks/graphs/graphs.ts";
 import { tasksOf } from "../../tasks/tasks.ts";
@@ -15,11 +16,9 @@ export async function flagNodesBuiltOn(context: TeamContext, contractId: string,
     const text = `Task ${node.id} was given version ${node.contract_version} of contract ${contractId}, which is now at version ${version}.`;
     await recordEvidence(context, [node], { kind: "contract", text });
     context.emit("task.updated", { id: node.id, graphId: node.graph_id });
-    await notify(context, {
-      to: node.owner,
-      wakes: node.status === "in_progress" && node.owner ? [node.owner] : [],
-      topic: node.topic,
-      text,
-    });
+    const notice = { to: node.owner, topic: node.topic, text };
+    await (node.status === "in_progress" && node.owner
+      ? wake(context, node.owner, "member", notice)
+      : notify(context, notice));
   }
 }

@@ -3,12 +3,21 @@ import { Refusal } from "../../../core/errors.ts";
 import { quote } from "../../../core/text.ts";
 import type { AttemptStage, Resolution } from "../../../core/vocabulary.ts";
 import { pack } from "../../../store/columns.ts";
+import { withdrawApproval } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
+import { resetBreaker } from "../../messaging/breaker.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { requeue } from "../../tasks/board/board.ts";
 import { askOperator, failTask, reviewerGone } from "../../tasks/graphs/attempt-outcomes.ts";
 import type { Attempt } from "../../tasks/graphs/attempts.ts";
-import { lastWorkOn, liveAttempts, openFollowUp, updateAttempt, withdrawBriefs } from "../../tasks/graphs/attempts.ts";
+import {
+  lastWorkOn,
+  liveAttempts,
+  openFollowUp,
+  updateAttempt,
+  withdrawActionsFor,
+  withdrawBriefs,
+} from "../../tasks/graphs/attempts.ts";
 import { CARRY_ON, outcomesFor, setbackBrief, startedAfresh, workBrief } from "../../tasks/graphs/briefs.ts";
 import type { Finding, Graph, Node } from "../../tasks/graphs/graphs.ts";
 import {
@@ -22,7 +31,8 @@ import {
   respecified,
   updateGraph,
 } from "../../tasks/graphs/graphs.ts";
-import { enqueue, moveOnFrom, reassignNode } from "../../tasks/graphs/ready-queues.ts";
+import { enqueue, reassignNode, skipOver } from "../../tasks/graphs/ready-queues.ts";
+import { stepSubject } from "../../tasks/graphs/step-leases.ts";
 import { clearReminders, countForDependents, isSettled, taskRefusal, tasksOf, UNFINISHED } from "../../tasks/tasks.ts";
 import { anyMember } from "../../teams/members.ts";
 import { endTurn } from "../../turns/turn-end.ts";
@@ -43,6 +53,7 @@ async function cutOff(
       await endTurn(context, turn.id, { status: "cut-off", cause: cause ?? "the operator had it tried again" });
   }
   await withdrawBriefs(context, attempt.member, attempt.conversation);
+  await withdrawApproval(context, stepSubject(attempt));
   if (attempt.stage === "working" && cause) {
     const { topic } = await nodeById(context, attempt.task_id);
     await notify(context, { to: attempt.member, topic, text: `Do no more on task ${attempt.task_id}: ${cause}.` });
@@ -53,6 +64,7 @@ async function cancelAttemptsAt(context: TeamContext, node: Node, cause: string 
   for (const attempt of await liveAttempts(context).where("task_id", "=", node.id).execute())
     await cutOff(context, attempt, "cancelled", cause);
   await clearReminders(context, node.id);
+  if (cause) await withdrawActionsFor(context, node);
 }
 
 export async function cancelGraph(context: TeamContext, graph: Graph): Promise<Graph> {
@@ -67,7 +79,7 @@ export async function cancelGraph(context: TeamContext, graph: Graph): Promise<G
     await moveNode(context, node, { status: "skipped", queue: null }, { kind: "skip", text });
   }
   for (const { id } of open)
-    for (const freed of await countForDependents(context, id, -1)) await requeue(context, freed);
+    for (const freed of await countForDependents(context, id, -1)) await requeue(context, freed, "operator");
   return updateGraph(context, graph.id, { status: "cancelled" });
 }
 
@@ -193,8 +205,9 @@ export async function resolveNode(
       { status, queue: null, summary: null, outcome: resolution === "skip" ? (remarks.outcome ?? status) : null },
       finding,
     );
-    if (resolution === "skip") await moveOnFrom(context, moved);
+    if (resolution === "skip") await skipOver(context, moved);
   }
+  if (resolution !== "fail") await resetBreaker(context);
   if (graph.status === "failed") await updateGraph(context, graph.id, { status: "running" });
 }
 

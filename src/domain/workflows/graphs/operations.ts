@@ -3,6 +3,7 @@ import * as field from "../../../core/fields.ts";
 import { resolutions } from "../../../core/vocabulary.ts";
 import { withdrawApproval } from "../../approvals/inbox.ts";
 import { owner, teamOperation } from "../../kernel/operation.ts";
+import { draftSubject } from "../../tasks/graphs/drafts.ts";
 import { graphControl } from "../../tasks/graphs/graph-control.ts";
 import { nodeById } from "../../tasks/graphs/graphs.ts";
 import { teamOfTask, viewTaskById } from "../../tasks/task-lookup.ts";
@@ -14,7 +15,7 @@ export const graphCancel = graphControl(
   "Stop a graph for good. Its branch and its unmerged worktrees stay.",
   ["draft", "running", "paused", "failed"],
   async (context, graph) => {
-    await withdrawApproval(context, `graph:${graph.id}`);
+    await withdrawApproval(context, draftSubject(graph));
     return cancelGraph(context, graph);
   },
 );

@@ -8,8 +8,10 @@ import { memberEventKinds, permissions } from "../../../core/vocabulary.ts";
 import { clearBlocks } from "../../approvals/blocks.ts";
 import { nameNewcomer } from "../../casting/universe.ts";
 import type { TeamContext } from "../../kernel/context.ts";
+import { earlierResult, idempotencyKey, onceForKey } from "../../kernel/idempotency.ts";
 import { everyone, owner, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
+import { checkRevision, expectedRevision, nextRevision } from "../../kernel/revision.ts";
 import { peerForMember } from "../../peers/peers.ts";
 import { compileCharter, readCatalog, roleNamed } from "../../teams/catalog.ts";
 import { historyOf, noteHistory } from "../../teams/member-history.ts";
@@ -59,6 +61,7 @@ const newcomer = z.object({
   peer: field.optionalLine.describe("The paired host or A2A agent that takes its turns."),
   worktree: z.boolean().optional().describe("Give it a git worktree and a branch of its own to work in."),
   ...memberSettings,
+  idempotency_key: idempotencyKey,
 });
 
 async function addMember(context: TeamContext & { actor: Actor }, input: z.output<typeof newcomer>) {
@@ -78,7 +81,7 @@ async function addMember(context: TeamContext & { actor: Actor }, input: z.outpu
     permission: input.permission ?? capFor(context, profile),
     workspace: workspaceChange(context.settings, input.workspace),
   };
-  return viewMember(await createMember(context, newMember, "added"));
+  return (await createMember(context, newMember, "added")).name;
 }
 
 export const teamMemberAdd = stepwiseOperation({
@@ -88,11 +91,16 @@ export const teamMemberAdd = stepwiseOperation({
   ownerArguments: ["permission"],
   input: newcomer,
   output: memberView,
-  run(steps, input) {
-    const add = (workspace = input.workspace) => steps.change((context) => addMember(context, { ...input, workspace }));
-    return input.worktree
-      ? withStandingWorktree(steps, input.name ?? input.role_id ?? "", input.workspace, add)
-      : add();
+  async run(steps, input) {
+    const call = { operation: "team_member_add", input };
+    const add = (workspace = input.workspace) =>
+      steps.change((context) => onceForKey(context, call, () => addMember(context, { ...input, workspace })));
+    const name =
+      (await earlierResult<string>(steps, call)) ??
+      (await (input.worktree
+        ? withStandingWorktree(steps, input.name ?? input.role_id ?? "", input.workspace, add)
+        : add()));
+    return viewMember(await anyMember(steps, name));
   },
 });
 
@@ -105,11 +113,13 @@ export const teamMemberUpdate = teamOperation({
     member_name: field.reference,
     ...memberSettings,
     expected_charter: z.string().optional().describe("Refuse unless its own charter is still this."),
+    expected_revision: expectedRevision,
   }),
   output: memberView,
   async run(context, input) {
     const before = await activeMember(context, input.member_name);
     const { name } = before;
+    checkRevision(before, input.expected_revision);
     if ([input.role_title, input.charter, input.profile].some((value) => value !== undefined)) checkEditable(before);
     const { own } = await charterOf(context, before);
     if ((input.expected_charter ?? own) !== own)
@@ -120,7 +130,7 @@ export const teamMemberUpdate = teamOperation({
     const profile = input.profile ? await profileNamed(context, input.profile) : undefined;
     await updateMember(context, name)
       .set({
-        name,
+        revision: nextRevision,
         role_title: input.role_title,
         charter: input.charter,
         profile: input.profile && profile?.key,
@@ -142,16 +152,22 @@ export const teamMemberRerole = teamOperation({
   name: "team_member_rerole",
   description: "Give a member another catalog role and that role's charter. It keeps its name, mail and memory.",
   allow: owner,
-  input: z.object({ member_name: field.reference, role_id: field.reference, role_title: field.optionalLine }),
+  input: z.object({
+    member_name: field.reference,
+    role_id: field.reference,
+    role_title: field.optionalLine,
+    expected_revision: expectedRevision,
+  }),
   output: memberView,
   async run(context, input) {
     const member = await activeMember(context, input.member_name);
     checkEditable(member);
+    checkRevision(member, input.expected_revision);
     const { name } = member;
     const role = roleNamed(readCatalog(context.settings), input.role_id);
     const title = input.role_title ?? role.title;
     await updateMember(context, name)
-      .set({ role_id: role.id, role_title: title, charter: compileCharter(role, name, title) })
+      .set({ role_id: role.id, role_title: title, charter: compileCharter(role, name, title), revision: nextRevision })
       .execute();
     await noteRole(context, member, title);
     context.emit("member.updated", { member: name });
@@ -195,9 +211,14 @@ export const teamMemberGetCharter = teamOperation({
   allow: everyone,
   effect: "reads",
   input: z.object({ member_name: field.reference }),
-  output: z.object({ name: z.string(), content: z.string(), own: z.string().describe("Without the persona.") }),
+  output: z.object({
+    name: z.string(),
+    revision: z.number().describe("The member's."),
+    content: z.string(),
+    own: z.string().describe("Without the persona."),
+  }),
   async run(context, { member_name }) {
     const member = await anyMember(context, member_name);
-    return { name: member.name, ...(await charterOf(context, member)) };
+    return { name: member.name, revision: member.revision, ...(await charterOf(context, member)) };
   },
 });

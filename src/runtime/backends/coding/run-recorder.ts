@@ -1,6 +1,7 @@
 import type { Tokens } from "../../../core/models/list-prices.ts";
 import { clipMiddle } from "../../../core/text.ts";
 import { forgetBriefings } from "../../../domain/knowledge/context/retractions.ts";
+import type { Usage } from "../../../domain/spend/ledger.ts";
 import { charge, recordUsage } from "../../../domain/spend/ledger.ts";
 import { commandSettingsOf } from "../../../domain/teams/command-settings.ts";
 import type { CliConversation } from "../../../domain/turns/cli-conversations.ts";
@@ -23,7 +24,7 @@ export class CliRunRecorder {
   #summarised = false;
   readonly #calls = new Map<string, string>();
   /** What has been charged on estimate, until the CLI says what it really cost. */
-  readonly #estimate = { dollars: 0, unpriced: 0 };
+  readonly #estimate = { dollars: 0, unpriced: [] as Usage[] };
 
   constructor(
     private readonly assignment: Assignment,
@@ -86,8 +87,8 @@ export class CliRunRecorder {
         const priceAt = async (name: string) => (await priced(context.tx, name, tokens)).dollars;
         const dollars = (await priceAt(model)) ?? (standIn ? await priceAt(standIn) : null);
         this.#estimate.dollars += dollars ?? 0;
-        this.#estimate.unpriced += dollars === null ? tokens.input + tokens.output : 0;
-        await recordUsage(context, turn.input.turn, { ...tokens, dollars: dollars ?? 0 });
+        if (dollars === null) this.#estimate.unpriced.push({ ...tokens, model, dollars });
+        await recordUsage(context, turn.input.turn, { ...tokens, model, dollars: dollars ?? 0 });
       }),
     );
   }
@@ -100,7 +101,7 @@ export class CliRunRecorder {
       await turn.recordSpend((context) =>
         charge(context, turn.input.turn, { dollars: dollars - this.#estimate.dollars }),
       );
-      Object.assign(this.#estimate, { dollars: 0, unpriced: 0 });
+      Object.assign(this.#estimate, { dollars: 0, unpriced: [] });
     });
   }
 
@@ -125,8 +126,7 @@ export class CliRunRecorder {
     const { turn } = this.assignment;
     await this.flushed();
     const { unpriced } = this.#estimate;
-    if (unpriced > 0)
-      await turn.recordSpend((context) => charge(context, turn.input.turn, { unpriced_tokens: unpriced }));
+    if (unpriced.length > 0) await turn.recordSpend((context) => charge(context, turn.input.turn, {}, unpriced));
   }
 
   #keep(change: Partial<CliConversation>): void {

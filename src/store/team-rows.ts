@@ -1,0 +1,108 @@
+import { sql } from "kysely";
+import type { Database, Tables } from "./tables.ts";
+
+/** A table has `team_id` and is paged by `key`, or its `column` holds the id of a row of `parent`. */
+type Ownership = { key: string } | { parent: keyof Tables; column: string };
+
+/**
+ * Every table, with each before those that it refers to, so that the compiler asks what deleting a team does to a new one. Null
+ * marks a table that is the host's own, or whose rows the caller must remove by its own rules.
+ */
+const ownership: Record<keyof Tables, Ownership | null> = {
+  events: { key: "id" },
+  tokens: { key: "id" },
+  leases: { key: "name" },
+  outbox: { parent: "approvals", column: "approval_id" },
+  approvals: { key: "id" },
+  stops: { key: "id" },
+  nudges: { key: "subject" },
+  asks: { key: "id" },
+  contract_parties: { parent: "contracts", column: "contract_id" },
+  contract_versions: { parent: "contracts", column: "contract_id" },
+  contracts: { key: "id" },
+  deliveries: { key: "seq" },
+  messages: { key: "seq" },
+  topics: { key: "key" },
+  steps: { parent: "turns", column: "turn_id" },
+  turns: { key: "id" },
+  peer_tasks: { parent: "prompts", column: "id" },
+  prompts: { key: "id" },
+  conversation_entries: { key: "conversation" },
+  agent_sessions: { key: "conversation" },
+  file_versions: { key: "path" },
+  spend: { key: "day" },
+  unpriced_usage: { key: "id" },
+  outputs: { key: "id" },
+  evidence: { parent: "graphs", column: "graph_id" },
+  attempts: { key: "id" },
+  task_scopes: { parent: "tasks", column: "task_id" },
+  tasks: { key: "id" },
+  graphs: { key: "id" },
+  revisions: { parent: "decisions", column: "record_id" },
+  decisions: { key: "id" },
+  proposals: { key: "id" },
+  work_sessions: { key: "id" },
+  briefings: { key: "record_id" },
+  finished_topics: { key: "topic" },
+  casts: { key: "id" },
+  member_events: { key: "id" },
+  member_skills: { key: "skill" },
+  skills: { key: "key" },
+  mirror_files: { key: "path" },
+  imports: { key: "hash" },
+  schedules: { key: "id" },
+  peer_threads: { key: "member" },
+  idempotency_keys: { key: "key" },
+  members: { key: "key" },
+  task_edges: null,
+  teams: null,
+  memories: null,
+  memory_terms: null,
+  memory_vectors: null,
+  shelves: null,
+  peers: null,
+  profiles: null,
+  prices: null,
+  browser_keys: null,
+  telegram: null,
+  telegram_seen: null,
+  hosts: null,
+  format: null,
+};
+
+const BATCH = 200;
+
+/** Deletes the team's next few rows of a table, with the rows that hang from them. Returns the last key. */
+async function deleteBatch(
+  tx: Database,
+  teamId: string,
+  name: string,
+  column: string,
+  after: unknown,
+): Promise<unknown> {
+  const [table, key] = [sql.table(name), sql.ref(column)];
+  const rest = after === undefined ? sql`` : sql`and ${key} > ${after}`;
+  const { rows } = await sql<{ value: unknown }>`
+    select ${key} as value from ${table} where team_id = ${teamId} ${rest} order by ${key} limit ${BATCH}`.execute(tx);
+  if (rows.length === 0) return undefined;
+  const keys = sql.join(rows.map(({ value }) => value));
+  for (const [child, owned] of Object.entries(ownership)) {
+    if (owned && "parent" in owned && owned.parent === name)
+      await sql`delete from ${sql.table(child)} where ${sql.ref(owned.column)} in (${keys})`.execute(tx);
+  }
+  await sql`delete from ${table} where team_id = ${teamId} and ${key} in (${keys})`.execute(tx);
+  return rows.at(-1)?.value;
+}
+
+/** `transaction` runs each small batch, so that other teams' work goes on between them. */
+export async function deleteTeamRows(
+  teamId: string,
+  transaction: (work: (tx: Database) => Promise<unknown>) => Promise<unknown>,
+): Promise<void> {
+  for (const [name, owned] of Object.entries(ownership)) {
+    if (!owned || !("key" in owned)) continue;
+    let after: unknown;
+    do after = await transaction((tx) => deleteBatch(tx, teamId, name, owned.key, after));
+    while (after !== undefined);
+  }
+}
