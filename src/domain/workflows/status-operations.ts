@@ -10,7 +10,7 @@ import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { countPendingEntries } from "../knowledge/decisions/entries.ts";
 import { messageView, viewMessages } from "../messaging/message-view.ts";
 import type { Topic } from "../messaging/topics.ts";
-import { memberStatuses, memberStatusView, withWarnings } from "./member-status.ts";
+import { memberStatuses, memberStatusView, withWarnings } from "../turns/member-status.ts";
 
 const SHOWN = { topics: 100, contracts: 20, messages: 10, characters: 300 };
 
