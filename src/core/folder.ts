@@ -16,6 +16,7 @@ export type Skipped = z.output<typeof skippedView>;
 export class Folder {
   /** The files that `attempt` gave up on. */
   readonly skipped: Skipped = [];
+  readonly #noted = new Set<string>();
 
   constructor(
     readonly root: string,
@@ -34,8 +35,9 @@ export class Folder {
   }
 
   skip(path: string, reason: string): void {
-    if (!this.skipped.some((known) => known.path === path && known.reason === reason))
-      this.skipped.push({ path, reason });
+    const key = JSON.stringify([path, reason]);
+    if (!this.#noted.has(key)) this.skipped.push({ path, reason });
+    this.#noted.add(key);
   }
 
   /** The names in a folder, in a fixed order. Empty if there is no such folder. */

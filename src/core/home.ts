@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { codeOf, Refusal } from "./errors.ts";
@@ -40,10 +40,16 @@ export function isRunning(pid: number): boolean {
   }
 }
 
+/** The same wherever the folder is moved to, and different for a copy of it. */
+function identityOf(folder: string): string {
+  const { dev, ino } = statSync(folder, { bigint: true });
+  return `${dev}:${ino}`;
+}
+
 /** Tells the CLI where this folder's host listens. Returns the function that takes it back. */
 export function announceHost(home: string, url: string): () => void {
   const file = addressFile(home);
-  writeFileSync(`${file}.${process.pid}`, JSON.stringify({ url, pid: process.pid }));
+  writeFileSync(`${file}.${process.pid}`, JSON.stringify({ url, pid: process.pid, folder: identityOf(home) }));
   renameSync(`${file}.${process.pid}`, file);
   return () => {
     if (announcedHost(home) === url) rmSync(file, { force: true });
@@ -52,7 +58,11 @@ export function announceHost(home: string, url: string): () => void {
 
 export function announcedHost(home: string): string | undefined {
   try {
-    const { url, pid }: { url: string; pid: number } = JSON.parse(readFileSync(addressFile(home), "utf8"));
+    const { url, pid, folder }: { url: string; pid: number; folder?: string } = JSON.parse(
+      readFileSync(addressFile(home), "utf8"),
+    );
+    // A copy of a state folder has this file too, and it names the host of the original.
+    if (folder !== undefined && folder !== identityOf(home)) return undefined;
     // A killed host leaves its file behind, and whatever has its port now must not be sent the owner's token.
     process.kill(pid, 0);
     return url;

@@ -20,7 +20,7 @@ export interface Engine {
   location: string;
   dialect: Dialect;
   vectors: Vectors;
-  shredding: string[];
+  shred(db: Database): Promise<void>;
   /** Only a store that several hosts can share has one. */
   cluster?: Cluster;
   changes(db: Database, events: EventFeed): Change;

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
-import { createInterface } from "node:readline";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { sql } from "kysely";
+import split from "split2";
 import { codeOf, messageOf, Refusal } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 import { type BackupLine, VECTORS } from "./backup.ts";
@@ -14,8 +14,8 @@ import type { Database } from "./tables.ts";
 const BATCH = 100;
 
 async function* linesOf(file: string): AsyncGenerator<BackupLine> {
-  const input = pipeline(createReadStream(file), createGunzip(), () => {});
-  for await (const line of createInterface({ input })) yield JSON.parse(line);
+  // Node's readline also ends a line at U+2028, which JSON leaves as it is.
+  for await (const line of pipeline(createReadStream(file), createGunzip(), split(), () => {})) yield JSON.parse(line);
 }
 
 /** Drops the tables of a store that has been opened and never used. Every change that a user makes logs an event. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Kysely, sql } from "kysely";
+import { Kysely } from "kysely";
 import { iso } from "../core/clock.ts";
 import { codeOf, messageOf, Refusal } from "../core/errors.ts";
 import { makeHome } from "../core/home.ts";
@@ -90,9 +90,7 @@ export async function openStore(
     events,
     vectors: engine.vectors,
     cluster,
-    async shred() {
-      for (const statement of engine.shredding) await sql.raw(statement).execute(db);
-    },
+    shred: () => engine.shred(db),
     change: engine.changes(db, events),
     emitEphemeral(event) {
       events.emitEphemeral(event);

@@ -1,14 +1,14 @@
 import { once } from "node:events";
-import { closeSync, openSync, writeSync } from "node:fs";
+import { closeSync, cpSync, existsSync, openSync, writeSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
 import which from "which";
-import { refusal } from "../support/api.ts";
-import { mortalHost } from "../support/built.ts";
-import { test } from "../support/places.ts";
+import { refusal, TEAM } from "../support/api.ts";
+import { cli, mortalHost } from "../support/built.ts";
+import { folder, freshEnvironment, test } from "../support/places.ts";
 
 // The system refuses a write past this limit as it would one to a full disk, and a test can lift it again.
 test.skipIf(!which.sync("prlimit", { nothrow: true }))(
@@ -82,4 +82,37 @@ test("with 128 MiB of heap, a host outlasts huge bodies, deep JSON, a reader tha
   expect(await host.post("Still served", { to: "Scribe", quiet: true })).toMatchObject({ text: "Still served" });
   leave.abort();
   await Promise.allSettled(flood);
+});
+
+test.skipIf(!existsSync("/dev/full"))("a host whose output can no longer be written goes on serving", async () => {
+  const env = {
+    ...(await freshEnvironment()),
+    TROUPE_LOG: "debug",
+    TROUPE_MODEL: "compatible/none",
+    TROUPE_MODEL_URL: "http://127.0.0.1:9/v1",
+  };
+  const troupe = cli(env);
+  const full = openSync("/dev/full", "w");
+  const host = troupe.run(["serve", "--port", "0", "--no-open"], { stdout: full, stderr: full });
+  onTestFinished(() => host.kill() && host);
+  await expect.poll(() => existsSync(join(env.TROUPE_HOME, "host.json")), { timeout: 30_000 }).toBe(true);
+  await troupe("team", "create", "web");
+  await troupe("team", "add", "web", "ann");
+  // No model answers, so each turn fails, and the host logs that.
+  await troupe("team", "post", "web", "Hello");
+  await expect.poll(() => troupe("team", "status", "web"), { timeout: 30_000 }).toContain("It tries again");
+  host.kill();
+  expect(await host).toMatchObject({ exitCode: 0 });
+  expect(await troupe.run(["team", "list"], { stdout: full })).toMatchObject({ exitCode: 1 });
+  closeSync(full);
+});
+
+test("a command on a copy of a running host's state folder changes only the copy", async () => {
+  const host = await mortalHost({ ann: [] });
+  const copy = folder();
+  cpSync(host.env.TROUPE_HOME, copy, { recursive: true });
+  const onCopy = cli({ ...host.env, TROUPE_HOME: copy });
+  await onCopy("team", "remove", TEAM, "ann");
+  expect((await onCopy.json("team", "show", TEAM)).members[0]).toMatchObject({ name: "ann", status: "retired" });
+  expect(await host.member("ann")).toMatchObject({ state: "idle" });
 });

@@ -28,8 +28,8 @@ const authority = {
     memory_restore memory_erase team_cast cast_amend team_member_rerole skill_scan skill_add skill_assign
     skill_remove memory_export memory_import squad_import sync_commit graph_draft graph_start graph_pause
     graph_resume graph_cancel graph_land task_resolve host_get host_list team_wait member_prompt schedule_create schedule_pause
-    schedule_resume schedule_run schedule_delete telegram_get peer_list`,
-  O: "team_doctor approval_decide approval_revoke token_create token_list token_revoke budget_set price_set sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke",
+    schedule_resume schedule_update graph_delete schedule_run schedule_delete telegram_get peer_list`,
+  O: "team_doctor approval_decide approval_revoke token_create token_list token_revoke team_delete budget_set price_set price_delete sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke",
   "M m t":
     "message_read message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",
   "M m": "mail_read task_submit task_blocked",

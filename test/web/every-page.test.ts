@@ -121,7 +121,8 @@ browserTest("a viewer is shown the team's pages with no control that changes any
   };
   for (const [name, path] of Object.entries(await busyPages(world))) {
     // An error page has no controls either.
-    const [seen, wanted] = await Promise.all([headingOf(page, path), headingOf(owners, path)]);
+    const [seen, ownersHeading] = await Promise.all([headingOf(page, path), headingOf(owners, path)]);
+    const wanted = name === "new-team" ? "Only the owner makes teams" : ownersHeading;
     expect([name, seen, await page.locator("main [role=alert]").allTextContents()]).toEqual([name, wanted, []]);
     const labels = await page
       .locator("button:not([role=tab]), textarea")

@@ -83,3 +83,9 @@ export async function withdrawApprovalsOf(context: TeamContext, member: string):
     .execute();
   for (const { id } of items) await closeApproval(context, id, "withdrawn");
 }
+
+/** The subjects of the business about which a member was reminded in vain. They outlast a dismissed item. */
+export async function stalledSubjects({ tx, team }: TeamContext): Promise<Set<string>> {
+  const nudges = tx.selectFrom("nudges").select("subject").where("team_id", "=", team.id).where("stalled", "=", 1);
+  return new Set((await nudges.execute()).map(({ subject }) => subject));
+}

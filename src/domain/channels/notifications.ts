@@ -3,7 +3,7 @@ import type { ChannelName } from "../../core/vocabulary.ts";
 import type { Row } from "../../store/tables.ts";
 import type { HostContext } from "../kernel/context.ts";
 
-// A channel's notifications go out in order, so one that fails holds up those behind it until it has been sent.
+// A channel's notifications go out in order, so one that fails holds up those behind it until it is sent or refused for good.
 
 export type Notification = Row<"outbox">;
 
@@ -23,6 +23,10 @@ async function update({ tx, emit }: HostContext, { id, channel }: Notification, 
 /** `reference` is the channel's own id for the message, by which a reply to it is recognised. */
 export const recordSent = (context: HostContext, notification: Notification, reference: string) =>
   update(context, notification, { reference, due_at: null, text: "" });
+
+/** The channel will never take this one, so it is given up and those behind it go on. */
+export const recordRefusal = (context: HostContext, notification: Notification) =>
+  update(context, notification, { due_at: null, text: "" });
 
 /** `retryAfter` is how long the channel has asked to be left alone, if it has. */
 export const recordFailure = (context: HostContext, notification: Notification, retryAfter: number | undefined) =>

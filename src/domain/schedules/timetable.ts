@@ -31,11 +31,26 @@ function calendar(pattern: string, timezone: string): Cron {
   }
 }
 
-/** In the hour that the clocks repeat, the library can name a time that has passed. That one has had its firing. */
-function nextOn(cron: Cron, after: number): number | null {
-  for (let from = after; ; from += 15 * MINUTE) {
+/** Whether the zone's clocks have shown this time once already, before they were put back. */
+function isRepeat(time: number, timeZone: string): boolean {
+  const { format } = new Intl.DateTimeFormat("en", { timeZone, dateStyle: "short", timeStyle: "medium" });
+  return [30, 60, 120].some((minutes) => format(time - minutes * MINUTE) === format(time));
+}
+
+/** With seconds, an expression has its hours in the third field. */
+function firesEveryHour(pattern: string): boolean {
+  const fields = pattern.trim().split(/\s+/);
+  return /^(@hourly|\*|\*\/1|0-23)$/i.test(fields[fields.length > 5 ? 2 : 1] ?? pattern);
+}
+
+/** In the hour that the clocks repeat, a named time of day fires once. What fires every hour goes on through it. */
+function nextOn(pattern: string, timezone: string, after: number): number | null {
+  const cron = calendar(pattern, timezone);
+  for (let from = after; ; ) {
     const next = cron.nextRun(new Date(from))?.getTime() ?? null;
-    if (next === null || next > after) return next;
+    if (next === null || (next > after && (firesEveryHour(pattern) || !isRepeat(next, timezone)))) return next;
+    // In that hour the library can also name a time that has passed.
+    from = next > from ? next : from + 15 * MINUTE;
   }
 }
 
@@ -45,7 +60,7 @@ export function nextFiring({ timing, timezone, created_at }: Timing, after: numb
   switch (form.toLowerCase()) {
     case "cron":
       if (value.includes(":")) throw bad("a cron expression has five fields, as in cron:0 9 * * 1");
-      return nextOn(calendar(value, timezone), after);
+      return nextOn(value, timezone, after);
     case "every": {
       const { data: interval = 0 } = field.duration.safeParse(value);
       if (interval < SECOND) throw bad('an interval is from a second to a year, as in "every:15m"');

@@ -1,12 +1,14 @@
 import { COORDINATOR, SCRIBE } from "../../core/actor.ts";
 import type { Folder } from "../../core/folder.ts";
 import { digest } from "../../core/id.ts";
-import type { TeamContext } from "../kernel/context.ts";
+import type { SliceRunner } from "../kernel/slices.ts";
+import { inSlices } from "../kernel/slices.ts";
 import type { Author } from "../knowledge/authorship.ts";
 import { entriesOf } from "../knowledge/decisions/entries.ts";
 import { submitEntry } from "../knowledge/decisions/submissions.ts";
 import { screenRecord } from "../knowledge/held-records.ts";
 import type { Roster } from "./bylines.ts";
+import { spellControls } from "./record-marks.ts";
 import type { FoundEntry } from "./record-parser.ts";
 import { readInboxFile } from "./record-parser.ts";
 import { folderKey } from "./roster-parser.ts";
@@ -39,27 +41,27 @@ export function readInbox(workspace: Folder, roster: Roster): InboxFile[] {
 
 /** Adds the proposals that the inbox lacks. One that it has, open or closed, is left as it is. */
 export async function importInbox(
-  context: TeamContext,
+  transaction: SliceRunner,
   workspace: Folder,
   files: InboxFile[],
 ): Promise<{ proposals: number; unchanged: number }> {
   const counts = { proposals: 0, unchanged: 0 };
-  for (const { path, entry } of files) {
+  await inSlices(transaction, files, async (context, { path, entry }) => {
     const { slug, title, content, rationale } = entry;
     const existing = await entriesOf(context).select("content").where("slug", "=", slug).executeTakeFirst();
     if (existing) {
       counts.unchanged++;
-      if (existing.content.replace(/\r\n?/g, "\n").trim() !== content)
+      if (spellControls(existing.content).trim() !== spellControls(content))
         workspace.skip(path, `The inbox already has ${slug}, with another text, and keeps it.`);
-      continue;
+      return;
     }
     const vetted = workspace.attempt(path, () => ({
       suspicion: screenRecord(context, IMPORTER, "It", [title, content, rationale]),
     }));
-    if (!vetted) continue;
+    if (!vetted) return;
     await submitEntry(context, { ...entry, handle: `file:${slug}`, provenance: "legacy" }, vetted.suspicion);
     counts.proposals++;
-  }
+  });
   return counts;
 }
 

@@ -1,12 +1,13 @@
+import { join } from "node:path";
 import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
-import { skippedView } from "../../core/folder.ts";
-import { digest } from "../../core/id.ts";
+import { Folder, skippedView } from "../../core/folder.ts";
+import { newId } from "../../core/id.ts";
 import { Semaphore } from "../../core/semaphore.ts";
-import { storable } from "../../core/text.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import type { StepwiseContext } from "../kernel/operation.ts";
 import { workspaceFolder } from "../teams/workspace.ts";
+import { exportsOf, forgetExport, hashOfFile, noteExport } from "./exported-files.ts";
 import { renderMirror } from "./mirror-files.ts";
 
 export const exportView = z.object({
@@ -14,20 +15,10 @@ export const exportView = z.object({
   unchanged: z.number(),
   removed: z.number(),
   skipped: skippedView,
+  replaced: z
+    .array(z.object({ path: z.string(), keptAt: z.string() }))
+    .describe("Files that somebody else wrote or edited, and where a copy of each is kept."),
 });
-
-/** A checkout on Windows changes line ends, and an editor the last one. Neither is an edit. */
-const hashOf = (text: string) => digest(storable(text).replace(/\r\n?/g, "\n").trim());
-
-/** The files that exports have written, and the test of whether one is still as it was written. */
-export async function exportsOf({ tx, team }: TeamContext) {
-  const rows = await tx.selectFrom("mirror_files").selectAll().where("team_id", "=", team.id).orderBy("path").execute();
-  const hashes = new Map(rows.map(({ path, hash, earlier_hash }) => [path, [hash, earlier_hash]]));
-  return {
-    paths: new Set(hashes.keys()),
-    isOwn: (path: string, text: string) => hashes.get(path)?.includes(hashOf(text)) ?? false,
-  };
-}
 
 const oneAtATime = new Semaphore(1);
 
@@ -35,57 +26,66 @@ const oneAtATime = new Semaphore(1);
 export const exportMirror = (steps: StepwiseContext, mayReplace: (path: string) => boolean) =>
   oneAtATime.run(() => writeMirror(steps, mayReplace));
 
+const EDITED = "It has been edited since it was exported.";
+
 async function writeMirror(
   steps: StepwiseContext,
   mayReplace: (path: string) => boolean,
 ): Promise<z.output<typeof exportView>> {
   const workspace = workspaceFolder(steps);
-  const { files, paths, isOwn } = await steps.change(async (context) => ({
-    files: await renderMirror(context),
-    ...(await exportsOf(context)),
-  }));
-  const counts = { written: 0, unchanged: 0, removed: 0 };
-  for (const path of new Set([...files.keys(), ...paths])) {
+  const [files, exported] = [await renderMirror(steps, workspace), await exportsOf(steps)];
+  const copies = new Folder(join(steps.settings.home, "replaced", newId("export")), workspace.limits);
+  const done: z.output<typeof exportView> = {
+    written: 0,
+    unchanged: 0,
+    removed: 0,
+    replaced: [],
+    skipped: workspace.skipped,
+  };
+  for (const path of new Set([...files.keys(), ...exported.keys()])) {
     const wanted = files.get(path);
+    const hash = wanted && hashOfFile(wanted);
     const look = () =>
       workspace.attempt(path, () => {
         const text = workspace.text(path);
-        if (text === undefined) return { hash: null };
-        if (isOwn(path, text) || mayReplace(path) || (wanted !== undefined && hashOf(wanted) === hashOf(text)))
-          return { hash: hashOf(text) };
-        throw new Refusal(
-          "conflict",
-          paths.has(path) ? "It has been edited since it was exported." : "Troupe did not write it.",
-        );
+        const found = text === undefined ? null : hashOfFile(text);
+        if (found === null || found === hash || exported.get(path)?.includes(found)) return { found };
+        if (!mayReplace(path)) throw new Refusal("conflict", exported.has(path) ? EDITED : "Troupe did not write it.");
+        return { found, foreignText: text };
       });
-    const found = look();
-    if (!found) continue;
-    if (wanted === undefined) {
-      if (found.hash)
-        workspace.attempt(path, () => {
-          workspace.remove(path);
-          counts.removed++;
-        });
-      await steps.change(({ tx, team }) =>
-        tx.deleteFrom("mirror_files").where("team_id", "=", team.id).where("path", "=", path).execute(),
-      );
-    } else if (found.hash === hashOf(wanted)) counts.unchanged++;
-    else {
-      // Noted first, so that after a crash the file is known as ours whether or not it was replaced.
-      await steps.change((context) => noteExport(context, path, { hash: hashOf(wanted), earlier_hash: found.hash }));
-      if (look())
-        workspace.attempt(path, () => {
-          workspace.write(path, wanted);
-          counts.written++;
-        });
+    const before = look();
+    if (!before) continue;
+    if (before.found === hash) {
+      done.unchanged++;
+      continue;
     }
+    // Noted first, so that after a crash the file is known as ours whether or not it was replaced.
+    if (hash)
+      await steps.change((context) =>
+        noteExport(context, path, hash, before.foreignText === undefined ? before.found : null),
+      );
+    const now = look();
+    if (!now) continue;
+    workspace.attempt(path, () => {
+      if (now.foreignText !== undefined) {
+        copies.write(path, now.foreignText);
+        done.replaced.push({ path, keptAt: join(copies.root, path) });
+      }
+      if (wanted !== undefined) workspace.write(path, wanted);
+      else if (now.found) workspace.remove(path);
+      if (wanted !== undefined || now.found) done[wanted === undefined ? "removed" : "written"]++;
+    });
+    if (!hash) await steps.change((context) => forgetExport(context, path));
   }
-  return { ...counts, skipped: workspace.skipped };
+  return done;
 }
 
-const noteExport = ({ tx, team }: TeamContext, path: string, hashes: { hash: string; earlier_hash: string | null }) =>
-  tx
-    .insertInto("mirror_files")
-    .values({ team_id: team.id, path, ...hashes })
-    .onConflict((conflict) => conflict.columns(["team_id", "path"]).doUpdateSet(hashes))
-    .execute();
+/** The files that are not as an export would leave them: missing, out of date, or edited. */
+export async function filesBehind(context: TeamContext): Promise<string[]> {
+  const workspace = workspaceFolder(context);
+  const files = await renderMirror(context, workspace);
+  const hashOrNone = (text: string | undefined) => (text === undefined ? undefined : hashOfFile(text));
+  return [...new Set([...files.keys(), ...(await exportsOf(context)).keys()])].filter(
+    (path) => hashOrNone(workspace.read(path, String)) !== hashOrNone(files.get(path)),
+  );
+}

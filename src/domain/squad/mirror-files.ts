@@ -1,26 +1,32 @@
 import { iso, isoOrNull } from "../../core/clock.ts";
 import { withFrontMatter } from "../../core/documents.ts";
+import { unlessRefused } from "../../core/errors.ts";
+import type { Folder } from "../../core/folder.ts";
+import { groupBy } from "../../core/lists.ts";
+import { parseJson } from "../../core/text.ts";
 import type { MemoryType } from "../../core/vocabulary.ts";
 import { memoryTypes } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import type { TeamContext } from "../kernel/context.ts";
+import type { Page, PageRequest } from "../kernel/page.ts";
+import { readPage } from "../kernel/page.ts";
 import { whyNotBoundary } from "../knowledge/context/eligibility.ts";
 import { pendingEntries } from "../knowledge/decisions/entries.ts";
 import type { Decision } from "../knowledge/decisions/ledger.ts";
 import { decisionsOf } from "../knowledge/decisions/ledger.ts";
 import type { Memory } from "../knowledge/memory/memories.ts";
-import { filtered } from "../knowledge/memory/memories.ts";
+import { filtered, tagsOf } from "../knowledge/memory/memories.ts";
 import { findNamespace, sharedNamespace } from "../knowledge/recall/namespaces.ts";
 import { openWorkSession } from "../knowledge/work-sessions/work-sessions.ts";
 import { confirmedCasts } from "../teams/cast-history.ts";
 import type { Member } from "../teams/members.ts";
 import { allMembers, charterOf, folderOf } from "../teams/members.ts";
-import { marked } from "./record-marks.ts";
+import { marked, spellControls, WHY } from "./record-marks.ts";
 
 // The mirror's text. It holds no time of its own making, so the same records always give the same bytes.
 
 const cell = (text: string) => text.replace(/[\\|]/g, "\\$&");
-const page = (...parts: string[]) => `${parts.join("\n\n")}\n`;
+const page = (...parts: (string | string[])[]) => `${parts.flat().join("\n\n")}\n`;
 const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
 
 function teamPage({ team }: TeamContext, members: Member[]): string {
@@ -47,13 +53,21 @@ function registry({ team }: TeamContext, members: Member[]): string {
   return json({ agents: Object.fromEntries(agents) });
 }
 
-async function castingHistory(context: TeamContext): Promise<string> {
+export const CASTING_HISTORY = ".squad/casting/history.json";
+
+/** Squad keeps its own history in the same file. That stays, and the team's casts are added to it. */
+async function castingHistory(context: TeamContext, present: string | undefined): Promise<string> {
   const casts = (await confirmedCasts(context)).map(({ id, plan, confirmed_at }) => {
     const { universe, mode, intent, parts } = unpack(plan);
     const members = parts.map(({ name, roleId }) => ({ name, role: roleId }));
     return { id, universe, mode, intent: intent ?? "new", members, confirmed_at: isoOrNull(confirmed_at) };
   });
-  return json({ casts });
+  const earlier = unlessRefused(() => parseJson(present ?? "", "It"));
+  if (!present || !(earlier instanceof Object)) return json({ casts });
+  if (casts.length === 0) return present;
+  const kept: Record<string, unknown> = Array.isArray(earlier) ? { earlier } : { ...earlier };
+  const others = [kept.casts ?? []].flat().filter((cast) => !casts.some(({ id }) => id === Object(cast).id));
+  return json({ ...kept, casts: [...others, ...casts] });
 }
 
 function decisionEntry({
@@ -70,17 +84,31 @@ function decisionEntry({
 }: Decision): string {
   const date = iso(created_at);
   const standing = [superseded_by ? `superseded by ${superseded_by}` : status, trust].join(", ");
-  const text = [
-    `### ${date.slice(0, 10)}: ${title}`,
-    `**By:** ${agent} · **Type:** ${type} · **Status:** ${standing}`,
-    content,
-    rationale && `**Why:** ${rationale}`,
-  ];
-  return marked({ id, agent, type, title, status, date }, text.filter(Boolean).join("\n\n"));
+  const byline = `**By:** ${agent} · **Type:** ${type} · **Status:** ${standing}`;
+  const text = `### ${date.slice(0, 10)}: ${title}\n\n${byline}\n\n${content}${rationale ? WHY + rationale : ""}`;
+  const whys = content.replaceAll("\r\n", "\n").split(WHY).length - 1;
+  return marked({ id, agent, type, title, status, date, whys, supersededBy: superseded_by ?? undefined }, text);
 }
 
-const memoryEntry = ({ id, agent, type, content, created_at }: Memory) =>
-  marked({ id, agent, type, date: iso(created_at) }, content);
+function memoryEntry(memory: Memory): string {
+  const { id, agent, type, scope, kind, importance, content, created_at } = memory;
+  const labels = { scope, kind: kind ?? undefined, importance, tags: tagsOf(memory) };
+  return marked({ id, agent, type, date: iso(created_at), ...labels }, content);
+}
+
+/** Reads and renders a page at a time, so that a large ledger does not hold the host up. */
+async function renderAll<Kept>(read: (page: PageRequest) => Promise<Page<Kept>>, render: (record: Kept) => string) {
+  const entries: (Kept & { entry: string })[] = [];
+  let cursor: string | undefined;
+  do {
+    const { items, nextCursor } = await read({ cursor, limit: 500 });
+    for (const record of items) entries.push({ ...record, entry: render(record) });
+    cursor = nextCursor ?? undefined;
+  } while (cursor);
+  return entries;
+}
+
+const entriesIn = (records: { entry: string }[]) => records.map(({ entry }) => entry);
 
 const headings: Record<MemoryType, string> = {
   core_context: "Core Context",
@@ -89,43 +117,50 @@ const headings: Record<MemoryType, string> = {
   update: "Updates",
 };
 
-function historyPage({ name }: Member, memories: Memory[]): string {
-  const sections = memoryTypes.flatMap((type) => {
-    const entries = memories.filter((memory) => memory.agent === name && memory.type === type).map(memoryEntry);
-    return entries.length > 0 || type === "learning" ? [`## ${headings[type]}`, ...entries].join("\n\n") : [];
-  });
-  return page(`# ${name}: history`, ...sections);
+function historyPage(title: string, memories: (Memory & { entry: string })[] = []): string {
+  const byType = groupBy(memories, ({ type }) => type);
+  const shown = memoryTypes.filter((type) => byType.has(type) || type === "learning");
+  return page(
+    `# ${title}: history`,
+    ...shown.map((type) => [`## ${headings[type]}`, ...entriesIn(byType.get(type) ?? [])]),
+  );
 }
 
 /** Every file of the mirror, by its path in the workspace. Private, held and archived memory stays out. */
-export async function renderMirror(context: TeamContext): Promise<Map<string, string>> {
+export async function renderMirror(context: TeamContext, workspace: Folder): Promise<Map<string, string>> {
   const members = await allMembers(context);
-  const decisions = await decisionsOf(context).orderBy("id").execute();
+  const decisions = await renderAll((request) => readPage(decisionsOf(context), "id", request), decisionEntry);
   const namespace = await findNamespace(context, sharedNamespace(context));
-  const memories = namespace ? await (await filtered(context, namespace, {})).selectAll().orderBy("id").execute() : [];
+  const shared = namespace && (await filtered(context, namespace, {})).selectAll();
+  const memories = shared ? await renderAll((request) => readPage(shared, "id", request), memoryEntry) : [];
   const patterns = memories.filter(({ type, trust }) => type === "pattern" && trust === "approved");
+  const boundaries = decisions.filter((decision) => !whyNotBoundary(decision));
+  const history = workspace.attempt(CASTING_HISTORY, () => workspace.text(CASTING_HISTORY));
+
   const files = new Map([
     [".squad/team.md", teamPage(context, members)],
     [".squad/casting/registry.json", registry(context, members)],
-    [".squad/casting/history.json", await castingHistory(context)],
-    [".squad/decisions.md", page("# Decisions", ...decisions.map(decisionEntry))],
-    [
-      ".agentweaver/context/boundaries.md",
-      page("# Boundaries", ...decisions.filter((decision) => !whyNotBoundary(decision)).map(decisionEntry)),
-    ],
-    [".agentweaver/context/patterns.md", page("# Patterns", ...patterns.map(memoryEntry))],
+    [CASTING_HISTORY, await castingHistory(context, history)],
+    [".squad/decisions.md", page("# Decisions", entriesIn(decisions))],
+    [".agentweaver/context/boundaries.md", page("# Boundaries", entriesIn(boundaries))],
+    [".agentweaver/context/patterns.md", page("# Patterns", entriesIn(patterns))],
   ]);
+  const names = new Set(members.map(({ name }) => name));
+  const byMember = groupBy(memories, ({ agent }) => (names.has(agent) ? agent : null));
   for (const member of members) {
-    files.set(`${folderOf(member)}/charter.md`, page((await charterOf(context, member)).content));
-    files.set(`${folderOf(member)}/history.md`, historyPage(member, memories));
+    files.set(`${folderOf(member)}/charter.md`, page(spellControls((await charterOf(context, member)).content)));
+    files.set(`${folderOf(member)}/history.md`, historyPage(member.name, byMember.get(member.name)));
   }
+  // The operator has no folder among the agents.
+  if (byMember.has(null))
+    files.set(".squad/identity/team-history.md", historyPage(context.team.name, byMember.get(null)));
   for (const { agent, slug, type, title, content, rationale } of await pendingEntries(context)
     .selectAll()
     .orderBy("id")
     .execute()) {
     files.set(
       `.squad/decisions/inbox/${slug}.md`,
-      withFrontMatter({ agent, slug, type, title, rationale: rationale ?? undefined }, content),
+      withFrontMatter({ agent, slug, type, title, rationale: rationale ?? undefined }, spellControls(content)),
     );
   }
   const session = await openWorkSession(context);
@@ -133,7 +168,10 @@ export async function renderMirror(context: TeamContext): Promise<Map<string, st
     const { updated_at, focus_area, active_issues, summary } = session;
     files.set(
       ".squad/identity/now.md",
-      withFrontMatter({ updated_at: iso(updated_at), focus_area, active_issues: unpack(active_issues) }, summary ?? ""),
+      withFrontMatter(
+        { updated_at: iso(updated_at), focus_area, active_issues: unpack(active_issues) },
+        spellControls(summary ?? ""),
+      ),
     );
   }
   return files;

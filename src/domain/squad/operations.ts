@@ -4,12 +4,12 @@ import { skippedView } from "../../core/folder.ts";
 import { findRepository } from "../../workspace/git/repository.ts";
 import type { StepwiseContext } from "../kernel/operation.ts";
 import { owner, ownerAndViewers, stepwiseOperation } from "../kernel/operation.ts";
-import { allMemberNames } from "../teams/members.ts";
 import { workspaceFolder } from "../teams/workspace.ts";
 import { squadImportView } from "./import-view.ts";
-import { importInbox, readInbox, rosterOf } from "./inbox-import.ts";
+import { importInbox } from "./inbox-import.ts";
 import { commitMirror, mirrorChanges, syncView } from "./mirror-commit.ts";
-import { exportMirror, exportView } from "./mirror-export.ts";
+import { exportMirror, exportView, filesBehind } from "./mirror-export.ts";
+import { loadInbox } from "./squad-reader.ts";
 
 export const memoryExport = stepwiseOperation({
   name: "memory_export",
@@ -37,8 +37,8 @@ export const memoryImport = stepwiseOperation({
   output: squadImportView.pick({ proposals: true, unchanged: true }).extend({ skipped: skippedView }),
   async run(steps) {
     const workspace = workspaceFolder(steps);
-    const files = readInbox(workspace, rosterOf(await allMemberNames(steps)));
-    return { ...(await steps.change((context) => importInbox(context, workspace, files))), skipped: workspace.skipped };
+    const files = await loadInbox(steps, workspace);
+    return { ...(await importInbox(steps.change, workspace, files)), skipped: workspace.skipped };
   },
 });
 
@@ -47,12 +47,14 @@ const repositoryOf = (steps: StepwiseContext) =>
 
 export const syncStatus = stepwiseOperation({
   name: "sync_status",
-  description: "Show how .squad/ and .agentweaver/context/ differ from the last commit.",
+  description: "Show how .squad/ and .agentweaver/context/ differ from the last commit, and from the team's records.",
   allow: ownerAndViewers,
   effect: "reads",
   input: z.object({}),
-  output: syncView,
-  run: async (steps) => mirrorChanges(await repositoryOf(steps)),
+  output: syncView.extend({
+    behind: z.array(z.string()).describe("Files that do not match the team's records. memory_export writes them."),
+  }),
+  run: async (steps) => ({ ...(await mirrorChanges(await repositoryOf(steps))), behind: await filesBehind(steps) }),
 });
 
 export const syncCommit = stepwiseOperation({

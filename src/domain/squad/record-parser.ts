@@ -1,9 +1,10 @@
 import { frontMatter } from "../../core/documents.ts";
 import { Refusal } from "../../core/errors.ts";
+import { tags as tagList } from "../../core/fields.ts";
 import { digest } from "../../core/id.ts";
 import { clip, nameKey, slugify } from "../../core/text.ts";
-import type { DecisionStatus, DecisionType, MemoryType } from "../../core/vocabulary.ts";
-import { decisionStatuses, decisionTypes, entryTypes, memoryTypes } from "../../core/vocabulary.ts";
+import type { DecisionStatus, DecisionType, Importance, MemoryType } from "../../core/vocabulary.ts";
+import { decisionStatuses, decisionTypes, entryTypes, importances, memoryTypes } from "../../core/vocabulary.ts";
 import type { Submission } from "../knowledge/decisions/submissions.ts";
 import type { Roster } from "./bylines.ts";
 import { authorIn, bylineOf, dateIn, labelsIn } from "./bylines.ts";
@@ -11,23 +12,38 @@ import type { Section } from "./markdown.ts";
 import { plainText, sectionsOf, trimmed } from "./markdown.ts";
 import type { Article } from "./outline.ts";
 import { isPart, outline } from "./outline.ts";
-import { takeMarked } from "./record-marks.ts";
+import type { MarkedRecord } from "./record-marks.ts";
+import { takeMarked, WHY } from "./record-marks.ts";
 
-export interface FoundDecision {
-  /** Its id, if Troupe exported it. */
+/** Only a record that Troupe exported has these. */
+interface Exported {
   id?: string;
+  isEdited?: boolean;
+}
+
+export interface FoundDecision extends Exported {
   agent: string;
   type: DecisionType;
   title: string;
   content: string;
+  rationale?: string;
   status: DecisionStatus;
+  supersededBy?: string;
+  /** An exported decision with its byline and rationale. An earlier import of it is on record under this text. */
+  knownAs?: string;
   date?: number;
 }
 
-export interface FoundMemory {
-  id?: string;
+export interface FoundMemory extends Exported {
   type: MemoryType;
   content: string;
+  /** Whose it is, where the file does not say. */
+  agent?: string;
+  scope?: "agent" | "team";
+  kind?: string;
+  importance?: Importance;
+  tags?: string[];
+  createdAt?: number;
 }
 
 const UNKNOWN = "unknown";
@@ -88,20 +104,57 @@ function listedIn({ heading, blocks }: Section, roster: Roster): { decisions: Fo
   return { decisions, rest };
 }
 
+/** Takes an exported entry apart again: its heading, its byline, its content and its rationale. */
+function exportedDecision(record: MarkedRecord): FoundDecision {
+  const { id, isEdited, agent, supersededBy, text } = record;
+  const [opening = "", title = record.title ?? ""] =
+    /^(?:### (?:\d{4}-\d\d-\d\d: )?(.*)\n+)?(?:\*\*By:\*\* .*\n\n?)?/.exec(text) ?? [];
+  const parts = text.slice(opening.length).split(WHY);
+  // A mark from store format 9 does not count them, so the last is taken for the rationale.
+  const { whys = Math.max(parts.length - 2, 0) } = record;
+  return {
+    ...titled(title, parts.slice(0, whys + 1).join(WHY)),
+    rationale: parts.slice(whys + 1).join(WHY) || undefined,
+    id,
+    isEdited,
+    agent,
+    supersededBy,
+    knownAs: text.replace(/^### .*\n+/, ""),
+    date: dateIn(record.date),
+    type: oneOf(decisionTypes, record.type) ?? "technical",
+    status: oneOf(decisionStatuses, record.status) ?? "active",
+  };
+}
+
+const exportedMemory = ({
+  id,
+  isEdited,
+  agent,
+  type,
+  text,
+  scope,
+  kind,
+  importance,
+  tags,
+  date,
+}: MarkedRecord): FoundMemory => ({
+  id,
+  isEdited,
+  agent,
+  kind,
+  content: text,
+  type: oneOf(memoryTypes, type) ?? "learning",
+  scope: scope === "team" ? scope : "agent",
+  importance: oneOf(importances, importance),
+  tags: tagList.safeParse(tags).data,
+  createdAt: dateIn(date),
+});
+
 /** The decisions in a ledger, and as `notes` whatever else it says, such as its rules of governance. */
 export function readLedger(text: string, roster: Roster): { decisions: FoundDecision[]; notes: string } {
   const { records, rest } = takeMarked(text);
   const { articles, frames } = outline(rest, LEDGER_SCAFFOLDING, roster);
-  const exported = records.map(
-    ({ id, agent, type, title = "", status, date, text }): FoundDecision => ({
-      ...titled(title, text.replace(/^### .*\n+/, "")),
-      id,
-      agent,
-      date: dateIn(date),
-      type: oneOf(decisionTypes, type) ?? "technical",
-      status: oneOf(decisionStatuses, status) ?? "active",
-    }),
-  );
+  const exported = records.map(exportedDecision);
   const listed = frames.map((frame) => ({ frame, ...listedIn(frame, roster) }));
   const notes = listed.flatMap(({ frame, rest }) => {
     const said = trimmed(rest.join("\n"));
@@ -136,7 +189,7 @@ export function readHistory(text: string): FoundMemory[] {
     return blocks.filter(({ kind }) => kind !== "rule").map(({ source }) => ({ type, content: withoutBullet(source) }));
   });
   const found = [
-    ...records.map(({ id, type, text }) => ({ id, type: oneOf(memoryTypes, type) ?? "learning", content: text })),
+    ...records.map(exportedMemory),
     { type: "update" as const, content: headings.map(({ line }) => line).join("\n") },
     ...loose,
     ...articles.map(({ line, body, under, groups }) => ({

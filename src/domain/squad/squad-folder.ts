@@ -1,9 +1,11 @@
-import { COORDINATOR, SCRIBE } from "../../core/actor.ts";
+import { COORDINATOR, OPERATOR, SCRIBE } from "../../core/actor.ts";
 import { frontMatter } from "../../core/documents.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Folder } from "../../core/folder.ts";
 import type { Skill } from "../skills/skills.ts";
 import { findSkills } from "../skills/skills.ts";
+import type { ExportedFiles } from "./exported-files.ts";
+import { hashOfFile } from "./exported-files.ts";
 import type { InboxFile } from "./inbox-import.ts";
 import { readInbox, rosterOf } from "./inbox-import.ts";
 import type { FoundDecision, FoundMemory } from "./record-parser.ts";
@@ -13,9 +15,10 @@ import { readRoster } from "./roster-parser.ts";
 
 export interface Squad {
   universe: string | undefined;
-  members: (FoundMember & { charter: string })[];
-  decisions: FoundDecision[];
-  memories: (FoundMemory & { agent: string })[];
+  /** `isOwnCharter` marks a charter that is as Troupe exported it. */
+  members: (FoundMember & { charter: string; charterPath: string; isOwnCharter: boolean })[];
+  decisions: (FoundDecision & { path: string })[];
+  memories: (FoundMemory & { agent: string; path: string })[];
   inbox: InboxFile[];
   skills: Skill[];
   /** What is in the folder that Troupe has no use for. */
@@ -40,35 +43,34 @@ function ledgersIn(workspace: Folder): string[] {
   return paths.sort((a, b) => Number(/archive/i.test(a)) - Number(/archive/i.test(b)));
 }
 
-/** Reads a whole `.squad/`. Files that `isOwnExport` knows hold nothing that the team lacks. */
-export function readSquad(
-  workspace: Folder,
-  present: string[],
-  isOwnExport: (path: string, text: string) => boolean,
-): Squad {
+/** Reads a whole `.squad/`. A file that is as Troupe exported it holds nothing that the team lacks. */
+export function readSquad(workspace: Folder, present: string[], exported: ExportedFiles): Squad {
   const top = workspace.list(".squad");
   if (top.length === 0)
     throw new Refusal(
       "not-found",
       `${workspace.root} has no .squad folder to import. ${workspace.skipped[0]?.reason ?? ""}`.trim(),
     );
+  const isOwnExport = (path: string, text: string) => exported.get(path)?.includes(hashOfFile(text)) ?? false;
   const foreign = <T>(path: string, parse: (text: string) => T) =>
     workspace.read(path, (text) => (isOwnExport(path, text) ? undefined : parse(text)));
   const { members, universe, notes } = readRoster(workspace);
   const roster = rosterOf([...present, ...members.map(({ name }) => name)]);
   const memories: Squad["memories"] = [];
-  const remember = (agent: string, found: FoundMemory[] = []) => {
-    for (const memory of found) if (memory.content) memories.push({ ...memory, agent });
+  const remember = (agent: string, path: string, found: FoundMemory[] = []) => {
+    for (const memory of found)
+      if (memory.content) memories.push({ ...memory, agent: memory.agent === OPERATOR ? OPERATOR : agent, path });
   };
 
-  remember(COORDINATOR, [{ type: "core_context", content: notes }]);
+  remember(COORDINATOR, ".squad/team.md", [{ type: "core_context", content: notes }]);
   for (const { name, folder } of members) {
     for (const path of folder ? markdownIn(workspace, folder, /history/i) : [])
-      remember(roster(name) ?? name, foreign(path, readHistory));
+      remember(roster(name) ?? name, path, foreign(path, readHistory));
   }
   for (const path of markdownIn(workspace, ".squad/identity")) {
     remember(
       COORDINATOR,
+      path,
       foreign(path, (text) =>
         /now\.md$/i.test(path) ? [{ type: "update", content: text }] : readHistory(frontMatter(text).body),
       ),
@@ -76,15 +78,18 @@ export function readSquad(
   }
   const decisions = ledgersIn(workspace).flatMap((path) => {
     const ledger = foreign(path, (text) => readLedger(text, roster));
-    remember(SCRIBE, [{ type: "update", content: ledger?.notes ? `From ${path}:\n\n${ledger.notes}` : "" }]);
-    return (ledger?.decisions ?? []).map((decision) =>
-      /archive/i.test(path) ? { ...decision, status: "archived" as const } : decision,
-    );
+    remember(SCRIBE, path, [{ type: "update", content: ledger?.notes ? `From ${path}:\n\n${ledger.notes}` : "" }]);
+    return (ledger?.decisions ?? []).map((decision) => ({
+      ...decision,
+      path,
+      status: /archive/i.test(path) ? ("archived" as const) : decision.status,
+    }));
   });
-  const charterIn = (folder: string) =>
-    markdownIn(workspace, folder, /^charter\.md$/i)
-      .map((path) => workspace.read(path, String))
-      .join("");
+  function charterIn(folder: string | undefined) {
+    const [charterPath = ""] = folder ? markdownIn(workspace, folder, /^charter\.md$/i) : [];
+    const charter = (charterPath && workspace.read(charterPath, String)) || "";
+    return { charter, charterPath, isOwnCharter: isOwnExport(charterPath, charter) };
+  }
   const within = (folder: string, used: RegExp) =>
     workspace
       .list(folder)
@@ -92,7 +97,7 @@ export function readSquad(
       .map((name) => `${folder}/${name}`);
   return {
     universe,
-    members: members.map((member) => ({ ...member, charter: member.folder ? charterIn(member.folder) : "" })),
+    members: members.map((member) => ({ ...member, ...charterIn(member.folder) })),
     decisions,
     memories,
     inbox: readInbox(workspace, roster),

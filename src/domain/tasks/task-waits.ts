@@ -2,7 +2,7 @@ import { clip } from "../../core/text.ts";
 import type { Row } from "../../store/tables.ts";
 import type { Block } from "../approvals/blocks.ts";
 import { blockInWords, blocksFor, blocksOf } from "../approvals/blocks.ts";
-import { pendingApprovals } from "../approvals/inbox.ts";
+import { pendingApprovals, stalledSubjects } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { openAsks } from "../messaging/asks.ts";
 import type { Task } from "./tasks.ts";
@@ -12,20 +12,13 @@ const SUMMARY_SHOWN = 160;
 
 /** Reads what can hold a member up. The function that it returns says what one task waits on, if it is not moving. */
 export async function readTaskWaits(context: TeamContext) {
-  const { tx, team } = context;
   const blocks = await blocksOf(context);
   const asks = (await openAsks(context)).filter((ask) => ask.waiting);
   const actions = await pendingApprovals(context)
     .select(["id", "member", "summary"])
     .where("kind", "=", "action")
     .execute();
-  const nudges = await tx
-    .selectFrom("nudges")
-    .select("subject")
-    .where("team_id", "=", team.id)
-    .where("stalled", "=", 1)
-    .execute();
-  const stalled = new Set(nudges.map(({ subject }) => subject));
+  const stalled = await stalledSubjects(context);
 
   return (task: Task, member: string): string | undefined => {
     const [block] = blocksFor(blocks, member);

@@ -21,7 +21,7 @@ interface OpenItem {
   how: string;
 }
 
-async function openItems(context: TeamContext, asks: Ask[]): Promise<OpenItem[]> {
+export async function openItems(context: TeamContext, asks: Ask[]): Promise<OpenItem[]> {
   // An ask that has timed out is with the operator already.
   const business: OpenItem[] = asks.flatMap(({ id, asker, target, topic, deadline }) =>
     deadline === null

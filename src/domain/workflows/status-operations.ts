@@ -11,6 +11,7 @@ import { countPendingEntries } from "../knowledge/decisions/entries.ts";
 import { messageView, viewMessages } from "../messaging/message-view.ts";
 import type { Topic } from "../messaging/topics.ts";
 import { memberStatuses, memberStatusView, withWarnings } from "../turns/member-status.ts";
+import { stoppagesOf, stoppageView, whyTopicIsShut } from "./stoppages.ts";
 
 const SHOWN = { topics: 100, contracts: 20, messages: 10, characters: 300 };
 
@@ -19,15 +20,17 @@ const topicView = z.object({
   status: z.enum(topicStatuses),
   exchanges: z.number(),
   budget: z.number(),
+  detail: z.string().nullable().describe("Why it is shut, and how to reopen it."),
 });
 
 const topicsOf = ({ tx, team }: TeamContext) => tx.selectFrom("topics").selectAll().where("team_id", "=", team.id);
 
-const viewTopic = ({ team }: TeamContext, { name, status, exchanges }: Topic) => ({
-  name,
-  status,
-  exchanges,
+const viewTopic = ({ team }: TeamContext, topic: Topic) => ({
+  name: topic.name,
+  status: topic.status,
+  exchanges: topic.exchanges,
   budget: team.topic_budget,
+  detail: whyTopicIsShut(topic),
 });
 
 export const teamStatus = teamOperation({
@@ -49,6 +52,9 @@ export const teamStatus = teamOperation({
         warning: z.string().nullable().describe("Why it cannot do all that its permission says."),
       }),
     ),
+    stopped: z
+      .array(stoppageView)
+      .describe("All that waits for the operator to start it again. Members are not shown it."),
     topics: z.array(topicView),
     contracts: z.array(contractView),
     recent: z.array(messageView).describe("With long texts cut short. team_feed has them whole."),
@@ -73,6 +79,7 @@ export const teamStatus = teamOperation({
       pendingApprovals: count,
       pendingProposals: await countPendingEntries(context),
       members: await withWarnings(context, await memberStatuses(context)),
+      stopped: actor.role === "member" ? [] : await stoppagesOf(context),
       topics: topics.map((topic) => viewTopic(context, topic)),
       contracts,
       recent: recent.reverse().map((message) => ({ ...message, text: clip(message.text, SHOWN.characters) })),

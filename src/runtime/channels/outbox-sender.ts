@@ -1,5 +1,11 @@
 import type { ChannelName } from "../../core/vocabulary.ts";
-import { type Notification, nextUnsent, recordFailure, recordSent } from "../../domain/channels/notifications.ts";
+import {
+  type Notification,
+  nextUnsent,
+  recordFailure,
+  recordRefusal,
+  recordSent,
+} from "../../domain/channels/notifications.ts";
 import { hostTransaction, readOnlyContext } from "../../domain/kernel/context.ts";
 import type { Runtime } from "../turns/turn.ts";
 
@@ -10,6 +16,8 @@ export interface Transport {
   send(notification: Notification, signal: AbortSignal): Promise<string>;
   /** How long an error asks to wait, if it does. */
   retryAfter(error: unknown): number | undefined;
+  /** Whether an error is about this very message, so that sending it again cannot help. */
+  isRefusal(error: unknown): boolean;
   /** Is told of each try, with its error if it failed. */
   report(error?: unknown): Promise<void>;
 }
@@ -30,7 +38,11 @@ export async function sendNext(
     await transport.report();
   } catch (error) {
     if (!stopping.aborted)
-      await hostTransaction(runtime, (context) => recordFailure(context, next, transport.retryAfter(error)));
+      await hostTransaction(runtime, (context) =>
+        transport.isRefusal(error)
+          ? recordRefusal(context, next)
+          : recordFailure(context, next, transport.retryAfter(error)),
+      );
     await transport.report(error);
   }
   return undefined;

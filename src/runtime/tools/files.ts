@@ -1,5 +1,4 @@
 import { relative } from "node:path";
-import { createPatch, FILE_HEADERS_ONLY } from "diff";
 import { z } from "zod";
 import { writeAtomically } from "../../core/atomic-write.ts";
 import { Refusal } from "../../core/errors.ts";
@@ -7,6 +6,7 @@ import { digest } from "../../core/id.ts";
 import { checkSize, pastLimit } from "../../core/limits.ts";
 import { linesOf, occurrences, replaceAt, spelledLike, withoutBom } from "../../core/line-endings.ts";
 import { clip, plural } from "../../core/text.ts";
+import { textDiff } from "../../core/text-diff.ts";
 import type { TeamContext } from "../../domain/kernel/context.ts";
 import { nestedGuide } from "./guides.ts";
 import { onDisk, readText } from "./text-files.ts";
@@ -75,13 +75,9 @@ async function change(
   let approvedBefore: { before: string | undefined } | undefined;
   if (turn.input.member.permission === "safe") {
     const { name, before, after } = await turn.change(plan);
-    const diff = createPatch(name, before ?? "", after, undefined, undefined, {
-      timeout: 500,
-      headerOptions: FILE_HEADERS_ONLY,
-    });
     const exactly = { tool, path: name, before: digest(before ?? ""), after: digest(after) };
     await turn.requireApproval(
-      { tool, input: exactly, preview: diff ?? after },
+      { tool, input: exactly, preview: textDiff(name, before ?? "", after) },
       `${before === undefined ? "create" : "change"} ${name}`,
     );
     approvedBefore = { before };

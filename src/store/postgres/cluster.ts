@@ -1,10 +1,10 @@
 import { Kysely, sql } from "kysely";
-import type pg from "pg";
 import type { DomainEvent } from "../events.ts";
 import { type Job, jobCausedBy, keyOf } from "../jobs.ts";
 import type { Database, Row, Tables } from "../tables.ts";
 import { Notifications } from "./notifications.ts";
 import { dialectOver } from "./pipeline.ts";
+import type { ConnectionConfig } from "./pool.ts";
 import { poolOf } from "./pool.ts";
 import { dropOffers, enqueue, Queue, unlockStuckJobs } from "./queue.ts";
 
@@ -20,7 +20,7 @@ export class Cluster {
   readonly #db: Database;
 
   constructor(
-    config: pg.PoolConfig,
+    config: ConnectionConfig,
     private readonly id: string,
   ) {
     this.queue = new Queue(config, id);
@@ -31,7 +31,7 @@ export class Cluster {
       ...config,
       max: 1,
       pipeline: true,
-      lock_timeout: Math.ceil(patience / 4),
+      timeouts: { ...config.timeouts, lock_timeout: Math.ceil(patience / 4) },
       query_timeout: patience,
     });
     this.#db = new Kysely<Tables>({ dialect: dialectOver(pool) });

@@ -3,6 +3,7 @@ import pg from "pg";
 import type { Engine } from "../engine.ts";
 import { Cluster } from "./cluster.ts";
 import { dialectOver } from "./pipeline.ts";
+import type { ConnectionConfig } from "./pool.ts";
 import { poolOf } from "./pool.ts";
 import { concurrentTransactions } from "./transactions.ts";
 
@@ -12,13 +13,13 @@ const SCHEMA_LOCK = 0x74726f75;
 const takeTime = sql`set local idle_in_transaction_session_timeout = 0`;
 
 export function postgresEngine(connectionString: string, processId: string, lease: number): Engine {
-  const config: pg.PoolConfig = {
+  const config: ConnectionConfig = {
     connectionString,
     application_name: processId,
     connectionTimeoutMillis: lease,
     keepAlive: true,
     // A process that freezes inside a transaction must not keep its locks.
-    idle_in_transaction_session_timeout: Math.ceil(lease / 2),
+    timeouts: { idle_in_transaction_session_timeout: Math.ceil(lease / 2) },
   };
   const pool = poolOf({ ...config, pipeline: true });
   const cluster = new Cluster(config, processId);
@@ -38,7 +39,10 @@ export function postgresEngine(connectionString: string, processId: string, leas
       decode: (stored) => stored as number[],
       distance: (to) => sql`cast(vector as vector) <=> cast(${JSON.stringify(to)} as vector)`,
     },
-    shredding: ["vacuum full memories, revisions, memory_terms, memory_vectors", "vacuum"],
+    async shred(db) {
+      await sql`vacuum full memories, revisions, memory_terms, memory_vectors`.execute(db);
+      await sql`vacuum`.execute(db);
+    },
     async hasTable(db, table) {
       const found = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = ${table}`;
       return (await found.execute(db)).rows.length > 0;

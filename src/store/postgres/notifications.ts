@@ -5,6 +5,7 @@ import pg from "pg";
 import type { DomainEvent, EventFeed } from "../events.ts";
 import { prepared } from "../prepared.ts";
 import type { Database } from "../tables.ts";
+import { watchForSilence } from "./watchdog.ts";
 
 const CHANNEL = "troupe";
 const RECONNECT_MS = 500;
@@ -75,6 +76,7 @@ export class Notifications {
     });
     try {
       await client.connect();
+      await watchForSilence(client, this.config);
       await client.query(`listen ${CHANNEL}`);
       feed.catchUp();
       await once(client, "end", { signal });

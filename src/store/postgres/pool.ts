@@ -1,5 +1,6 @@
 import pg from "pg";
 import { codeOf, messageOf, StoreFailure } from "../../core/errors.ts";
+import { watchForSilence } from "./watchdog.ts";
 
 // Counts and times stay far below 2^53, so they are read as numbers, as on SQLite.
 const types = new pg.TypeOverrides();
@@ -9,8 +10,26 @@ types.setTypeParser(pg.types.builtins.NUMERIC, Number);
 /** A connection that breaks is dropped, and the query that needed it is told. There is nothing else to do about it. */
 const ignore = () => {};
 
-export const poolOf = (config: pg.PoolConfig) =>
-  new pg.Pool({ ...config, types }).on("error", ignore).on("connect", (client) => client.on("error", ignore));
+/** Settings of the server's, in milliseconds. A pooler refuses them among the startup parameters, so they are set afterwards. */
+type Timeouts = { idle_in_transaction_session_timeout: number; lock_timeout?: number };
+
+export type ConnectionConfig = Omit<pg.PoolConfig, keyof Timeouts> & { timeouts: Timeouts };
+
+export function poolOf({ timeouts, ...config }: ConnectionConfig): pg.Pool {
+  async function onConnect(connected: pg.ClientBase): Promise<void> {
+    const client = (connected as pg.Client).on("error", ignore);
+    await watchForSilence(client, config);
+    await client.query(
+      Object.entries(timeouts)
+        .map(([name, time]) => `set ${name} = ${time};`)
+        .join(""),
+    );
+  }
+  return new pg.Pool({ ...config, types, onConnect }).on("error", ignore);
+}
+
+const UNTRUSTED =
+  "Its certificate must be trusted and name its host. Add sslrootcert=FILE to TROUPE_DATABASE_URL, or use sslmode=no-verify to encrypt without checking.";
 
 const LOST = "The change may or may not have been stored. A post can be repeated safely with its idempotency_key.";
 
@@ -24,6 +43,7 @@ const troubles: [codes: RegExp, advice: string][] = [
 /** Tells a database that is down, full or damaged from a fault of Troupe's. */
 export function explained(error: unknown, advice?: string): unknown {
   const state = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
+  if (/CERT|_SIGNATURE|ISSUER/.test(codeOf(error) ?? "")) advice = UNTRUSTED;
   advice ??= troubles.find(([codes]) => codes.test(state))?.[1];
   if (!advice) return error;
   return new StoreFailure(`PostgreSQL is unavailable: ${messageOf(error) || codeOf(error)}. ${advice}`).because(error);

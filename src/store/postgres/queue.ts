@@ -6,6 +6,7 @@ import { pack } from "../columns.ts";
 import { type Job, keyOf } from "../jobs.ts";
 import { prepared } from "../prepared.ts";
 import type { Database } from "../tables.ts";
+import type { ConnectionConfig } from "./pool.ts";
 import { poolOf, unavailable } from "./pool.ts";
 
 /** A job only looks for work and starts it, so a few workers keep up with any number of turns. */
@@ -62,7 +63,7 @@ export class Queue {
   readonly #pool: pg.Pool;
 
   constructor(
-    config: pg.PoolConfig,
+    config: ConnectionConfig,
     private readonly host: string,
   ) {
     this.#pool = forgiving(poolOf({ ...config, max: WORKERS + 2 }));

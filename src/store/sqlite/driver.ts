@@ -1,13 +1,16 @@
 import { closeSync, existsSync, openSync } from "node:fs";
+import { setImmediate as nextTurnOfLoop } from "node:timers/promises";
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, TransactionSettings } from "kysely";
 import { messageOf, StoreFailure } from "../../core/errors.ts";
 import { Semaphore } from "../../core/semaphore.ts";
+import { inThread } from "../../core/threads.ts";
 
 const KEPT_STATEMENTS = 500;
+const LONGEST_HOLD_MS = 50;
 
 /** How long to wait for another program's lock, in milliseconds. */
-const BUSY_TIMEOUT = 5000;
+export const BUSY_TIMEOUT = 5000;
 
 const bindable = (parameters: readonly unknown[]) => parameters.map((value) => value ?? null);
 
@@ -52,6 +55,8 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   readonly #turn = new Semaphore(1);
   readonly #statements = new Map<string, Runner>();
   #release = () => {};
+  /** When the first statement of this turn of the event loop began. */
+  #busySince: number | undefined;
   #database: DatabaseSyncInstance | undefined;
 
   constructor(private readonly file: string) {}
@@ -89,6 +94,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
+    if (this.#hasHeldLoop()) await nextTurnOfLoop();
     return this.#run(sql, parameters);
   }
 
@@ -110,6 +116,25 @@ export class SqliteDriver implements Driver, DatabaseConnection {
       }
       this.#database?.close();
     });
+  }
+
+  /** Rewrites the file without its deleted rows. That takes long, so a thread does it while the store waits. */
+  vacuum(): Promise<void> {
+    return this.#turn.run(() =>
+      inThread<void>("store/sqlite/vacuum.worker.js", this.file).catch((error) =>
+        Promise.reject(this.#explained(error)),
+      ),
+    );
+  }
+
+  /** SQLite answers without yielding, so a long run of statements would otherwise keep timers and sockets waiting. */
+  #hasHeldLoop(): boolean {
+    if (this.#busySince !== undefined) return performance.now() - this.#busySince > LONGEST_HOLD_MS;
+    this.#busySince = performance.now();
+    setImmediate(() => {
+      this.#busySince = undefined;
+    });
+    return false;
   }
 
   #run<Row>(sql: string, parameters: readonly unknown[] = []): QueryResult<Row> {

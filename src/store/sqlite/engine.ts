@@ -35,7 +35,7 @@ export function sqliteEngine(home: string): Engine {
       decode: (stored) => [...new Float32Array(new Uint8Array(stored as Uint8Array).buffer)],
       distance: (to) => sql`vec_distance_cosine(vector, ${encode(to)})`,
     },
-    shredding: ["vacuum", "pragma wal_checkpoint(truncate)"],
+    shred: () => driver.vacuum(),
     hasTable: async (db, table) =>
       (await sql`select 1 from sqlite_master where name = ${table}`.execute(db)).rows.length > 0,
     rowsOf: (tx, table) => tx.selectFrom(sql.table(table).as("t")).selectAll().stream(),

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { Refusal } from "../../core/errors.ts";
+import { codeOf, Refusal } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
 import { version } from "../../core/package.ts";
 import { Connection } from "../client/connection.ts";
@@ -85,8 +85,9 @@ export function commandsFor(env: Environment, startHost: StartHost, connection: 
 }
 
 export async function run(argv: string[], env: Environment, startHost: StartHost): Promise<number> {
-  // The reader has had enough, as with `| head`.
-  process.stdout.on("error", () => process.exit(exitCodes.done));
+  // With EPIPE the reader has had enough, as with `| head`.
+  process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? exitCodes.done : exitCodes.refused));
+  process.stderr.on("error", () => {});
   const connection = new Connection(env, (name, call) => withProgress(doing[name] ?? "Working", call));
   try {
     await commandsFor(env, startHost, connection).parseAsync(argv);

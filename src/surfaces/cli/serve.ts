@@ -55,6 +55,8 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--no-open", "do not open a browser")
     .action(async (options) => {
+      // A host goes on when its output can no longer be written, as on a full disk. It only loses those lines.
+      process.stdout.removeAllListeners("error").on("error", () => {});
       const stopped = untilSignalled();
       const { url, settings, signInLink, stop } = await startHost({
         env: { ...env, TROUPE_HOME: homeOf(env) },

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { Option } from "commander";
-import { listOf, plural, typed } from "../../core/text.ts";
+import { listOf, plural, someOf, typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { skippedInWords, teamHere } from "./cast.ts";
@@ -24,6 +24,11 @@ function adoptionInWords(project: string, adoption: OutputOf<"squad_import">): s
     unchanged > 0 && `The team already has ${plural(unchanged, "record")} of the folder's.`,
     ignored.length > 0 && `Not used, and left in place: ${oneLine(listOf(ignored))}.`,
     ...skippedInWords(skipped),
+    ...adoption.edits.map(({ id, about, diff, accepted }) =>
+      accepted
+        ? `Took the edit: ${oneLine(about)}.`
+        : `\n${oneLine(about)} differs in the files:\n${diffInColour(diff)}To take that: troupe import ${typed(project)} --accept ${id}`,
+    ),
     !dryRun && decisions + memories > 0 && `The decisions and memories are legacy. ${review}`,
   ]
     .filter(Boolean)
@@ -34,6 +39,12 @@ export function mirrorCommands(program: Command, connection: Connection): void {
   subcommand(program, "import [team]", "adopt the workspace's .squad/ folder")
     .addOption(new Option("--dry-run", "only say what would be imported").conflicts("inbox"))
     .option("--inbox", "only the files in .squad/decisions/inbox/")
+    .addOption(
+      new Option("--accept <ids...>", "take these edits, which an earlier import showed").conflicts([
+        "inbox",
+        "dryRun",
+      ]),
+    )
     .action(async (given, options) => {
       const project_id = await teamHere(connection, given);
       if (options.inbox) {
@@ -41,8 +52,10 @@ export function mirrorCommands(program: Command, connection: Connection): void {
           [`Imported ${plural(proposals, "proposal")}.`, ...skippedInWords(skipped)].join("\n"),
         );
       }
-      report(options, await connection.call("squad_import", { project_id, dry_run: options.dryRun }), (adoption) =>
-        adoptionInWords(project_id, adoption),
+      report(
+        options,
+        await connection.call("squad_import", { project_id, dry_run: options.dryRun, accept: options.accept }),
+        (adoption) => adoptionInWords(project_id, adoption),
       );
     });
 
@@ -50,13 +63,19 @@ export function mirrorCommands(program: Command, connection: Connection): void {
     .option("--overwrite [paths...]", "also replace files that others wrote or edited: all, or these")
     .action(async (project_id, options) => {
       const done = await connection.call("memory_export", { project_id, overwrite: options.overwrite });
-      report(options, done, ({ written, removed, unchanged, skipped }) =>
+      report(options, done, ({ written, removed, unchanged, skipped, replaced }) =>
         [
           `Wrote ${plural(written, "file")} and removed ${removed}. ${unchanged} needed no change.`,
+          ...replaced.map(
+            ({ path, keptAt }) => `Replaced ${oneLine(path)}. What it held is kept in ${oneLine(keptAt)}`,
+          ),
           ...skippedInWords(skipped),
         ].join("\n"),
       );
-      if (done.skipped.length > 0 && !options.overwrite) advise("To replace skipped files, add --overwrite.");
+      if (done.skipped.length > 0 && !options.overwrite)
+        advise(
+          `To see what they hold that the team lacks: troupe import ${typed(project_id)} --dry-run. To replace them, add --overwrite.`,
+        );
     });
 
   subcommand(program, "sync <team>", "show the uncommitted changes to the team's files, or commit them")
@@ -79,10 +98,12 @@ export function mirrorCommands(program: Command, connection: Connection): void {
       report(
         options,
         status,
-        ({ changes }) =>
-          changes.map(({ diff }) => diffInColour(diff)).join("\n") ||
-          "Nothing to commit. troupe export refreshes the files.",
+        ({ changes }) => changes.map(({ diff }) => diffInColour(diff)).join("\n") || "Nothing to commit.",
       );
+      if (status.behind.length > 0)
+        advise(
+          `These do not match the team's records: ${oneLine(someOf(status.behind, 5))}. To write them: troupe export ${typed(project_id)}`,
+        );
       if (status.changes.length > 0)
         advise(`To commit these: troupe sync ${typed(project_id)} --commit ${status.fingerprint}`);
     });

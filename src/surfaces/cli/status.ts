@@ -48,6 +48,7 @@ export function statusInWords({
   name,
   archived,
   members,
+  stopped,
   topics,
   contracts,
   recent,
@@ -61,6 +62,11 @@ export function statusInWords({
     pendingProposals > 0 && `${plural(pendingProposals, "proposal")} to review. See: troupe decision inbox`,
     members.length > 0 ? memberTable(members) : "No members yet. Add one with: troupe team add",
     ...members.map(({ name, warning }) => warning && paint("yellow", `${name}: ${oneLine(warning)}`)),
+    // The members' own lines say what holds them.
+    stopped
+      .filter(({ kind, approvalId }) => !approvalId && kind !== "member" && kind !== "team")
+      .map(({ kind, name, text }) => paint("yellow", oneLine(kind === "topic" ? `#${name}: ${text}` : text)))
+      .join("\n"),
     topics.length > 0 &&
       table(
         ["TOPIC", "STATUS", "EXCHANGES"],

@@ -92,6 +92,7 @@ export function telegramBot(runtime: Runtime, token: string) {
       return String((await api.sendMessage(Number(address), text, plain, forGrammy(signal))).message_id);
     },
     retryAfter,
+    isRefusal: (error) => error instanceof GrammyError && error.error_code === 400,
     report: (error) => report("sending", error),
   };
 

@@ -43,3 +43,29 @@ test("a one-off time is read in its zone unless it has an offset, and a bad timi
   ])
     expect(() => next(timing, "2030-01-01")).toThrow(/^when: /);
 });
+
+test("as the clocks go back, each named time of day fires once, and an hourly schedule misses no hour", () => {
+  const nights = fc.constantFrom(
+    ["America/New_York", "2030-11-02T16:00Z"],
+    ["Europe/Paris", "2030-10-26T10:00Z"],
+    ["Australia/Lord_Howe", "2030-04-06T01:00Z"],
+  );
+  const hoursOfDay = fc.uniqueArray(fc.constantFrom(0, 1, 2, 3, 13), { minLength: 1 });
+  const firings = (timing, timezone, start, count) => {
+    const times = [Date.parse(start)];
+    while (times.length <= count) times.push(nextFiring({ timing, timezone, created_at: 0 }, times.at(-1)));
+    return times.slice(1);
+  };
+  fc.assert(
+    fc.property(nights, hoursOfDay, fc.constantFrom(0, 30, 45), ([timeZone, noon], hours, minute) => {
+      const times = firings(`cron:${minute} ${hours} * * *`, timeZone, noon, hours.length);
+      const hourOf = (time) => Number(new Date(time).toLocaleString("en-GB", { timeZone, hour: "numeric" }));
+      expect(times.map(hourOf).sort()).toEqual(hours.toSorted());
+    }),
+  );
+  expect(firings("cron:0 * * * *", "America/New_York", "2030-11-03T04:00Z", 3).map(iso)).toEqual([
+    "2030-11-03T05:00",
+    "2030-11-03T06:00",
+    "2030-11-03T07:00",
+  ]);
+});

@@ -85,7 +85,7 @@ test("a loop that hops between topics trips the breaker, and the operator can re
   await world.post("Go", { to: "ann" });
 
   const parked = await world.approval("escalation");
-  expect(parked.summary).toBe("Team web-app is parked. 9 exchanges passed with no progress on any topic.");
+  expect(parked.summary).toBe("Team web-app is parked. 9 exchanges passed with no word from the operator.");
   await world.state("ann", "parked");
   await world.state("bob", "parked");
   const hops = async () => (await world.feed()).filter((message) => message.text === "Again").length;

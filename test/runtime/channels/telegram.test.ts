@@ -111,3 +111,14 @@ test("once the chat is unbound it is not heard, and nothing more is sent to it",
   expect((await world.feed()).map(({ text }) => text)).toEqual(["Which way?", "And now?"]);
   expect(await world.approvals()).toHaveLength(2);
 });
+
+test("a push that Telegram refuses for good holds up no later one", async () => {
+  const world = await boundWorld();
+  const ann = await world.seat("ann");
+  world.bot.failures.push([400, "Bad Request: text must be encoded in UTF-8"]);
+  for (const text of ["First", "Second"]) await ann("message_teammate", { kind: "escalation", text });
+  await world.bot.hears("Second");
+  await world.until(async () => (await world.call("telegram_get")).unsent === 0);
+  expect(world.bot.sent.map(({ text }) => text).join()).not.toContain("First");
+  expect(await world.approvals()).toHaveLength(2);
+});

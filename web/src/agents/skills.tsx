@@ -50,7 +50,10 @@ export function Skills({ member }: { member: Member }) {
         title="Add skill"
         shape="wide"
         submit="Add skill"
-        onSubmit={({ text }) => call("skill_add", { project_id, content: text("content") })}
+        onSubmit={async ({ text }) => {
+          for (const warning of (await call("skill_add", { project_id, content: text("content") })).warnings)
+            toast.warning(warning);
+        }}
       >
         <TextArea
           label="SKILL.md"

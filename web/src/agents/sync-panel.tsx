@@ -1,5 +1,5 @@
 import { RefreshCwIcon } from "lucide-react";
-import { clip, plural } from "../../../src/core/text.ts";
+import { clip, plural, someOf } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
@@ -9,7 +9,7 @@ import { Changes } from "../ui/diff.tsx";
 import { Input } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Loaded } from "../ui/loaded.tsx";
-import { Section } from "../ui/page.tsx";
+import { Notice, Section } from "../ui/page.tsx";
 
 export function SyncPanel() {
   const { project_id } = useTeam();
@@ -26,10 +26,19 @@ export function SyncPanel() {
     >
       <div className="card grid grid-cols-1 gap-3 p-4">
         <Exporter />
+        {read.data && read.data.behind.length > 0 && (
+          <Notice>
+            {plural(read.data.behind.length, "file")} would change with an export: {someOf(read.data.behind, 3)}.
+          </Notice>
+        )}
         <Loaded read={read}>
-          {({ changes, branch, fingerprint }) =>
+          {({ changes, branch, fingerprint, behind }) =>
             changes.length === 0 ? (
-              <p className="text-muted">The files match the last commit.</p>
+              <p className="text-muted">
+                {behind.length > 0
+                  ? "There is nothing to commit until you export."
+                  : "The files match the team and the last commit."}
+              </p>
             ) : (
               <>
                 <Changes changes={changes} />

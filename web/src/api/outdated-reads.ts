@@ -3,14 +3,18 @@ import type { OperationName } from "../../../src/domain/all-operations.ts";
 
 type SubjectOf<Type> = Type extends `${infer Subject}.${string}` ? Subject : never;
 
+/** A task says what its member is waiting on. */
+const TASK_WAITS: OperationName[] = ["graph_get", "task_get", "task_list"];
+
 /** An event about a new subject does not compile until it is listed here. */
 const bySubject: Record<SubjectOf<EventType>, OperationName[]> = {
   message: ["team_status"],
   mail: ["team_status"],
-  ask: ["team_status"],
+  ask: ["team_status", ...TASK_WAITS],
   topic: ["team_status"],
   contract: ["team_contracts", "team_status"],
   team: [
+    ...TASK_WAITS,
     "approval_get",
     "approval_list",
     "context_preview",
@@ -23,6 +27,7 @@ const bySubject: Record<SubjectOf<EventType>, OperationName[]> = {
     "team_status",
   ],
   member: [
+    ...TASK_WAITS,
     "cast_get",
     "member_prompt_list",
     "team_get",
@@ -30,11 +35,11 @@ const bySubject: Record<SubjectOf<EventType>, OperationName[]> = {
     "team_member_history",
     "team_status",
   ],
-  approval: ["approval_get", "approval_list", "team_status"],
+  approval: ["approval_get", "approval_list", "team_status", ...TASK_WAITS],
   turn: ["member_prompt_list", "team_status", "turn_get", "turn_list"],
   spend: ["usage_get"],
-  task: ["graph_evidence", "graph_get", "graph_list", "task_diff", "task_get", "task_list"],
-  graph: ["graph_evidence", "graph_get", "graph_list", "task_diff", "task_get", "task_list"],
+  task: ["team_status", "graph_evidence", "graph_get", "graph_list", "task_diff", "task_get", "task_list"],
+  graph: ["team_status", "graph_evidence", "graph_get", "graph_list", "task_diff", "task_get", "task_list"],
   memory: ["context_preview", "memory_get", "memory_list", "memory_revisions", "memory_search"],
   proposal: [
     "context_preview",
@@ -60,7 +65,7 @@ const bySubject: Record<SubjectOf<EventType>, OperationName[]> = {
   schedule: ["schedule_list"],
   telegram: ["telegram_get"],
   peer: ["peer_list"],
-  price: ["price_list"],
+  price: ["price_list", "usage_get"],
 };
 
 /** The reads whose answers an event can change. */

@@ -1,4 +1,4 @@
-import { Link } from "@tanstack/react-router";
+import { Link, useNavigate } from "@tanstack/react-router";
 import { GitMergeIcon, PauseIcon, PlayIcon } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
@@ -21,11 +21,26 @@ import { NodeDrawer, nodeState } from "./node-drawer.tsx";
 
 function Controls({ graph }: { graph: Graph }) {
   const { project_id, path } = useTeam();
-  const { id: graph_id, status, branch, landedCommit, revision } = graph;
+  const { id: graph_id, status, branch, hasWorkToLand, revision } = graph;
+  const navigate = useNavigate();
   const about = { project_id, graph_id };
   return (
     <ForOwner>
-      {status !== "completed" && status !== "cancelled" && (
+      {status === "draft" && (
+        <FormButton
+          button={{ children: "Delete draft" }}
+          title={`Delete ${graph.name}`}
+          description="The draft and its tasks are deleted."
+          submit="Delete draft"
+          look="danger"
+          onSubmit={() =>
+            call("graph_delete", { ...about, expected_revision: revision }).then(() =>
+              navigate({ to: path("/graphs") }),
+            )
+          }
+        />
+      )}
+      {status !== "draft" && status !== "completed" && status !== "cancelled" && (
         <FormButton
           button={{ children: "Cancel graph" }}
           title={`Cancel ${graph.name}`}
@@ -62,7 +77,7 @@ function Controls({ graph }: { graph: Graph }) {
           Resume
         </Action>
       )}
-      {status === "completed" && branch && !landedCommit && (
+      {hasWorkToLand && (
         <FormButton
           button={{ look: "primary", icon: GitMergeIcon, children: "Land" }}
           title={`Land ${graph.name}`}
@@ -110,6 +125,9 @@ function GraphBody({ graph }: { graph: Graph }) {
   );
   return (
     <>
+      {graph.status === "completed" && !graph.hasWorkToLand && graph.detail && (
+        <Notice tone="plain">{graph.detail}</Notice>
+      )}
       {tasks
         .filter((task) => /^(failed|uncertain)$/.test(nodeState(task)))
         .slice(0, 5)

@@ -19,8 +19,10 @@ import { Tabs } from "../ui/tabs.tsx";
 import { WholeOutput } from "./whole-output.tsx";
 
 /** A running node is shown by the stage of its attempt. */
-export const nodeState = ({ status, attempts = [] }: Task) =>
-  (status === "in_progress" && attempts.findLast(({ kind }) => kind === "work")?.status) || status;
+export const nodeState = ({ status, attempts = [], waitingOn }: Task) =>
+  (status === "in_progress" && waitingOn && "held_up") ||
+  (status === "in_progress" && attempts.findLast(({ kind }) => kind === "work")?.status) ||
+  status;
 
 const choices: Record<Resolution, string> = {
   retry: "The task goes on in its worktree, with the work that is there.",

@@ -30,7 +30,7 @@ export function Exporter() {
     <FormButton
       button={{ children: "Replace" }}
       title="Replace this file"
-      description={`What ${path} holds now is lost, unless it has been committed or imported.`}
+      description={`A copy of what ${path} holds now is kept in the host's state folder. To take an edit in instead, import first.`}
       submit="Replace"
       look="danger"
       onSubmit={run([path])}
@@ -48,6 +48,12 @@ export function Exporter() {
             : "Writes the team and its memory to .squad/."}
         </span>
       </div>
+      {done?.replaced.map(({ path, keptAt }) => (
+        <Notice key={path} tone="plain">
+          <code className="text-xs">{path}</code> was replaced. What it held is kept in{" "}
+          <code className="text-xs">{keptAt}</code>.
+        </Notice>
+      ))}
       {done && <SkippedFiles skipped={done.skipped} action={replace} />}
     </ForOwner>
   );

@@ -5,15 +5,19 @@ import { call } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import { Button, buttonClass, ForOwner } from "../ui/button.tsx";
+import { Diff } from "../ui/diff.tsx";
 import { Empty, Facts, Notice, Page, Section } from "../ui/page.tsx";
 import { Exporter, SkippedFiles } from "./exporter.tsx";
 import { LegacyReview } from "./legacy-review.tsx";
 
 function Adoption() {
   const { project_id } = useTeam();
-  const change = useChange((dry_run: boolean) => call("squad_import", { project_id, dry_run }));
+  const change = useChange((input: { dry_run?: boolean; accept?: string[] }) =>
+    call("squad_import", { project_id, ...input }),
+  );
   const inbox = useChange(() => call("memory_import", { project_id }));
   const found = change.data;
+  const edits = found?.edits.filter(({ accepted }) => !accepted) ?? [];
   const error = change.error ?? inbox.error;
   const isNew =
     found &&
@@ -27,7 +31,7 @@ function Adoption() {
   return (
     <div className="card grid grid-cols-1 gap-3 p-4">
       <div className="row">
-        <Button icon={EyeIcon} pending={change.isPending} onClick={() => change.mutate(true)}>
+        <Button icon={EyeIcon} pending={change.isPending} onClick={() => change.mutate({ dry_run: true })}>
           Preview
         </Button>
         <Button look="quiet" pending={inbox.isPending} onClick={() => inbox.mutate()}>
@@ -48,7 +52,9 @@ function Adoption() {
               ? "Adopted."
               : isNew
                 ? "Nothing has changed yet. Adopting the folder would add:"
-                : "The team already has everything in the folder."}
+                : edits.length > 0
+                  ? "The folder has nothing new, but it has been edited."
+                  : "The team already has everything in the folder."}
           </Notice>
           {isNew && (
             <Facts
@@ -64,10 +70,22 @@ function Adoption() {
             />
           )}
           <SkippedFiles skipped={found.skipped} />
+          {edits.map(({ id, about, path, diff }) => (
+            <div key={id} className="grid grid-cols-1 gap-2">
+              <div className="row">
+                <span className="font-medium">{about}</span>
+                <code className="meta mr-auto">{path}</code>
+                <Button pending={change.isPending} onClick={() => change.mutate({ accept: [id] })}>
+                  {found.dryRun && isNew ? "Adopt, with this edit" : "Take this edit"}
+                </Button>
+              </div>
+              <Diff text={diff} />
+            </div>
+          ))}
           {found.dryRun && isNew && (
             <div className="row justify-end">
               <span className="meta">Charters take effect at once.</span>
-              <Button look="primary" onClick={() => change.mutate(false)}>
+              <Button look="primary" onClick={() => change.mutate({})}>
                 Adopt
               </Button>
             </div>
@@ -89,7 +107,10 @@ export function ImportPage() {
       <ForOwner>
         {team.workspace ? (
           <>
-            <Section title="Import" caption="Adopt the workspace's .squad/ folder. It only adds what the team lacks.">
+            <Section
+              title="Import"
+              caption="Adopt the workspace's .squad/ folder. It adds what the team lacks, and offers edits."
+            >
               <Adoption />
             </Section>
             <Section title="Export" caption="Files that somebody else wrote or edited are left alone.">

@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { CalendarClockIcon, PlusIcon } from "lucide-react";
 import { useState } from "react";
 import { oneOf } from "../../../src/core/lists.ts";
+import { DEFAULT_TOPIC } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
 import { useAll, usePages, useRead } from "../api/queries.ts";
 import { teamPath } from "../api/team.ts";
@@ -22,34 +23,51 @@ const forms = {
   at: { label: "Time", type: "datetime-local" },
 };
 
-function ScheduleFields({ teams }: { teams: string[] }) {
+const scheduleIn = ({ text, given }: Values) => ({
+  when: `${text("form")}:${text("value")}`,
+  text: text("text"),
+  topic: given("topic") ?? DEFAULT_TOPIC,
+  to: given("to"),
+  timezone: text("timezone"),
+});
+
+function ScheduleFields({ teams, current }: { teams: string[]; current?: ItemOf<"schedule_list"> }) {
+  const [, currentForm = "", currentValue] = /^(\w+):\s*(.*)/.exec(current?.when ?? "") ?? [];
+  const formNamed = (name: string) => oneOf(["every", "at"], name.toLowerCase()) ?? "cron";
   const [team, setTeam] = useState(teams[0] ?? "");
-  const [form, setForm] = useState<keyof typeof forms>("cron");
+  const [form, setForm] = useState<keyof typeof forms>(formNamed(currentForm));
   const members =
     useRead("team_get", { project_id: team }).data?.members.filter(({ status }) => status === "active") ?? [];
-  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  const timeZone = current?.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const recipients = new Set([...(current?.to ? [current.to] : []), ...members.map(({ name }) => name)]);
   return (
     <>
       <div className="grid gap-4 sm:grid-cols-2">
         <Select label="Job type" choices={["Post to a team"]} />
         <Select label="Team" name="team" value={team} onChoose={setTeam} choices={teams} />
-        <Select label="To" name="to" none="Everyone" choices={members.map(({ name }) => name)} />
-        <Input label="Topic" name="topic" placeholder="general" />
+        <Select label="To" name="to" none="Everyone" defaultValue={current?.to ?? ""} choices={[...recipients]} />
+        <Input label="Topic" name="topic" placeholder="general" defaultValue={current?.topic} />
       </div>
-      <TextArea label="Text" name="text" required hint="It is posted as you." />
+      <TextArea label="Text" name="text" required hint="It is posted as you." defaultValue={current?.text} />
       <div className="grid gap-4 sm:grid-cols-2">
         <Select
           label="Repeats"
           name="form"
           value={form}
-          onChoose={(chosen) => setForm(oneOf(["every", "at"], chosen) ?? "cron")}
+          onChoose={(chosen) => setForm(formNamed(chosen))}
           choices={[
             ["cron", "By the calendar"],
             ["every", "At an interval"],
             ["at", "Never"],
           ]}
         />
-        <Input key={form} name="value" required {...forms[form]} />
+        <Input
+          key={form}
+          name="value"
+          required
+          {...forms[form]}
+          {...(current && form === formNamed(currentForm) && { type: "text", defaultValue: currentValue })}
+        />
       </div>
       <Select
         label="Time zone"
@@ -61,18 +79,8 @@ function ScheduleFields({ teams }: { teams: string[] }) {
   );
 }
 
-function Schedule({
-  id,
-  team,
-  topic,
-  to,
-  text,
-  when,
-  timezone: timeZone,
-  status,
-  upcoming,
-  lastRunAt,
-}: ItemOf<"schedule_list">) {
+function Schedule(schedule: ItemOf<"schedule_list">) {
+  const { id, team, topic, to, text, when, timezone: timeZone, status, upcoming, lastRunAt } = schedule;
   const inZone = (time: string) =>
     new Date(time).toLocaleString(undefined, {
       timeZone,
@@ -109,6 +117,14 @@ function Schedule({
           </Action>
         )}
         <FormButton
+          button={{ children: "Edit" }}
+          title="Edit this schedule"
+          submit="Save"
+          onSubmit={(values) => call("schedule_update", { id, ...scheduleIn(values), to: values.given("to") ?? null })}
+        >
+          <ScheduleFields teams={[team]} current={schedule} />
+        </FormButton>
+        <FormButton
           button={{ look: "danger", children: "Delete" }}
           title="Delete this schedule"
           submit="Delete"
@@ -123,15 +139,7 @@ function Schedule({
 export function SchedulerPage() {
   const list = usePages("schedule_list", {});
   const teams = useAll("team_list").map(({ name }) => name);
-  const save = ({ text, given }: Values) =>
-    call("schedule_create", {
-      project_id: text("team"),
-      when: `${text("form")}:${text("value")}`,
-      text: text("text"),
-      topic: given("topic"),
-      to: given("to"),
-      timezone: text("timezone"),
-    });
+  const save = (values: Values) => call("schedule_create", { project_id: values.text("team"), ...scheduleIn(values) });
   const create = (
     <FormButton
       button={{

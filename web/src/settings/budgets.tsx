@@ -13,7 +13,11 @@ import { Section } from "../ui/page.tsx";
 
 type Budget = Team["budget"];
 
-export const BudgetFields = ({ budget }: { budget?: Budget }) => (
+const whenEmpty = (own: number | undefined, inherited: number | undefined) =>
+  own === undefined && inherited !== undefined ? `${inherited} (profile)` : "No limit";
+
+/** `inherited` is what holds where a field is left empty. It is only shown, so that it goes on following its profile. */
+export const BudgetFields = ({ budget, inherited }: { budget?: Budget; inherited?: Budget }) => (
   <div className="grid grid-cols-3 gap-3">
     <Input
       label="Dollars a day"
@@ -21,7 +25,7 @@ export const BudgetFields = ({ budget }: { budget?: Budget }) => (
       type="number"
       min={0}
       step="any"
-      placeholder="No limit"
+      placeholder={whenEmpty(budget?.dollars, inherited?.dollars)}
       defaultValue={budget?.dollars}
     />
     <Input
@@ -29,10 +33,17 @@ export const BudgetFields = ({ budget }: { budget?: Budget }) => (
       name="tokens"
       type="number"
       min={0}
-      placeholder="No limit"
+      placeholder={whenEmpty(budget?.tokens, inherited?.tokens)}
       defaultValue={budget?.tokens}
     />
-    <Input label="Turns a day" name="turns" type="number" min={0} placeholder="No limit" defaultValue={budget?.turns} />
+    <Input
+      label="Turns a day"
+      name="turns"
+      type="number"
+      min={0}
+      placeholder={whenEmpty(budget?.turns, inherited?.turns)}
+      defaultValue={budget?.turns}
+    />
   </div>
 );
 
@@ -54,8 +65,8 @@ const budgetInWords = ({ dollars, tokens, turns }: Budget) =>
 export function TeamBudgets() {
   const { team, active, project_id } = useTeam();
   const payers = [
-    { label: "The whole team", member_name: undefined, budget: team.budget },
-    ...active.map(({ name, budget }) => ({ label: name, member_name: name, budget })),
+    { label: "The whole team", member_name: undefined, budget: team.budget, ownBudget: team.budget },
+    ...active.map(({ name, budget, ownBudget }) => ({ label: name, member_name: name, budget, ownBudget })),
   ];
   return (
     <Section
@@ -63,7 +74,7 @@ export function TeamBudgets() {
       caption="Whoever has spent its budget is parked until the next UTC day, or until you allow more."
     >
       <ul className={ROWS}>
-        {payers.map(({ label, member_name, budget }) => (
+        {payers.map(({ label, member_name, budget, ownBudget }) => (
           <li key={label} className="row !py-2">
             <span className="font-medium">{label}</span>
             <span className="ml-auto text-muted">{budgetInWords(budget)}</span>
@@ -77,7 +88,7 @@ export function TeamBudgets() {
                 for (const warning of warnings) toast.warning(warning, { duration: Infinity, closeButton: true });
               }}
             >
-              <BudgetFields budget={budget} />
+              <BudgetFields budget={ownBudget} inherited={budget} />
             </FormButton>
           </li>
         ))}

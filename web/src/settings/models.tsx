@@ -14,7 +14,7 @@ function Prices() {
     <FormButton
       button={{ icon: PlusIcon, children: "Set a price" }}
       title="Set a price"
-      description="In dollars for a million tokens. It applies to turns from now on."
+      description="In dollars for a million tokens. Earlier calls that had no price are charged at it too."
       submit="Save"
       onSubmit={({ text, number }) =>
         call("price_set", {
@@ -50,10 +50,18 @@ function Prices() {
       <Paged list={list} empty={null}>
         {({ model, input, output }) => (
           <li key={model} className="row justify-between">
-            <span className="font-medium">{model}</span>
+            <span className="mr-auto font-medium">{model}</span>
             <span className="text-muted">
-              {money(input)} in, {money(output)} out
+              {money(input)} in, {money(output)} out{" "}
             </span>
+            <FormButton
+              button={{ children: "Remove", "aria-label": `Remove the price of ${model}` }}
+              title={`Remove the price of ${model}`}
+              description="What has been charged at it stays."
+              submit="Remove"
+              look="danger"
+              onSubmit={() => call("price_delete", { model_id: model })}
+            />
           </li>
         )}
       </Paged>

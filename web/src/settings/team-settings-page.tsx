@@ -4,7 +4,7 @@ import { reviewPolicies } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
 import { useTeam } from "../api/team.ts";
 import { StaffingFields, teamStaffingIn } from "../teams/staffing-fields.tsx";
-import { ArchiveTeam } from "../teams/team-actions.tsx";
+import { ArchiveTeam, RenameTeam } from "../teams/team-actions.tsx";
 import { ForOwner } from "../ui/button.tsx";
 import { Check, Input, Select, TextArea } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
@@ -63,8 +63,9 @@ function General() {
       success="Saved."
       onSubmit={save}
       extra={
-        <span className="mr-auto">
-          <ArchiveTeam />
+        <span className="row mr-auto">
+          {" "}
+          <RenameTeam /> <ArchiveTeam />
         </span>
       }
     >
@@ -130,7 +131,11 @@ function General() {
         "Loop guards",
         <>
           <Input label="Exchanges a topic" hint="Before the topic comes to you." {...count("topicBudget")} />
-          <Input label="Exchanges without progress" hint="Before the whole team is parked." {...count("breaker")} />
+          <Input
+            label="Exchanges without a word from you"
+            hint="Before the whole team is parked."
+            {...count("breaker")}
+          />
           <Input
             label="How long an ask waits"
             name="askTimeout"

@@ -1,7 +1,8 @@
-import { Outlet, useLocation } from "@tanstack/react-router";
+import { Outlet, useLocation, useNavigate } from "@tanstack/react-router";
 import { call, isFailure } from "../api/client.ts";
 import { useChange, useRead } from "../api/queries.ts";
 import { TeamContext, useMayChange } from "../api/team.ts";
+import { DeleteTeam } from "../teams/delete-team.tsx";
 import { Button, complain } from "../ui/button.tsx";
 import { usePathPart } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
@@ -27,6 +28,7 @@ export function TeamFrame() {
   const read = useRead("team_get", { project_id: usePathPart("projectId") });
   const { data: team, error } = read;
   const mayRestore = useMayChange();
+  const navigate = useNavigate();
   const restore = useChange(() => call("team_restore", { project_id: team?.id }).catch(complain));
   if (!team) return error ? <Mishap title="This team could not be opened" detail={error.message} /> : null;
   return (
@@ -36,9 +38,13 @@ export function TeamFrame() {
           <Notice
             action={
               mayRestore && (
-                <Button pending={restore.isPending} onClick={() => restore.mutate()}>
-                  Restore
-                </Button>
+                <span className="row">
+                  <DeleteTeam name={team.name} onDone={() => navigate({ to: "/" })} />
+                  <Button pending={restore.isPending} onClick={() => restore.mutate()}>
+                    {" "}
+                    Restore{" "}
+                  </Button>
+                </span>
               )
             }
           >

@@ -14,6 +14,7 @@ import { inWords } from "../ui/format.tsx";
 import { useUrlState } from "../ui/kept-state.ts";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Page } from "../ui/page.tsx";
+import { withoutIds } from "../ui/references.tsx";
 import { NewTask, TaskDialog } from "./task-dialogs.tsx";
 import { ConflictNotice, TaskName } from "./task-fields.tsx";
 import { useTaskUpdate } from "./task-update.ts";
@@ -45,6 +46,7 @@ function TaskCard({ task }: { task: Task }) {
           {blockedBy.length > 1 && ` and ${blockedBy.length - 1} more`}
         </p>
       )}
+      {task.waitingOn && <p className="text-warn text-xs">{withoutIds(task.waitingOn)}</p>}
       {warnings[0] && (
         <p className="flex gap-1.5 text-warn text-xs" title={warnings.join("\n")}>
           <TriangleAlertIcon size={14} className="shrink-0" />

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { toast } from "sonner";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useMayChange, useTeam } from "../api/team.ts";
@@ -24,7 +25,17 @@ export function NewTask({ onClose }: { onClose(): void }) {
       title="New task"
       submit="Create task"
       onClose={onClose}
-      onSubmit={() => call("task_create", { project_id, subject, description, owner, write_scopes, blocked_by })}
+      onSubmit={async () => {
+        const { warnings } = await call("task_create", {
+          project_id,
+          subject,
+          description,
+          owner,
+          write_scopes,
+          blocked_by,
+        });
+        for (const warning of warnings) toast.warning(warning);
+      }}
     >
       <TaskFields draft={draft} edit={(change) => setDraft({ ...draft, ...change })} />
     </FormDialog>
@@ -34,13 +45,13 @@ export function NewTask({ onClose }: { onClose(): void }) {
 /** Only what the user has touched is sent, so that saving again after a conflict does not undo the other change. */
 function stepsFor({ subject, description, scopes, blockers, owner }: Partial<Draft>): Step[] {
   const steps: (Step | false)[] = [
-    [subject, description, scopes].some((value) => value !== undefined) && {
+    [subject, description, scopes, blockers].some((value) => value !== undefined) && {
       action: "edit",
       subject,
       description,
       write_scopes: scopes,
+      blocked_by: blockers,
     },
-    blockers !== undefined && { action: "set_dependencies", blocked_by: blockers },
     owner !== undefined && { action: "reassign", owner },
   ];
   return steps.filter((step) => step !== false);

@@ -73,7 +73,7 @@ export function Topics({ topics }: { topics: Status["topics"] }) {
   return (
     <Panel title="Topics">
       {topics.length === 0 && <p className="text-muted">None yet.</p>}
-      {topics.map(({ name, status, exchanges, budget }) => (
+      {topics.map(({ name, status, exchanges, budget, detail }) => (
         <div key={name} className="grid grid-cols-1 gap-1">
           <div className="flex items-center gap-2">
             <Link to={path("")} search={{ topic: name }} className="truncate hover:underline">
@@ -85,7 +85,23 @@ export function Topics({ topics }: { topics: Status["topics"] }) {
             </span>
           </div>
           <Meter label={`${exchanges} of ${budget} exchanges used`} value={exchanges} of={budget} />
+          {detail && <p className="meta">{detail}</p>}
         </div>
+      ))}
+    </Panel>
+  );
+}
+
+/** What is stopped and has no item in the inbox. Members and topics say so in their own panels. */
+export function Stoppages({ stopped }: { stopped: Status["stopped"] }) {
+  const shown = stopped.filter(({ kind, approvalId }) => !approvalId && kind !== "member" && kind !== "topic");
+  if (shown.length === 0) return null;
+  return (
+    <Panel title="Stopped">
+      {shown.slice(0, 10).map(({ text }) => (
+        <p key={text} className="meta">
+          {text}
+        </p>
       ))}
     </Panel>
   );

@@ -12,7 +12,7 @@ import { useUrlState } from "../ui/kept-state.ts";
 import { Page } from "../ui/page.tsx";
 import { ContractDrawer, Contracts } from "./contracts.tsx";
 import { Feed } from "./feed.tsx";
-import { Escalations, Roster, Topics } from "./panels.tsx";
+import { Escalations, Roster, Stoppages, Topics } from "./panels.tsx";
 import { PostBox } from "./post-box.tsx";
 import { ReadAloud } from "./read-aloud.tsx";
 
@@ -29,6 +29,7 @@ export function ThreadPage() {
   const details = status && (
     <>
       <Escalations />
+      <Stoppages stopped={status.stopped} />
       <Roster members={status.members} />
       <Contracts contracts={status.contracts} />
       <Topics topics={topics.slice(0, 20)} />
@@ -41,7 +42,7 @@ export function ThreadPage() {
       actions={
         <>
           <ReadAloud filter={filter} />
-          <PauseToggle isStopped={status?.paused ?? false} />
+          <PauseToggle isStopped={status?.stopped.some(({ kind }) => kind === "team") ?? false} />
           <Button className="xl:hidden" icon={PanelRightIcon} onClick={() => setShowsDetails(true)}>
             Details {Boolean(status?.pendingApprovals) && <Badge tone="warn">{status?.pendingApprovals}</Badge>}
           </Button>

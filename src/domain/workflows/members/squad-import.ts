@@ -7,11 +7,14 @@ import { checkSize, pastLimit } from "../../../core/limits.ts";
 import { clip, quote } from "../../../core/text.ts";
 import { setUniverse } from "../../casting/universe.ts";
 import type { TeamContext } from "../../kernel/context.ts";
+import type { SliceRunner } from "../../kernel/slices.ts";
+import { inSlices } from "../../kernel/slices.ts";
 import { enterDecision } from "../../knowledge/decisions/ledger.ts";
 import { recordMemory } from "../../knowledge/memory/changes.ts";
 import { findSkill, saveSkill } from "../../skills/skills.ts";
 import type { squadImportView } from "../../squad/import-view.ts";
 import { IMPORTER, importInbox } from "../../squad/inbox-import.ts";
+import type { FoundDecision } from "../../squad/record-parser.ts";
 import type { Squad } from "../../squad/squad-folder.ts";
 import { findIn, readCatalog } from "../../teams/catalog.ts";
 import { activeMembers, findMember, isProjectMember } from "../../teams/members.ts";
@@ -33,9 +36,18 @@ function piecesOf({ settings }: TeamContext, text: string): string[] {
   return pieces;
 }
 
+/** One import under way. A dry run rolls each slice back, so it remembers here what it has seen. */
+interface Importing {
+  adoption: Adoption;
+  seen: Set<string>;
+  /** The ids that exported decisions had, and those that they have been given. */
+  newIds: Map<string, string>;
+}
+
 /** Whether the team has never had this record: not by writing it, and not from an earlier import or another file. */
 async function isNew(
   { tx, team }: TeamContext,
+  { seen }: Importing,
   table: "decisions" | "memories",
   id: string | undefined,
   texts: string[],
@@ -46,6 +58,8 @@ async function isNew(
   )
     return false;
   const hash = digest([table, ...texts].join(" ").replace(/\s+/g, " "));
+  if (seen.has(hash)) return false;
+  seen.add(hash);
   const added = tx
     .insertInto("imports")
     .values({ team_id: team.id, hash })
@@ -80,54 +94,68 @@ async function adoptMembers(context: TeamContext, workspace: Folder, squad: Squa
     await setUniverse(context, findIn(readCatalog(context.settings).universes, squad.universe)?.id ?? squad.universe);
 }
 
+async function adoptDecision(context: TeamContext, importing: Importing, found: FoundDecision): Promise<void> {
+  const { adoption, newIds } = importing;
+  const { id, agent, type, title, content, rationale = null, status, date } = found;
+  if (!(await isNew(context, importing, "decisions", id, [title, found.knownAs ?? content])))
+    return void adoption.unchanged++;
+  for (const [index, piece] of piecesOf(context, content).entries()) {
+    const text =
+      index > 0 ? { title: `${clip(title, 185)} (part ${index + 1})`, rationale: null } : { title, rationale };
+    const standing = { status, created_at: date, provenance: "legacy", approved_by: null } as const;
+    const entered = await enterDecision(context, { ...text, ...standing, content: piece, agent, type });
+    if (id && index === 0) newIds.set(id, entered.id);
+    adoption.decisions++;
+  }
+}
+
+async function adoptMemory(
+  context: TeamContext,
+  importing: Importing,
+  found: Squad["memories"][number],
+): Promise<void> {
+  const { adoption } = importing;
+  const { id, agent, content, scope = "agent" } = found;
+  if (!(await isNew(context, importing, "memories", id, [agent, content]))) return void adoption.unchanged++;
+  for (const piece of piecesOf(context, content)) {
+    await recordMemory(context, IMPORTER, { ...found, scope, content: piece });
+    adoption.memories++;
+  }
+}
+
+/** A successor may come later in the file than what it replaced, so these links are made last. */
+async function linkSuccessor(
+  { tx }: TeamContext,
+  { newIds }: Importing,
+  { id = "", supersededBy = "" }: FoundDecision,
+) {
+  const [own, successor] = [newIds.get(id), newIds.get(supersededBy)];
+  if (!own || !successor) return;
+  // A link is made only to a decision that has no successor yet, so no file can make a cycle.
+  const isEnd = await tx
+    .selectFrom("decisions")
+    .select("id")
+    .where("id", "=", successor)
+    .where("superseded_by", "is", null)
+    .executeTakeFirst();
+  if (isEnd && own !== successor)
+    await tx.updateTable("decisions").set({ superseded_by: successor }).where("id", "=", own).execute();
+}
+
 /** Adds what the team lacks, and changes nothing that it has. Decisions and memories arrive as legacy. */
-export async function importSquad(context: TeamContext, workspace: Folder, squad: Squad): Promise<Adoption> {
-  const adoption: Adoption = {
-    members: [],
-    reservedNames: [],
-    decisions: 0,
-    memories: 0,
-    skills: 0,
-    ...(await importInbox(context, workspace, squad.inbox)),
-  };
-  await adoptMembers(context, workspace, squad, adoption);
-  for (const { id, agent, type, title, content, status, date } of squad.decisions) {
-    if (!(await isNew(context, "decisions", id, [title, content]))) adoption.unchanged++;
-    else {
-      for (const [index, piece] of piecesOf(context, content).entries()) {
-        const text = {
-          title: index > 0 ? `${clip(title, 185)} (part ${index + 1})` : title,
-          content: piece,
-          rationale: null,
-        };
-        await enterDecision(context, {
-          ...text,
-          agent,
-          type,
-          status,
-          created_at: date,
-          provenance: "legacy",
-          approved_by: null,
-        });
-        adoption.decisions++;
-      }
-    }
-  }
-  for (const { id, agent, type, content } of squad.memories) {
-    if (!(await isNew(context, "memories", id, [agent, content]))) adoption.unchanged++;
-    else {
-      for (const piece of piecesOf(context, content)) {
-        await recordMemory(context, IMPORTER, { scope: "agent", agent, type, content: piece });
-        adoption.memories++;
-      }
-    }
-  }
-  for (const skill of squad.skills) {
-    if (await findSkill(context, skill.name)) adoption.unchanged++;
-    else {
-      await saveSkill(context, skill);
-      adoption.skills++;
-    }
-  }
+export async function importSquad(transaction: SliceRunner, workspace: Folder, squad: Squad): Promise<Adoption> {
+  const inbox = await importInbox(transaction, workspace, squad.inbox);
+  const adoption: Adoption = { members: [], reservedNames: [], decisions: 0, memories: 0, skills: 0, ...inbox };
+  const importing: Importing = { adoption, seen: new Set(), newIds: new Map() };
+  await transaction((context) => adoptMembers(context, workspace, squad, adoption));
+  await inSlices(transaction, squad.decisions, (context, found) => adoptDecision(context, importing, found));
+  const superseded = squad.decisions.filter(({ supersededBy }) => supersededBy);
+  await inSlices(transaction, superseded, (context, found) => linkSuccessor(context, importing, found));
+  await inSlices(transaction, squad.memories, (context, found) => adoptMemory(context, importing, found));
+  await inSlices(transaction, squad.skills, async (context, skill) => {
+    if (await findSkill(context, skill.name)) return void adoption.unchanged++;
+    await saveSkill(context, skill);
+    adoption.skills++;
+  });
   return adoption;
 }

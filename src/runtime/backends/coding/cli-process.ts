@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
+import split from "split2";
 import { pick, scrubbed } from "../../../core/environment.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { storable } from "../../../core/text.ts";
@@ -80,8 +80,9 @@ export function startCli(run: CliRun, argv: Argv, env: Record<string, string> = 
 
 /** CLIs mix warnings into their output, so a line that is not a JSON object is passed over. */
 export async function* jsonLines<Line>(input: Readable): AsyncGenerator<Line> {
-  const lines = createInterface({ input, crlfDelay: Infinity });
-  input.once("close", () => lines.close());
+  // Node's readline also ends a line at U+2028, which JSON leaves as it is.
+  const lines = input.pipe(split());
+  input.once("close", () => lines.end());
   for await (const line of lines) {
     if (!line.startsWith("{")) continue;
     let parsed: Line;

@@ -20,7 +20,7 @@ agentTest.each([
 ])(
   "Claude Code signs in by the %s in the user's settings, and takes their model but not their hooks or rules",
   async (_, login) => {
-    const script = [dialects["claude-code"].shell("touch ran"), ""];
+    const script = [dialects["claude-code"].shell("touch ran"), "Refused."];
     const world = await agentWorld("claude-code", { script, permission: "edits", env: { TROUPE_CLI_ENV: "" } });
     const hooks = { SessionStart: [{ hooks: [{ type: "command", command: "touch hooked" }] }] };
     const env = { ...login.env, ANTHROPIC_BASE_URL: world.model.url };
@@ -33,7 +33,10 @@ agentTest.each([
     };
     write(world.env.HOME, { ".claude/settings.json": JSON.stringify(settings) });
     await world.post("Go");
-    expect((await world.approval("action")).body).toBe("touch ran");
+    const { id, body } = await world.approval("action");
+    expect(body).toBe("touch ran");
+    await world.call("approval_decide", { id, verdict: "reject" });
+    await world.message("Refused.");
     expect(world.model.requestsOf("ann")[0].body.model).toBe("claude-chosen");
     expect(["ran", "hooked", "helped"].filter((name) => existsSync(join(world.workspace, name)))).toEqual([]);
   },
