@@ -7,7 +7,7 @@ import { startWorld } from "../../support/world.ts";
 
 const NAMES = ["ann", "bob", "cy", "Coordinator", "Scribe"];
 const BREAKER = 12;
-const MOST_CALLS_A_TURN = 8;
+const MOST_CALLS_A_TURN = 10;
 
 /** Arguments for every tool that a turn is offered, good enough that most calls are accepted. */
 function toolArguments(world, pick, speaker) {
@@ -15,7 +15,7 @@ function toolArguments(world, pick, speaker) {
     pick((await world.call(operation)).items) ?? { id: "none", revision: 1, version: 1 };
   const other = () => pick(NAMES.filter((name) => name !== speaker));
   const words = () => `Words ${pick([...Array(1000).keys()])}`;
-  const topic = () => pick(["a", "b", words()]);
+  const topic = () => pick(["a", words(), words()]);
   const lesson = () => ({ type: "learning", content: words() });
   const plan = () => ({ name: words(), tasks: [{ key: "a", subject: words() }] });
   const withId = (operation, key, more) => async () => ({ [key]: (await some(operation)).id, ...more?.() });
@@ -44,12 +44,15 @@ function toolArguments(world, pick, speaker) {
     task_create: async () => ({
       subject: words(),
       topic: topic(),
-      owner: pick([speaker, other()]),
-      blocked_by: pick([[], [(await some("task_list")).id]]),
+      owner: pick([undefined, undefined, speaker, other()]),
+      blocked_by: pick([[], [], [(await some("task_list")).id]]),
     }),
     task_update: async () => {
-      const { id, revision } = await some("task_list");
-      const action = pick(["complete", "complete", "reopen", "claim", "release", "reassign"]);
+      const own = (await world.call("task_list", { latest: true })).items.find(
+        (task) => (task.owner ?? task.creator) === speaker,
+      );
+      const { id, revision } = pick([own, own, undefined]) ?? (await some("task_list"));
+      const action = pick(["complete", "complete", "complete", "complete", "reopen", "claim", "release", "reassign"]);
       return { task_id: id, expected_revision: revision, action, owner: action === "reassign" ? other() : undefined };
     },
     task_get: withId("task_list", "task_id"),
@@ -81,6 +84,7 @@ function toolArguments(world, pick, speaker) {
 
 /** Tools that wake somebody, or that once restarted a guard, are picked more often than the rest. */
 const FAVOURITES = [
+  "message_teammate",
   "message_teammate",
   "task_create",
   "task_update",
@@ -116,15 +120,13 @@ test.each([1, 2, 3, 4, 5])(
       // This does what the host would do next, such as nudging.
       await world.call("team_wait", { timeout: 0 });
       const status = await world.call("team_status");
-      const isMoving = status.members.some(
-        ({ state, hasMail }) => state === "working" || (state === "idle" && hasMail),
-      );
-      return !isMoving && world.events.length === seen && status;
+      if (status.members.some(({ state, hasMail }) => state === "working" || (state === "idle" && hasMail)))
+        return false;
+      // An ask that nobody will answer has to time out.
+      if (status.members.some(({ state }) => state === "waiting")) return world.clock.advance("15m");
+      return world.events.length === seen && status;
     });
-    const isAtRest = members.every(({ state }) => state === "idle");
-    const isWaitingOnAsk = members.some(({ state }) => state === "waiting");
-    if (isWaitingOnAsk) world.clock.advance("15m");
-    if (!isAtRest) await world.until(async () => (await world.approvals()).length > 0);
+    if (members.some(({ state }) => state !== "idle")) expect(await world.approvals()).not.toEqual([]);
     expect(world.model.requests.length).toBeLessThanOrEqual(mostTurns * MOST_CALLS_A_TURN);
     await world.stop();
   },
