@@ -1,5 +1,6 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { expect } from "vitest";
 import { withStore } from "../support/direct.ts";
 import { folder, test } from "../support/places.ts";
@@ -11,4 +12,24 @@ test("once a SQLite store is closed, its one file holds everything", async () =>
   expect((await withStore({ TROUPE_HOME: copy }, (call) => call("team_list", {}))).items).toMatchObject([
     { name: "shop" },
   ]);
+});
+
+test("reading a table for a backup outlasts garbage collection", async () => {
+  const program = `
+    const { connect } = await import("#built/store/store.js");
+    const { db, engine, close } = await connect({ home: process.argv[1] }, false);
+    let rows = 0;
+    for await (const _ of engine.rowsOf(db, "profiles")) rows += await new Promise((done) => setImmediate(() => done(gc() ?? 1)));
+    await close();
+    console.log(rows > 3);`;
+  const env = { ...(await freshEnvironment()), TROUPE_DATABASE_URL: undefined };
+  await withStore(env, async () => {});
+  const { stdout } = await execa(process.execPath, [
+    "--expose-gc",
+    "--input-type=module",
+    "-e",
+    program,
+    env.TROUPE_HOME,
+  ]);
+  expect(stdout).toBe("true");
 });

@@ -55,6 +55,8 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   readonly #turn = new Semaphore(1);
   readonly #statements = new Map<string, Runner>();
   #release = () => {};
+  /** The addon's iterator does not keep its statement alive, and the process crashes if that is collected under it. */
+  #streaming: StatementSyncInstance | undefined;
   /** When the first statement of this turn of the event loop began. */
   #busySince: number | undefined;
   #database: DatabaseSyncInstance | undefined;
@@ -100,7 +102,8 @@ export class SqliteDriver implements Driver, DatabaseConnection {
 
   async *streamQuery<Row>({ sql, parameters }: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
     try {
-      for (const row of this.database.prepare(sql).iterate(...bindable(parameters))) yield { rows: [row as Row] };
+      this.#streaming = this.database.prepare(sql);
+      for (const row of this.#streaming.iterate(...bindable(parameters))) yield { rows: [row as Row] };
     } catch (error) {
       throw this.#explained(error);
     }

@@ -128,14 +128,15 @@ test("a suspicious comment is held, and its verdict still counts", async () => {
   expect(await world.approvals()).toMatchObject([{ kind: "held" }]);
 });
 
-test("verdicts are stored on an escalated topic, and agreement settles it", async () => {
+test("verdicts are stored on an escalated topic, which agreement does not reopen", async () => {
   const { world, ann, bob, cy, decide, revise } = await negotiation();
   await world.call("team_update", { topic_budget: 1 });
   await ann("message_teammate", { topic: "api", text: "Well?" });
   expect(await refusal(revise())).toMatchObject({ code: "conflict" });
   await Promise.all([decide(bob, "approve"), decide(cy, "approve")]);
-  expect(await world.topic("api")).toMatchObject({ status: "agreed" });
-  expect(await world.approvals()).toEqual([]);
+  expect((await world.call("team_contracts")).items).toMatchObject([{ status: "agreed" }]);
+  expect(await world.topic("api")).toMatchObject({ status: "escalated" });
+  expect(await world.approvals()).toMatchObject([{ kind: "escalation" }]);
 });
 
 test("removing a party that has not decided does not agree the contract", async () => {

@@ -89,7 +89,7 @@ test("free text goes to a model whose only tool posts, and the chat is told what
 test("the bot's token shows in no log and no answer, even when the server quotes it", async () => {
   const bot = await botApi();
   const host = await mortalHost({}, {}, () => bot.env);
-  bot.failures.push([400, `Bad Request: /bot${BOT_TOKEN}/sendMessage`]);
+  bot.failures.push([502, `Bad Gateway: /bot${BOT_TOKEN}/sendMessage`]);
   bot.say((await host.call("telegram_bind")).code);
   expect(await host.until(async () => (await host.call("telegram_get")).problem)).toContain("[token]");
   await bot.hears("is bound");
