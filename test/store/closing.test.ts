@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
 import { withStore } from "../support/direct.ts";
-import { folder, test } from "../support/places.ts";
+import { folder, freshEnvironment, test } from "../support/places.ts";
 
 test("once a SQLite store is closed, its one file holds everything", async () => {
   const [home, copy] = [folder(), folder()];

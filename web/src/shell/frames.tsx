@@ -41,8 +41,7 @@ export function TeamFrame() {
                 <span className="row">
                   <DeleteTeam name={team.name} onDone={() => navigate({ to: "/" })} />
                   <Button pending={restore.isPending} onClick={() => restore.mutate()}>
-                    {" "}
-                    Restore{" "}
+                    Restore
                   </Button>
                 </span>
               )
