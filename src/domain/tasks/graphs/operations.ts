@@ -13,12 +13,12 @@ import { resetBreaker } from "../../messaging/breaker.ts";
 import { messageView, viewMessage } from "../../messaging/message-view.ts";
 import { postAsOperator } from "../../messaging/operator-post.ts";
 import { activeMember } from "../../teams/members.ts";
+import { land } from "../review/land-to-branch.ts";
 import { deleteDraft, offerDraft, planNodes, prepareStart } from "./drafts.ts";
 import { graph_id, graphControl, teamOfGraph } from "./graph-control.ts";
 import { locationFor } from "./graph-repository.ts";
 import { graphSummary, graphView, summariseGraph, viewGraph } from "./graph-view.ts";
 import { checkStatus, graphNamed, graphsOf, updateGraph } from "./graphs.ts";
-import { land } from "./land-to-branch.ts";
 import { plannedNode } from "./plan.ts";
 
 const plan = { name: field.line, tasks: z.array(plannedNode).min(1) };

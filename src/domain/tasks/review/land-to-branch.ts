@@ -8,11 +8,11 @@ import { fastForward, HeadMoved } from "../../../workspace/checkouts/user-checko
 import { asText, differences } from "../../../workspace/git/changes.ts";
 import type { Repository } from "../../../workspace/git/repository.ts";
 import type { StepwiseContext } from "../../kernel/operation.ts";
-import { machineOf, repositoryOf } from "./graph-repository.ts";
-import type { Graph } from "./graphs.ts";
-import { checkStatus, graphNamed, hasWorkToLand, updateGraph } from "./graphs.ts";
-import { verifyMerge } from "./setup-and-check.ts";
-import { checkoutAt, trialCheckout, worktreeFor } from "./worktree-names.ts";
+import { machineOf, repositoryOf } from "../graphs/graph-repository.ts";
+import type { Graph } from "../graphs/graphs.ts";
+import { checkStatus, graphNamed, hasWorkToLand, updateGraph } from "../graphs/graphs.ts";
+import { verifyMerge } from "../graphs/setup-and-check.ts";
+import { checkoutAt, trialCheckout, worktreeFor } from "../graphs/worktree-names.ts";
 
 const landings = new KeyedLock();
 
