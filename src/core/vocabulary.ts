@@ -32,7 +32,7 @@ export type ContractStatus = (typeof contractStatuses)[number];
 export const verdicts = ["approve", "reject"] as const;
 export type Verdict = (typeof verdicts)[number];
 
-export const approvalKinds = ["action", "escalation", "held", "budget", "stalled"] as const;
+export const approvalKinds = ["action", "escalation", "held", "budget", "stalled", "review"] as const;
 export type ApprovalKind = (typeof approvalKinds)[number];
 
 export const approvalStatuses = ["pending", "approved", "rejected", "answered", "withdrawn"] as const;
@@ -135,6 +135,13 @@ export const taskActions = [
 ] as const;
 export type TaskAction = (typeof taskActions)[number];
 
+export const goalStatuses = ["planning", "planned", "dropped"] as const;
+export type GoalStatus = (typeof goalStatuses)[number];
+
+/** Which items of the inbox are pushed to a channel such as Telegram. */
+export const notifyLevels = ["escalations", "all"] as const;
+export type NotifyLevel = (typeof notifyLevels)[number];
+
 export const graphStatuses = ["draft", "running", "paused", "completed", "failed", "cancelled"] as const;
 export type GraphStatus = (typeof graphStatuses)[number];
 
@@ -197,3 +204,6 @@ export type BlockCause = "paused" | "retry" | "failure" | "setup" | "budget" | "
 /** The ways of reaching the operator outside Troupe. */
 export const channelNames = ["telegram"] as const;
 export type ChannelName = (typeof channelNames)[number];
+
+/** The file, at the top of a workspace, that describes its team. */
+export const TEAM_FILE = "troupe.yaml";

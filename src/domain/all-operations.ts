@@ -19,9 +19,11 @@ import * as prices from "./spend/price-operations.ts";
 import * as mirror from "./squad/operations.ts";
 import * as tasks from "./tasks/board/operations.ts";
 import * as outputs from "./tasks/commands/output-operations.ts";
+import * as goals from "./tasks/goals/operations.ts";
 import * as attempts from "./tasks/graphs/attempt-operations.ts";
 import * as graphs from "./tasks/graphs/operations.ts";
 import * as rehearsal from "./tasks/graphs/team-doctor-operations.ts";
+import * as review from "./tasks/review/operations.ts";
 import * as profiles from "./teams/profile-operations.ts";
 import * as controls from "./turns/control-operations.ts";
 import * as journal from "./turns/journal-operations.ts";
@@ -34,6 +36,7 @@ import * as interventions from "./workflows/graphs/operations.ts";
 import * as casting from "./workflows/members/cast-operations.ts";
 import * as members from "./workflows/members/operations.ts";
 import * as squadImport from "./workflows/members/squad-operations.ts";
+import * as reports from "./workflows/report-operations.ts";
 import * as status from "./workflows/status-operations.ts";
 import * as teams from "./workflows/team-operations.ts";
 import * as access from "./workflows/token-operations.ts";
@@ -58,6 +61,9 @@ const all = {
   ...journal,
   ...approvals,
   ...spend,
+  ...goals,
+  ...review,
+  ...reports,
   ...prices,
   ...access,
   ...context,

@@ -13,6 +13,7 @@ import { hosts } from "./migrations/009-hosts.ts";
 import { workspaces } from "./migrations/010-workspaces.ts";
 import { outbox } from "./migrations/011-outbox.ts";
 import { inbox } from "./migrations/012-inbox.ts";
+import { goals } from "./migrations/013-goals.ts";
 import { spellings } from "./migrations/spellings.ts";
 import type { Database } from "./tables.ts";
 
@@ -30,6 +31,7 @@ const migrations = ({ name }: Engine) => [
   workspaces,
   outbox,
   inbox,
+  goals,
 ];
 
 export const latestVersion = (engine: Engine) => migrations(engine).length;

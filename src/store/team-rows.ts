@@ -38,6 +38,7 @@ const ownership: Record<keyof Tables, Ownership | null> = {
   task_scopes: { parent: "tasks", column: "task_id" },
   tasks: { key: "id" },
   graphs: { key: "id" },
+  goals: { key: "id" },
   revisions: { parent: "decisions", column: "record_id" },
   decisions: { key: "id" },
   proposals: { key: "id" },

@@ -5,7 +5,7 @@ import { pack } from "../../store/columns.ts";
 import type { ApprovalDetail } from "../../store/tables/approvals.ts";
 import type { Row } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
-import { queueEscalation } from "./outbox.ts";
+import { queuePush } from "./outbox.ts";
 
 export type Approval = Row<"approvals">;
 
@@ -51,7 +51,7 @@ export async function addToInbox(context: TeamContext, item: Item): Promise<Appr
     .executeTakeFirstOrThrow();
   const { id, kind, member, summary } = approval;
   context.emit("approval.opened", { id, kind, member, summary });
-  if (kind === "escalation") await queueEscalation(context, approval);
+  if (kind === "escalation" || context.team.notify === "all") await queuePush(context, approval);
   return approval;
 }
 

@@ -1,5 +1,6 @@
 import { newId } from "../../core/id.ts";
 import { clip, storable } from "../../core/text.ts";
+import type { ApprovalKind } from "../../core/vocabulary.ts";
 import { type ChannelName, channelNames, DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
@@ -37,16 +38,30 @@ export async function queueNotification(
   context.emit(`${channel}.updated`, {});
 }
 
-export async function queueEscalation(
+const POSTS = "Reply to this message to post to that topic.";
+const IN_THE_INBOX = "Decide it in the web app, or with: troupe approvals";
+
+const footings: Record<ApprovalKind, string> = {
+  escalation: POSTS,
+  stalled: POSTS,
+  review: "Reply to this message to request changes. Land it in the web app, or with: troupe graph land",
+  action: IN_THE_INBOX,
+  held: IN_THE_INBOX,
+  budget: IN_THE_INBOX,
+};
+
+/** What the screen has held is not pushed, only that it was. */
+export async function queuePush(
   context: TeamContext,
-  { id, topic, summary, detail }: Row<"approvals">,
+  { id, kind, topic, summary, detail }: Row<"approvals">,
 ): Promise<void> {
   const about = unpack(detail);
   const heading = `${context.team.name} #${topic ?? DEFAULT_TOPIC}\n${summary}`;
-  const footing = "Reply to this message to post to that topic.";
+  const footing = footings[kind];
   for (const channel of channelNames) {
     const room = channels[channel].length - heading.length - footing.length - 4;
-    const body = "text" in about && about.text && !summary.endsWith(about.text) ? [clip(about.text, room)] : [];
+    const body =
+      kind !== "held" && "text" in about && about.text && !summary.endsWith(about.text) ? [clip(about.text, room)] : [];
     await queueNotification(context, channel, [heading, ...body, footing].join("\n\n"), id);
   }
 }

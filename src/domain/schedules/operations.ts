@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { COORDINATOR } from "../../core/actor.ts";
 import { iso, isoOrNull } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
@@ -6,6 +7,7 @@ import { newId } from "../../core/id.ts";
 import { checkSize } from "../../core/limits.ts";
 import { quote } from "../../core/text.ts";
 import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
+import { flag, flagChange } from "../../store/columns.ts";
 import { withdrawApproval } from "../approvals/inbox.ts";
 import type { HostContext, TeamContext } from "../kernel/context.ts";
 import { hostOperation, owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
@@ -28,6 +30,7 @@ const scheduleView = z.object({
   text: z.string(),
   topic: z.string(),
   to: z.string().nullable(),
+  goal: z.boolean(),
   status: z.enum(["active", "paused", "finished"]),
   nextRunAt: z.string().nullable(),
   upcoming: z.array(z.string()).describe("The next few firings."),
@@ -48,6 +51,7 @@ function viewSchedule(schedule: Schedule, team: string): z.output<typeof schedul
     text,
     topic,
     to,
+    goal: schedule.is_goal === 1,
     status,
     upcoming,
     nextRunAt: isoOrNull(next_run_at),
@@ -63,7 +67,7 @@ function firstFiring(timing: Timing, now: number): number {
 
 export const scheduleCreate = teamOperation({
   name: "schedule_create",
-  description: "Post a text to the team as the operator, at set times.",
+  description: "Post a text to the team as the operator, or give it a goal, at set times.",
   allow: owner,
   input: z.object({
     when: field.line.describe("cron:EXPRESSION, every:DURATION, or at:ISO_TIME."),
@@ -71,9 +75,11 @@ export const scheduleCreate = teamOperation({
     topic: field.optionalLine,
     to: field.optionalLine,
     timezone: timezone.optional().describe("Default: the host's."),
+    goal: z.boolean().default(false).describe("The text is a goal, which the Coordinator plans and which then starts."),
   }),
   output: scheduleView,
-  async run(context, { when, text, topic = DEFAULT_TOPIC, to, timezone = localTimezone() }) {
+  async run(context, { when, text, topic = DEFAULT_TOPIC, to, goal, timezone = localTimezone() }) {
+    if (goal) await activeMember(context, COORDINATOR);
     const { tx, team, now } = context;
     checkSize(context.settings.limits, "message", "The message", text);
     const timing = { timing: when, timezone, created_at: now };
@@ -83,6 +89,7 @@ export const scheduleCreate = teamOperation({
       team_id: team.id,
       text,
       topic: (await topicNamed(context, topic)).name,
+      is_goal: flag(goal),
       paused: 0,
       last_run_at: null,
       recipient: to ? (await activeMember(context, to)).name : null,
@@ -150,9 +157,11 @@ export const scheduleUpdate = teamOperation({
     topic: field.optionalLine,
     to: field.optionalLine.nullable().describe("Null is the whole team."),
     timezone: timezone.optional(),
+    goal: z.boolean().optional(),
   }),
   output: scheduleView,
-  async run(context, { id, text, topic, to, ...input }) {
+  async run(context, { id, text, topic, to, goal, ...input }) {
+    if (goal) await activeMember(context, COORDINATOR);
     const before = await scheduleById(context, id);
     const { when = before.timing, timezone = before.timezone } = input;
     checkSize(context.settings.limits, "message", "The message", text ?? "");
@@ -164,6 +173,7 @@ export const scheduleUpdate = teamOperation({
       text,
       topic: topic && (await topicNamed(context, topic)).name,
       recipient: to && (await activeMember(context, to)).name,
+      is_goal: flagChange(goal),
       next_run_at: before.paused ? null : next,
     });
     return viewSchedule(after, context.team.name);

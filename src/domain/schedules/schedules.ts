@@ -1,9 +1,12 @@
 import { sql } from "kysely";
+import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import { addToInbox } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
+import { notify } from "../messaging/message-log.ts";
 import { postAsOperator } from "../messaging/operator-post.ts";
+import { askForPlan, isStillAtWork } from "../tasks/goals/planning.ts";
 import { activeMember, anyMember } from "../teams/members.ts";
 import { nextFiring } from "./timetable.ts";
 
@@ -14,9 +17,24 @@ export function updateSchedule(context: TeamContext, id: string, change: Partial
   return context.tx.updateTable("schedules").set(change).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
 }
 
-export async function fireSchedule(context: TeamContext, { id, text, topic, recipient }: Schedule): Promise<Schedule> {
+/** A goal is passed over while the last one is still under way, so that slow work cannot pile up. */
+export async function fireSchedule(
+  context: TeamContext,
+  { id, text, topic, recipient, is_goal }: Schedule,
+): Promise<Schedule> {
   const to = recipient && (await activeMember(context, recipient)).name;
-  await postAsOperator(context, { to, wakes: null, kind: "note", topic, text });
+  if (!is_goal) await postAsOperator(context, { to, wakes: null, kind: "note", topic, text });
+  else if (await isStillAtWork(context, id))
+    await notify(context, {
+      topic,
+      text: `The schedule ${id} was passed over, because its last goal is still under way.`,
+    });
+  else
+    await askForPlan(
+      context,
+      { text, topic: topic === DEFAULT_TOPIC ? undefined : topic, starts: true, scheduleId: id },
+      to ?? undefined,
+    );
   return updateSchedule(context, id, { last_run_at: context.now });
 }
 

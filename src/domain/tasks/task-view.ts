@@ -54,6 +54,7 @@ const nodeView = z.object({
   unchecked: z.boolean().describe("No command verifies it."),
   reviewer: z.string().nullable(),
   maxAttempts: z.number(),
+  revises: z.string().optional().describe("The task whose work the operator asked it to change."),
   contractId: z.string().nullable(),
   contractVersion: z.number().nullable(),
   contractOutdated: z.boolean().describe("The contract was revised after the node was given it."),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { iso, isoOrNull, SECOND } from "../../core/clock.ts";
 import { backend, budget, permission } from "../../core/fields.ts";
-import { reviewPolicies } from "../../core/vocabulary.ts";
+import { notifyLevels, reviewPolicies } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import type { Database } from "../../store/tables.ts";
 import type { Team } from "../kernel/context.ts";
@@ -22,6 +22,9 @@ export const teamView = z.object({
   check: z.string().nullable(),
   setup: z.string().nullable(),
   ...commandSettingsView,
+  base: z.string().nullable(),
+  resumeTasks: z.boolean(),
+  notify: z.enum(notifyLevels),
   topicBudget: z.number(),
   breaker: z.number(),
   askTimeout: z.number().describe("Seconds."),
@@ -47,6 +50,9 @@ export const viewTeam = (team: Team): z.output<typeof teamView> => ({
   check: team.check_command,
   setup: team.setup_command,
   ...commandSettingsOf(team),
+  base: team.base,
+  resumeTasks: team.resume_tasks === 1,
+  notify: team.notify,
   topicBudget: team.topic_budget,
   breaker: team.breaker,
   askTimeout: team.ask_timeout / SECOND,

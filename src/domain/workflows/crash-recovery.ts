@@ -2,7 +2,9 @@ import { type SqlBool, sql } from "kysely";
 import type { Database } from "../../store/tables.ts";
 import { clearBlocks } from "../approvals/blocks.ts";
 import type { TeamContext } from "../kernel/context.ts";
+import type { Attempt } from "../tasks/graphs/attempts.ts";
 import { liveAttempts } from "../tasks/graphs/attempts.ts";
+import { moveNode, nodeById } from "../tasks/graphs/graphs.ts";
 import { uncertainAfterCrash } from "../tasks/graphs/stages.ts";
 import { abandonWorktree } from "../tasks/graphs/step-leases.ts";
 import { endTurn } from "../turns/turn-end.ts";
@@ -31,6 +33,30 @@ export async function teamsWithOrphans(db: Database): Promise<string[]> {
   return rows.flatMap((row) => row.team_id ?? []);
 }
 
+/** A task that is cut off more often than this may be what ends the host. */
+const MOST_RESUMPTIONS = 5;
+
+/**
+ * Leaves an attempt at its stage. Its check is then run again, or its member's mail is offered again with the steps that are
+ * uncertain, as after any turn that was cut off. Returns false if the task has had its share of that.
+ */
+async function letGoOn(context: TeamContext, attempt: Attempt): Promise<boolean> {
+  const earlier = context.tx
+    .selectFrom("evidence")
+    .select("id")
+    .where("task_id", "=", attempt.task_id)
+    .where("kind", "=", "uncertain");
+  if ((await earlier.limit(MOST_RESUMPTIONS).execute()).length >= MOST_RESUMPTIONS) return false;
+  const text = `The host stopped during ${attempt.member}'s attempt. It goes on in its folder.`;
+  await moveNode(
+    context,
+    await nodeById(context, attempt.task_id),
+    {},
+    { kind: "uncertain", text, attemptId: attempt.id },
+  );
+  return true;
+}
+
 /**
  * Settles what hosts that are gone have left. Nothing is replayed. Preparing and merging are the host's own and safe to
  * repeat, and a review changes nothing, so only an attempt that was being worked on or checked becomes uncertain.
@@ -45,6 +71,7 @@ export async function settleOrphans(context: TeamContext, { afterOutage = false 
     const wasInHand =
       turns.some((turn) => turn.conversation === attempt.conversation) ||
       leases.some((lease) => lease.attempt_id === attempt.id);
+    if (team.resume_tasks && (!wasInHand || (await letGoOn(context, attempt)))) continue;
     if (wasInHand || afterOutage) await markUncertain(context, attempt);
   }
   for (const turn of turns) await endTurn(context, turn.id, { status: "cut-off", cause: "the host stopped" });

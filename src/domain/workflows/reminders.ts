@@ -1,3 +1,4 @@
+import { COORDINATOR } from "../../core/actor.ts";
 import { quote } from "../../core/text.ts";
 import { addToInbox } from "../approvals/inbox.ts";
 import { contractById, currentContracts, partiesOf, verdictSubject } from "../contracts/contracts.ts";
@@ -6,6 +7,7 @@ import { type Ask, askSubject } from "../messaging/asks.ts";
 import { wake } from "../messaging/breaker.ts";
 import { topicNamed } from "../messaging/topics.ts";
 import { nextReminder } from "../messaging/wake-rules.ts";
+import { goalSubject, titleOf, unplannedGoals } from "../tasks/goals/goals.ts";
 import { currentAttempts } from "../tasks/graphs/attempts.ts";
 import type { Task } from "../tasks/tasks.ts";
 import { queueHeads, taskById, taskSubject } from "../tasks/tasks.ts";
@@ -19,6 +21,7 @@ interface OpenItem {
   /** Completes "NAME has not …". */
   undone: string;
   how: string;
+  goalId?: string;
 }
 
 export async function openItems(context: TeamContext, asks: Ask[]): Promise<OpenItem[]> {
@@ -51,8 +54,20 @@ export async function openItems(context: TeamContext, asks: Ask[]): Promise<Open
       });
     }
   }
-  return [...business, ...(await unfinishedTasks(context))];
+  return [...business, ...(await unfinishedTasks(context)), ...(await goalsToPlan(context))];
 }
+
+/** Only goals that are to start by themselves. The operator who asks for a draft is there to read the reply. */
+const goalsToPlan = async (context: TeamContext): Promise<OpenItem[]> =>
+  (await unplannedGoals(context).where("starts", "=", 1).execute()).map(({ id, text, topic, created_at }) => ({
+    subject: goalSubject(id),
+    member: COORDINATOR,
+    topic,
+    since: created_at,
+    undone: `planned the goal ${id}, ${quote(titleOf(text))}`,
+    how: "Use graph_create, or send the operator an escalation that says what you need.",
+    goalId: id,
+  }));
 
 /** Each member's attempt and first board task, and the rejected contracts that graphs wait for. */
 async function unfinishedTasks(context: TeamContext): Promise<OpenItem[]> {
@@ -102,7 +117,7 @@ export async function remindIdleMembers(
 ): Promise<number[]> {
   const { tx, team, now } = context;
   const times: number[] = [];
-  for (const { subject, member, topic, since, undone, how } of await openItems(context, asks)) {
+  for (const { subject, member, topic, since, undone, how, goalId } of await openItems(context, asks)) {
     if ((await topicNamed(context, topic)).status === "escalated") continue;
     const nudges = tx.selectFrom("nudges").selectAll().where("team_id", "=", team.id);
     const nudge = await nudges.where("subject", "=", subject).executeTakeFirst();
@@ -136,7 +151,7 @@ export async function remindIdleMembers(
         member,
         topic,
         summary,
-        detail: { about: "stall", reminder },
+        detail: { about: "stall", reminder, goalId },
       });
     } else if (step !== undefined) {
       times.push(step);

@@ -11,7 +11,7 @@ import { countPendingEntries } from "../knowledge/decisions/entries.ts";
 import { messageView, viewMessages } from "../messaging/message-view.ts";
 import type { Topic } from "../messaging/topics.ts";
 import { memberStatuses, memberStatusView, withWarnings } from "../turns/member-status.ts";
-import { stoppagesOf, stoppageView, whyTopicIsShut } from "./stoppages.ts";
+import { graphsToReview, stoppagesOf, stoppageView, whyTopicIsShut } from "./stoppages.ts";
 
 const SHOWN = { topics: 100, contracts: 20, messages: 10, characters: 300 };
 
@@ -55,6 +55,9 @@ export const teamStatus = teamOperation({
     stopped: z
       .array(stoppageView)
       .describe("All that waits for the operator to start it again. Members are not shown it."),
+    readyForReview: z
+      .array(z.object({ id: z.string(), name: z.string() }))
+      .describe("Completed graphs that have not landed."),
     topics: z.array(topicView),
     contracts: z.array(contractView),
     recent: z.array(messageView).describe("With long texts cut short. team_feed has them whole."),
@@ -80,6 +83,7 @@ export const teamStatus = teamOperation({
       pendingProposals: await countPendingEntries(context),
       members: await withWarnings(context, await memberStatuses(context)),
       stopped: actor.role === "member" ? [] : await stoppagesOf(context),
+      readyForReview: (await graphsToReview(context)).map(({ id, name }) => ({ id, name })),
       topics: topics.map((topic) => viewTopic(context, topic)),
       contracts,
       recent: recent.reverse().map((message) => ({ ...message, text: clip(message.text, SHOWN.characters) })),

@@ -14,8 +14,8 @@ import { liveAttempts } from "../tasks/graphs/attempts.ts";
 import { draftSubject } from "../tasks/graphs/drafts.ts";
 import { worksElsewhere } from "../tasks/graphs/graph-repository.ts";
 import { graphCommand, whyNotRunning } from "../tasks/graphs/graph-view.ts";
-import type { Node } from "../tasks/graphs/graphs.ts";
-import { asNode, graphNamed, graphsOf } from "../tasks/graphs/graphs.ts";
+import type { Graph, Node } from "../tasks/graphs/graphs.ts";
+import { asNode, graphNamed, graphsOf, hasWorkToLand } from "../tasks/graphs/graphs.ts";
 import { queueHeads, taskSubject, tasksOf } from "../tasks/tasks.ts";
 import { activeMembers } from "../teams/members.ts";
 import { openItems } from "./reminders.ts";
@@ -58,6 +58,18 @@ async function escalatedTopics({ tx, team }: TeamContext): Promise<Stoppage[]> {
     text: whyTopicIsShut(topic) ?? "",
     subject: topicSubject(topic),
   }));
+}
+
+/** Those that completed before there were items for this are found too. */
+export async function graphsToReview(context: TeamContext): Promise<Graph[]> {
+  const unlanded = graphsOf(context)
+    .where("status", "=", "completed")
+    .where("landed", "is", null)
+    .where("branch", "is not", null);
+  const ready = [];
+  for (const graph of await unlanded.orderBy("id", "desc").limit(MOST_OF_A_KIND).execute())
+    if (await hasWorkToLand(context, graph)) ready.push(graph);
+  return ready;
 }
 
 async function stoppedGraphs(context: TeamContext): Promise<Stoppage[]> {

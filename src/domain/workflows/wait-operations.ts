@@ -8,8 +8,9 @@ import type { TeamContext } from "../kernel/context.ts";
 import { owner, teamOperation } from "../kernel/operation.ts";
 import { Wait } from "../kernel/wait.ts";
 import { messageById } from "../messaging/message-log.ts";
+import { goalById } from "../tasks/goals/goals.ts";
 import { liveAttempts } from "../tasks/graphs/attempts.ts";
-import { graphsOf } from "../tasks/graphs/graphs.ts";
+import { graphNamed, graphsOf } from "../tasks/graphs/graphs.ts";
 import { hostStages } from "../tasks/graphs/stages.ts";
 import { memberStatuses, noModel } from "../turns/member-status.ts";
 import { reconcileTeam } from "./reconcile-team.ts";
@@ -32,10 +33,26 @@ async function timedOut(context: TeamContext): Promise<Outcome> {
   return { outcome: "timeout", reasons: holdUps(waiting) };
 }
 
+interface Awaiting {
+  goal_id?: string | undefined;
+  graph_id?: string | undefined;
+}
+
+/** The status of the graph or goal that the wait is for, if it is for one. */
+async function awaited(context: TeamContext, { goal_id, graph_id }: Awaiting) {
+  const goal = goal_id ? await goalById(context, goal_id) : undefined;
+  const graph = graph_id ?? goal?.graph_id;
+  return graph ? (await graphNamed(context, graph)).status : goal?.status;
+}
+
 /** A team that is about to nudge a member, start a node or brief its Scribe is not yet quiet, so that is done first. */
-async function outcomeNow(context: TeamContext, since: number): Promise<Outcome | undefined> {
+async function outcomeNow(context: TeamContext, since: number, input: Awaiting): Promise<Outcome | undefined> {
   await reconcileTeam(context);
+  const subject = await awaited(context, input);
+  if (subject === "completed") return { outcome: "quiet", reasons: [] };
+  // Work that is ready for review is finished work, and holds nothing up.
   const approvals = await pendingApprovals(context)
+    .where("kind", "!=", "review")
     .select(["summary", "created_at"])
     .orderBy("id")
     .limit(100)
@@ -55,6 +72,8 @@ async function outcomeNow(context: TeamContext, since: number): Promise<Outcome 
     ) ||
     attempts.some(({ graph_id }) => graphs.has(graph_id)) ||
     (graphs.size > 0 && reasons.length === 0);
+  if (subject && subject !== "running" && subject !== "planning")
+    return { outcome: "needs-operator", reasons: [`The work is ${subject}.`, ...reasons] };
   return isBusy ? undefined : { outcome: reasons.length > 0 ? "needs-operator" : "quiet", reasons };
 }
 
@@ -65,16 +84,20 @@ export const teamWait = teamOperation({
   input: z.object({
     after: field.optionalLine.describe("A message. An approval opened since then ends the wait at once. Default: now."),
     timeout: field.duration.optional(),
+    goal_id: field.optionalLine.describe(
+      "End the wait once this goal's graph has ended, whatever else the team is doing.",
+    ),
+    graph_id: field.optionalLine.describe("The same, for a graph."),
   }),
   output: outcomeView,
-  async run(context, { after, timeout }) {
+  async run(context, { after, timeout, ...awaiting }) {
     const since = after ? (await messageById(context, after)).created_at : context.now;
     const until = timeout === undefined ? undefined : context.now + timeout;
     return new Wait<Outcome>({
       on: (event) => jobCausedBy(event) !== undefined,
       until,
       check: async (later) =>
-        (await outcomeNow(later, since)) ?? (later.now >= (until ?? Infinity) ? timedOut(later) : undefined),
+        (await outcomeNow(later, since, awaiting)) ?? (later.now >= (until ?? Infinity) ? timedOut(later) : undefined),
     });
   },
 });

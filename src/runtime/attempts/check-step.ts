@@ -15,6 +15,8 @@ import { type AttemptStep, checkoutOf } from "./attempt-step.ts";
 async function takeWork({ graph, node, attempt, change }: AttemptStep, checkout: Checkout) {
   const { repository } = checkout;
   const asItStands = attempt.accepted === 1;
+  // The work was committed before the host stopped, so whatever has changed since is the check's doing.
+  if (attempt.head && !asItStands) await checkout.noteLeftovers();
   const message = commitMessage(node.subject, attempt.summary ?? "");
   const { head, unresolved, ...work } = await checkout.commit(message, attempt.member, { asItStands });
   if (unresolved.length > 0) {

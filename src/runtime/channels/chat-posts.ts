@@ -51,10 +51,19 @@ export async function postFromChat(runtime: Runtime, message: ChatMessage, post:
   await acknowledge(runtime, message, `Posted to ${name} #${topic}${to ? `, for ${to}` : ""}:\n\n${text}`);
 }
 
-/** A reply answers the escalation if that is still open, and is an ordinary post to its topic if not. */
+/** A post to a finished graph's topic would have members edit the user's own checkout, so a reply becomes a checked change. */
+async function requestChangesFromChat(runtime: Runtime, message: ChatMessage, graph_id: string): Promise<void> {
+  const { name } = await asOwner(runtime, "graph_request_changes", { graph_id, comment: message.text });
+  await acknowledge(runtime, message, `The team is making that change to ${name}.`);
+}
+
+/** A reply answers the item if that is still open and takes an answer, and is an ordinary post to its topic if not. */
 export async function replyFromChat(runtime: Runtime, message: ChatMessage, escalation: Approval): Promise<void> {
   const { id, team_id: team, topic } = escalation;
   const { text } = message;
+  const { kind, graphId, answerable } = await asOwner(runtime, "approval_get", { id });
+  if (kind === "review" && graphId) return requestChangesFromChat(runtime, message, graphId);
+  if (!answerable) return postFromChat(runtime, message, { team, text, topic });
   const item = await asOwner(runtime, "question_answer", { id, text }).catch((error) =>
     codeOf(error) === "conflict" ? asOwner(runtime, "approval_get", { id }) : Promise.reject(error),
   );

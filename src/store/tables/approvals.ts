@@ -24,7 +24,8 @@ export type ApprovalDetail =
   | { about: "node"; taskId: string; graphId: string; text: string }
   | { about: "draft"; graphId: string; text?: string }
   | { about: "warning"; graphId?: string }
-  | { about: "stall"; reminder: string }
+  | { about: "review"; graphId: string; text: string }
+  | { about: "stall"; reminder: string; goalId?: string }
   | { about: "stop"; cause: BlockCause };
 
 interface Approvals {

@@ -10,6 +10,8 @@ interface Schedules {
   text: string;
   topic: string;
   recipient: string | null;
+  /** Its text is a goal, which is planned and started. */
+  is_goal: Flag;
   paused: Flag;
   /** Null while it is paused, and once it has no time left. */
   next_run_at: number | null;

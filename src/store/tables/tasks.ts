@@ -9,6 +9,26 @@ export interface NodeSpec {
   check: string | null;
   reviewer: string | null;
   maxAttempts: number;
+  /** The task whose work it changes. Its member goes on in that one's conversation. */
+  revises?: string;
+}
+
+/** What the operator has asked for, in their own words. */
+interface Goals {
+  id: string;
+  team_id: string;
+  text: string;
+  topic: string;
+  /** The place in the log of the message that gave it. */
+  seq: number;
+  status: words.GoalStatus;
+  /** Its graph starts with no word from the operator. */
+  starts: Flag;
+  base: string | null;
+  schedule_id: string | null;
+  /** The latest graph that was made for it. */
+  graph_id: string | null;
+  created_at: number;
 }
 
 interface Graphs {
@@ -32,6 +52,18 @@ interface Graphs {
   /** The commit that took it into the user's branch. */
   landed: string | null;
   landed_branch: string | null;
+  /** Where the user's branch and its own were when it landed. */
+  landed_from: string | null;
+  landed_head: string | null;
+  /** The commit that undid its landing. */
+  reverted: string | null;
+  goal_id: string | null;
+  /** The branch that it was asked to start from and land on, if not the one that is checked out. */
+  lands_on: string | null;
+  /** Its branch as the operator last saw it, and as they saw it before that. */
+  last_look: string | null;
+  previous_look: string | null;
+  completed_at: number | null;
   created_at: number;
   updated_at: number;
 }
@@ -127,6 +159,7 @@ interface Outputs {
 }
 
 export interface TaskTables {
+  goals: Goals;
   graphs: Graphs;
   tasks: Tasks;
   task_edges: { task_id: string; blocker_id: string };

@@ -25,6 +25,12 @@ interface Teams {
   copy_globs: Generated<Json<string[]>>;
   /** With none, setup reaches any host and other commands reach none. */
   network: Json<string[]> | null;
+  /** The branch that graphs start from and land on. With none, it is the one that is checked out. */
+  base: string | null;
+  /** Whether a task that a restart cut off goes on with no operator. */
+  resume_tasks: Generated<Flag>;
+  notify: Generated<words.NotifyLevel>;
+  report_seen_at: number | null;
   topic_budget: number;
   breaker: number;
   ask_timeout: number;

@@ -84,7 +84,7 @@ async function insertAttempt(
     .executeTakeFirstOrThrow();
 }
 
-/** An attempt from scratch, in a new conversation and a new worktree. */
+/** An attempt in a new worktree. Its conversation is new too, unless it revises its member's own earlier work. */
 export async function openAttempt(
   context: TeamContext,
   graph: Graph,
@@ -94,6 +94,7 @@ export async function openAttempt(
 ): Promise<Attempt> {
   const earlier = await lastWorkOn(context, node.id);
   const [id, number] = [newId("att", earlier?.id), (earlier?.number ?? 0) + 1];
+  const revised = node.revises && !earlier ? await lastWorkOn(context, node.revises) : undefined;
   const name = graph.branch && `${graph.branch}--${slugify(node.key, 30)}-${id.slice(-4)}`;
   return insertAttempt(context, {
     id,
@@ -105,7 +106,7 @@ export async function openAttempt(
     member,
     brief,
     stage: name ? "preparing" : "waiting",
-    conversation: `${member}/${id}`,
+    conversation: revised?.member === member ? revised.conversation : `${member}/${id}`,
     worktree: name && worktreeFor(context.settings, name),
     branch: node.mutates ? name : null,
     preparation: name ? "cut" : null,

@@ -2,11 +2,12 @@ import { clip, clipMiddle, listOf, nameKey, quote } from "../../../core/text.ts"
 import { contractById, documentOf } from "../../contracts/contracts.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { Verification } from "../commands/team-commands.ts";
+import { goalOfGraph } from "../goals/goals.ts";
 import { checkFor } from "../task-view.ts";
 import { blockersOf, dependentsOf } from "../tasks.ts";
 import type { Attempt } from "./attempts.ts";
 import type { Finding, Node } from "./graphs.ts";
-import { asNode } from "./graphs.ts";
+import { asNode, graphNamed } from "./graphs.ts";
 
 // What a member is told when an attempt comes to it. Other members' words are quoted.
 
@@ -33,6 +34,12 @@ async function contractIn(
   return `Build to contract ${id} version ${version}${body.length > SHOWN.contract ? ". Read it with team_contracts." : `:\n\n${fenced(body)}`}`;
 }
 
+/** The Coordinator's description of a task can lose what the operator meant, so their own words go with it. */
+async function goalIn(context: TeamContext, node: Node): Promise<string | undefined> {
+  const goal = await goalOfGraph(context, await graphNamed(context, node.graph_id));
+  return goal && `It serves this goal, in the operator's own words:\n\n${fenced(goal.text)}`;
+}
+
 export async function workBrief(context: TeamContext, node: Node): Promise<string> {
   const before = await blockersOf(context, node.id)
     .select(["key", "status", "summary"])
@@ -43,6 +50,7 @@ export async function workBrief(context: TeamContext, node: Node): Promise<strin
   return paragraphs(
     `Task ${node.id} is yours: ${node.subject}`,
     node.description,
+    await goalIn(context, node),
     await contractIn(context, node),
     before.length > 0 &&
       `Before it:\n${before.map(({ key, status, summary }) => `- ${key}: ${summary ? quote(clip(summary, SHOWN.summary)) : status}`).join("\n")}`,
@@ -56,8 +64,12 @@ export const reviewBrief = async (context: TeamContext, node: Node, { member, su
   paragraphs(
     `Review ${member}'s work on task ${node.id}: ${node.subject}`,
     node.description,
+    await goalIn(context, node),
     await contractIn(context, node),
     `${member} reports: ${quote(clip(summary ?? "", SHOWN.summary))}`,
+    node.checked_by
+      ? `It has passed its check, so you need not run that again:\n\n${fenced(node.checked_by)}`
+      : "No check has been run on it.",
     diff && fenced(clipMiddle(diff, SHOWN.diff)),
     'Change nothing. Call task_submit with the outcome "approve", or with "reject" and a summary of what must change.',
   );

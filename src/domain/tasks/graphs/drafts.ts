@@ -16,6 +16,7 @@ import { activeMembers } from "../../teams/members.ts";
 import { newTask } from "../board/board.ts";
 import type { Task } from "../tasks.ts";
 import { checkRoomForTasks, taskRefusal } from "../tasks.ts";
+import type { GraphBranch } from "./graph-repository.ts";
 import { createGraphBranch, elsewhereInWords, locationFor, worksElsewhere } from "./graph-repository.ts";
 import type { Graph, Node } from "./graphs.ts";
 import { asNode, checkStatus, graphNamed, nodesOf } from "./graphs.ts";
@@ -29,9 +30,18 @@ export async function planNodes(
   graph: Graph,
   planned: PlannedNode[],
 ): Promise<void> {
+  await addNodes(context, graph, planned, await clearDraft(context, graph));
+}
+
+/** `earlier` is the nodes that these replace, by key. */
+export async function addNodes(
+  context: TeamContext & { actor: Actor },
+  graph: Graph,
+  planned: PlannedNode[],
+  earlier = new Map<string, Node>(),
+): Promise<Task[]> {
   const { tx, actor } = context;
   const prerequisites = prerequisitesIn(planned);
-  const earlier = await clearDraft(context, graph);
   await checkRoomForTasks(context, planned.length);
   const roster = await activeMembers(context);
   const contracts = new Set((await currentContracts(context).execute()).map(({ id }) => id));
@@ -59,6 +69,7 @@ export async function planNodes(
       when: node.when ?? null,
       mutates: node.mutates ?? false,
       maxAttempts: node.max_attempts ?? 3,
+      revises: node.revises,
       // A model cannot set a check, so its redraft must not remove one.
       check: (actor.viaModel ? earlier.get(nameKey(key))?.check : node.check) ?? null,
     };
@@ -84,6 +95,7 @@ export async function planNodes(
   );
   for (const some of batches(tasks, 200)) await tx.insertInto("tasks").values(some).execute();
   for (const some of batches(edges, 2000)) await tx.insertInto("task_edges").values(some).execute();
+  return tasks;
 }
 
 export const draftSubject = ({ id }: Graph) => `graph:${id}`;
@@ -124,19 +136,28 @@ export async function prepareStart(steps: StepwiseContext, draft: Graph) {
   checkStatus(draft, "draft");
   // The workspace may have moved, or gained a branch that is in the way, since the draft was made.
   const site = await locationFor(steps, draft, (await nodesOf(steps, draft.id).selectAll().execute()).map(asNode));
-  const { start, warnings } = await createGraphBranch(steps, site);
+  const branch = await createGraphBranch(steps, { ...draft, ...site });
   return async (context: TeamContext) => {
     checkRevision(await graphNamed(context, draft.id), draft.revision);
     await withdrawApproval(context, draftSubject(draft));
-    for (const text of warnings) await notify(context, { topic: draft.name, text });
-    return { graph: await startGraph(context, { ...draft, ...site, ...start }), warnings };
+    return beginGraph(context, { ...draft, ...site }, branch);
   };
+}
+
+export async function beginGraph(context: TeamContext, draft: Graph, { start, warnings }: GraphBranch) {
+  for (const text of warnings) await notify(context, { topic: draft.name, text });
+  return { graph: await startGraph(context, { ...draft, ...start }), warnings };
 }
 
 export async function deleteDraft(context: TeamContext, draft: Graph): Promise<void> {
   await clearDraft(context, draft);
   await context.tx.deleteFrom("graphs").where("id", "=", draft.id).execute();
   await withdrawApproval(context, draftSubject(draft));
+  await context.tx
+    .updateTable("goals")
+    .set({ status: "dropped", graph_id: null })
+    .where("graph_id", "=", draft.id)
+    .execute();
   context.emit("graph.updated", { id: draft.id });
 }
 

@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
-import { resolve, sep } from "node:path";
+import { basename, resolve, sep } from "node:path";
 import { Refusal } from "../../../core/errors.ts";
 import { isWithin, realPath } from "../../../core/paths.ts";
-import { plural, someOf } from "../../../core/text.ts";
+import { plural, quote, someOf } from "../../../core/text.ts";
+import { TEAM_FILE } from "../../../core/vocabulary.ts";
 import { uncommittedFiles, withPrivateGit } from "../../../workspace/checkouts/user-checkout.ts";
 import { checkoutsAround, gitFoldersAt } from "../../../workspace/git/git-folders.ts";
 import { findRepository, type Repository, repositoryAt } from "../../../workspace/git/repository.ts";
@@ -69,25 +70,64 @@ export async function locationFor(
 }
 
 export async function uncommittedWarnings(repository: Repository): Promise<string[]> {
-  const files = await uncommittedFiles(repository).catch((error) => {
+  const found = await uncommittedFiles(repository).catch((error) => {
     if (error instanceof Refusal) return undefined;
     throw error;
   });
+  // The team's own file is no part of the work.
+  const files = found?.filter((path) => basename(path) !== TEAM_FILE);
   const start = "The work starts from your last commit, so";
   if (!files) return [`${start} any uncommitted changes are left out.`];
   if (files.length === 0) return [];
   return [`${start} the uncommitted changes to ${plural(files.length, "file")} are left out: ${someOf(files, 5)}.`];
 }
 
-/** Makes a graph's branch at the workspace's last commit, unless an earlier try has. */
-export async function createGraphBranch(steps: StepwiseContext, site: GraphLocation) {
-  if (!site.branch) return { start: {}, warnings: [] };
+async function tipOfBase(repository: Repository, base: string): Promise<string> {
+  const tip = await repository.findBranch(base);
+  if (!tip) throw new Refusal("not-found", `base: there is no branch ${quote(base)} in ${repository.folders.root}.`);
+  return tip;
+}
+
+/** Where a graph would start. Uncommitted changes are worth a warning only if they are on that branch. */
+async function startingPoint(repository: Repository, base: string | null) {
+  const current = await repository.currentBranch();
+  const commit = base ? await tipOfBase(repository, base) : await repository.head();
+  return {
+    commit,
+    branch: base ?? current,
+    warnings: !base || base === current ? await uncommittedWarnings(repository) : [],
+  };
+}
+
+/** For a goal that has no graph yet. It refuses a base that does not exist. */
+export async function startingWarnings(
+  steps: StepwiseContext,
+  goal: { starts: boolean; base?: string | undefined },
+): Promise<string[]> {
+  const { workspace, base } = steps.team;
+  if (!goal.base && !(goal.starts && workspace && checkoutsAround(workspace).length > 0)) return [];
+  return (await startingPoint((await workingRepository(steps)).repository, goal.base ?? base)).warnings;
+}
+
+export interface GraphBranch {
+  start: Partial<Pick<Graph, "base" | "base_branch">>;
+  warnings: string[];
+  discard(): Promise<void>;
+}
+
+/** Makes a graph's branch at the last commit of its base, unless an earlier try has. */
+export async function createGraphBranch(
+  steps: StepwiseContext,
+  site: GraphLocation & Pick<Graph, "lands_on">,
+): Promise<GraphBranch> {
+  const { branch } = site;
+  if (!branch) return { start: {}, warnings: [], discard: async () => {} };
   const repository = repositoryOf(machineOf(steps), site);
-  const warnings = await uncommittedWarnings(repository);
-  const existing = await repository.findBranch(site.branch);
-  const base = existing ?? (await repository.head());
-  if (!existing) await repository.setBranch(site.branch, base);
-  return { start: { base, base_branch: await repository.currentBranch() }, warnings };
+  const { commit, branch: base_branch, warnings } = await startingPoint(repository, site.lands_on);
+  const existing = await repository.findBranch(branch);
+  const base = existing ?? commit;
+  if (!existing) await repository.setBranch(branch, base);
+  return { start: { base, base_branch }, warnings, discard: () => repository.deleteBranch(branch, base) };
 }
 
 /** Once the user has moved their repository and set the workspace again, the graphs that they have not landed go with it. */

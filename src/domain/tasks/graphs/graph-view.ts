@@ -20,6 +20,9 @@ export const graphSummary = z.object({
   landedBranch: z.string().nullable().describe("Null until it has landed, or if HEAD was detached."),
   detail: z.string().nullable().describe("Why it is not running, and what to do next."),
   hasWorkToLand: z.boolean().describe("It is complete, has changed files, and has not landed."),
+  revertedCommit: z.string().nullable(),
+  goalId: z.string().nullable(),
+  landsOn: z.string().nullable().describe("The branch that it was asked to start from and land on, if any."),
   counts: z.partialRecord(z.enum(taskStatuses), z.number()),
   createdAt: z.string(),
   updatedAt: z.string(),
@@ -51,7 +54,7 @@ export async function summariseGraph(context: TeamContext, graph: Graph): Promis
     .execute();
   const canLand = status === "completed" && !landedCommit && (await hasWorkToLand(context, graph));
   return {
-    detail: canLand ? `It is ready to land: ${graphCommand(context, "land", graph)}` : whyNotRunning(context, graph),
+    detail: canLand ? `It is ready for review: ${graphCommand(context, "diff", graph)}` : whyNotRunning(context, graph),
     hasWorkToLand: canLand,
     id,
     name,
@@ -62,6 +65,9 @@ export async function summariseGraph(context: TeamContext, graph: Graph): Promis
     baseBranch: graph.base_branch,
     landedCommit,
     landedBranch: graph.landed_branch,
+    revertedCommit: graph.reverted,
+    goalId: graph.goal_id,
+    landsOn: graph.lands_on,
     counts: Object.fromEntries(counts.map((row) => [row.status, row.count])),
     createdAt: iso(graph.created_at),
     updatedAt: iso(graph.updated_at),

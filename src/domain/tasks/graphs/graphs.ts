@@ -55,20 +55,22 @@ export function checkStatus({ name, status }: Graph, ...allowed: GraphStatus[]):
 
 export const nodesOf = ({ tx }: TeamContext, graphId: string) => tx.selectFrom("tasks").where("graph_id", "=", graphId);
 
-/** Whether any of its tasks has been merged with a change to a file. */
-export async function hasWorkToLand({ tx }: TeamContext, { id }: Graph): Promise<boolean> {
-  const change = await tx
-    .selectFrom("tasks")
-    .innerJoin("attempts", "attempts.task_id", "tasks.id")
-    .select("tasks.id")
-    .where("tasks.graph_id", "=", id)
+/** Its tasks that have been merged with a change to a file. */
+export const changingNodes = (context: TeamContext, { id }: Graph) =>
+  nodesOf(context, id)
     .where("merged", "is not", null)
-    .where("stage", "=", "completed")
-    .whereRef("head", "!=", "base")
-    .limit(1)
-    .executeTakeFirst();
-  return change !== undefined;
-}
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom("attempts")
+          .select("attempts.id")
+          .whereRef("task_id", "=", "tasks.id")
+          .where("stage", "=", "completed")
+          .whereRef("head", "!=", "base"),
+      ),
+    );
+
+export const hasWorkToLand = async (context: TeamContext, graph: Graph) =>
+  (await changingNodes(context, graph).select("id").limit(1).executeTakeFirst()) !== undefined;
 
 export async function nodeById(context: TeamContext, id: string): Promise<Node> {
   const task = await taskById(context, id);

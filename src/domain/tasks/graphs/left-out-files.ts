@@ -16,7 +16,7 @@ const TOOL_OUTPUT = new RegExp(
   ].join("|"),
 );
 
-const byHand = (paths: string[]) => paths.filter((path) => !TOOL_OUTPUT.test(path));
+export const byHand = (paths: string[]) => paths.filter((path) => !TOOL_OUTPUT.test(path));
 
 /** A few files are named. Of many, as a build makes, only the folder is. */
 function filesInWords(paths: string[]): string {

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { COORDINATOR, nameOf } from "../../../core/actor.ts";
 import { iso } from "../../../core/clock.ts";
+import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
-import { newId } from "../../../core/id.ts";
 import { evidenceKinds } from "../../../core/vocabulary.ts";
 import { everyone, owner, reviewers, stepwiseOperation, teamOperation } from "../../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../../kernel/page.ts";
@@ -10,15 +9,13 @@ import { checkRevision } from "../../kernel/revision.ts";
 import { authorOf } from "../../knowledge/authorship.ts";
 import { screenOrRefuse } from "../../knowledge/held-records.ts";
 import { resetBreaker } from "../../messaging/breaker.ts";
-import { messageView, viewMessage } from "../../messaging/message-view.ts";
-import { postAsOperator } from "../../messaging/operator-post.ts";
-import { activeMember } from "../../teams/members.ts";
-import { land } from "../review/land-to-branch.ts";
+import { goalById, goalInHand } from "../goals/goals.ts";
 import { deleteDraft, offerDraft, planNodes, prepareStart } from "./drafts.ts";
 import { graph_id, graphControl, teamOfGraph } from "./graph-control.ts";
 import { locationFor } from "./graph-repository.ts";
 import { graphSummary, graphView, summariseGraph, viewGraph } from "./graph-view.ts";
 import { checkStatus, graphNamed, graphsOf, updateGraph } from "./graphs.ts";
+import { makeGraph } from "./new-graph.ts";
 import { plannedNode } from "./plan.ts";
 
 const plan = { name: field.line, tasks: z.array(plannedNode).min(1) };
@@ -26,37 +23,23 @@ const plan = { name: field.line, tasks: z.array(plannedNode).min(1) };
 export const graphCreate = stepwiseOperation({
   name: "graph_create",
   description:
-    "Draft a graph of tasks for the host to schedule, check and merge. Nothing runs until the operator starts it.",
+    "Draft a graph of tasks for the host to schedule, check and merge. It waits for the operator, unless its goal says to start.",
   allow: reviewers,
   reach: "coordinator",
   ownerArguments: ["tasks.check"],
-  input: z.object(plan),
+  input: z.object({ ...plan, goal_id: field.optionalLine.describe("The operator's goal that it is for.") }),
   output: graphView,
-  async run(steps, { name, tasks }) {
-    const id = newId("graph");
-    const site = await locationFor(steps, { id, name }, tasks);
-    return steps.change(async (context) => {
-      const { tx, team, actor, now } = context;
-      screenOrRefuse(context, authorOf(actor), "The name", [name]);
-      const graph = await tx
-        .insertInto("graphs")
-        .values({
-          ...site,
-          id,
-          team_id: team.id,
-          name,
-          status: "draft",
-          creator: nameOf(actor),
-          revision: 1,
-          created_at: now,
-          updated_at: now,
-        })
-        .returningAll()
-        .executeTakeFirstOrThrow();
-      await planNodes(context, graph, tasks);
-      context.emit("graph.updated", { id, status: "draft" });
-      await offerDraft(context, graph, tasks);
-      return viewGraph(context, graph);
+  async run(steps, { name, tasks, goal_id }) {
+    const goal = goal_id ? await goalById(steps, goal_id) : await goalInHand(steps, steps.actor);
+    return makeGraph(steps, { name, tasks, starts: goal?.starts === 1, base: goal?.base }, async (context, make) => {
+      // One goal allows one graph to start.
+      const { status, graph_id } = goal ? await goalById(context, goal.id) : { status: "planning", graph_id: null };
+      if (status !== "planning")
+        throw new Refusal(
+          "conflict",
+          `goal_id: that goal ${graph_id ? `already has the graph ${graph_id}` : "was dropped"}.`,
+        );
+      return viewGraph(context, (await make(goal)).graph);
     });
   },
 });
@@ -103,22 +86,9 @@ export const graphDelete = teamOperation({
   },
 });
 
-export const graphDraft = teamOperation({
-  name: "graph_draft",
-  description: "Ask the Coordinator to draft a graph for a goal. The draft shows in the approvals inbox.",
-  allow: owner,
-  input: z.object({ goal: field.text, topic: field.optionalLine }),
-  output: messageView,
-  async run(context, { goal, topic = "planning" }) {
-    const { name: to } = await activeMember(context, COORDINATOR);
-    const text = `Draft a task graph for this goal with graph_create. Keep each task small enough for one member, and mark those that change files as mutates.\n\n${goal}`;
-    return viewMessage(context, await postAsOperator(context, { to, wakes: null, kind: "note", topic, text }));
-  },
-});
-
 export const graphStart = stepwiseOperation({
   name: "graph_start",
-  description: "Start a draft. Its branch is cut from the workspace's last commit.",
+  description: "Start a draft. Its branch is cut from the last commit of its base.",
   allow: owner,
   teamOf: teamOfGraph,
   input: z.object({ graph_id, expected_revision: field.count.optional() }),
@@ -151,24 +121,6 @@ export const graphResume = graphControl(
     return updateGraph(context, id, { status: "running" });
   },
 );
-
-export const graphLand = stepwiseOperation({
-  name: "graph_land",
-  description: "Merge a completed graph's branch into the branch that is checked out in the workspace, or another.",
-  allow: owner,
-  teamOf: teamOfGraph,
-  input: z.object({
-    graph_id,
-    into: field.optionalLine.describe(
-      "The branch to land on, even if that brings in commits that the graph did not make.",
-    ),
-  }),
-  output: graphSummary,
-  async run(steps, { graph_id, into }) {
-    const { id } = await graphNamed(steps, graph_id);
-    return summariseGraph(steps, await land(steps, id, into));
-  },
-});
 
 export const graphGet = teamOperation({
   name: "graph_get",

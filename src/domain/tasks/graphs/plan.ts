@@ -3,6 +3,7 @@ import { Refusal } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import { groupBy } from "../../../core/lists.ts";
 import { clip, listOf, nameKey, quote } from "../../../core/text.ts";
+import type { NodeSpec } from "../../../store/tables/tasks.ts";
 
 // A graph as somebody writes it, and the checks that need no database.
 
@@ -28,7 +29,7 @@ export const plannedNode = z.strictObject({
   reviewer: field.optionalLine,
   max_attempts: z.number().int().min(1).max(20).optional().describe("Default 3."),
 });
-export type PlannedNode = z.output<typeof plannedNode>;
+export type PlannedNode = z.output<typeof plannedNode> & Pick<NodeSpec, "revises">;
 
 /** In the form of a schema's errors, so that the CLI can find the line. */
 export const badNode = (index: number, path: string, problem: string) =>

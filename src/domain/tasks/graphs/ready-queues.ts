@@ -2,6 +2,7 @@ import { OPERATOR } from "../../../core/actor.ts";
 import { batches } from "../../../core/lists.ts";
 import { listOf, nameKey, quote } from "../../../core/text.ts";
 import type { TaskStatus } from "../../../core/vocabulary.ts";
+import { addToInbox } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { noteFinished } from "../../knowledge/decisions/reviews.ts";
 import { resetBreaker } from "../../messaging/breaker.ts";
@@ -119,11 +120,38 @@ export async function concludeIfOver(context: TeamContext, graph: Graph): Promis
   if ((await having("in_progress")).length > 0) return;
   const failed = await having("failed");
   if (failed.length === 0 && (await addFinalCheck(context, graph))) return;
-  await updateGraph(context, graph.id, { status: failed.length > 0 ? "failed" : "completed" });
-  const ending =
-    failed.length > 0
-      ? `can go no further until the operator deals with ${listOf(failed.map(({ key }) => key ?? ""))}.`
-      : `is complete. ${(await hasWorkToLand(context, graph)) ? `Its work is on the branch ${graph.branch}, for the operator to land.` : "There is nothing to land."}`;
-  await notify(context, { topic: graph.name, text: `The graph ${graph.name} ${ending}` });
-  if (failed.length === 0) await noteFinished(context, graph.name);
+  if (failed.length === 0) return completeGraph(context, graph);
+  await updateGraph(context, graph.id, { status: "failed" });
+  const keys = listOf(failed.map(({ key }) => key ?? ""));
+  await notify(context, {
+    topic: graph.name,
+    text: `The graph ${graph.name} can go no further until the operator deals with ${keys}.`,
+  });
+}
+
+/** The inbox subject of a graph that is ready for review. */
+export const reviewSubject = ({ id }: Pick<Graph, "id">) => `review:${id}`;
+
+async function completeGraph(context: TeamContext, { id, name, branch }: Graph): Promise<void> {
+  const graph = await updateGraph(context, id, { status: "completed", completed_at: context.now, landed: null });
+  const hasWork = await hasWorkToLand(context, graph);
+  const ending = hasWork
+    ? `Its work is on the branch ${branch}, for the operator to land.`
+    : "There is nothing to land.";
+  await notify(context, { topic: name, text: `The graph ${name} is complete. ${ending}` });
+  await noteFinished(context, name);
+  if (!hasWork) return;
+  const done = await nodesOf(context, id)
+    .select("subject")
+    .where("status", "=", "completed")
+    .orderBy("id")
+    .limit(20)
+    .execute();
+  await addToInbox(context, {
+    kind: "review",
+    subject: reviewSubject(graph),
+    topic: name,
+    summary: `${name} is ready for review. ${graph.checked_by ? "It has passed the team's check." : "No check of the team's has run on it."}`,
+    detail: { about: "review", graphId: id, text: done.map(({ subject }) => `- ${subject}`).join("\n") },
+  });
 }

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { Settings } from "../../../core/settings.ts";
 import { slugify } from "../../../core/text.ts";
 import { Checkout } from "../../../workspace/checkouts/checkout.ts";
@@ -26,3 +27,15 @@ export const checkoutAt = (repository: Repository, path: string, branch: string 
  */
 export const trialCheckout = ({ settings, store }: Services, repository: Repository, name: string) =>
   checkoutAt(repository, worktreeFor(settings, store.cluster ? `${name}--${store.hostId ?? "cli"}` : name));
+
+/** The checkouts in which any host has merged into a graph's branch. */
+export function trialsOf(
+  settings: Settings,
+  { branch }: { branch: string | null },
+  repository: Repository,
+): Checkout[] {
+  const name = basename(worktreeFor(settings, branch ?? ""));
+  return (existsSync(settings.worktrees) ? readdirSync(settings.worktrees) : [])
+    .filter((entry) => entry === name || entry.startsWith(`${name}--host_`))
+    .map((entry) => checkoutAt(repository, join(settings.worktrees, entry)));
+}

@@ -1,52 +1,32 @@
-import { existsSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
 import { Refusal } from "../../../core/errors.ts";
-import { KeyedLock } from "../../../core/semaphore.ts";
 import { clipMiddle, plural, quote, someOf } from "../../../core/text.ts";
 import { readIndex } from "../../../workspace/checkouts/snapshot.ts";
-import { fastForward, HeadMoved } from "../../../workspace/checkouts/user-checkout.ts";
 import { asText, differences } from "../../../workspace/git/changes.ts";
-import type { Repository } from "../../../workspace/git/repository.ts";
+import { wantsSignature } from "../../../workspace/git/signing.ts";
+import { withdrawApproval } from "../../approvals/inbox.ts";
+import type { TeamContext } from "../../kernel/context.ts";
 import type { StepwiseContext } from "../../kernel/operation.ts";
 import { machineOf, repositoryOf } from "../graphs/graph-repository.ts";
 import type { Graph } from "../graphs/graphs.ts";
 import { checkStatus, graphNamed, hasWorkToLand, updateGraph } from "../graphs/graphs.ts";
+import { reviewSubject } from "../graphs/ready-queues.ts";
 import { verifyMerge } from "../graphs/setup-and-check.ts";
-import { checkoutAt, trialCheckout, worktreeFor } from "../graphs/worktree-names.ts";
-
-const landings = new KeyedLock();
-
-/** How often to start again because the user's branch moved while the merge was being checked. */
-const TRIES = 3;
-
-interface Landing {
-  steps: StepwiseContext;
-  graph: Graph & { branch: string };
-  repository: Repository;
-  /** The branch that takes the work, or null for a detached HEAD. */
-  target: string | null;
-}
-
-const nameOf = ({ target }: Landing) => target ?? "the detached HEAD";
-
-/** A graph from store format 9 has no base on record, but each of its attempts has one, and the oldest is the graph's. */
-async function baseOf({ steps, graph, repository }: Landing): Promise<string | undefined> {
-  if (graph.base) return graph.base;
-  const attempts = steps.tx.selectFrom("attempts").select("base").where("graph_id", "=", graph.id);
-  const bases = await attempts.where("base", "is not", null).orderBy("id").limit(200).execute();
-  return repository.git.ask(["merge-base", "--octopus", ...bases.map(({ base }) => base ?? "")]);
-}
+import { trialCheckout, trialsOf } from "../graphs/worktree-names.ts";
+import { baseOf } from "./graph-changes.ts";
+import { squashMessage } from "./graph-result.ts";
+import type { Landing } from "./user-branch.ts";
+import { commitAsUser, landings, moveUserBranch, targetInWords, treeOf } from "./user-branch.ts";
 
 async function checkBringsOnlyItsOwn(landing: Landing, head: string): Promise<void> {
-  const { graph, repository } = landing;
-  const base = await baseOf(landing);
+  const { steps, graph, repository } = landing;
+  const base = await baseOf(steps, graph, repository);
   const foreign = base ? Number(await repository.git.run(["rev-list", "--count", `${head}..${base}`])) : 0;
   if (foreign === 0) return;
   const from = graph.base_branch ?? base?.slice(0, 10);
   const anyway = landing.target ? ` To land it there all the same, say so: --into ${landing.target}.` : "";
   throw new Refusal(
     "conflict",
-    `${graph.name} started from ${from}, so landing it on ${nameOf(landing)} would bring in ${plural(foreign, "commit")} that the graph did not make. Nothing was changed. Check out the branch that it is for.${anyway}`,
+    `${graph.name} started from ${from}, so landing it on ${targetInWords(landing)} would bring in ${plural(foreign, "commit")} that the graph did not make. Nothing was changed. Check out the branch that it is for.${anyway}`,
   );
 }
 
@@ -72,7 +52,10 @@ async function checkedMerge(landing: Landing, head: string, tip: string): Promis
   if (isAhead && (!check || (graph.checked_commit === tip && graph.checked_by === check))) return tip;
 
   const refuse = (why: string, output = "") =>
-    new Refusal("conflict", `${why} Nothing was changed on ${nameOf(landing)}.\n${clipMiddle(output, 6000)}`.trimEnd());
+    new Refusal(
+      "conflict",
+      `${why} Nothing was changed on ${targetInWords(landing)}.\n${clipMiddle(output, 6000)}`.trimEnd(),
+    );
   const trial = trialCheckout(steps.services, repository, `${graph.branch}--landing`);
   try {
     await trial.create(isAhead ? tip : head);
@@ -87,56 +70,75 @@ async function checkedMerge(landing: Landing, head: string, tip: string): Promis
   }
 }
 
-/** False if the branch is no longer at `from`. */
-async function advance(landing: Landing, from: string, to: string): Promise<boolean> {
-  const { repository, target } = landing;
-  if (target && target !== (await repository.currentBranch())) return repository.moveBranch(target, from, to);
-  try {
-    repository.checkIsSettled();
-    await fastForward(repository, target, from, to);
-    return true;
-  } catch (error) {
-    if (error instanceof HeadMoved) return false;
-    if (!(error instanceof Refusal)) throw error;
-    throw new Refusal(error.code, `It could not be landed on ${nameOf(landing)}. ${error.message}`).because(error);
-  }
+export interface LandingOptions {
+  into?: string | undefined;
+  squash?: boolean | undefined;
+  message?: string | undefined;
 }
 
-async function mergeIn(landing: Landing, { isChosen }: { isChosen: boolean }): Promise<string> {
+/** The checked merge as it is, or one commit with its files. A signature needs a commit of the user's own, even for a fast-forward. */
+async function landingCommit(
+  landing: Landing,
+  head: string,
+  tip: string,
+  { squash, message }: LandingOptions,
+): Promise<string> {
+  const { steps, graph, repository, warnings } = landing;
+  const merged = await checkedMerge(landing, head, tip);
+  const signs = await wantsSignature(repository);
+  if (!squash && !signs) return merged;
+  const tree = await treeOf(repository, merged);
+  if (!squash) {
+    warnings.push("The tasks' own commits are not signed. To land one signed commit instead, squash.");
+    return commitAsUser(landing, tree, [head, tip], `Merge ${graph.branch}`);
+  }
+  // A host that died after squashing has left only the record to write.
+  if (tree === (await treeOf(repository, head))) return head;
+  return commitAsUser(landing, tree, [head], message?.trim() || (await squashMessage(steps, graph)));
+}
+
+async function mergeIn(landing: Landing, options: LandingOptions): Promise<Partial<Graph>> {
   const { graph, repository, target } = landing;
-  const tip = await repository.tipOf(graph.branch);
-  for (let tries = 0; tries < TRIES; tries++) {
-    const head = target ? await repository.tipOf(target) : await repository.head();
-    if (await repository.isAncestor(tip, head))
-      return graph.landed && (await repository.isAncestor(graph.landed, head)) ? graph.landed : head;
-    if (!isChosen) await checkBringsOnlyItsOwn(landing, head);
+  const tip =
+    (graph.landed && !(await repository.findBranch(graph.branch)) && graph.landed_head) ||
+    (await repository.tipOf(graph.branch));
+  const isLandedIn = async (head: string) =>
+    graph.landed !== null && (graph.landed_head ?? tip) === tip && (await repository.isAncestor(graph.landed, head));
+  const { from, to } = await moveUserBranch(landing, async (head) => {
+    if ((await isLandedIn(head)) || (await repository.isAncestor(tip, head))) return head;
+    if (options.into === undefined) await checkBringsOnlyItsOwn(landing, head);
     if (!graph.base) await checkKeepsSparseFiles(landing, head, tip);
-    const merged = await checkedMerge(landing, head, tip);
-    if (await advance(landing, head, merged)) return merged;
-  }
-  throw new Refusal("conflict", `${nameOf(landing)} keeps moving, so nothing was landed. Try again.`);
+    return landingCommit(landing, head, tip, options);
+  });
+  if (await isLandedIn(from)) return { landed_branch: target };
+  return { landed: to, landed_branch: target, landed_head: tip, landed_from: from === to ? null : from };
 }
 
-/** Those of every host that has merged into the graph's branch. */
-async function discardTrials({ steps: { settings }, graph, repository }: Landing): Promise<void> {
-  const name = basename(worktreeFor(settings, graph.branch));
-  for (const entry of existsSync(settings.worktrees) ? readdirSync(settings.worktrees) : []) {
-    if (entry === name || entry.startsWith(`${name}--host_`))
-      await checkoutAt(repository, join(settings.worktrees, entry)).discard();
-  }
-}
-
-/** Takes a finished graph's branch into the branch that `into` names, or else the one that the user has checked out. */
-export function land(steps: StepwiseContext, id: string, into: string | undefined): Promise<Graph> {
-  async function landNow(): Promise<Graph> {
+/**
+ * Takes a finished graph's branch into the branch that `into` names, else the one that it was asked to land on, else the one
+ * that the user has checked out. `record` makes the change that notes it.
+ */
+export function land<Result>(
+  steps: StepwiseContext,
+  id: string,
+  options: LandingOptions,
+  record: (noteLanding: (context: TeamContext) => Promise<Graph>, warnings: string[]) => Promise<Result>,
+): Promise<Result> {
+  async function landNow(): Promise<Result> {
     const graph = await graphNamed(steps, id);
     checkStatus(graph, "completed");
+    if (graph.reverted)
+      throw new Refusal(
+        "conflict",
+        `${graph.name} was reverted by ${graph.reverted.slice(0, 10)}. To bring it back, revert that commit.`,
+      );
+    const into = options.into ?? graph.lands_on;
     const { branch } = graph;
     const nothingToLand = new Refusal("conflict", `${graph.name} changed no files, so there is nothing to land.`);
     if (!branch) throw nothingToLand;
     const repository = repositoryOf(machineOf(steps), graph);
     // The user may have added commits of their own to the branch.
-    const hasOtherCommits = graph.base !== null && graph.base !== (await repository.tipOf(branch));
+    const hasOtherCommits = graph.base !== null && graph.base !== (await repository.findBranch(branch));
     if (!hasOtherCommits && !(await hasWorkToLand(steps, graph))) throw nothingToLand;
     const current = await repository.currentBranch();
     const target = into ?? current;
@@ -149,10 +151,13 @@ export function land(steps: StepwiseContext, id: string, into: string | undefine
       );
     if (target === current) repository.checkIsSettled();
 
-    const landing = { steps, graph: { ...graph, branch }, repository, target };
-    const landed = await mergeIn(landing, { isChosen: into !== undefined });
-    const result = await steps.change((context) => updateGraph(context, id, { landed, landed_branch: target }));
-    await discardTrials(landing);
+    const landing: Landing = { steps, graph: { ...graph, branch }, repository, target, warnings: [] };
+    const landed = await mergeIn(landing, options);
+    const result = await record(async (context) => {
+      await withdrawApproval(context, reviewSubject(graph));
+      return updateGraph(context, id, landed);
+    }, landing.warnings);
+    for (const trial of trialsOf(steps.settings, graph, repository)) await trial.discard();
     return result;
   }
   return landings.run(id, landNow, steps.signal);

@@ -10,10 +10,14 @@ import type { StepwiseContext } from "../../kernel/operation.ts";
 import { settleHeldEntry } from "../../knowledge/decisions/submissions.ts";
 import { settleHeldMemory } from "../../knowledge/memory/changes.ts";
 import { cancelAsks, settleAsk } from "../../messaging/asks.ts";
+import { notify } from "../../messaging/message-log.ts";
 import { postAsOperator } from "../../messaging/operator-post.ts";
 import { extendBudget } from "../../spend/budgets.ts";
+import { settleGoal } from "../../tasks/goals/goals.ts";
 import { prepareStart } from "../../tasks/graphs/drafts.ts";
 import { graphNamed, nodeById } from "../../tasks/graphs/graphs.ts";
+import { prepareChanges } from "../../tasks/review/change-requests.ts";
+import { land } from "../../tasks/review/land-to-branch.ts";
 import { deliverVerdict } from "../../turns/action-gate.ts";
 import { resolveNode } from "../graphs/interventions.ts";
 import { discardHeld, releaseHeld } from "./held-messages.ts";
@@ -32,8 +36,10 @@ type Run = (response: OperatorResponse) => Promise<unknown>;
 interface Choice {
   /** What its button says. The API accepts a verdict that has no label, but clients show no button for it. */
   label: string | undefined;
+  /** What it says instead once the operator has typed a comment, if that changes what it does. */
+  labelWithComment?: string;
   /** Does any slow work, outside a transaction, and returns the change that carries the verdict out. */
-  prepare(steps: StepwiseContext): Promise<Run>;
+  prepare(steps: StepwiseContext, comment: string | undefined): Promise<Run>;
 }
 
 /** What the operator can do about one item. */
@@ -154,10 +160,33 @@ const handlers: Handlers = {
 
   topic: () => stuck(),
 
-  stall: ({ reminder }) => ({
+  review: ({ graphId }) => ({
+    approve: {
+      label: "Land",
+      prepare: (steps) =>
+        land(steps, graphId, {}, async (noteLanding, warnings) => async (it: OperatorResponse) => {
+          const { name: topic } = await noteLanding(it.context);
+          for (const text of warnings) await notify(it.context, { topic, text });
+          await postComment(it);
+        }),
+    },
+    reject: {
+      label: "Dismiss",
+      labelWithComment: "Request changes",
+      async prepare(steps, comment) {
+        if (!comment) return async () => {};
+        const reopen = await prepareChanges(steps, await graphNamed(steps, graphId), { comment });
+        return ({ context }) => reopen(context);
+      },
+    },
+  }),
+
+  stall: ({ reminder, goalId }) => ({
     ...stuck(),
     approve: deliveringChoice("Try again", (it) => postDecision(it, it.text || reminder)),
-    reject: choice("Dismiss"),
+    reject: goalId
+      ? choice("Drop the goal", ({ context }) => settleGoal(context, goalId, "dropped"))
+      : choice("Dismiss"),
   }),
 
   node({ taskId }, { kind }) {

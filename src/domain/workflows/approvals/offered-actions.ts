@@ -8,6 +8,7 @@ import { handlerOf } from "./handlers.ts";
 export const actionView = z.object({
   name: z.enum(["reject", "reset", "always", "prefix", "approve", "answer"]),
   label: z.string(),
+  labelWithText: z.string().optional().describe("What it does instead if it is given the operator's words."),
   operation: z.enum(["approval_decide", "question_answer", "member_reset"]),
   input: z.record(z.string(), z.unknown()).describe("The arguments to call it with."),
   textArgument: z.string().nullable().describe("The argument that takes the operator's own words, if one does."),
@@ -27,9 +28,10 @@ export function offeredActions(approval: Approval): Action[] {
 
   const actions: Action[] = [];
   function offerVerdict(name: Action["name"], label: string | undefined, more?: object): void {
+    const labelWithText = name === "reject" ? reject.labelWithComment : undefined;
     const input = { id, verdict: name === "reject" ? "reject" : "approve", ...more };
     const textArgument = approve.label ? "comment" : null;
-    if (label) actions.push({ name, label, operation: "approval_decide", input, textArgument });
+    if (label) actions.push({ name, label, labelWithText, operation: "approval_decide", input, textArgument });
   }
   offerVerdict("reject", reject.label);
   if (offersReset && member_name) {

@@ -38,7 +38,7 @@ export async function prepareVerdict(
   if (always && !(approved && detail.about === "action" && detail.tool === COMMAND_TOOL)) {
     throw new Refusal("invalid", "always: goes only with approving a command.");
   }
-  const run = await handlerOf(item)[verdict].prepare(steps);
+  const run = await handlerOf(item)[verdict].prepare(steps, comment);
   const status = approved ? "approved" : "rejected";
   return async (context, approval) => {
     if (patterns.length > 0) await grantPatterns(context, approval, patterns);

@@ -1,0 +1,164 @@
+// The operator's comments on a finished graph become tasks, for the members who wrote what they are about.
+
+import { z } from "zod";
+import { Refusal } from "../../../core/errors.ts";
+import * as field from "../../../core/fields.ts";
+import { groupBy } from "../../../core/lists.ts";
+import { clip, nameKey, quote } from "../../../core/text.ts";
+import { blameLine, lastChangeTo } from "../../../workspace/git/authorship.ts";
+import { withdrawApproval } from "../../approvals/inbox.ts";
+import type { TeamContext } from "../../kernel/context.ts";
+import type { StepwiseContext } from "../../kernel/operation.ts";
+import { checkRevision } from "../../kernel/revision.ts";
+import { resetBreaker } from "../../messaging/breaker.ts";
+import { notify } from "../../messaging/message-log.ts";
+import { activeMembers } from "../../teams/members.ts";
+import { goalOfGraph } from "../goals/goals.ts";
+import { fenced } from "../graphs/briefs.ts";
+import { addNodes } from "../graphs/drafts.ts";
+import type { Graph, Node } from "../graphs/graphs.ts";
+import { asNode, changingNodes, checkStatus, graphNamed, nodesOf, updateGraph } from "../graphs/graphs.ts";
+import { makeGraph } from "../graphs/new-graph.ts";
+import type { PlannedNode } from "../graphs/plan.ts";
+import { enqueue, reviewSubject } from "../graphs/ready-queues.ts";
+import { noteLook, spanOf } from "./graph-changes.ts";
+
+export const lineComment = z.strictObject({
+  path: field.text.max(4096).describe("As graph_diff gives it."),
+  line: field.count.describe("In the file as the graph leaves it, unless `side` says otherwise."),
+  side: z.enum(["new", "old"]).default("new").describe("`old` is for a line that the graph removed."),
+  text: field.text.max(20_000),
+});
+
+type LineComment = z.output<typeof lineComment>;
+
+export interface ChangeRequest {
+  comment?: string | undefined;
+  comments?: LineComment[];
+  /** The commit that the comments were made on. */
+  head?: string | undefined;
+}
+
+type Span = NonNullable<Awaited<ReturnType<typeof spanOf>>>;
+
+/** The merged tasks that changed something, the latest first. */
+async function authorsIn(context: TeamContext, graph: Graph): Promise<Node[]> {
+  return (
+    await changingNodes(context, graph).selectAll().orderBy("updated_at", "desc").orderBy("id", "desc").execute()
+  ).map(asNode);
+}
+
+/** Finds the task that wrote a line, else the last that changed its file, and words the comment for that one's member. */
+async function trace({ repository: { git }, base, head }: Span, authors: Node[], comment: LineComment, index: number) {
+  const { path, line, side, text } = comment;
+  const blamed = await blameLine(git, side === "old" ? base : head, path, line);
+  const lastChange = await lastChangeTo(git, base, head, path);
+  if (!blamed && !lastChange)
+    throw new Refusal("invalid", `comments.${index}: the graph's branch has no line ${line} in ${quote(path)}.`);
+  const author = [blamed?.commit, lastChange]
+    .map((commit) => authors.find(({ merged }) => merged === commit))
+    .find(Boolean);
+  const where = `On ${quote(path)}, line ${line}${side === "old" ? " as it was before" : ""}`;
+  return {
+    author,
+    words: `${where}${blamed ? `, which reads ${quote(clip(blamed.text.trim(), 300))}` : ""}:\n${fenced(text)}`,
+  };
+}
+
+/** One task for each member whose lines have comments. The first of them also takes the comment on the whole. */
+async function tasksFor(
+  steps: StepwiseContext,
+  graph: Graph,
+  span: Span,
+  { comment, comments = [] }: ChangeRequest,
+): Promise<PlannedNode[]> {
+  const authors = await authorsIn(steps, graph);
+  const [latest] = authors;
+  if (!latest)
+    throw new Refusal(
+      "conflict",
+      `${graph.name} changed no files, so there is nothing to change. Give a new goal instead.`,
+    );
+  const traced = [];
+  for (const [index, each] of comments.entries()) {
+    const { author = latest, words } = await trace(span, authors, each, index);
+    traced.push({ author, words });
+  }
+  const groups =
+    traced.length > 0 ? [...groupBy(traced, ({ author }) => author.owner).values()] : [[{ author: latest, words: "" }]];
+  const present = new Set((await activeMembers(steps)).map(({ name }) => name));
+  const ifPresent = (name: string | null) => (name && present.has(name) ? name : undefined);
+  const taken = new Set((await nodesOf(steps, graph.id).select("key").execute()).map(({ key }) => nameKey(key ?? "")));
+  let number = 1;
+  return groups.map((group, index) => {
+    const { id, subject, description, owner, reviewer, check, maxAttempts } = group[0]?.author ?? latest;
+    while (taken.has(`changes-${number}`)) number++;
+    const onWhole = index === 0 ? "On the whole" : "On the whole, which a teammate is seeing to beyond your own lines";
+    const parts = [
+      "The operator has reviewed the graph's work, and asks for these changes. Your new folder holds all of that work.",
+      ...group.map(({ words }) => words),
+      comment && `${onWhole}:\n${fenced(comment)}`,
+      `The work came from task ${id}, ${quote(subject)}.${description ? ` That said:\n${fenced(clip(description, 4000))}` : ""}`,
+    ];
+    return {
+      key: `changes-${number++}`,
+      subject: clip(`Make the requested changes to: ${subject.replace(/^Make the requested changes to: /, "")}`, 200),
+      description: parts.filter(Boolean).join("\n\n"),
+      assignee: ifPresent(owner),
+      reviewer: ifPresent(reviewer),
+      check: check ?? undefined,
+      max_attempts: maxAttempts,
+      mutates: true,
+      revises: id,
+    };
+  });
+}
+
+async function planChanges(steps: StepwiseContext, graph: Graph, request: ChangeRequest) {
+  if (!request.comment?.trim() && !request.comments?.length)
+    throw new Refusal("invalid", "Give a comment, or comments on lines.");
+  checkStatus(graph, "completed");
+  const span = await spanOf(steps, graph);
+  if (!span)
+    throw new Refusal(
+      "conflict",
+      `${graph.name} has no branch, so there is nothing to change. Give a new goal instead.`,
+    );
+  if (request.head && request.head !== span.head)
+    throw new Refusal(
+      "conflict",
+      `${graph.name} has changed since you read it, so the lines may have moved. Look at it again.`,
+    );
+  return { head: span.head, tasks: await tasksFor(steps, graph, span, request) };
+}
+
+/** Finds who wrote what, which is slow. Returns the change that sets a graph that has not landed running again. */
+export async function prepareChanges(steps: StepwiseContext, graph: Graph, request: ChangeRequest) {
+  const { head, tasks } = await planChanges(steps, graph, request);
+  return async (context: TeamContext): Promise<Graph> => {
+    checkRevision(await graphNamed(context, graph.id), graph.revision);
+    for (const task of await addNodes({ ...context, actor: steps.actor }, graph, tasks))
+      await enqueue(context, asNode(task));
+    await noteLook(context, graph, head);
+    await withdrawApproval(context, reviewSubject(graph));
+    await resetBreaker(context);
+    await notify(context, { topic: graph.name, text: `The operator has asked for changes to ${graph.name}.` });
+    return updateGraph(context, graph.id, { status: "running" });
+  };
+}
+
+/** Once a graph has landed, changes are made in a new one, which starts from the branch that it landed on. */
+export async function startFollowUp(steps: StepwiseContext, graph: Graph, request: ChangeRequest): Promise<Graph> {
+  if (graph.reverted)
+    throw new Refusal(
+      "conflict",
+      `${graph.name} was reverted, so its work is not there to change. Give a new goal instead.`,
+    );
+  const { tasks } = await planChanges(steps, graph, request);
+  const name = `${clip(graph.name.replace(/, follow-up$/, ""), 180)}, follow-up`;
+  return makeGraph(
+    steps,
+    { name, tasks, starts: true, base: graph.landed_branch },
+    async (context, make) => (await make(await goalOfGraph(context, graph))).graph,
+  );
+}
