@@ -5,11 +5,18 @@ import { resetBreaker } from "./breaker.ts";
 import { reopenTopic } from "./exchange-limits.ts";
 import { appendMessage, deliveriesFor, type Message, type MessageDraft } from "./message-log.ts";
 
-/** The operator is trusted: no screen and no guard, and each post restarts the counts of its topic and of the team. */
-export async function postAsOperator(context: TeamContext, post: Omit<MessageDraft, "from">): Promise<Message> {
+type Post = Omit<MessageDraft, "from">;
+
+/** The operator is trusted, so no screen or guard applies. This leaves an escalated topic and a parked team as they are. */
+export async function remarkAsOperator(context: TeamContext, post: Post): Promise<Message> {
   checkSize(context.settings.limits, "message", "The message", post.text);
   const draft = { ...post, from: OPERATOR };
-  const message = await appendMessage(context, draft, await deliveriesFor(context, draft));
+  return appendMessage(context, draft, await deliveriesFor(context, draft));
+}
+
+/** A post also reopens its topic, and restarts the team's breaker. */
+export async function postAsOperator(context: TeamContext, post: Post): Promise<Message> {
+  const message = await remarkAsOperator(context, post);
   await reopenTopic(context, message.topic);
   await resetBreaker(context);
   return message;

@@ -14,7 +14,7 @@ import { hostOperation, owner, ownerAndViewers, teamOperation } from "../kernel/
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { teamFor } from "../kernel/team-lookup.ts";
 import { topicNamed } from "../messaging/topics.ts";
-import { activeMember } from "../teams/members.ts";
+import { activeMember, anyMember } from "../teams/members.ts";
 import type { Schedule } from "./schedules.ts";
 import { fireSchedule, updateSchedule } from "./schedules.ts";
 import type { Timing } from "./timetable.ts";
@@ -188,6 +188,11 @@ export const scheduleResume = control(
   "schedule_resume",
   "Let a schedule fire again, from its next time.",
   async (context, schedule) => {
+    if (schedule.recipient && (await anyMember(context, schedule.recipient)).retired_at !== null)
+      throw new Refusal(
+        "conflict",
+        `It posts to ${schedule.recipient}, who has left. First: troupe schedule edit ${schedule.id} --to MEMBER`,
+      );
     await withdrawApproval(context, `schedule:${schedule.id}`);
     return updateSchedule(context, schedule.id, {
       paused: 0,

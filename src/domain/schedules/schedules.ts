@@ -62,7 +62,7 @@ export async function fireDueSchedules(context: TeamContext): Promise<void> {
     const { id, recipient, topic } = schedule;
     if (recipient && (await anyMember(context, recipient)).retired_at !== null) {
       await updateSchedule(context, id, { paused: 1, next_run_at: null });
-      const summary = `A schedule (${id}) was paused, because it posts to ${recipient}, who has left the team.`;
+      const summary = `A schedule (${id}) was paused, because it posts to ${recipient}, who has left the team. Edit it, then resume it.`;
       await addToInbox(context, {
         kind: "stalled",
         subject: `schedule:${id}`,

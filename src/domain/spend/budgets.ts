@@ -9,6 +9,17 @@ import type { TeamContext } from "../kernel/context.ts";
 import { anyMember, type Member, updateMember } from "../teams/members.ts";
 import { dayOf, spendSince } from "./ledger.ts";
 
+/** Calls from store format 9 may have no model on record. */
+async function unpricedModels({ tx, team, now }: TeamContext): Promise<string[]> {
+  const calls = tx
+    .selectFrom("unpriced_usage")
+    .select("model")
+    .distinct()
+    .where("team_id", "=", team.id)
+    .where("at", ">=", now - (now % DAY));
+  return (await calls.orderBy("model").execute()).map(({ model }) => model);
+}
+
 async function spentToday(context: TeamContext, member: string | null) {
   const query = spendSince(context, dayOf(context.now));
   const sums = await (member ? query.where("member", "=", member) : query).executeTakeFirstOrThrow();
@@ -16,7 +27,7 @@ async function spentToday(context: TeamContext, member: string | null) {
     turns: sums.turns,
     tokens: sums.input_tokens + sums.output_tokens,
     dollars: sums.dollars,
-    unpriced: sums.unpriced_tokens,
+    unpriced: sums.unpriced_tokens > 0 ? await unpricedModels(context) : undefined,
   };
 }
 
@@ -29,8 +40,8 @@ function overrun(budget: Budget, spent: Spent, allowance: Allowance | undefined)
     const amount = unit === "dollars" ? `$${limit}` : plural(limit, unit.slice(0, -1));
     return `Its budget of ${amount} a day is spent.`;
   }
-  if (budget.dollars !== undefined && spent.unpriced > 0 && !allowance) {
-    return "It has a budget in dollars, but a model's price is unknown, so the budget cannot be kept. Set the price (troupe price), or a budget in tokens.";
+  if (budget.dollars !== undefined && spent.unpriced && !allowance) {
+    return `It has a budget in dollars, but a model's price is unknown, so the budget cannot be kept. Set the price (troupe price ${spent.unpriced.join(", ") || "MODEL"}), or a budget in tokens.`;
   }
   return undefined;
 }

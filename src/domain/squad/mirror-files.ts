@@ -160,7 +160,10 @@ export async function renderMirror(context: TeamContext, workspace: Folder): Pro
     .execute()) {
     files.set(
       `.squad/decisions/inbox/${slug}.md`,
-      withFrontMatter({ agent, slug, type, title, rationale: rationale ?? undefined }, spellControls(content)),
+      withFrontMatter(
+        { agent, slug, type, title, rationale: rationale ? spellControls(rationale) : undefined },
+        spellControls(content),
+      ),
     );
   }
   const session = await openWorkSession(context);
@@ -169,7 +172,7 @@ export async function renderMirror(context: TeamContext, workspace: Folder): Pro
     files.set(
       ".squad/identity/now.md",
       withFrontMatter(
-        { updated_at: iso(updated_at), focus_area, active_issues: unpack(active_issues) },
+        { updated_at: iso(updated_at), focus_area: spellControls(focus_area), active_issues: unpack(active_issues) },
         spellControls(summary ?? ""),
       ),
     );

@@ -56,7 +56,7 @@ export function marked(mark: Mark, record: string): string {
 export type MarkedRecord = Mark & { text: string /** Its text may not be as it was exported. */; isEdited: boolean };
 
 function recordOf(mark: Mark, inner: string): MarkedRecord {
-  const text = unescaped(inner).trim();
+  const text = unescaped(inner).replace(/^\n+/, "").trimEnd();
   return { ...mark, text: mark.spelled ? restoreControls(text) : text, isEdited: mark.hash !== hashOf(text) };
 }
 
@@ -73,3 +73,14 @@ export function takeMarked(text: string): { records: MarkedRecord[]; rest: strin
   });
   return { records, rest: rest + text.slice(end) };
 }
+
+/** The id that an exported record has in a team that imports it. It can be worked out again, so a later edit finds the record. */
+export function importedId(teamId: string, id: string | undefined): string | undefined {
+  if (!id || !/^(dec|mem)_[0-9a-v]{15}$/.test(id)) return undefined;
+  return (
+    id.slice(0, -4) + (Number.parseInt(digest(teamId + id).slice(0, 5), 16) % 32 ** 4).toString(32).padStart(4, "0")
+  );
+}
+
+/** The ids under which a team may have an exported record: as its own, or from an import. */
+export const idsOf = (teamId: string, id = "") => [id, importedId(teamId, id) ?? id];

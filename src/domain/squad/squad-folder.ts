@@ -23,6 +23,8 @@ export interface Squad {
   skills: Skill[];
   /** What is in the folder that Troupe has no use for. */
   ignored: string[];
+  /** Of the charters, ledgers and histories, as they were read. */
+  hashes: Map<string, string>;
 }
 
 const USED = /^(\..*|team\.md|agents|casting|decisions|decisions[-_.].*\.md|decisions\.md|identity|skills)$/i;
@@ -51,7 +53,12 @@ export function readSquad(workspace: Folder, present: string[], exported: Export
       "not-found",
       `${workspace.root} has no .squad folder to import. ${workspace.skipped[0]?.reason ?? ""}`.trim(),
     );
-  const isOwnExport = (path: string, text: string) => exported.get(path)?.includes(hashOfFile(text)) ?? false;
+  const hashes = new Map<string, string>();
+  function isOwnExport(path: string, text: string): boolean {
+    const hash = hashOfFile(text);
+    hashes.set(path, hash);
+    return exported.get(path)?.includes(hash) ?? false;
+  }
   const foreign = <T>(path: string, parse: (text: string) => T) =>
     workspace.read(path, (text) => (isOwnExport(path, text) ? undefined : parse(text)));
   const { members, universe, notes } = readRoster(workspace);
@@ -97,6 +104,7 @@ export function readSquad(workspace: Folder, present: string[], exported: Export
       .map((name) => `${folder}/${name}`);
   return {
     universe,
+    hashes,
     members: members.map((member) => ({ ...member, ...charterIn(member.folder) })),
     decisions,
     memories,

@@ -8,7 +8,7 @@ import { hostTransaction } from "../kernel/context.ts";
 import type { StepwiseContext } from "../kernel/operation.ts";
 import { inSlices } from "../kernel/slices.ts";
 import { deleteMemory } from "../knowledge/memory/erasure.ts";
-import { deleteNamespacesOf } from "../knowledge/recall/namespaces.ts";
+import { deleteNamespacesOf, profileNamespace } from "../knowledge/recall/namespaces.ts";
 import { allMembers } from "../teams/members.ts";
 
 async function worktreesOf(context: TeamContext): Promise<string[]> {
@@ -37,7 +37,30 @@ async function beginDeletion({ tx, team, now }: TeamContext): Promise<void> {
     .execute();
 }
 
-/** Notes that its members wrote to a profile's shared namespace go too, so each memory is taken out of its index. */
+/** Notes in a profile's shared namespace pass to another team that uses the profile, if there is one. */
+async function handOverSharedNotes({ tx, team }: TeamContext): Promise<void> {
+  const users = tx
+    .selectFrom("members")
+    .innerJoin("teams", "teams.id", "team_id")
+    .select(["team_id", "profile"])
+    .distinct();
+  for (const { team_id, profile } of await users
+    .where("deleted_at", "is", null)
+    .where("profile", "is not", null)
+    .execute()) {
+    const shared = tx
+      .selectFrom("shelves")
+      .select("id")
+      .where("name", "=", profileNamespace(profile ?? ""));
+    await tx
+      .updateTable("memories")
+      .set({ team_id })
+      .where("shelf", "in", shared)
+      .where("team_id", "=", team.id)
+      .execute();
+  }
+}
+
 async function deleteMemories({ tx, team, change }: StepwiseContext): Promise<void> {
   const ids = await tx.selectFrom("memories").select("id").where("team_id", "=", team.id).execute();
   await inSlices(change, ids, async (context, { id }) => {
@@ -50,7 +73,7 @@ async function deleteMemories({ tx, team, change }: StepwiseContext): Promise<vo
 export async function deleteTeam(steps: StepwiseContext): Promise<string[]> {
   const { team, services, change } = steps;
   const folders = await worktreesOf(steps);
-  await change(beginDeletion);
+  await change((context) => beginDeletion(context).then(() => handOverSharedNotes(context)));
   // The log is numbered from its last event, so that one must not be among the team's own.
   await hostTransaction(services, async ({ emit }) => emit("team.updated", {}));
   await deleteMemories(steps);

@@ -25,7 +25,8 @@ export function poolOf({ timeouts, ...config }: ConnectionConfig): pg.Pool {
         .join(""),
     );
   }
-  return new pg.Pool({ ...config, types, onConnect }).on("error", ignore);
+  // graphile-worker prints a warning about a pool that has no listener for "connect".
+  return new pg.Pool({ ...config, types, onConnect }).on("error", ignore).on("connect", ignore);
 }
 
 const UNTRUSTED =

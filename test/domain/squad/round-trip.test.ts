@@ -29,8 +29,16 @@ async function exportedTeam(workspace = repository()) {
     importance: "high",
     tags: "cross-team,time",
   });
+  await world.call("decision_create", {
+    type: "scope",
+    title: "Newest",
+    content: "Last",
+    supersedes_id: (await world.call("decision_list")).items[0].id,
+  });
+  for (const type of ["learning", "core_context"])
+    await world.call("memory_record", { agent_name: "ann", type, content: "    a: 1\n    b: 2" });
   await world.call("team_remember", { text: "The operator's note", kind: "fact" });
-  await world.call("session_start", { session_id: "one", focus_area: "Focus\x1b", summary: "Summary\x1b" });
+  await world.call("session_start", { session_id: "one", focus_area: "Focus\x9b", summary: "Summary\x1b" });
   await world.call("memory_export");
   const edit = (path, from, to) => write(workspace, { [path]: read(workspace, path).replace(from, to) });
   return Object.assign(world, { workspace, edit });
@@ -74,7 +82,11 @@ test("an export holds no control character, and a new team imports from it what 
     ];
   }
   expect(await recordsOf("copy")).toEqual(await recordsOf("web-app"));
-  expect(await recordsOf("copy")).toHaveLength(4);
+  expect(await recordsOf("copy")).toHaveLength(7);
+
+  world.edit(LEDGER, "Because", "Since");
+  const again = await world.call("squad_import", { project_id: "copy" });
+  expect(again).toMatchObject({ decisions: 0, edits: [{ about: 'The decision "New"' }] });
 });
 
 test("hand edits are offered with their diffs, and only one that is accepted as it was shown is taken", async () => {
@@ -102,8 +114,8 @@ test("hand edits are offered with their diffs, and only one that is accepted as 
   expect(taken.edits.map(({ accepted }) => accepted)).toEqual([true, false, true]);
   expect(taken.skipped).toMatchObject([{ reason: expect.stringContaining("has changed since it was shown") }]);
   expect(await charter()).toBe("You write tutorials.");
-  expect((await world.call("memory_list", { agent_name: "ann" })).items).toMatchObject([{ content: "Use TAI\x07" }]);
-  expect((await world.call("memory_export")).skipped.map(({ path }) => path)).not.toContain(CHARTER);
+  expect((await world.call("memory_list", { type: "pattern" })).items).toMatchObject([{ content: "Use TAI\x07" }]);
+  expect((await world.call("memory_export")).skipped.map(({ path }) => path)).toEqual([LEDGER]);
 });
 
 test("a replace keeps a copy of what it replaces, and adds to a casting history that it did not write", async () => {

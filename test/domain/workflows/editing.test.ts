@@ -163,6 +163,7 @@ test("a tag may be typed with a #, and recording a memory again with defaults ch
     expect(await world.ann("memory_record", { ...lesson, ...labels })).toEqual(approved);
   expect((await world.call("context_preview", { agent_name: "bob" })).text).toContain("Use UTC");
   expect((await world.call("memory_list", { tags: "#time" })).items).toHaveLength(1);
+  expect((await world.ann("memory_record", { ...lesson, tags: "dates" })).tags).toEqual([...tags, "dates"]);
 });
 
 test("adding a skill whose name exists says that it replaced it", async () => {
@@ -183,4 +184,22 @@ test("a reinstated decision supersedes the one that stood in its place, however 
   expect(await world.call("decision_get", { decision_id: last.id })).toMatchObject({ supersededById: first.id });
   await world.call("decision_update", { decision_id: last.id, status: "active" });
   expect((await world.call("decision_list")).items).toMatchObject([{ title: "gRPC" }]);
+
+  await world.call("decision_update", { decision_id: last.id, status: "archived" });
+  for (const { id } of [first, last]) await world.call("decision_update", { decision_id: id, status: "active" });
+  expect((await world.call("decision_list")).items).toMatchObject([{ title: "gRPC" }]);
+});
+
+test("notes that a profile shares with another team outlast the team that wrote them", async () => {
+  const world = await startWorld();
+  await world.call("profile_create", { name: "Shared", own_memory: true });
+  await world.call("team_create", { name: "other" });
+  const [ann, bob] = [
+    await world.seat("ann", { profile: "Shared" }),
+    await world.seat("bob", { profile: "Shared", project_id: "other" }),
+  ];
+  await ann("remember", { text: "Orders use UTC" });
+  await world.call("team_archive");
+  await world.call("team_delete");
+  expect((await bob("recall", { query: "orders" })).items).toMatchObject([{ content: "Orders use UTC" }]);
 });

@@ -201,3 +201,32 @@ test("a graph whose tasks were all skipped has nothing to land, and says so", as
   await world.message("is complete. There is nothing to land.");
   expect(await (await world.finished({ "new.txt": "new" })).get()).toMatchObject({ hasWorkToLand: true });
 });
+
+test("a change to one task of a draft gives it a new item too, and the same plan drafted again shares one", async () => {
+  const world = await workshop();
+  const draft = use("graph_create", { name: "Orders", tasks: [change("a", "ann")] });
+  world.model.script({ Coordinator: [draft, draft, ""] });
+  await world.post("Plan", { to: "Coordinator" });
+  await world.turn("Coordinator");
+  const [item, ...others] = await world.approvals();
+  expect(others).toEqual([]);
+  const [{ id: task_id, revision }] = (await world.call("graph_get", { graph_id: item.graphId })).tasks;
+  await world.call("task_update", { task_id, expected_revision: revision, action: "reassign", owner: "bob" });
+  expect(await refusal(decide(world, item, "approve"))).toMatchObject({ code: "conflict" });
+  expect(await refusal(world.call("graph_start", { graph_id: item.graphId, expected_revision: 1 }))).toMatchObject({
+    code: "conflict",
+  });
+  expect(await world.approvals()).toMatchObject([{ body: "a: Do a (bob)" }]);
+});
+
+test("a comment on some other item leaves an escalated topic and a parked team as they are", async () => {
+  const world = await workshop({ topic_budget: 1, breaker: 3 });
+  await world.ann("team_remember", { text: INJECTION });
+  for (const topic of ["general", "general", "other"])
+    await world.ann("message_teammate", { to: "bob", text: "No", topic });
+  await decide(world, await world.approval("held"), "reject", "Junk");
+  expect((await world.call("team_status")).stopped).toMatchObject([
+    { kind: "team", approvalId: expect.any(String) },
+    { kind: "topic", approvalId: expect.any(String) },
+  ]);
+});

@@ -13,12 +13,12 @@ import { checkReviewer } from "../reviewers.ts";
 import { changed, revisionsOf } from "../revisions.ts";
 import type { Decision } from "./ledger.ts";
 import {
-  activeSuccessor,
   checkSuccessor,
   decisionById,
   decisionsOf,
   decisionView,
   enterDecision,
+  latestSuccessor,
   reviseDecision,
   supersede,
   viewDecision,
@@ -150,10 +150,12 @@ export const decisionUpdate = teamOperation({
     if (superseded_by_id) await checkSuccessor(context, decision, superseded_by_id);
     const wording = { title, content, rationale: rationale === "" ? null : rationale };
     const answersForIt = decision.trust === "approved" && changed<Decision>(decision, wording);
-    const successor = status === "active" ? await activeSuccessor(context, decision) : undefined;
+    const successor = status === "active" ? await latestSuccessor(context, decision) : undefined;
     if (successor) {
       checkReviewer(context, successor.type);
-      await supersede(context, successor, decision);
+      // An archived successor stays so, but is linked, in case it is reinstated in turn.
+      const fate = successor.status === "active" ? "superseded" : undefined;
+      await reviseDecision(context, successor, { status: fate, superseded_by: decision.id });
     }
     return viewDecision(
       await reviseDecision(context, decision, {

@@ -23,7 +23,7 @@ export async function decisionById(context: TeamContext, id: string): Promise<De
 }
 
 type NewDecision = Pick<Decision, "agent" | "type" | "title" | "content" | "rationale" | "provenance" | "approved_by"> &
-  Partial<Pick<Decision, "status" | "entry_id" | "topic" | "contract_id" | "created_at">>;
+  Partial<Pick<Decision, "id" | "status" | "entry_id" | "topic" | "contract_id" | "created_at">>;
 
 /** A decision that nobody has approved is legacy. */
 export async function enterDecision(context: TeamContext, draft: NewDecision): Promise<Decision> {
@@ -32,7 +32,7 @@ export async function enterDecision(context: TeamContext, draft: NewDecision): P
     .insertInto("decisions")
     .values({
       ...draft,
-      id: newId("dec"),
+      id: draft.id ?? newId("dec"),
       team_id: team.id,
       status: draft.status ?? "active",
       trust: draft.approved_by ? "approved" : "legacy",
@@ -82,13 +82,12 @@ export async function checkSuccessor(context: TeamContext, decision: Decision, s
   }
 }
 
-/** The decision that stands in this one's place now, however many came between. */
-export async function activeSuccessor(context: TeamContext, decision: Decision): Promise<Decision | undefined> {
-  for (let later = decision; later.superseded_by !== null; ) {
+/** The decision that stands in this one's place now, however many came between. With none active, it is the last of them. */
+export async function latestSuccessor(context: TeamContext, decision: Decision): Promise<Decision | undefined> {
+  let later = decision;
+  while (later.superseded_by !== null && (later === decision || later.status !== "active"))
     later = await decisionById(context, later.superseded_by);
-    if (later.status === "active") return later;
-  }
-  return undefined;
+  return later === decision ? undefined : later;
 }
 
 export const supersede = (context: TeamContext, old: Decision, by: Decision) =>

@@ -35,6 +35,7 @@ interface NewMemory extends MemoryEdit {
   sessionId?: string;
   /** For one that is imported. */
   createdAt?: number;
+  id?: string | undefined;
 }
 
 /** Equal for two writes of the same thing, however their lines end or wrap. */
@@ -63,7 +64,7 @@ export async function recordMemory(context: TeamContext, author: Author, draft: 
   const earlier = await withFingerprint(context, namespace.id, fingerprint);
   if (earlier) return repeat(context, author, earlier, draft);
   const memory: Memory = {
-    id: newId("mem"),
+    id: draft.id ?? newId("mem"),
     team_id: team.id,
     shelf: namespace.id,
     position: await takePosition(context, namespace),
@@ -97,17 +98,16 @@ export async function recordMemory(context: TeamContext, author: Author, draft: 
 }
 
 /**
- * The same text again may relabel a memory, but the default importance and tags that it has already say nothing new. Only the
+ * The same text again may add tags to a memory or change its importance, but the default importance says nothing new. Only the
  * operator brings one back from the archive that way.
  */
 async function repeat(context: TeamContext, author: Author, earlier: Memory, draft: NewMemory): Promise<Memory> {
   const memory = author.provenance === "human" ? await archiveMemory(context, earlier, false) : earlier;
   if (!isSearchable(memory) || author.provenance === "legacy") return memory;
-  const known = tagsOf(memory);
   return editMemory(context, author, memory, {
     kind: draft.kind,
     importance: draft.importance === DEFAULT_IMPORTANCE ? undefined : draft.importance,
-    tags: draft.tags?.some((tag) => !known.includes(tag)) ? draft.tags : undefined,
+    tags: [...new Set([...tagsOf(memory), ...(draft.tags ?? [])])],
   });
 }
 

@@ -11,10 +11,12 @@ export type MemoryNamespace = Row<"shelves">;
 
 export const sharedNamespace = ({ team }: TeamContext) => `team:${team.id}`;
 
+export const profileNamespace = (key: string) => `profile:${key}`;
+
 export async function privateNamespace(context: TeamContext, name: string): Promise<string> {
   const member = await anyMember(context, name);
   const profile = member.profile ? await profileNamed(context, member.profile) : undefined;
-  return profile?.own_memory ? `profile:${profile.key}` : `member:${context.team.id}:${member.name}`;
+  return profile?.own_memory ? profileNamespace(profile.key) : `member:${context.team.id}:${member.name}`;
 }
 
 const namespaceNamed = prepared((db, name: string) => db.selectFrom("shelves").selectAll().where("name", "=", name));

@@ -15,7 +15,8 @@ import { authorOf } from "../../knowledge/authorship.ts";
 import { screenOrRefuse } from "../../knowledge/held-records.ts";
 import { topicFor } from "../../messaging/topics.ts";
 import { activeMember, anyMember } from "../../teams/members.ts";
-import { asNode } from "../graphs/graphs.ts";
+import { offerDraft } from "../graphs/drafts.ts";
+import { asNode, graphNamed, updateGraph } from "../graphs/graphs.ts";
 import { reassignNode } from "../graphs/ready-queues.ts";
 import { taskView, viewTask, viewTasks } from "../task-view.ts";
 import { taskById, taskRefusal, tasksOf, updateTask } from "../tasks.ts";
@@ -116,6 +117,8 @@ export const taskUpdate = teamOperation({
         action === "edit"
           ? await updateTask(context, task.id, { subject, description })
           : await reassignNode(context, asNode(task), owner);
+      const graph = await graphNamed(context, task.graph_id);
+      if (graph.status === "draft") await offerDraft(context, await updateGraph(context, graph.id, {}));
       return viewTask(context, amended);
     }
     const change =

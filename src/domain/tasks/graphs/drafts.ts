@@ -1,10 +1,10 @@
 import type { Actor } from "../../../core/actor.ts";
 import { nameOf } from "../../../core/actor.ts";
 import { batches } from "../../../core/lists.ts";
-import { clip, listOf, nameKey, plural, quote } from "../../../core/text.ts";
-import { pack } from "../../../store/columns.ts";
+import { listOf, nameKey, plural, quote } from "../../../core/text.ts";
+import { pack, unpack } from "../../../store/columns.ts";
 import type { NodeSpec } from "../../../store/tables/tasks.ts";
-import { addToInbox, approvalsOn, withdrawApproval } from "../../approvals/inbox.ts";
+import { addToInbox, approvalsOn, closeApproval, pendingApprovals, withdrawApproval } from "../../approvals/inbox.ts";
 import { currentContracts } from "../../contracts/contracts.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { StepwiseContext } from "../../kernel/operation.ts";
@@ -15,7 +15,7 @@ import { notify } from "../../messaging/message-log.ts";
 import { activeMembers } from "../../teams/members.ts";
 import { newTask } from "../board/board.ts";
 import type { Task } from "../tasks.ts";
-import { checkRoomForTasks, taskRefusal } from "../tasks.ts";
+import { blockersOf, checkRoomForTasks, taskRefusal } from "../tasks.ts";
 import type { GraphBranch } from "./graph-repository.ts";
 import { createGraphBranch, elsewhereInWords, locationFor, worksElsewhere } from "./graph-repository.ts";
 import type { Graph, Node } from "./graphs.ts";
@@ -98,36 +98,46 @@ export async function addNodes(
   return tasks;
 }
 
+const TASKS_SHOWN = 50;
+
 export const draftSubject = ({ id }: Graph) => `graph:${id}`;
 
-function planInWords(nodes: PlannedNode[]): string {
-  const lines = nodes.map(({ key, subject, assignee, role, after = [], reviewer }) => {
+async function planInWords(context: TeamContext, nodes: Node[]): Promise<string> {
+  const lines = [];
+  for (const { id, key, subject, assignee, role, reviewer } of nodes.slice(0, TASKS_SHOWN)) {
+    const after = (await blockersOf(context, id).select("key").limit(20).execute()).map((it) => it.key ?? "");
     const facts = [
       assignee ?? role ?? "any member",
       after.length > 0 && `after ${listOf(after)}`,
       reviewer && `reviewed by ${reviewer}`,
     ];
-    return `${key}: ${subject} (${facts.filter(Boolean).join("; ")})`;
-  });
-  return clip(lines.join("\n"), 8000);
+    lines.push(`${key}: ${subject} (${facts.filter(Boolean).join("; ")})`);
+  }
+  return lines.join("\n");
 }
 
 /** Puts a draft in the inbox. A changed draft gets a new item, so that a verdict on the old plan cannot start it. */
-export async function offerDraft(
-  context: TeamContext & { actor: Actor },
-  graph: Graph,
-  nodes: PlannedNode[],
-): Promise<void> {
+export async function offerDraft(context: TeamContext & { actor: Actor }, graph: Graph): Promise<void> {
   const subject = draftSubject(graph);
   const wasWaiting = await approvalsOn(context, subject).where("status", "=", "pending").executeTakeFirst();
   if (context.actor.role !== "member" && !wasWaiting) return;
+  const nodes = (await nodesOf(context, graph.id).selectAll().orderBy("id").execute()).map(asNode);
+  const text = await planInWords(context, nodes);
+  // The same plan, drafted again, takes the place of the earlier item.
+  for (const item of await pendingApprovals(context)
+    .select(["id", "detail"])
+    .where("topic", "=", graph.name)
+    .execute()) {
+    const detail = unpack(item.detail);
+    if (detail.about === "draft" && detail.text === text) await closeApproval(context, item.id, "withdrawn");
+  }
   await withdrawApproval(context, subject);
   await addToInbox(context, {
     kind: "stalled",
     subject,
     topic: graph.name,
     summary: `${graph.creator} has drafted the graph ${graph.name} (${graph.id}), with ${plural(nodes.length, "task")}. It waits for you to start it.`,
-    detail: { about: "draft", graphId: graph.id, text: planInWords(nodes) },
+    detail: { about: "draft", graphId: graph.id, text },
   });
 }
 

@@ -64,7 +64,7 @@ export async function makeGraph<Result>(
       await planNodes(context, graph, tasks);
       if (goal) await settleGoal(context, goal.id, "planned", id);
       if (branch) return beginGraph(context, graph, branch);
-      await offerDraft(context, graph, tasks);
+      await offerDraft(context, graph);
       return { graph, warnings: [] };
     };
   try {

@@ -63,7 +63,7 @@ export const graphUpdate = stepwiseOperation({
       screenOrRefuse(context, authorOf(context.actor), "The name", [name]);
       const graph = await updateGraph(context, id, { ...site, name });
       await planNodes(context, graph, tasks);
-      await offerDraft(context, graph, tasks);
+      await offerDraft(context, graph);
       return viewGraph(context, graph);
     });
   },

@@ -11,7 +11,7 @@ import { settleHeldEntry } from "../../knowledge/decisions/submissions.ts";
 import { settleHeldMemory } from "../../knowledge/memory/changes.ts";
 import { cancelAsks, settleAsk } from "../../messaging/asks.ts";
 import { notify } from "../../messaging/message-log.ts";
-import { postAsOperator } from "../../messaging/operator-post.ts";
+import { postAsOperator, remarkAsOperator } from "../../messaging/operator-post.ts";
 import { extendBudget } from "../../spend/budgets.ts";
 import { settleGoal } from "../../tasks/goals/goals.ts";
 import { prepareStart } from "../../tasks/graphs/drafts.ts";
@@ -56,7 +56,7 @@ const deliveringChoice = (label: string | undefined, run: Run): Choice => ({ lab
 /** A comment goes to the item's member. With no member it is read with the team's next turns, and wakes nobody. */
 async function postComment({ context, approval, text }: OperatorResponse, to = approval.member): Promise<void> {
   const topic = approval.topic ?? DEFAULT_TOPIC;
-  if (text) await postAsOperator(context, { to, wakes: to ? null : [], kind: "decision", topic, text });
+  if (text) await remarkAsOperator(context, { to, wakes: to ? null : [], kind: "decision", topic, text });
 }
 
 const choice = (label: string | undefined, run?: Run): Choice =>

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { OPERATOR } from "../../../core/actor.ts";
 import { digest } from "../../../core/id.ts";
 import { checkSize } from "../../../core/limits.ts";
+import { groupBy } from "../../../core/lists.ts";
 import { quote } from "../../../core/text.ts";
 import { textDiff } from "../../../core/text-diff.ts";
 import type { TeamContext } from "../../kernel/context.ts";
@@ -16,8 +17,8 @@ import { decisionsOf, reviseDecision } from "../../knowledge/decisions/ledger.ts
 import { screenOrRefuse } from "../../knowledge/held-records.ts";
 import { editMemory } from "../../knowledge/memory/changes.ts";
 import type { Memory } from "../../knowledge/memory/memories.ts";
-import { hashOfFile, noteExport } from "../../squad/exported-files.ts";
-import { spellControls, WHY } from "../../squad/record-marks.ts";
+import { exportsOf, noteExport } from "../../squad/exported-files.ts";
+import { idsOf, spellControls, WHY } from "../../squad/record-marks.ts";
 import type { Squad } from "../../squad/squad-folder.ts";
 import { noteHistory } from "../../teams/member-history.ts";
 import { charterOf, findMember, isProjectMember, updateMember } from "../../teams/members.ts";
@@ -52,7 +53,6 @@ async function charterEdit(context: TeamContext, found: Squad["members"][number]
     checkSize(context.settings.limits, "charter", "The charter", charter);
     await updateMember(context, name).set({ charter, revision: nextRevision }).execute();
     await noteHistory(context, name, "charter-edited", `Its charter was taken from ${found.charterPath}.`);
-    await noteExport(context, found.charterPath, hashOfFile(found.charter), null);
     context.emit("member.updated", { member: name });
   }
   return { path: found.charterPath, about: `The charter of ${name}`, before: own, after: charter, apply };
@@ -69,8 +69,8 @@ const decisionInWords = ({
 }) => `${title}\n\n${content.trim()}${rationale ? WHY + rationale : ""}`;
 
 async function decisionEdit(context: TeamContext, found: Squad["decisions"][number]): Promise<Edit | undefined> {
-  const { id = "", path, title, content, rationale = null } = found;
-  const decision = await decisionsOf(context).where("id", "=", id).executeTakeFirst();
+  const { id, path, title, content, rationale = null } = found;
+  const decision = await decisionsOf(context).where("id", "in", idsOf(context.team.id, id)).executeTakeFirst();
   if (!decision) return undefined;
   function apply() {
     screenOrRefuse(context, OWNER, "The decision", [content, rationale]);
@@ -88,14 +88,17 @@ async function decisionEdit(context: TeamContext, found: Squad["decisions"][numb
 
 async function memoryEdit(
   context: TeamContext,
-  { id = "", path, content }: Squad["memories"][number],
+  { id, path, content }: Squad["memories"][number],
 ): Promise<Edit | undefined> {
   const shared = context.tx
     .selectFrom("memories")
     .selectAll()
     .where("scope", "!=", "private")
     .where("hold", "is", null);
-  const memory = await shared.where("id", "=", id).where("team_id", "=", context.team.id).executeTakeFirst();
+  const memory = await shared
+    .where("id", "in", idsOf(context.team.id, id))
+    .where("team_id", "=", context.team.id)
+    .executeTakeFirst();
   const apply = () => editMemory(context, OWNER, memory as Memory, { content });
   return memory && { path, about: `A memory of ${memory.agent}`, before: memory.content, after: content, apply };
 }
@@ -124,4 +127,18 @@ export async function reviewEdits(transaction: SliceRunner, squad: Squad, accept
     edits.push({ id, path, about, diff: textDiff(path, before, after), accepted });
   });
   return edits;
+}
+
+/** An exported file whose edits have all been taken holds nothing that the team lacks, so the next export may rewrite it. */
+export async function releaseEditedFiles(
+  context: TeamContext,
+  squad: Squad,
+  edits: z.output<typeof editView>[],
+): Promise<void> {
+  const exported = await exportsOf(context);
+  for (const [path, ofFile] of groupBy(edits, (edit) => edit.path)) {
+    const hash = squad.hashes.get(path);
+    if (hash && exported.has(path) && ofFile.every(({ accepted }) => accepted))
+      await noteExport(context, path, hash, null);
+  }
 }

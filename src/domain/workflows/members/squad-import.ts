@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { Refusal } from "../../../core/errors.ts";
+import { Refusal, StoreFailure } from "../../../core/errors.ts";
 import * as field from "../../../core/fields.ts";
 import type { Folder } from "../../../core/folder.ts";
 import { digest } from "../../../core/id.ts";
@@ -9,11 +9,12 @@ import { setUniverse } from "../../casting/universe.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { SliceRunner } from "../../kernel/slices.ts";
 import { inSlices } from "../../kernel/slices.ts";
-import { enterDecision } from "../../knowledge/decisions/ledger.ts";
+import { checkSuccessor, decisionsOf, enterDecision } from "../../knowledge/decisions/ledger.ts";
 import { recordMemory } from "../../knowledge/memory/changes.ts";
 import { findSkill, saveSkill } from "../../skills/skills.ts";
 import type { squadImportView } from "../../squad/import-view.ts";
 import { IMPORTER, importInbox } from "../../squad/inbox-import.ts";
+import { idsOf, importedId } from "../../squad/record-marks.ts";
 import type { FoundDecision } from "../../squad/record-parser.ts";
 import type { Squad } from "../../squad/squad-folder.ts";
 import { findIn, readCatalog } from "../../teams/catalog.ts";
@@ -40,8 +41,8 @@ function piecesOf({ settings }: TeamContext, text: string): string[] {
 interface Importing {
   adoption: Adoption;
   seen: Set<string>;
-  /** The ids that exported decisions had, and those that they have been given. */
-  newIds: Map<string, string>;
+  /** The type under which each memory's text was first met. */
+  types: Map<string, string>;
 }
 
 /** Whether the team has never had this record: not by writing it, and not from an earlier import or another file. */
@@ -54,7 +55,12 @@ async function isNew(
 ): Promise<boolean> {
   if (
     id &&
-    (await tx.selectFrom(table).select("id").where("id", "=", id).where("team_id", "=", team.id).executeTakeFirst())
+    (await tx
+      .selectFrom(table)
+      .select("id")
+      .where("id", "in", idsOf(team.id, id))
+      .where("team_id", "=", team.id)
+      .executeTakeFirst())
   )
     return false;
   const hash = digest([table, ...texts].join(" ").replace(/\s+/g, " "));
@@ -95,7 +101,7 @@ async function adoptMembers(context: TeamContext, workspace: Folder, squad: Squa
 }
 
 async function adoptDecision(context: TeamContext, importing: Importing, found: FoundDecision): Promise<void> {
-  const { adoption, newIds } = importing;
+  const { adoption } = importing;
   const { id, agent, type, title, content, rationale = null, status, date } = found;
   if (!(await isNew(context, importing, "decisions", id, [title, found.knownAs ?? content])))
     return void adoption.unchanged++;
@@ -103,8 +109,14 @@ async function adoptDecision(context: TeamContext, importing: Importing, found: 
     const text =
       index > 0 ? { title: `${clip(title, 185)} (part ${index + 1})`, rationale: null } : { title, rationale };
     const standing = { status, created_at: date, provenance: "legacy", approved_by: null } as const;
-    const entered = await enterDecision(context, { ...text, ...standing, content: piece, agent, type });
-    if (id && index === 0) newIds.set(id, entered.id);
+    await enterDecision(context, {
+      id: index === 0 ? importedId(context.team.id, id) : undefined,
+      ...text,
+      ...standing,
+      content: piece,
+      agent,
+      type,
+    });
     adoption.decisions++;
   }
 }
@@ -114,43 +126,46 @@ async function adoptMemory(
   importing: Importing,
   found: Squad["memories"][number],
 ): Promise<void> {
-  const { adoption } = importing;
-  const { id, agent, content, scope = "agent" } = found;
-  if (!(await isNew(context, importing, "memories", id, [agent, content]))) return void adoption.unchanged++;
-  for (const piece of piecesOf(context, content)) {
-    await recordMemory(context, IMPORTER, { ...found, scope, content: piece });
+  const { adoption, types } = importing;
+  const { id, agent, content, type, scope = "agent" } = found;
+  const [text, label] = [`${agent} ${content}`, `${scope} ${type}`];
+  // A history and its archive may file one text differently. Two exported records that do are two memories.
+  const isTwin = id !== undefined && (types.get(text) ?? label) !== label;
+  if (id && !isTwin) types.set(text, label);
+  if (!(await isNew(context, importing, "memories", id, isTwin ? [text, label] : [text])))
+    return void adoption.unchanged++;
+  for (const [index, piece] of piecesOf(context, content).entries()) {
+    const ownId = index === 0 ? importedId(context.team.id, id) : undefined;
+    await recordMemory(context, IMPORTER, { ...found, id: ownId, scope, content: piece });
     adoption.memories++;
   }
 }
 
 /** A successor may come later in the file than what it replaced, so these links are made last. */
-async function linkSuccessor(
-  { tx }: TeamContext,
-  { newIds }: Importing,
-  { id = "", supersededBy = "" }: FoundDecision,
-) {
-  const [own, successor] = [newIds.get(id), newIds.get(supersededBy)];
-  if (!own || !successor) return;
-  // A link is made only to a decision that has no successor yet, so no file can make a cycle.
-  const isEnd = await tx
-    .selectFrom("decisions")
-    .select("id")
-    .where("id", "=", successor)
-    .where("superseded_by", "is", null)
-    .executeTakeFirst();
-  if (isEnd && own !== successor)
-    await tx.updateTable("decisions").set({ superseded_by: successor }).where("id", "=", own).execute();
+async function linkSuccessor(context: TeamContext, found: FoundDecision): Promise<void> {
+  const [id = "", successor = ""] = [found.id, found.supersededBy].map((exported) =>
+    importedId(context.team.id, exported),
+  );
+  const decision = await decisionsOf(context).where("id", "=", id).where("revision", "=", 1).executeTakeFirst();
+  if (!decision || decision.superseded_by) return;
+  // A file may name a successor that it does not hold, or make a cycle.
+  const isSound = await checkSuccessor(context, decision, successor).then(
+    () => true,
+    (error) => (error instanceof Refusal && !(error instanceof StoreFailure) ? false : Promise.reject(error)),
+  );
+  if (isSound)
+    await context.tx.updateTable("decisions").set({ superseded_by: successor }).where("id", "=", id).execute();
 }
 
 /** Adds what the team lacks, and changes nothing that it has. Decisions and memories arrive as legacy. */
 export async function importSquad(transaction: SliceRunner, workspace: Folder, squad: Squad): Promise<Adoption> {
   const inbox = await importInbox(transaction, workspace, squad.inbox);
   const adoption: Adoption = { members: [], reservedNames: [], decisions: 0, memories: 0, skills: 0, ...inbox };
-  const importing: Importing = { adoption, seen: new Set(), newIds: new Map() };
+  const importing: Importing = { adoption, seen: new Set(), types: new Map() };
   await transaction((context) => adoptMembers(context, workspace, squad, adoption));
   await inSlices(transaction, squad.decisions, (context, found) => adoptDecision(context, importing, found));
   const superseded = squad.decisions.filter(({ supersededBy }) => supersededBy);
-  await inSlices(transaction, superseded, (context, found) => linkSuccessor(context, importing, found));
+  await inSlices(transaction, superseded, (context, found) => linkSuccessor(context, found));
   await inSlices(transaction, squad.memories, (context, found) => adoptMemory(context, importing, found));
   await inSlices(transaction, squad.skills, async (context, skill) => {
     if (await findSkill(context, skill.name)) return void adoption.unchanged++;

@@ -7,7 +7,7 @@ import type { SliceRunner } from "../../kernel/slices.ts";
 import { squadImportView } from "../../squad/import-view.ts";
 import { loadSquad } from "../../squad/squad-reader.ts";
 import { workspaceFolder } from "../../teams/workspace.ts";
-import { editView, reviewEdits } from "./squad-edits.ts";
+import { editView, releaseEditedFiles, reviewEdits } from "./squad-edits.ts";
 import { importSquad } from "./squad-import.ts";
 
 export const squadImport = stepwiseOperation({
@@ -38,6 +38,7 @@ export const squadImport = stepwiseOperation({
         `The edit ${id} was not taken, because the file or the record has changed since it was shown.`,
       );
     const adoption = await importSquad(transaction, workspace, squad);
+    await transaction((context) => releaseEditedFiles(context, squad, edits));
     return { ...adoption, dryRun, edits, skipped: workspace.skipped, ignored: squad.ignored };
   },
 });
