@@ -1,7 +1,8 @@
-// The two reference pages, made from the built product. `npm run docs` writes them, and a test fails when they are stale.
+// The two reference pages and the team file's schema, made from the built product. `npm run docs` writes them, and a test fails when they are stale.
 
 import { writeFileSync } from "node:fs";
 import { operations } from "#built/domain/all-operations.js";
+import { teamFileJsonSchema } from "#built/domain/workflows/team-file/schema.js";
 import { examplesOf } from "#built/surfaces/cli/examples.js";
 import { commandsFor } from "#built/surfaces/cli/program.js";
 import { schemasOf, typeOf } from "./schema-types.js";
@@ -87,7 +88,11 @@ const operationsPage = blocks(
   operations.map(operationSection),
 );
 
-export const references = { "docs/cli.md": `${cli}\n`, "docs/operations.md": `${operationsPage}\n` };
+export const references = {
+  "docs/cli.md": `${cli}\n`,
+  "docs/operations.md": `${operationsPage}\n`,
+  "troupe.schema.json": `${JSON.stringify(teamFileJsonSchema(), null, 2)}\n`,
+};
 
 if (process.argv[1] === import.meta.filename)
   for (const [path, text] of Object.entries(references)) writeFileSync(path, text);

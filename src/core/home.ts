@@ -56,7 +56,9 @@ export function announceHost(home: string, url: string): () => void {
   };
 }
 
-export function announcedHost(home: string): string | undefined {
+export const announcedHost = (home: string) => announcement(home)?.url;
+
+export function announcement(home: string): { url: string; pid: number } | undefined {
   try {
     const { url, pid, folder }: { url: string; pid: number; folder?: string } = JSON.parse(
       readFileSync(addressFile(home), "utf8"),
@@ -65,7 +67,7 @@ export function announcedHost(home: string): string | undefined {
     if (folder !== undefined && folder !== identityOf(home)) return undefined;
     // A killed host leaves its file behind, and whatever has its port now must not be sent the owner's token.
     process.kill(pid, 0);
-    return url;
+    return { url, pid };
   } catch {
     return undefined;
   }

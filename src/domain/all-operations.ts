@@ -38,6 +38,7 @@ import * as members from "./workflows/members/operations.ts";
 import * as squadImport from "./workflows/members/squad-operations.ts";
 import * as reports from "./workflows/report-operations.ts";
 import * as status from "./workflows/status-operations.ts";
+import * as teamFile from "./workflows/team-file/operations.ts";
 import * as teams from "./workflows/team-operations.ts";
 import * as access from "./workflows/token-operations.ts";
 import * as waiting from "./workflows/wait-operations.ts";
@@ -61,6 +62,7 @@ const all = {
   ...journal,
   ...approvals,
   ...spend,
+  ...teamFile,
   ...goals,
   ...review,
   ...reports,

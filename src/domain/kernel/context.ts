@@ -96,3 +96,9 @@ export function readOnlyContext({ store, clock, settings }: Services): HostConte
   };
   return { tx: store.reader, now: clock.now(), hostId: store.hostId, settings, emit };
 }
+
+/** Runs work whose every read and change, through the services that it is given, is part of one transaction. */
+export const inOneTransaction = <T>(services: Services, work: (joined: Services) => Promise<T>): Promise<T> =>
+  services.store.change((tx, emit) =>
+    work({ ...services, store: { ...services.store, reader: tx, change: (inner) => inner(tx, emit) } }),
+  );

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { checkSize } from "../../core/limits.ts";
-import { mcpServer } from "../../core/mcp-servers.ts";
 import { listOf, nameKey } from "../../core/text.ts";
 import { flagChange, pack, packChange } from "../../store/columns.ts";
 import type { HostContext } from "../kernel/context.ts";
@@ -10,24 +9,7 @@ import { hostOperation, owner, ownerAndViewers } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { checkRevision, expectedRevision, nextRevision } from "../kernel/revision.ts";
 import { checkModel } from "./members.ts";
-import { profileNamed, profileView, viewProfile } from "./profiles.ts";
-
-const profileSettings = z.object({
-  persona: z.string().optional(),
-  backend: field.backend.nullish(),
-  model_id: field.anyModel.nullish(),
-  agent_command: field.text.nullish().describe("What starts an `acp` member. Default: TROUPE_ACP_COMMAND."),
-  permission: field.permission.nullish(),
-  allowed_commands: field.commandPatterns.optional().describe('Commands that need no approval, such as "npm test *".'),
-  mcp_servers: z
-    .record(
-      field.text.refine((name) => !/\p{Cc}/u.test(name), "must be one line"),
-      mcpServer,
-    )
-    .optional(),
-  own_memory: z.boolean().optional().describe("Its members share their private notes, across teams."),
-  budget: field.budget.optional().describe("For each member with this profile, each day."),
-});
+import { profileNamed, profileSettings, profileView, viewProfile } from "./profiles.ts";
 
 const ownerArguments = ["permission", "agent_command", "allowed_commands", "mcp_servers", "own_memory", "budget"];
 

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
+import * as field from "../../core/fields.ts";
 import { backend, budget, permission } from "../../core/fields.ts";
+import { mcpServer } from "../../core/mcp-servers.ts";
 import { listOf, nameKey, quote } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
 import type { Row } from "../../store/tables.ts";
@@ -41,4 +43,21 @@ export const viewProfile = (profile: Profile): z.output<typeof profileView> => (
   mcpServers: Object.keys(unpack(profile.mcp_servers)),
   budget: unpack(profile.budget),
   revision: profile.revision,
+});
+
+export const profileSettings = z.object({
+  persona: z.string().optional(),
+  backend: field.backend.nullish(),
+  model_id: field.anyModel.nullish(),
+  agent_command: field.text.nullish().describe("What starts an `acp` member. Default: TROUPE_ACP_COMMAND."),
+  permission: field.permission.nullish(),
+  allowed_commands: field.commandPatterns.optional().describe('Commands that need no approval, such as "npm test *".'),
+  mcp_servers: z
+    .record(
+      field.text.refine((name) => !/\p{Cc}/u.test(name), "must be one line"),
+      mcpServer,
+    )
+    .optional(),
+  own_memory: z.boolean().optional().describe("Its members share their private notes, across teams."),
+  budget: field.budget.optional().describe("For each member with this profile, each day."),
 });

@@ -8,7 +8,7 @@ import { clip } from "../../core/text.ts";
 import type { TeamContext } from "../kernel/context.ts";
 
 /** The real path of a folder that members may be given. */
-function workspacePath({ home }: Settings, path: string): string {
+export function workspacePath({ home }: Settings, path: string): string {
   const refuse = (problem: string) => new Refusal("invalid", `The workspace ${clip(path, 300)} ${problem}.`);
   if (!isAbsolute(path)) throw refuse("must be an absolute path on the host's machine");
   let real: string;

@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import { type Environment, ownerToken } from "../../core/home.ts";
 import { parseJson } from "../../core/text.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, subcommand, wordsOrInput } from "./input.ts";
+import { subcommand, wordsOrInput } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { advise, report, table } from "./terminal.ts";
 
 export function accessCommands(program: Command, connection: Connection, env: Environment): void {

@@ -3,7 +3,8 @@ import { Refusal } from "../../core/errors.ts";
 import { clipMiddle, listOf, quote, typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, groupWithDefault, JSON_FLAG, repeated, subcommand, wordsOrInput } from "./input.ts";
+import { groupWithDefault, JSON_FLAG, repeated, subcommand, wordsOrInput } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { clockTime, indent, oneLine, paint, report } from "./terminal.ts";
 
 type Approval = OutputOf<"approval_get">;
@@ -17,6 +18,7 @@ function outcomeInWords({ status, grant, patterns, comment }: Approval): string 
 function nextStep(approval: Approval): string {
   const { id, team, member, status, graphId, suggestedPatterns } = approval;
   if (status !== "pending") return outcomeInWords(approval);
+  if (approval.kind === "review") return `troupe graph diff|land|request-changes ${typed(team)} ${graphId}`;
   const offers = (name: Approval["actions"][number]["name"]) => approval.actions.some((action) => action.name === name);
   if (!offers("approve"))
     return `${graphId ? `troupe graph show ${typed(team)} ${graphId}, or to` : "To"} dismiss this: troupe approvals reject ${id}`;

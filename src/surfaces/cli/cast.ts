@@ -7,7 +7,8 @@ import { repositoryAround } from "../../core/paths.ts";
 import { listOf, nameKey, slugify, typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, number, subcommand, wordsOrInput } from "./input.ts";
+import { number, subcommand, wordsOrInput } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { advise, oneLine, paint, report, table } from "./terminal.ts";
 
 type Proposal = OutputOf<"cast_get">;

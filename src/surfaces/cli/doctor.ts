@@ -9,7 +9,7 @@ import { indent, oneLine, paint, report, withProgress } from "./terminal.ts";
 
 const colours = { ok: "green", note: "dim", problem: "red" } as const;
 
-function findingInWords({ check, status, detail, cure, output }: Finding): string {
+export function findingInWords({ check, status, detail, cure, output }: Finding): string {
   const line = `${paint(colours[status], status.padEnd(8))} ${check.padEnd(12)} ${oneLine(detail)}`;
   const advice = cure && paint("dim", `${"".padEnd(21)} → ${oneLine(cure)}`);
   return [line, output && indent(clipMiddle(output.trimEnd(), 6000)), advice].filter(Boolean).join("\n");

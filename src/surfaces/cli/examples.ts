@@ -3,8 +3,15 @@ import { EXAMPLE_MODEL } from "../../core/models/suggested.ts";
 
 /** By command, what follows its name. */
 export const examples: Record<string, string[]> = {
-  "": ["demo", "doctor", "serve", "team cast --scenario web-app --confirm"],
-  serve: ["--port 8000 --no-open"],
+  "": ["init", 'run "Add a --json flag, with tests"', "graph land", "demo"],
+  init: ["--yes", `--model ${EXAMPLE_MODEL} --check "npm test" --dollars 5`],
+  run: ['"Add a --json flag, with tests"', '--to dev "Fix the typo in the README"', "--plan --base develop < goal.md"],
+  apply: ["--dry-run", "--yes"],
+  report: ["--since 12h"],
+  service: ["install", "logs --follow"],
+  "graph request-changes": ['"Keep the old name as an alias"', '--line "lib/option.js:42:This can be private"'],
+  "graph land": ["--squash --edit"],
+  serve: ["--port 8000 --no-open", "--detach"],
   demo: ["--no-open --fast --exit"],
   team: [
     "create web-app",

@@ -6,8 +6,10 @@ import { resolutions } from "../../core/vocabulary.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { withGraphFile } from "./graph-file.ts";
-import { everyPage, subcommand, wordsOrInput } from "./input.ts";
-import { advise, clockTime, diffInColour, indent, oneLine, paint, report, table } from "./terminal.ts";
+import { fits } from "./graph-fits.ts";
+import { subcommand, wordsOrInput } from "./input.ts";
+import { everyPage } from "./pages.ts";
+import { advise, clockTime, indent, oneLine, paint, report, table } from "./terminal.ts";
 
 type Graph = OutputOf<"graph_get">;
 type Node = Graph["tasks"][number];
@@ -51,11 +53,11 @@ function graphInWords({
 }
 
 const controls = [
-  ["start", "graph_start", "start a draft"],
-  ["pause", "graph_pause", "start and merge nothing more"],
-  ["resume", "graph_resume", "let a paused graph go on"],
-  ["cancel", "graph_cancel", "stop it for good; unmerged work is kept"],
-  ["show", "graph_get", "show each task, and why it stands where it does"],
+  ["start", "graph_start", "start a draft", fits.draft],
+  ["pause", "graph_pause", "start and merge nothing more", fits.running],
+  ["resume", "graph_resume", "let a paused graph go on", fits.paused],
+  ["cancel", "graph_cancel", "stop it for good; unmerged work is kept", fits.open],
+  ["show", "graph_get", "show each task, and why it stands where it does", fits.readable],
 ] as const;
 
 const interventions: Record<Resolution, string> = {
@@ -66,20 +68,23 @@ const interventions: Record<Resolution, string> = {
   skip: "let later tasks go on without it",
 };
 
-export function graphCommands(program: Command, connection: Connection): void {
-  const graph = program.command("graph").description("tasks that the host schedules, checks and merges");
+export async function nodeNamed(
+  connection: Connection,
+  project_id: string,
+  graph_id: string,
+  name: string,
+): Promise<string> {
+  const { tasks } = await connection.call("graph_get", { project_id, graph_id });
+  const node = tasks.find(({ id, key = "" }) => id === name || nameKey(key) === nameKey(name));
+  if (!node)
+    throw new Refusal(
+      "not-found",
+      `No task ${quote(name)}. Tasks: ${clip(listOf(tasks.map(({ key = "" }) => key)), 500)}.`,
+    );
+  return node.id;
+}
 
-  async function nodeNamed(project_id: string, graph_id: string, name: string): Promise<string> {
-    const { tasks } = await connection.call("graph_get", { project_id, graph_id });
-    const node = tasks.find(({ id, key = "" }) => id === name || nameKey(key) === nameKey(name));
-    if (!node)
-      throw new Refusal(
-        "not-found",
-        `No task ${quote(name)}. Tasks: ${clip(listOf(tasks.map(({ key = "" }) => key)), 500)}.`,
-      );
-    return node.id;
-  }
-
+export function graphCommands(graph: Command, connection: Connection): void {
   subcommand(graph, "create <team> <file>", "draft a graph from a YAML or JSON file")
     .option("--start", "start it at once")
     .action(async (project_id, file, options) => {
@@ -91,7 +96,7 @@ export function graphCommands(program: Command, connection: Connection): void {
       );
     });
 
-  subcommand(graph, "edit <team> <graph> <file>", "replace a draft").action(
+  subcommand(graph, "edit <team> <graph> <file>", "replace a draft", fits.draft).action(
     async (project_id, graph_id, file, options) => {
       report(
         options,
@@ -101,13 +106,15 @@ export function graphCommands(program: Command, connection: Connection): void {
     },
   );
 
-  subcommand(graph, "delete <team> <graph>", "delete a draft").action(async (project_id, graph_id, options) => {
-    report(
-      options,
-      await connection.call("graph_delete", { project_id, graph_id }),
-      ({ name }) => `Deleted ${oneLine(name)}.`,
-    );
-  });
+  subcommand(graph, "delete <team> <graph>", "delete a draft", fits.draft).action(
+    async (project_id, graph_id, options) => {
+      report(
+        options,
+        await connection.call("graph_delete", { project_id, graph_id }),
+        ({ name }) => `Deleted ${oneLine(name)}.`,
+      );
+    },
+  );
 
   subcommand(graph, "draft <team> <goal...>", "have the Coordinator draft one").action(
     async (project_id, words, options) => {
@@ -122,7 +129,7 @@ export function graphCommands(program: Command, connection: Connection): void {
   subcommand(graph, "list <team>", "list the graphs").action(async (project_id, options) => {
     report(options, await everyPage((page) => connection.call("graph_list", { project_id, ...page })), ({ items }) =>
       items.length === 0
-        ? "No graphs. Make one with: troupe graph create"
+        ? "No graphs. Give the team a goal with: troupe run"
         : table(
             ["GRAPH", "NAME", "STATUS", "TASKS"],
             items.map((it) => [
@@ -137,8 +144,8 @@ export function graphCommands(program: Command, connection: Connection): void {
     );
   });
 
-  for (const [verb, operation, description] of controls) {
-    subcommand(graph, `${verb} <team> <graph>`, description).action(async (project_id, graph_id, options) => {
+  for (const [verb, operation, description, fit] of controls) {
+    subcommand(graph, `${verb} <team> <graph>`, description, fit).action(async (project_id, graph_id, options) => {
       const shown = await connection.call(operation, { project_id, graph_id });
       report(options, shown, graphInWords);
       if (connection.offline && shown.status === "running")
@@ -147,10 +154,10 @@ export function graphCommands(program: Command, connection: Connection): void {
   }
 
   for (const resolution of resolutions) {
-    subcommand(graph, `${resolution} <team> <graph> <task> [comment...]`, interventions[resolution])
+    subcommand(graph, `${resolution} <team> <graph> <task> [comment...]`, interventions[resolution], fits.underway)
       .option("--outcome <text>", "for later tasks to branch on")
       .action(async (project_id, graph_id, name, words, options) => {
-        const task_id = await nodeNamed(project_id, graph_id, name);
+        const task_id = await nodeNamed(connection, project_id, graph_id, name);
         const task = await connection.call("task_resolve", {
           project_id,
           task_id,
@@ -162,20 +169,9 @@ export function graphCommands(program: Command, connection: Connection): void {
       });
   }
 
-  subcommand(graph, "diff <team> <graph> <task>", "show what a task has changed").action(
+  subcommand(graph, "log <team> <graph> [task]", "show the evidence and the scheduler's reasons", fits.readable).action(
     async (project_id, graph_id, name, options) => {
-      const task_id = await nodeNamed(project_id, graph_id, name);
-      report(
-        options,
-        await connection.call("task_diff", { project_id, task_id }),
-        ({ changes }) => changes.map(({ diff }) => diffInColour(diff)).join("\n") || "It has changed nothing.",
-      );
-    },
-  );
-
-  subcommand(graph, "log <team> <graph> [task]", "show the evidence and the scheduler's reasons").action(
-    async (project_id, graph_id, name, options) => {
-      const task_id = name && (await nodeNamed(project_id, graph_id, name));
+      const task_id = name && (await nodeNamed(connection, project_id, graph_id, name));
       const keys = new Map(
         (await connection.call("graph_get", { project_id, graph_id })).tasks.map(({ id, key }) => [id, key]),
       );
@@ -192,15 +188,4 @@ export function graphCommands(program: Command, connection: Connection): void {
       );
     },
   );
-
-  subcommand(graph, "land <team> <graph>", "merge a completed graph into your checked-out branch")
-    .option("--into <branch>", "land on this branch, even if that brings in commits that the graph did not make")
-    .action(async (project_id, graph_id, options) => {
-      report(
-        options,
-        await connection.call("graph_land", { project_id, graph_id, into: options.into }),
-        ({ name, landedCommit, landedBranch }) =>
-          `Landed ${oneLine(name)} on ${oneLine(landedBranch ?? "the detached HEAD")} at ${landedCommit?.slice(0, 10)}.`,
-      );
-    });
 }

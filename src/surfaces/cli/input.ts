@@ -3,15 +3,19 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { codeOf, Refusal } from "../../core/errors.ts";
 import { limitTable } from "../../core/limits.ts";
+import type { GraphFit } from "./implied-names.ts";
+import { CommandWithImpliedNames } from "./implied-names.ts";
 
 export const JSON_FLAG = ["--json", "print the result as JSON"] as const;
 
-/** Every command that reports something can do so as JSON. */
-export const subcommand = (parent: Command, usage: string, description: string) =>
-  parent
+/** Every command that reports something can do so as JSON. With `graphFit`, it may leave out its graph as well as its team. */
+export function subcommand(parent: Command, usage: string, description: string, graphFit?: GraphFit): Command {
+  const command = parent
     .command(usage)
     .description(description)
     .option(...JSON_FLAG);
+  return command instanceof CommandWithImpliedNames ? command.allowImpliedNames(graphFit) : command;
+}
 
 export function number(text: string): number {
   if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError("It must be a number, such as 12 or 2.5.");
@@ -62,20 +66,6 @@ export async function readTextOptions(_program: Command, command: Command): Prom
     const name = option.attributeName();
     if (command.getOptionValue(name) === "-") command.setOptionValue(name, await readTextFile("-"));
   }
-}
-
-/** Follows a list to its end. */
-export async function everyPage<Item>(
-  read: (page: { cursor?: string; limit: number }) => Promise<{ items: Item[]; nextCursor: string | null }>,
-): Promise<{ items: Item[]; nextCursor: null }> {
-  const items: Item[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await read({ cursor, limit: 500 });
-    items.push(...page.items);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
-  return { items, nextCursor: null };
 }
 
 /** A group with a default command would take a mistyped name for that command's argument, and suggest nothing. */

@@ -1,7 +1,8 @@
 import type { Command, OptionValues } from "commander";
 import { listOf } from "../../core/text.ts";
 import type { Connection } from "../client/connection.ts";
-import { absolute, everyPage, orNone, readTextFile, subcommand } from "./input.ts";
+import { absolute, orNone, readTextFile, subcommand } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { memberTable } from "./status.ts";
 import { advise, oneLine, paint, printable, report, table } from "./terminal.ts";
 

@@ -2,7 +2,8 @@ import type { Command, OptionValues } from "commander";
 import { plural } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, number, subcommand, wordsOrInput } from "./input.ts";
+import { number, subcommand, wordsOrInput } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { indent, oneLine, paint, printable, report, table } from "./terminal.ts";
 
 type Memory = OutputOf<"memory_get">;

@@ -2,7 +2,8 @@ import type { Command, OptionValues } from "commander";
 import { listOf } from "../../core/text.ts";
 import type { InputOf, OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, number, onOrOff, orNone, readTextFile, repeated, subcommand } from "./input.ts";
+import { number, onOrOff, orNone, readTextFile, repeated, subcommand } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { budgetInWords } from "./spend.ts";
 import { advise, printable, report, table } from "./terminal.ts";
 

@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { type Command, CommanderError } from "commander";
 import { codeOf, Refusal } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
 import { version } from "../../core/package.ts";
@@ -13,6 +13,8 @@ import { doctorCommand } from "./doctor.ts";
 import { addExamples } from "./examples.ts";
 import { Exit, exitCodes } from "./exit.ts";
 import { graphCommands } from "./graphs.ts";
+import { CommandWithImpliedNames, fillInNames } from "./implied-names.ts";
+import { initCommand } from "./init.ts";
 import { readTextOptions } from "./input.ts";
 import { mcpCommands } from "./mcp.ts";
 import { memberCommands } from "./members.ts";
@@ -22,13 +24,18 @@ import { outputCommand } from "./output.ts";
 import { peerCommands } from "./peers.ts";
 import { profileCommands } from "./profiles.ts";
 import { recordCommands } from "./records.ts";
+import { reportCommand } from "./report.ts";
+import { reviewCommands } from "./review.ts";
+import { runCommand } from "./run.ts";
 import { scheduleCommands } from "./schedules.ts";
 import { openCommand, type StartHost, serveCommand } from "./serve.ts";
+import { serviceCommands } from "./service.ts";
 import { sessionCommands } from "./sessions.ts";
 import { skillCommands } from "./skills.ts";
 import { spendCommands } from "./spend.ts";
 import { mirrorCommands } from "./squad.ts";
 import { taskCommands } from "./tasks.ts";
+import { applyCommand, teamFileCommand } from "./team-file.ts";
 import { teamCommands } from "./teams.ts";
 import { telegramCommands } from "./telegram.ts";
 import { printable, withProgress } from "./terminal.ts";
@@ -37,6 +44,8 @@ import { printable, withProgress } from "./terminal.ts";
 const doing: Record<string, string> = {
   team_cast: "Casting",
   team_wait: "The team is working",
+  graph_revert: "Reverting",
+  graph_clean: "Looking",
   team_doctor: "Running the team's setup and check",
   graph_land: "Landing",
   squad_import: "Importing",
@@ -45,19 +54,29 @@ const doing: Record<string, string> = {
 };
 
 export function commandsFor(env: Environment, startHost: StartHost, connection: Connection): Command {
-  const program = new Command("troupe")
+  const program = new CommandWithImpliedNames("troupe")
     .description("A self-hosted home for standing teams of AI agents.")
     .version(version)
     .exitOverride()
+    .hook("preAction", (_, command) => fillInNames(connection, command))
     .hook("preAction", readTextOptions)
     .showHelpAfterError("Add --help to see the usage.");
 
+  initCommand(program, connection);
+  runCommand(program, connection, env);
+  reportCommand(program, connection);
+  applyCommand(program, connection);
   demoCommand(program, env, startHost);
   doctorCommand(program, env, connection);
   serveCommand(program, env, startHost);
+  serviceCommands(program, connection, env);
   openCommand(program, connection);
   const team = program.command("team").description("make teams, talk to them and watch them");
-  for (const add of [teamCommands, castCommand, memberCommands, talkCommands, recordCommands]) add(team, connection);
+  for (const add of [teamCommands, teamFileCommand, castCommand, memberCommands, talkCommands, recordCommands])
+    add(team, connection);
+  const graph = program.command("graph").description("follow, review and land the work on a goal");
+  graphCommands(graph, connection);
+  reviewCommands(graph, connection, env);
   for (const add of [
     approvalCommands,
     memoryCommands,
@@ -67,7 +86,6 @@ export function commandsFor(env: Environment, startHost: StartHost, connection: 
     scheduleCommands,
     peerCommands,
     telegramCommands,
-    graphCommands,
     outputCommand,
     catalogCommands,
     skillCommands,

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, number, subcommand } from "./input.ts";
+import { number, subcommand } from "./input.ts";
 import { receiptInWords } from "./memory.ts";
+import { everyPage } from "./pages.ts";
 import { contractTable } from "./status.ts";
 import { clockTime, indent, money, oneLine, paint, printable, report, table } from "./terminal.ts";
 

@@ -2,7 +2,9 @@ import type { Command } from "commander";
 import { clip } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, groupWithDefault, JSON_FLAG, orNone, subcommand, wordsOrInput } from "./input.ts";
+import { teamOption } from "./implied-names.ts";
+import { groupWithDefault, JSON_FLAG, orNone, subcommand, wordsOrInput } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { advise, report, table } from "./terminal.ts";
 
 type Schedule = OutputOf<"schedule_create">;
@@ -32,18 +34,21 @@ export function scheduleCommands(program: Command, connection: Connection): void
   schedule
     .command("create <when> <text...>", { isDefault: true })
     .description('the default; when is "cron:0 9 * * 1", every:15m or at:2030-01-31T09:00')
-    .requiredOption("--team <team>", "the team to post to")
+    .option("--team <team>", "default: the one that works in this repository")
+    .option("--goal", "the text is a goal, which is planned and started")
     .option("--topic <name>", "default: general")
     .option("--to <member>", "one member instead of the whole team")
     .option("--timezone <zone>", "default: this machine's")
     .option(...JSON_FLAG)
-    .action(async (when, words, options) => {
-      const { team: project_id, topic, to, timezone = new Intl.DateTimeFormat().resolvedOptions().timeZone } = options;
+    .action(async (when, words, options, command) => {
+      const project_id = await teamOption(connection, command);
+      const { goal, topic, to, timezone = new Intl.DateTimeFormat().resolvedOptions().timeZone } = options;
       report(
         options,
         await connection.call("schedule_create", {
           project_id,
           when,
+          goal,
           topic,
           to,
           timezone,

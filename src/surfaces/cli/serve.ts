@@ -1,8 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { Refusal } from "../../core/errors.ts";
-import { type Environment, homeOf } from "../../core/home.ts";
+import { announcedHost, type Environment, homeOf } from "../../core/home.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Connection } from "../client/connection.ts";
+import { DEFAULT_PORT, startDetached } from "../service/background.ts";
+import { loadEnvironment } from "../service/saved-environment.ts";
 import { choicesInWords } from "./first-run.ts";
 import { advise } from "./terminal.ts";
 
@@ -51,10 +53,20 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
   program
     .command("serve")
     .description("run the host")
-    .option("--port <number>", "0 takes any free port", port, 7411)
+    .option("--port <number>", "0 takes any free port", port, DEFAULT_PORT)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--no-open", "do not open a browser")
-    .action(async (options) => {
+    .option("--detach", "run it in the background, where it outlasts this terminal and is started again if it dies")
+    .option("--environment <file>", "take more settings from this file, as troupe service saves them")
+    .action(async (options, command) => {
+      if (options.environment) Object.assign(env, loadEnvironment(options.environment));
+      if (options.detach) {
+        const running = announcedHost(homeOf(env));
+        const chosen = command.getOptionValueSource("port") === "default" ? undefined : options.port;
+        const url = running ?? (await startDetached(env, { port: chosen, hostname: options.host }));
+        console.log(`Troupe is ${running ? "already " : ""}serving on ${url}`);
+        return advise("Sign in to the web app with troupe open, and stop it with troupe service stop.");
+      }
       // A host goes on when its output can no longer be written, as on a full disk. It only loses those lines.
       process.stdout.removeAllListeners("error").on("error", () => {});
       const stopped = untilSignalled();

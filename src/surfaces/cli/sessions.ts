@@ -2,7 +2,8 @@ import type { Command, OptionValues } from "commander";
 import { listOf } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, subcommand, wordsOrInput } from "./input.ts";
+import { subcommand, wordsOrInput } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { indent, oneLine, paint, report } from "./terminal.ts";
 
 function sessionBlock({

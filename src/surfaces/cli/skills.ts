@@ -3,7 +3,8 @@ import { clip, listOf } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { skippedInWords } from "./cast.ts";
-import { everyPage, readTextFile, subcommand } from "./input.ts";
+import { readTextFile, subcommand } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { oneLine, printable, report, table } from "./terminal.ts";
 
 const skillTable = (skills: OutputOf<"skill_list">["items"]) =>

@@ -1,4 +1,4 @@
-import { clip, plural } from "../../core/text.ts";
+import { clip, plural, typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import { clockTime, indent, oneLine, paint, table } from "./terminal.ts";
 
@@ -49,6 +49,7 @@ export function statusInWords({
   archived,
   members,
   stopped,
+  readyForReview,
   topics,
   contracts,
   recent,
@@ -59,6 +60,11 @@ export function statusInWords({
     paint("bold", name) + (archived ? " (archived)" : ""),
     pendingApprovals > 0 &&
       paint("yellow", `${plural(pendingApprovals, "item")} waiting for you. See: troupe approvals`),
+    readyForReview
+      .map((graph) =>
+        paint("green", `${oneLine(graph.name)} is ready for review: troupe graph diff ${typed(name)} ${graph.id}`),
+      )
+      .join("\n"),
     pendingProposals > 0 && `${plural(pendingProposals, "proposal")} to review. See: troupe decision inbox`,
     members.length > 0 ? memberTable(members) : "No members yet. Add one with: troupe team add",
     ...members.map(({ name, warning }) => warning && paint("yellow", `${name}: ${oneLine(warning)}`)),

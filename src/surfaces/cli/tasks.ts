@@ -3,7 +3,8 @@ import { clip, listOf } from "../../core/text.ts";
 import type { TaskAction } from "../../core/vocabulary.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { everyPage, number, subcommand, wordsOrInput } from "./input.ts";
+import { number, subcommand, wordsOrInput } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { indent, oneLine, paint, report, table } from "./terminal.ts";
 
 type Task = OutputOf<"task_get">;

@@ -5,7 +5,8 @@ import { variablesIn, variablesInWords } from "../../core/variables.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { autoInWords, choicesInWords } from "./first-run.ts";
-import { absolute, everyPage, number, onOrOff, orNone, repeated, subcommand } from "./input.ts";
+import { absolute, number, onOrOff, orNone, repeated, subcommand } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { budgetInWords } from "./spend.ts";
 import { advise, oneLine, report, table } from "./terminal.ts";
 
@@ -29,6 +30,9 @@ const withSettings = (command: Command) =>
     )
     .option("--copy <globs>", "ignored files to copy to each worktree, such as .env; or none", repeated)
     .option("--network <hosts>", "what commands may reach: domains, packages and localhost:PORT; or none", repeated)
+    .option("--base <branch>", "where graphs start and land, or none for the branch that is checked out")
+    .option("--resume-tasks <on|off>", "a task that a restart cut off goes on unasked (default off)", onOrOff)
+    .option("--notify <what>", "what is pushed to Telegram: escalations (default) or all")
     .option("--topic-budget <exchanges>", "before a topic is escalated (default 12)", number)
     .option("--breaker <exchanges>", "wake-ups that members may cause before the team is parked (default 100)", number)
     .option("--ask-timeout <duration>", "how long an ask or an approval waits (default 15m)")
@@ -77,6 +81,9 @@ const settingsIn = (options: OptionValues) => ({
   env: listIn(options.env, variablesIn),
   copy: listIn(options.copy, String),
   network: listIn(options.network, String),
+  base: orNone(options.base, String),
+  resume_tasks: options.resumeTasks,
+  notify: options.notify,
   topic_budget: options.topicBudget,
   breaker: options.breaker,
   ask_timeout: options.askTimeout,
@@ -116,7 +123,7 @@ export function teamCommands(team: Command, connection: Connection): void {
       const teams = await everyPage((page) => connection.call("team_list", { archived: options.archived, ...page }));
       report(options, teams, ({ items }) =>
         items.length === 0
-          ? "No teams yet. Make one with: troupe team create NAME"
+          ? "No teams yet. In a repository, run: troupe init"
           : table(
               ["TEAM", "STATUS", "BACKEND", "WORKSPACE"],
               items.map((item) => [item.name, item.archivedAt ? "archived" : "active", item.backend, item.workspace]),

@@ -1,7 +1,7 @@
 import type { StreamedEvent } from "../../domain/event-stream.ts";
 import type { Connection } from "../client/connection.ts";
 import { approvalBlock } from "./approvals.ts";
-import { everyPage } from "./input.ts";
+import { everyPage } from "./pages.ts";
 import { messageBlock } from "./status.ts";
 import { advise, clockTime, oneLine, paint } from "./terminal.ts";
 

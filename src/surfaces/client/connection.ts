@@ -21,7 +21,8 @@ export class Connection {
   ) {}
 
   call<Name extends OperationName>(name: Name, input: InputOf<Name>, options?: SendOptions): Promise<OutputOf<Name>> {
-    return this.watch(name, this.send(name, input, options)) as Promise<OutputOf<Name>>;
+    const call = this.send(name, input, options);
+    return (options?.isSilent ? call : this.watch(name, call)) as Promise<OutputOf<Name>>;
   }
 
   async send(name: string, input: unknown, options?: SendOptions): Promise<unknown> {

@@ -5,6 +5,8 @@ export interface SendOptions {
   viaModel?: boolean;
   /** Refuse, and do not go to the store, if no host is up. */
   needsHost?: boolean;
+  /** The caller shows its own progress. */
+  isSilent?: boolean;
 }
 
 export interface Follow {
