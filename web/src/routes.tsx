@@ -1,4 +1,10 @@
-import { createRootRoute, createRoute, createRouter, type RouteComponent } from "@tanstack/react-router";
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+  type RouteComponent,
+} from "@tanstack/react-router";
 import { AgentsPage } from "./agents/agents-page.tsx";
 import { ApprovalsPage } from "./approvals/approvals-page.tsx";
 import { CastingPage } from "./casting/casting-page.tsx";
@@ -35,6 +41,7 @@ const teamPages: Record<string, RouteComponent> = {
   graphs: GraphsPage,
   "graphs/new": GraphEditorPage,
   "graphs/$graphId": GraphPage,
+  "graphs/$graphId/review": lazyRouteComponent(() => import("./review/review-page.tsx"), "ReviewPage"),
   "graphs/$graphId/edit": GraphEditorPage,
   team: AgentsPage,
   "team/cast": CastingPage,

@@ -89,7 +89,7 @@ function Actions({ approval: { id, actions, graphId } }: { approval: Approval })
             run={() => perform(action, text)}
             className="max-w-full"
           >
-            <span className="truncate">{action.label}</span>
+            <span className="truncate">{(text.trim() && action.labelWithText) || action.label}</span>
           </Action>
         ))}
         {isAnswering && (
@@ -117,11 +117,11 @@ export function ApprovalItem({ approval }: { approval: Approval }) {
         <Time at={approval.createdAt} />
         {graphId && (
           <Link
-            to={teamPath(team, `/graphs/${graphId}`)}
+            to={teamPath(team, `/graphs/${graphId}${kind === "review" ? "/review" : ""}`)}
             search={{ task: taskId ?? "" }}
             className="link ml-auto text-xs"
           >
-            Open the graph
+            {kind === "review" ? "Review changes" : "Open the graph"}
           </Link>
         )}
         {member && (

@@ -1,5 +1,5 @@
 import { Link, useNavigate } from "@tanstack/react-router";
-import { GitMergeIcon, PauseIcon, PlayIcon } from "lucide-react";
+import { PauseIcon, PlayIcon } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
 import { nameKey } from "../../../src/core/text.ts";
@@ -7,10 +7,10 @@ import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Graph } from "../api/types.ts";
+import { LandingButtons } from "../review/landing.tsx";
 import { Badge, State, toneOf } from "../ui/badge.tsx";
 import { Action, Button, buttonClass, ForOwner } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
-import { Input } from "../ui/fields.tsx";
 import { usePathPart, useUrlState } from "../ui/kept-state.ts";
 import { Loaded, ROWS } from "../ui/loaded.tsx";
 import { Notice, Page } from "../ui/page.tsx";
@@ -21,7 +21,7 @@ import { NodeDrawer, nodeState } from "./node-drawer.tsx";
 
 function Controls({ graph }: { graph: Graph }) {
   const { project_id, path } = useTeam();
-  const { id: graph_id, status, branch, hasWorkToLand, revision } = graph;
+  const { id: graph_id, status, revision } = graph;
   const navigate = useNavigate();
   const about = { project_id, graph_id };
   return (
@@ -77,25 +77,7 @@ function Controls({ graph }: { graph: Graph }) {
           Resume
         </Action>
       )}
-      {hasWorkToLand && (
-        <FormButton
-          button={{ look: "primary", icon: GitMergeIcon, children: "Land" }}
-          title={`Land ${graph.name}`}
-          description={`This merges ${branch} into a branch of yours. A conflict or a failed check changes nothing.`}
-          submit="Land"
-          onSubmit={async ({ given }) => {
-            const { landedBranch } = await call("graph_land", { ...about, into: given("into") });
-            toast.success(`Landed on ${landedBranch ?? "the detached HEAD"}.`);
-          }}
-        >
-          <Input
-            label="Branch"
-            name="into"
-            placeholder="The one that is checked out"
-            hint={graph.baseBranch && `The graph started from ${graph.baseBranch}.`}
-          />
-        </FormButton>
-      )}
+      <LandingButtons graph={graph} />
     </ForOwner>
   );
 }
@@ -186,7 +168,18 @@ export function GraphPage() {
           </>
         )
       }
-      actions={graph && <Controls graph={graph} />}
+      actions={
+        graph && (
+          <>
+            {graph.branch && graph.status !== "draft" && (
+              <Link to={path(`/graphs/${graph.id}/review`)} className={buttonClass()}>
+                Review changes
+              </Link>
+            )}
+            <Controls graph={graph} />
+          </>
+        )
+      }
     >
       <Loaded read={read}>{(loaded) => <GraphBody graph={loaded} />}</Loaded>
     </Page>

@@ -12,8 +12,10 @@ import { TextArea } from "../ui/fields.tsx";
 import { Time } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Page } from "../ui/page.tsx";
+import { GiveGoal, GoalsInPlanning } from "./goal-dialog.tsx";
 
-export const graphState = ({ status, landedCommit }: ItemOf<"graph_list">) => (landedCommit ? "landed" : status);
+export const graphState = ({ status, landedCommit, revertedCommit, hasWorkToLand }: ItemOf<"graph_list">) =>
+  revertedCommit ? "reverted" : landedCommit ? "landed" : hasWorkToLand ? "ready_for_review" : status;
 
 export function GraphsPage() {
   const { project_id, path, active } = useTeam();
@@ -32,7 +34,8 @@ export function GraphsPage() {
           <TextArea label="Goal" name="goal" required />
         </FormButton>
       )}
-      <Link to={path("/graphs/new")} className={buttonClass("primary")}>
+      <GiveGoal />
+      <Link to={path("/graphs/new")} className={buttonClass()}>
         <PlusIcon size={15} /> New graph
       </Link>
     </ForOwner>
@@ -43,6 +46,7 @@ export function GraphsPage() {
       subtitle="Tasks that the host schedules, checks and merges."
       actions={list.data?.length !== 0 && actions}
     >
+      <GoalsInPlanning />
       <Paged
         list={list}
         empty={

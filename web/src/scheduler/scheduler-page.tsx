@@ -7,7 +7,7 @@ import { call } from "../api/client.ts";
 import { useAll, usePages, useRead } from "../api/queries.ts";
 import { teamPath } from "../api/team.ts";
 import type { ItemOf } from "../api/types.ts";
-import { State } from "../ui/badge.tsx";
+import { Badge, State } from "../ui/badge.tsx";
 import { Action } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
 import { Excerpt } from "../ui/excerpt.tsx";
@@ -26,6 +26,7 @@ const forms = {
 const scheduleIn = ({ text, given }: Values) => ({
   when: `${text("form")}:${text("value")}`,
   text: text("text"),
+  goal: text("job") === "goal",
   topic: given("topic") ?? DEFAULT_TOPIC,
   to: given("to"),
   timezone: text("timezone"),
@@ -43,7 +44,15 @@ function ScheduleFields({ teams, current }: { teams: string[]; current?: ItemOf<
   return (
     <>
       <div className="grid gap-4 sm:grid-cols-2">
-        <Select label="Job type" choices={["Post to a team"]} />
+        <Select
+          label="Job type"
+          name="job"
+          defaultValue={current?.goal ? "goal" : "post"}
+          choices={[
+            ["post", "Post to a team"],
+            ["goal", "Run a goal"],
+          ]}
+        />
         <Select label="Team" name="team" value={team} onChoose={setTeam} choices={teams} />
         <Select label="To" name="to" none="Everyone" defaultValue={current?.to ?? ""} choices={[...recipients]} />
         <Input label="Topic" name="topic" placeholder="general" defaultValue={current?.topic} />
@@ -97,6 +106,7 @@ function Schedule(schedule: ItemOf<"schedule_list">) {
           {team} #{topic}
         </Link>
         {to && <span className="text-muted">to {to}</span>}
+        {schedule.goal && <Badge>Goal</Badge>}
         <State is={status} />
         <code className="meta">{when}</code>
       </div>

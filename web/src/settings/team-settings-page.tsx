@@ -12,6 +12,7 @@ import { Form } from "../ui/form.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { UrlTabs } from "../ui/tabs.tsx";
 import { TeamBudgets } from "./budgets.tsx";
+import { TeamFile } from "./team-file.tsx";
 
 const reviewers = [
   ["shared", "The Coordinator, except for boundaries"],
@@ -31,6 +32,9 @@ function General() {
       workspace: given("workspace") ?? null,
       check: given("check") ?? null,
       setup: given("setup") ?? null,
+      base: given("base") ?? null,
+      resume_tasks: isOn("resumeTasks"),
+      notify: isOn("notifyAll") ? "all" : "escalations",
       allowed_commands: lines("commands"),
       // A value of several lines could not be read back from the box, so it is sent only if it was edited.
       env: text("env") === variablesInWords(team.env).join("\n").trim() ? undefined : variablesIn(lines("env")),
@@ -88,6 +92,22 @@ function General() {
             placeholder="npm ci"
             hint="It prepares each worktree, and can install packages."
           />
+          <Input
+            label="Base branch"
+            name="base"
+            defaultValue={team.base ?? ""}
+            placeholder="The one that is checked out"
+            hint="Where graphs start and land."
+          />
+          <div className="grid content-end gap-2">
+            <Check name="resumeTasks" defaultChecked={team.resumeTasks} label="Go on with tasks after a restart" />
+            <Check
+              name="notifyAll"
+              defaultChecked={team.notify === "all"}
+              label="Push all that needs you to Telegram"
+              hint="Otherwise only escalations."
+            />
+          </div>
         </>,
       )}
       {part(
@@ -169,7 +189,11 @@ export const TeamSettingsPage = () => (
     <ForOwner>
       <UrlTabs
         label="Team settings"
-        tabs={{ general: ["General", <General key="general" />], budgets: ["Budgets", <TeamBudgets key="budgets" />] }}
+        tabs={{
+          general: ["General", <General key="general" />],
+          budgets: ["Budgets", <TeamBudgets key="budgets" />],
+          file: ["File", <TeamFile key="file" />],
+        }}
       />
     </ForOwner>
   </Page>

@@ -7,6 +7,7 @@ import { useRead } from "../api/queries.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Logo } from "./logo.tsx";
+import { useNotifications } from "./notifications.tsx";
 import { Palette } from "./palette.tsx";
 import { usePlaces } from "./places.ts";
 import { useShortcuts } from "./shortcuts.ts";
@@ -14,6 +15,7 @@ import { ApprovalCount, Sidebar } from "./sidebar.tsx";
 
 export function Shell() {
   const isOnline = useLive();
+  useNotifications();
   const banner = useRead("caller_get", {}).data?.banner;
   const [open, setOpen] = useState<"palette" | "menu">();
   const { ofHost, ofTeam } = usePlaces();

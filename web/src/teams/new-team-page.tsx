@@ -5,14 +5,17 @@ import { teamPath, useMayChange } from "../api/team.ts";
 import { Input } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { Form } from "../ui/form.tsx";
+import { useUrlState } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Mishap } from "../ui/mishap.tsx";
-import { Page } from "../ui/page.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { RepositorySetup } from "./repository-setup.tsx";
 import { StaffingFields, teamStaffingIn } from "./staffing-fields.tsx";
 
 export function NewTeamPage({ isFirst = false }) {
   const navigate = useNavigate();
   const host = useRead("host_get", {});
+  const [made] = useUrlState("made");
   async function create(values: Values) {
     const { name } = await call("team_create", {
       name: values.text("name"),
@@ -29,25 +32,43 @@ export function NewTeamPage({ isFirst = false }) {
     >
       <Loaded read={host}>
         {({ repository, backend, model, codingAgents: found }) => (
-          <div className="card max-w-xl p-5">
-            <Form submit="Create team" onSubmit={create}>
-              <Input label="Name" name="name" required placeholder="web-app" />
-              <Input
-                label="Workspace"
-                name="workspace"
-                defaultValue={repository ?? ""}
-                placeholder="/path/to/repository"
-                hint="A folder on the host's machine. Without one, members can talk but not build."
-              />
-              <StaffingFields
-                current={{
-                  permission: "auto",
-                  backend:
-                    backend === "native" && !model ? found.find(({ isInstalled }) => isInstalled)?.name : backend,
-                }}
-              />
-            </Form>
-          </div>
+          <>
+            <Section
+              title="From a repository"
+              caption="Troupe finds its commands, and proposes a small team with a daily budget."
+            >
+              <div className="card grid grid-cols-1 gap-3 p-5">
+                <RepositorySetup
+                  repository={repository}
+                  made={made}
+                  onMade={(name) => navigate({ to: "/new", search: { made: name } })}
+                />
+              </div>
+            </Section>
+            {!made && (
+              <Section title="Or an empty team">
+                <div className="card max-w-xl p-5">
+                  <Form submit="Create team" onSubmit={create}>
+                    <Input label="Name" name="name" required placeholder="web-app" />
+                    <Input
+                      label="Workspace"
+                      name="workspace"
+                      defaultValue={repository ?? ""}
+                      placeholder="/path/to/repository"
+                      hint="A folder on the host's machine. Without one, members can talk but not build."
+                    />
+                    <StaffingFields
+                      current={{
+                        permission: "auto",
+                        backend:
+                          backend === "native" && !model ? found.find(({ isInstalled }) => isInstalled)?.name : backend,
+                      }}
+                    />
+                  </Form>
+                </div>
+              </Section>
+            )}
+          </>
         )}
       </Loaded>
     </Page>

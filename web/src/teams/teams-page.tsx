@@ -3,6 +3,8 @@ import { ChevronDownIcon, ChevronRightIcon, PlusIcon, UsersIcon } from "lucide-r
 import { useState } from "react";
 import { usePages, useRead } from "../api/queries.ts";
 import { useMayChange, useTeam } from "../api/team.ts";
+import { GiveGoal } from "../graphs/goal-dialog.tsx";
+import { NotificationsButton } from "../shell/notifications.tsx";
 import { Contracts } from "../thread/contracts.tsx";
 import { Feed } from "../thread/feed.tsx";
 import { Escalations, Roster, Topics } from "../thread/panels.tsx";
@@ -15,6 +17,7 @@ import { Loaded, Paged } from "../ui/loaded.tsx";
 import { Empty, Page } from "../ui/page.tsx";
 import { AddMember } from "./member-dialogs.tsx";
 import { NewTeamPage } from "./new-team-page.tsx";
+import { Report } from "./report.tsx";
 import { ArchiveTeam, PauseToggle } from "./team-actions.tsx";
 import { WithTeam } from "./with-team.tsx";
 
@@ -36,6 +39,7 @@ function TeamCard() {
           <p className="meta">{team.workspace ?? "No workspace"}</p>
         </div>
         <div className="row">
+          <GiveGoal />
           <AddMember />
           <PauseToggle isStopped={read.data?.paused ?? false} />
           <ArchiveTeam />
@@ -45,6 +49,7 @@ function TeamCard() {
         {(status) => (
           <>
             <Escalations isBrief />
+            <Report />
             <div className="grid gap-x-8 gap-y-4 sm:grid-cols-2">
               <Roster members={status.members} />
               <div className="grid grid-cols-1 content-start gap-4">
@@ -83,7 +88,7 @@ export function TeamsPage() {
   if (useMayChange() && all?.length === 0) return <NewTeamPage isFirst />;
   const create = (
     <ForOwner>
-      <Link to="/new" className={buttonClass("primary")}>
+      <Link to="/new" className={buttonClass()}>
         <PlusIcon size={15} /> New team
       </Link>
     </ForOwner>
@@ -100,6 +105,7 @@ export function TeamsPage() {
               onChange={({ target }) => setArchived(target.checked ? "yes" : "")}
             />
           )}
+          <NotificationsButton />
           {create}
         </>
       }

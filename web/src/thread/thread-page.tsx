@@ -2,6 +2,7 @@ import { PanelRightIcon } from "lucide-react";
 import { useState } from "react";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
+import { GiveGoal } from "../graphs/goal-dialog.tsx";
 import { PauseToggle } from "../teams/team-actions.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -41,6 +42,7 @@ export function ThreadPage() {
       width="full"
       actions={
         <>
+          <GiveGoal />
           <ReadAloud filter={filter} />
           <PauseToggle isStopped={status?.stopped.some(({ kind }) => kind === "team") ?? false} />
           <Button className="xl:hidden" icon={PanelRightIcon} onClick={() => setShowsDetails(true)}>

@@ -21,7 +21,7 @@ export const Badge = ({ tone = "plain", children }: { tone?: Tone; children: Rea
 /** Colour is kept for state, and a state has one colour wherever it shows. */
 const states: [Tone, RegExp][] = [
   ["good", /^(agreed|approved?|completed|merged|active|landed|paired|answered)$/],
-  ["accent", /^(working|running|in_progress|preparing|checking|reviewing|merging|ready)$/],
+  ["accent", /^(working|running|in_progress|preparing|checking|reviewing|merging|ready(_for_review)?|review)$/],
   [
     "warn",
     /^(waiting|paused|proposed|escalat.*|held(_up)?|uncertain|legacy|action|budget|stalled|unchecked|interrupted|suspended|cut-off)$/,

@@ -1,0 +1,70 @@
+import { Link, useNavigate } from "@tanstack/react-router";
+import { TargetIcon } from "lucide-react";
+import { toast } from "sonner";
+import { clip } from "../../../src/core/text.ts";
+import { call } from "../api/client.ts";
+import { useAll } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
+import { FormButton } from "../ui/dialog.tsx";
+import { Check, Input, Select, TextArea } from "../ui/fields.tsx";
+import type { Values } from "../ui/form.tsx";
+import { useKept } from "../ui/kept-state.ts";
+import { Notice } from "../ui/page.tsx";
+
+export function GiveGoal() {
+  const { project_id, path, active } = useTeam();
+  const navigate = useNavigate();
+  const [goal, setGoal] = useKept(`goal ${project_id}`, "", sessionStorage);
+  const builders = active
+    .filter(({ isSystem }) => !isSystem)
+    .map(({ name }) => [name, `${name}, as one task with no plan`] as const);
+
+  async function give({ given, isOn }: Values): Promise<void> {
+    const request = { project_id, goal, to: given("to"), base: given("base"), start: !isOn("plan") };
+    const { graphId, warnings } = await call("graph_draft", request);
+    setGoal("");
+    for (const warning of warnings) toast.warning(warning, { duration: 12_000 });
+    await navigate({ to: path(graphId ? `/graphs/${graphId}` : "/graphs") });
+  }
+
+  return (
+    <FormButton
+      button={{
+        look: "primary",
+        icon: TargetIcon,
+        children: "Give a goal",
+        missing: builders.length === 0 && "Add a member first",
+      }}
+      title="Give a goal"
+      description="The team plans it, builds it in worktrees and checks it. Your own files change only when you land it."
+      submit="Run"
+      onSubmit={give}
+    >
+      <TextArea label="Goal" required rows={5} value={goal} onChange={({ target }) => setGoal(target.value)} />
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Select label="For" name="to" none="The Coordinator, to plan" choices={builders} />
+        <Input label="Base branch" name="base" placeholder="The one that is checked out" />
+      </div>
+      <Check name="plan" label="Show me the plan before it starts" />
+    </FormButton>
+  );
+}
+
+export function GoalsInPlanning() {
+  const { project_id, path } = useTeam();
+  return useAll("goal_list", { project_id, status: "planning" })
+    .slice(0, 3)
+    .map(({ id, text, topic }) => (
+      <Notice
+        key={id}
+        tone="accent"
+        action={
+          <Link to={path("")} search={{ topic }} className="link">
+            Follow
+          </Link>
+        }
+      >
+        The Coordinator has this goal to plan: {clip(text, 200)}
+      </Notice>
+    ));
+}

@@ -1,0 +1,82 @@
+import { GitMergeIcon } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
+import { call } from "../api/client.ts";
+import { useRead } from "../api/queries.ts";
+import { useTeam } from "../api/team.ts";
+import type { Graph } from "../api/types.ts";
+import { FormButton, FormDialog, Opens } from "../ui/dialog.tsx";
+import { Check, Input, TextArea } from "../ui/fields.tsx";
+
+function tell(done: string, warnings: string[]): void {
+  toast.success(done);
+  for (const warning of warnings) toast.warning(warning, { duration: Infinity, closeButton: true });
+}
+
+function LandDialog({ graph, onClose }: { graph: Graph; onClose(): void }) {
+  const about = { project_id: useTeam().project_id, graph_id: graph.id };
+  const suggested = useRead("graph_result", about).data?.commitMessage;
+  const [squash, setSquash] = useState(false);
+  // What is landed is what was on screen when the dialog opened.
+  const [expected_revision] = useState(graph.revision);
+  return (
+    <FormDialog
+      title={`Land ${graph.name}`}
+      description={`This merges ${graph.branch} into a branch of yours. A conflict or a failed check changes nothing.`}
+      submit="Land"
+      onClose={onClose}
+      onSubmit={async ({ given }) => {
+        const message = squash ? given("message") : undefined;
+        const { landedBranch, warnings } = await call("graph_land", {
+          ...about,
+          into: given("into"),
+          squash,
+          message,
+          expected_revision,
+        });
+        tell(`Landed on ${landedBranch ?? "the detached HEAD"}.`, warnings);
+      }}
+    >
+      <Input
+        label="Branch"
+        name="into"
+        placeholder={graph.landsOn ?? "The one that is checked out"}
+        hint={graph.baseBranch && `The graph started from ${graph.baseBranch}.`}
+      />
+      <Check label="Squash into one commit" checked={squash} onChange={({ target }) => setSquash(target.checked)} />
+      {suggested !== undefined && (
+        <TextArea
+          label="Commit message"
+          name="message"
+          rows={6}
+          defaultValue={suggested}
+          className={squash ? "" : "hidden"}
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+/** Land for a graph that is ready, and Revert for one that has landed. */
+export function LandingButtons({ graph }: { graph: Graph }) {
+  const { project_id } = useTeam();
+  if (graph.hasWorkToLand)
+    return (
+      <Opens look="primary" icon={GitMergeIcon} dialog={(close) => <LandDialog graph={graph} onClose={close} />}>
+        Land
+      </Opens>
+    );
+  if (!graph.landedCommit || graph.revertedCommit) return null;
+  return (
+    <FormButton
+      button={{ children: "Revert" }}
+      title={`Revert ${graph.name}`}
+      description={`This adds a commit to ${graph.landedBranch ?? "your checkout"} that undoes it. Your later changes stay.`}
+      submit="Revert"
+      look="danger"
+      onSubmit={async () =>
+        tell("Reverted.", (await call("graph_revert", { project_id, graph_id: graph.id })).warnings)
+      }
+    />
+  );
+}
