@@ -23,11 +23,15 @@ test("the demo plays its whole story, says that it is scripted, and leaves nothi
 
   const story = [
     "model is scripted",
+    "troupe run",
     "\\(question\\)",
     "I reject",
     "Agreed: contract",
     "Merged as \\w+, checked",
     "Merged as \\w+, checked",
+    "troupe graph request-changes",
+    "Merged as \\w+, checked",
+    "troupe graph land",
     "escalation apr_",
     "decision: Lists page by cursor",
   ];
@@ -46,6 +50,7 @@ browserTest("the demo is live in the web app, where its question is answered", a
   await page.sees("The model is scripted");
   await demo.shows(/has a question for you/);
   expect(git(workspace, "ls-files").split("\n")).toEqual(expect.arrayContaining(["api.test.js", "page.test.js"]));
+  expect(git(workspace, "show", "main:api.js")).toContain("Math.min(limit, 100)");
   await page.sees("Should cancelled orders show");
   await page.getByRole("button", { name: "asks you" }).click();
   await page.write("Your answer", "Show them, greyed out.");

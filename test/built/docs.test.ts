@@ -7,7 +7,8 @@ import { examples, examplesOf } from "../../src/surfaces/cli/examples.ts";
 import { commandsFor } from "../../src/surfaces/cli/program.ts";
 import { OWNER_TOKEN } from "../support/api.ts";
 import { cli, MAIN } from "../support/built.ts";
-import { follow, handIn } from "../support/graphs.ts";
+import { approves, builds, plans } from "../support/goals.ts";
+import { change, follow, handIn } from "../support/graphs.ts";
 import { folder, freshEnvironment, repository, test } from "../support/places.ts";
 import { use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
@@ -53,6 +54,8 @@ test("every setting that the code reads is in the docs", () => {
 test("every example in the help is a command that the CLI takes", () => {
   const disarm = (command) => {
     if (command.commands.length === 0) command.action(() => {});
+    // Finding a name that was left out needs a store, and the quick start's tests cover it.
+    command.implied = [];
     for (const child of command.commands) disarm(child);
     return command;
   };
@@ -74,6 +77,7 @@ test("a mistyped command or flag is answered with the nearest one", async () => 
 });
 
 const FILES = {
+  "lib/option.js": "// A line.\n".repeat(50),
   "vega.md": "Own the secrets.",
   "researcher.md": "You look things up.",
   "mcp.json": '{"mcpServers": {}}',
@@ -87,7 +91,19 @@ const FILES = {
 const add = (world, ...names) => Promise.all(names.map((name) => world.call("team_member_add", { name })));
 
 /** What a page takes for granted: by the command that needs it, what to do first. That may return the command to run. */
+/** Whatever goal a page gives, the Coordinator makes one task of it, which is built and approved. */
+function scriptGoals({ model }) {
+  const [plan] = plans("Goal", [change("a", "dev")]);
+  model.always("Coordinator", (request) => (request.latest.includes("The goal:") ? plan(request) : ""));
+  model.always("reviewer", ({ latest }) => (latest.includes("work on task") ? approves()[0] : ""));
+  model.always("dev", ({ latest, id }) => {
+    const [write, submit] = builds({ [`${id("task")}.txt`]: "" });
+    return latest.includes("is yours") ? write : latest.includes("Created") ? submit : "";
+  });
+}
+
 const stagehands = [
+  [/^troupe init/, (world, line) => scriptGoals(world) ?? `${line} --yes --skip-check --setup none`],
   [/^troupe team (cast web-app --scenario)/, (_, line) => `${line} --augment`],
   [/^troupe team rerole/, (world) => add(world, "Vega")],
   [/^troupe budget web-app backend|^troupe memory context/, (world) => add(world, "backend")],
@@ -107,7 +123,7 @@ const stagehands = [
     async (world) => Object.assign(world, { builder: await world.seat("builder", { permission: "edits" }) }),
   ],
   [
-    /^troupe graph land/,
+    /^troupe graph land web-app/,
     async (world) => {
       const graph = follow(world, { id: "Orders" });
       await handIn(world.builder, await graph.attempt("a"), { "a.txt": "" });
@@ -141,8 +157,8 @@ const stagehands = [
   [/^curl/, (world, line) => line.replace("http://127.0.0.1:7411", world.url)],
 ];
 
-/** These serve, follow or install, and have tests of their own: the quick start's, the demo's, and .ci/install.js. */
-const TESTED_ELSEWHERE = /^(npm|npx|docker|git clone|cd) |troupe (serve|demo|doctor|team watch)\b/;
+/** These serve, follow or install, and have tests of their own: the quick start's, the service's, the demo's, and .ci/install.js. */
+const TESTED_ELSEWHERE = /^(npm|npx|docker|git clone|cd) |troupe (serve|service|open|demo|doctor|team watch)\b/;
 
 const commandsIn = (page) =>
   [...read(page).matchAll(/```sh\n(.*?)```/gs)]
@@ -165,7 +181,7 @@ test.each(pages.filter((page) => !(page in references) && commandsIn(page).lengt
   "the commands of %s run",
   async (page) => {
     const commands = commandsIn(page);
-    const { world, shell } = await stage(!commands.includes("troupe team create web-app"));
+    const { world, shell } = await stage(!commands.some((line) => /^troupe (init|team create web-app)/.test(line)));
     for (const line of commands) {
       const [, prepare] = stagehands.find(([pattern]) => pattern.test(line)) ?? [];
       const instead = await prepare?.(world, line);

@@ -1,113 +1,160 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { cli } from "../support/built.ts";
-import { freshEnvironment, repository } from "../support/places.ts";
-import { scriptedModel, use } from "../support/scripted-model.ts";
+import { approves, builds, plans } from "../support/goals.ts";
+import { change } from "../support/graphs.ts";
+import { commit, folder, freshEnvironment, git, read, repository, test } from "../support/places.ts";
+import { sandboxTest } from "../support/sandbox.ts";
+import { pause, scriptedModel, use } from "../support/scripted-model.ts";
 
-/** The `troupe team` lines of the README's quick start, as arguments. */
+/** The first block of the README's quick start, as arguments. */
 function quickStart() {
-  const section = readFileSync("README.md", "utf8").split("## Quick start")[1].split("\n## ")[0];
-  const lines = section.match(/^troupe team [^#\n]*/gm);
-  return lines.map((line) =>
-    line
-      .match(/"[^"]*"|\S+/g)
-      .slice(1)
-      .map((word) => word.replaceAll('"', "")),
-  );
+  const [, block] = /## Quick start.*?```sh\n(.*?)```/s.exec(readFileSync("README.md", "utf8"));
+  const wordsOf = (line) => line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ""));
+  return block.match(/^troupe [^#\n]*/gm).map((line) => wordsOf(line).slice(1));
 }
 
-const contract = (body, more) =>
-  use("propose_contract", { title: "Orders API", body, parties: ["frontend"], topic: "orders-api", ...more });
-const verdict = (verdict, comment) => (request) =>
-  use("decide_contract", { contract_id: request.id("ct"), verdict, comment });
+const CODE = "export const deprecated = () => true;\n";
+const TEST = 'import assert from "node:assert";\nimport { deprecated } from "./option.js";\nassert(deprecated());\n';
 
-const CODE = "export const orders = (cursor) => ({ items: [], nextCursor: cursor ?? null });\n";
-const TEST = `import assert from "node:assert";
-import { orders } from "./orders.js";
-assert.equal(orders().nextCursor, null);
-console.log("orders test passed");
-`;
+/** A user in a repository, on a machine where no host is running. */
+async function newUser({ provider = "compatible", workspace } = {}) {
+  const model = await scriptedModel();
+  workspace ??= repository({ "package.json": '{"type":"module","scripts":{"test":"node --test"}}' });
+  const troupe = cli({ ...(await freshEnvironment()), ...model.env, TROUPE_MODEL: `${provider}/scripted` }, workspace);
+  onTestFinished(() => troupe("service", "stop"));
+  for (const name of ["dev", "reviewer"]) model.always(name, "");
+  return { model, workspace, troupe };
+}
 
-test.each(["anthropic", "openai", "compatible"])(
-  "the README's quick start runs the main job, with a scripted %s model",
+const twoTasks = () =>
+  plans("Deprecation", [
+    change("code", "dev", { description: "Write the function.", reviewer: "reviewer" }),
+    change("tests", "dev", { after: ["code"] }),
+  ]);
+
+sandboxTest.each(["anthropic", "openai"])(
+  "the README's three commands land a two-task feature with no approval, with a scripted %s model",
   async (provider) => {
-    const model = await scriptedModel();
-    const workspace = repository({ "package.json": '{"type":"module","scripts":{"test":"node orders.test.js"}}' });
-    const troupe = cli(
-      { ...(await freshEnvironment()), ...model.env, TROUPE_MODEL: `${provider}/scripted` },
-      workspace,
+    const { model, workspace, troupe } = await newUser({ provider });
+    const [write, submit] = builds({ "option.test.js": TEST }, "It is tested.");
+    model.script({
+      Coordinator: twoTasks(),
+      dev: [...builds({ "option.js": CODE }), write, use("run_command", { command: "npm test" }), submit],
+      reviewer: approves("The name is apt."),
+    });
+    const [init, run, land] = quickStart();
+
+    expect(await troupe(...init, "--yes")).toMatch(/check: npm test.*spends nothing/s);
+    expect(model.requests).toEqual([]);
+    expect(await troupe(...run)).toMatch(
+      /ready for review.*option\.js.*option\.test\.js.*passed npm test.*The name is apt.*Cost: .*troupe graph land /s,
     );
+    expect(await troupe("approvals")).toContain("ready for review");
+    await troupe(...land);
 
-    // Each member acts on what it has been told, whichever turn that falls in.
-    const react = (rules) => (request) => {
-      const index = rules.findIndex(([cue]) => request.history.includes(cue));
-      const [[, step] = [null, ""]] = index === 0 ? rules.splice(0, 1) : [];
-      return typeof step === "function" ? step(request) : step;
-    };
-    model.always(
-      "frontend",
-      react([
-        [
-          "needs an orders API",
-          use("ask_teammate", { to: "backend", question: "Can you give me GET /orders?", topic: "orders-api" }),
-        ],
-        ["version 1", verdict("reject", "It needs paging.")],
-        ["version 2", verdict("approve")],
-      ]),
-    );
-    model.always(
-      "backend",
-      react([
-        [
-          "Can you give me",
-          (request) => use("answer_teammate", { question_id: request.id("msg"), text: "Yes. A contract follows." }),
-        ],
-        ["Can you give me", contract({ path: "/orders" })],
-        [
-          "It needs paging.",
-          (request) => contract({ path: "/orders", paging: "cursor" }, { contract_id: request.id("ct") }),
-        ],
-        ["source of truth", use("write_file", { path: "orders.js", content: CODE })],
-        ["Created orders.js", use("write_file", { path: "orders.test.js", content: TEST })],
-        ["Created orders.test.js", use("run_command", { command: "npm test" })],
-        ["orders test passed", "The orders API is built, and its test passes."],
-      ]),
-    );
-
-    const commands = quickStart();
-    const verb = (name) => commands.find((words) => words[1] === name);
-    for (const words of commands.slice(0, commands.indexOf(verb("post")))) await troupe(...words);
-    await troupe.serve();
-    const watch = troupe.start(...verb("watch"));
-    await watch.shows(/Watching web-app/);
-    await troupe(...verb("post"));
-
-    const [, id] = await watch.shows(/action (apr_\w+) in web-app\n\s+backend wants to run: npm test/);
-    expect(await troupe("approvals")).toContain(`troupe approvals approve|reject ${id}`);
-    expect(await troupe("team", "status", "web-app")).toMatch(/backend +waiting +backend wants to run: npm test/);
-    expect(model.requests.some((request) => request.latest.includes("Exit code"))).toBe(false);
-    await troupe("approvals", "approve", id);
-    await watch.shows(/its test passes/);
-
-    const story = [
-      "work it out and build it",
-      "frontend → backend \\(question\\)",
-      "backend → frontend \\(answer\\)",
-      "version 1",
-      "I reject .* It needs paging",
-      "version 2",
-      "I approve",
-      "source of truth",
-      "backend calls write_file orders.js",
-      "wants to run: npm test",
-      "The operator approved",
-      "its test passes",
-    ];
-    expect(watch.output()).toMatch(new RegExp(story.join(".*"), "s"));
-    expect(readFileSync(join(workspace, "orders.js"), "utf8")).toBe(CODE);
-    expect((await troupe.json("team", "status", "web-app")).contracts).toMatchObject([
-      { version: 2, status: "agreed" },
-    ]);
+    expect(read(workspace, "option.test.js")).toBe(TEST);
+    expect((await troupe.json("approvals", "list", "--status", "all")).items).toMatchObject([{ kind: "review" }]);
   },
 );
+
+test("the job finishes though the terminal is closed and the host is killed midway", async () => {
+  const { model, workspace, troupe } = await newUser();
+  const never = pause();
+  const [write, submit] = builds({ "option.js": CODE });
+  model.script({
+    Coordinator: twoTasks(),
+    dev: [write, never, submit, ...builds({ "option.test.js": TEST })],
+    reviewer: approves(),
+  });
+  await troupe("init", "--yes", "--skip-check");
+
+  const terminal = troupe.start("run", "Deprecate options");
+  await never.reached;
+  await terminal.stop("SIGHUP");
+  process.kill((await troupe.json("service", "status")).pid, "SIGKILL");
+
+  await expect.poll(() => model.requestsOf("dev").length, { timeout: 60_000 }).toBeGreaterThan(2);
+  expect(model.requestsOf("dev")[2].latest).toMatch(/cut off/);
+  expect(await troupe("graph", "watch")).toContain("ready for review");
+  expect(await troupe("report")).toMatch(/Waiting for you.*Finished.*Deprecation/s);
+  expect(await troupe("report")).not.toContain("Finished");
+  await troupe("graph", "land", "--squash");
+  expect(git(workspace, "show", "--name-only", "--format=%s")).toBe("Deprecate options\n\noption.js\noption.test.js");
+});
+
+test("a plan is shown whole and waits, Ctrl+C leaves the work running, and a line comment comes back", async () => {
+  const { model, workspace, troupe } = await newUser();
+  const slow = pause();
+  model.script({
+    Coordinator: twoTasks(),
+    dev: [slow, use("task_submit", { summary: "Done." }), ...builds({ "option.test.js": TEST })],
+    reviewer: [...approves(), ...approves()],
+  });
+  await troupe("init", "--yes", "--skip-check");
+
+  const planned = await troupe.run(["run", "--plan"], { input: "Deprecate options\r\n" });
+  expect(planned.stdout).toMatch(/Write the function.*Owner: dev.*Check: npm test.*Reviewer: reviewer/s);
+  expect([planned.exitCode, model.requestsOf("dev")]).toEqual([3, []]);
+
+  await troupe("graph", "start");
+  const watching = troupe.start("graph", "watch");
+  await slow.reached;
+  await watching.stop("SIGINT");
+  slow.release(use("write_file", { path: "option.js", content: CODE }));
+  await troupe("graph", "watch");
+
+  expect(await troupe("graph", "diff")).toContain("+export const deprecated");
+  model.script({ dev: builds({ "NOTES.md": "Why.\n" }) });
+  expect(await troupe("graph", "request-changes", "--line", "option.js:1:Say why")).toContain("ready for review");
+  expect(await troupe("graph", "diff", "--new", "--stat")).toMatch(/^CHANGED *\nNOTES.md +added +\+1 -0$/);
+  expect(git(workspace, "ls-files")).toBe("package.json");
+});
+
+test("a colleague's clone gets the same team, but only once they agree to it", async () => {
+  const first = await newUser();
+  await first.troupe("init", "--dollars", "3", "--roles", "backend-engineer,code-reviewer", "--skip-check");
+  commit(first.workspace, {});
+  const workspace = join(folder(), "elsewhere");
+  git(first.workspace, "clone", "-q", ".", workspace);
+  const { troupe } = await newUser({ workspace });
+
+  expect((await troupe.run(["run", "Anything"])).stderr).toContain("troupe apply");
+  expect(await troupe.run(["apply"])).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/do or spend more.*auto/s),
+  });
+  await troupe("apply", "--yes");
+
+  expect(await troupe("team", "file")).toBe(await first.troupe("team", "file"));
+  expect(await troupe("team", "file")).toMatch(/dollars: 3.*backend/s);
+  expect(await troupe("apply")).toContain("matches troupe.yaml");
+});
+
+test("init writes nothing unless it is told to, and says when untouched code fails its check", async () => {
+  const { workspace, troupe } = await newUser({ workspace: repository({ Makefile: "" }) });
+
+  expect(await troupe.run(["init"])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("--yes") });
+  expect(git(workspace, "status", "--porcelain")).toBe("");
+  expect(await troupe.run(["init", "--check", "echo broken already; false"])).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining("broken already"),
+  });
+});
+
+test("a name may be left out only where one team, or one graph, fits", async () => {
+  const { troupe } = await newUser();
+  await troupe("team", "create", "shop");
+  await troupe("task", "create", "First");
+  await troupe("task", "create", "shop", "Second");
+  expect((await troupe.json("task", "list")).items.map(({ subject }) => subject)).toEqual(["First", "Second"]);
+  expect((await troupe.run(["team", "post", "shpo", "Hello"])).stderr).toContain("shpo");
+  expect((await troupe.run(["graph", "land"])).stderr).toContain("no graph to land");
+
+  await troupe("team", "create", "other");
+  expect(await troupe.run(["team", "status"])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("Several teams work here"),
+  });
+});

@@ -15,21 +15,23 @@ const authority = {
   "OVM ovm c": "decision_inbox_get graph_get",
   "OVM ovm": `caller_get team_list team_get team_member_get_charter topic_list memory_list memory_get memory_revisions
     decision_revisions session_current session_list context_preview catalog_list_roles
-    catalog_list_scenarios catalog_list_universes skill_list skill_get team_member_history graph_list graph_evidence output_read`,
+    catalog_list_scenarios catalog_list_universes skill_list skill_get team_member_history graph_list graph_evidence output_read
+    goal_get goal_list`,
   "OM om t": "team_remember memory_record memory_update decision_inbox_submit task_create task_update",
   "OM om": "memory_archive squad_decide",
   "O o c": `memory_approve decision_inbox_merge decision_inbox_reject decision_create decision_update decision_approve
     session_start session_update graph_create graph_update`,
   "OV ov":
-    "approval_list approval_get profile_get profile_list turn_list usage_get cast_get sync_status task_diff price_list member_prompt_list schedule_list",
+    "approval_list approval_get profile_get profile_list turn_list usage_get cast_get sync_status task_diff price_list member_prompt_list schedule_list graph_diff graph_result team_report",
   OV: "turn_get",
   "O o": `team_create team_update team_archive team_restore team_member_add team_member_update team_member_retire team_post
     team_pause team_resume team_interrupt member_reset profile_create profile_update profile_delete question_answer
     memory_restore memory_erase team_cast cast_amend team_member_rerole skill_scan skill_add skill_assign
     skill_remove memory_export memory_import squad_import sync_commit graph_draft graph_start graph_pause
     graph_resume graph_cancel graph_land task_resolve host_get host_list team_wait member_prompt schedule_create schedule_pause
-    schedule_resume schedule_update graph_delete schedule_run schedule_delete telegram_get peer_list`,
-  O: "team_doctor approval_decide approval_revoke token_create token_list token_revoke team_delete budget_set price_set price_delete sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke",
+    schedule_resume schedule_update graph_delete schedule_run schedule_delete telegram_get peer_list
+    graph_request_changes graph_revert`,
+  O: "team_doctor approval_decide approval_revoke token_create token_list token_revoke team_delete budget_set price_set price_delete sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke graph_mark_seen graph_clean team_report_seen team_propose team_apply team_file",
   "M m t":
     "message_read message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",
   "M m": "mail_read task_submit task_blocked",

@@ -37,6 +37,8 @@ async function busyPages(world) {
     contract: `?contract=${world.contractId}`,
     task: "tasks?task=new",
     graph,
+    review: `${graph}/review`,
+    "team-file": "settings?tab=file",
     node: `${graph}?task=${(await world.graph.node("api")).id}`,
     ...Object.fromEntries(["overview", "charter", "capabilities"].map((tab) => [tab, `team?agent=Vega&tab=${tab}`])),
     sync: "team?sync=yes",

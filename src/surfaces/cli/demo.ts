@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { mkdtemp, realpath } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import type { Command } from "commander";
 import { scrubbed } from "../../core/environment.ts";
 import type { Environment } from "../../core/home.ts";
@@ -37,7 +38,7 @@ async function play(
   options: { port: number; open: boolean; fast?: boolean; exit?: boolean },
 ) {
   const stopped = untilSignalled();
-  const { castTeam, direct, makeRepository, TEAM } = await import("../demo/director.ts");
+  const { makeTeam, direct, makeRepository, TEAM } = await import("../demo/director.ts");
   const model = await (await import("../demo/model.ts")).startScriptedModel(options.fast ? 0 : PAUSE_MS);
   const env = environmentIn(folder, given, model.url);
   const workspace = join(folder, TEAM);
@@ -47,8 +48,8 @@ async function play(
     await makeRepository(workspace, env);
     host = await startHost({ env, port: options.port, hostname: "127.0.0.1" });
     const connection = new Connection({ ...env, TROUPE_URL: host.url });
-    const [front, back] = await castTeam(connection, workspace);
-    Object.assign(model.scripts, (await import("../demo/script.ts")).story(front, back));
+    await makeTeam(connection, workspace);
+    Object.assign(model.scripts, (await import("../demo/script.ts")).story());
 
     narrate(`${BANNER}\nIt works in ${workspace}, which is removed when it ends.`);
     console.log(`Troupe is serving on ${host.url}`);
@@ -57,10 +58,14 @@ async function play(
     else console.log(`Sign in with this link, which works once: ${link}`);
     watching = watch(connection, TEAM, { signal: over.signal });
 
-    const played = direct(connection, front, narrate).then(async () => {
+    const narrateAndPause = async (text: string) => {
+      narrate(text);
+      await setTimeout(options.fast ? 0 : 3 * PAUSE_MS, undefined, { signal: over.signal });
+    };
+    const played = direct(connection, narrateAndPause).then(async () => {
       const decisions = (await connection.call("decision_list", { project_id: TEAM })).items.map(({ title }) => title);
       narrate(
-        `The work is on main, and the team has recorded a decision: ${decisions.join("; ")}.\nNow ${front} has a question for you.`,
+        `The work is on main, and the team has recorded a decision: ${decisions.join("; ")}.\nNow frontend has a question for you.`,
       );
       if (options.exit) return;
       const [question] = (await connection.call("approval_list", {})).items;

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Command, type ParseOptionsResult } from "commander";
+import { Command, type ErrorOptions } from "commander";
 import { Refusal } from "../../core/errors.ts";
 import { isWithin, realPath, repositoryAround } from "../../core/paths.ts";
 import { listOf, nameKey } from "../../core/text.ts";
@@ -16,9 +16,6 @@ type GraphSummary = OutputOf<"graph_list">["items"][number];
 
 /** Which graphs a command could mean. Of the first test that any pass, exactly one must. */
 export type GraphFit = ((graph: GraphSummary) => boolean)[];
-
-/** No real argument holds a NUL. */
-const PADDING = "\0";
 
 const IMPLIED = ["team", "graph"];
 
@@ -43,11 +40,10 @@ export class CommandWithImpliedNames extends Command {
     return this;
   }
 
-  /** Commander counts the arguments before any hook runs, so the missing ones are padded here, and judged later. */
-  override parseOptions(argv: string[]): ParseOptionsResult {
-    const parsed = super.parseOptions(argv);
-    while (this.implied.length > 0 && parsed.operands.length < this.least) parsed.operands.push(PADDING);
-    return parsed;
+  /** Commander counts the arguments before any hook runs. `fillInNames` counts them again, once the names are there. */
+  override error(message: string, options?: ErrorOptions): never {
+    const isTooEarly = this.implied.length > 0 && options?.code === "commander.missingArgument";
+    return isTooEarly ? (undefined as never) : super.error(message, options);
   }
 }
 
@@ -101,7 +97,7 @@ function onlyFittingGraph(command: CommandWithImpliedNames, graphs: GraphSummary
 export async function fillInNames(connection: Connection, command: Command): Promise<void> {
   if (!(command instanceof CommandWithImpliedNames) || command.implied.length === 0) return;
   const { implied, least, registeredArguments: all } = command;
-  const words = command.args.filter((word) => word !== PADDING);
+  const words = [...command.args];
   const last = all.at(-1);
   // A mistyped name before free text must be refused, and not become part of the text.
   const isComplete = () => words.length >= (last?.variadic && !last.required ? Infinity : all.length);

@@ -7,7 +7,7 @@ import { readSettings } from "../../core/settings.ts";
 import { FALLBACK_IDENTITY, Git } from "../../workspace/git/git.ts";
 import type { Connection } from "../client/connection.ts";
 import { CHECK, STARTING_FILES } from "./project.ts";
-import { BRIEF, GRAPH, LANDED, QUESTION, TOPIC } from "./script.ts";
+import { COMMENT, GOAL, GRAPH, LANDED, QUESTION, TOPIC } from "./script.ts";
 
 // The operator's part in the demo, up to the question that is left for the user.
 
@@ -25,22 +25,12 @@ export async function makeRepository(path: string, env: Environment): Promise<vo
   await git.run(["commit", "--no-gpg-sign", "--message=Start the shop"]);
 }
 
-/** Returns the names of the two members. */
-export async function castTeam(connection: Connection, workspace: string): Promise<[front: string, back: string]> {
+export async function makeTeam(connection: Connection, workspace: string): Promise<void> {
   await connection.call("price_set", { model_id: "compatible/scripted", input: 0, output: 0 });
-  await connection.call("team_create", { name: TEAM, workspace, permission: "edits", check: CHECK, ask_timeout: "1h" });
-  await connection.call("team_cast", {
-    project_id,
-    role_ids: ["frontend-engineer", "backend-engineer"],
-    universe: "birds",
-    confirm: true,
-  });
-  const { members } = await connection.call("team_get", { project_id });
-  const named = (role: string) => members.find(({ roleId }) => roleId === role)?.name ?? role;
-  return [named("frontend-engineer"), named("backend-engineer")];
+  await connection.call("team_apply", { workspace });
 }
 
-export async function direct(connection: Connection, front: string, narrate: (text: string) => void): Promise<void> {
+export async function direct(connection: Connection, narrate: (text: string) => Promise<void>): Promise<void> {
   /** Each step ends with the team at rest, and with at most one thing that it means the operator to see. */
   async function rest(expected?: string): Promise<void> {
     const wait = () => connection.call("team_wait", { project_id }, { needsHost: true });
@@ -50,17 +40,26 @@ export async function direct(connection: Connection, front: string, narrate: (te
     const surprise = reasons.find((reason) => !expected || !reason.includes(expected));
     if (surprise) throw new Refusal("conflict", `The demo has left its script. ${surprise}`);
   }
-
-  await connection.call("team_post", { project_id, to: front, topic: TOPIC, text: BRIEF });
-  await rest("has drafted the graph");
-
-  narrate("Only you can start a graph. The demo does it for you.");
   const graph = { project_id, graph_id: GRAPH };
-  if ((await connection.call("graph_get", graph)).status === "draft") await connection.call("graph_start", graph);
+  /** The user may have been quicker, in the web app. */
+  const hasLanded = async () => (await connection.call("graph_get", graph)).landedCommit !== null;
+
+  await narrate(
+    `The team comes from a troupe.yaml, as troupe init writes one. The demo plays you:\n  troupe run "${GOAL}"`,
+  );
+  await connection.call("graph_draft", { project_id, goal: GOAL, topic: TOPIC, start: true });
   await rest();
 
-  narrate(`Both worktrees passed ${CHECK}, alone and merged. Only you can land them. The demo does it for you.`);
-  if (!(await connection.call("graph_get", graph)).landedCommit) await connection.call("graph_land", graph);
-  await connection.call("team_post", { project_id, to: front, topic: TOPIC, text: LANDED });
+  await narrate(
+    `Both tasks passed ${CHECK}, alone and merged, and are ready for review. You comment on a line:\n  troupe graph request-changes --line "${Object.values(COMMENT).join(":")}"`,
+  );
+  if (!(await hasLanded())) await connection.call("graph_request_changes", { ...graph, comments: [COMMENT] });
+  await rest();
+
+  await narrate(
+    "The change went to the member who wrote that line, and has been checked and reviewed.\n  troupe graph land --squash",
+  );
+  if (!(await hasLanded())) await connection.call("graph_land", { ...graph, squash: true });
+  await connection.call("team_post", { project_id, to: "frontend", topic: TOPIC, text: LANDED });
   await rest(QUESTION);
 }

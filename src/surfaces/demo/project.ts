@@ -2,7 +2,24 @@
 
 export const CHECK = "node --test";
 
+const TEAM_FILE = `name: shop
+permission: edits
+check: ${CHECK}
+ask_timeout: 1h
+resume_tasks: true
+budget:
+  dollars: 10
+members:
+  - name: frontend
+    role: frontend-engineer
+  - name: backend
+    role: backend-engineer
+  - name: reviewer
+    role: code-reviewer
+`;
+
 export const STARTING_FILES = {
+  "troupe.yaml": TEAM_FILE,
   "package.json": '{ "name": "shop", "type": "module", "scripts": { "test": "node --test" } }\n',
   "README.md": "# Shop\n\nA throwaway repository for Troupe's demo.\n",
 };

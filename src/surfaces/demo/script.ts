@@ -8,11 +8,16 @@ export type Beat = [cue: string, line: (idOf: (prefix: string) => string | undef
 
 export const TOPIC = "orders-api";
 export const GRAPH = "Orders";
-export const BRIEF = "The shop needs a page that lists orders. Agree on the API, then build both sides.";
-export const LANDED = "The graph passed its tests, and I have landed it on main.";
+export const GOAL = "Add a page that lists the shop's orders, with its API";
+export const COMMENT = { path: "api.js", line: 3, text: "A caller could ask for a million. Give at most 100." };
+const BRIEF = "Before I plan the orders page, agree on its API with backend.";
+const [front, back] = ["frontend", "backend"];
+export const LANDED = "I have reviewed the orders page, and landed it on main.";
 export const QUESTION = "Should cancelled orders show in the list? Support wants to see them, and customers may not.";
 
 const use = (tool: string, input: object): Line => ({ tool, input });
+
+const approve = (summary: string) => use("task_submit", { outcome: "approve", summary });
 
 const building = (cue: string, file: string, code: string, test: string, summary: string): Beat[] => [
   [cue, () => use("write_file", { path: `${file}.js`, content: code })],
@@ -21,7 +26,7 @@ const building = (cue: string, file: string, code: string, test: string, summary
 ];
 
 /** Each member says its lines in order, and each one once its cue is in the conversation. */
-export function story(front: string, back: string): Record<string, Beat[]> {
+export function story(): Record<string, Beat[]> {
   const terms = (request: object, response: object) => ({
     title: "Orders API",
     parties: [front],
@@ -105,15 +110,27 @@ export function story(front: string, back: string): Record<string, Beat[]> {
           use("message_teammate", { to: COORDINATOR, text: `We have agreed ${idOf("ct")}. Please plan the build.` }),
       ],
       ...building("is yours", "api", API, API_TEST, "listOrders pages by cursor, as the contract says."),
+      [
+        COMMENT.text,
+        () => use("edit_file", { path: "api.js", old_text: "(0, limit)", new_text: "(0, Math.min(limit, 100))" }),
+      ],
+      ["Edited api.js", () => use("edit_file", { path: "api.js", old_text: "> limit", new_text: "> items.length" })],
+      ["Edited api.js", () => use("task_submit", { summary: "A page now holds at most 100 orders." })],
+    ],
+    reviewer: [
+      ["List orders by cursor", () => approve("It matches the contract, and its test covers a removed order.")],
+      [COMMENT.text, () => approve("The limit holds, and a capped page still has its cursor.")],
     ],
     [COORDINATOR]: [
+      [GOAL, () => use("message_teammate", { to: front, text: BRIEF })],
       [
         "Please plan the build",
         (idOf) =>
           use("graph_create", {
             name: GRAPH,
+            goal_id: idOf("goal"),
             tasks: [
-              node("api", "List orders by cursor", back, idOf("ct")),
+              { ...node("api", "List orders by cursor", back, idOf("ct")), reviewer: "reviewer" },
               node("page", "Build the orders page", front, idOf("ct")),
             ],
           }),

@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import { TEAM } from "../../support/api.ts";
 import { BOT_TOKEN, botApi } from "../../support/bot-api.ts";
 import { mortalHost } from "../../support/built.ts";
+import { workshop } from "../../support/graphs.ts";
 import { INJECTION } from "../../support/knowledge.ts";
 import { test } from "../../support/places.ts";
 import { use } from "../../support/scripted-model.ts";
@@ -121,4 +122,17 @@ test("a push that Telegram refuses for good holds up no later one", async () => 
   await world.until(async () => (await world.call("telegram_get")).unsent === 0);
   expect(world.bot.sent.map(({ text }) => text).join()).not.toContain("First");
   expect(await world.approvals()).toHaveLength(2);
+});
+
+test("a team that asks for all is told when work is ready, and a reply sends it back", async () => {
+  const bot = await botApi();
+  const world = await workshop({ notify: "all" }, undefined, bot.env);
+  await bot.bind(world);
+  const graph = await world.finished({ "a.txt": "a\n" });
+
+  bot.say("Upper case, please.", { reply_to_message: await bot.hears("ready for review") });
+
+  expect(await graph.nodeWhere("changes-1", Boolean)).toMatchObject({
+    description: expect.stringContaining("Upper case, please."),
+  });
 });
