@@ -96,8 +96,8 @@ function scriptGoals({ model }) {
   const [plan] = plans("Goal", [change("a", "dev")]);
   model.always("Coordinator", (request) => (request.latest.includes("The goal:") ? plan(request) : ""));
   model.always("reviewer", ({ latest }) => (latest.includes("work on task") ? approves()[0] : ""));
-  model.always("dev", ({ latest, id }) => {
-    const [write, submit] = builds({ [`${id("task")}.txt`]: "" });
+  model.always("dev", ({ latest }) => {
+    const [write, submit] = builds({ [`${model.requests.length}.txt`]: "" });
     return latest.includes("is yours") ? write : latest.includes("Created") ? submit : "";
   });
 }

@@ -65,7 +65,7 @@ test("the job finishes though the terminal is closed and the host is killed midw
   const [write, submit] = builds({ "option.js": CODE });
   model.script({
     Coordinator: twoTasks(),
-    dev: [write, never, submit, ...builds({ "option.test.js": TEST })],
+    dev: [write, never, submit, "", ...builds({ "option.test.js": TEST })],
     reviewer: approves(),
   });
   await troupe("init", "--yes", "--skip-check");
@@ -76,7 +76,7 @@ test("the job finishes though the terminal is closed and the host is killed midw
   process.kill((await troupe.json("service", "status")).pid, "SIGKILL");
 
   await expect.poll(() => model.requestsOf("dev").length, { timeout: 60_000 }).toBeGreaterThan(2);
-  expect(model.requestsOf("dev")[2].latest).toMatch(/cut off/);
+  expect(model.requestsOf("dev")[2].latest).toMatch(/did not finish.*write_file/s);
   expect(await troupe("graph", "watch")).toContain("ready for review");
   expect(await troupe("report")).toMatch(/Waiting for you.*Finished.*Deprecation/s);
   expect(await troupe("report")).not.toContain("Finished");
@@ -89,7 +89,7 @@ test("a plan is shown whole and waits, Ctrl+C leaves the work running, and a lin
   const slow = pause();
   model.script({
     Coordinator: twoTasks(),
-    dev: [slow, use("task_submit", { summary: "Done." }), ...builds({ "option.test.js": TEST })],
+    dev: [slow, use("task_submit", { summary: "Done." }), "", ...builds({ "option.test.js": TEST })],
     reviewer: [...approves(), ...approves()],
   });
   await troupe("init", "--yes", "--skip-check");

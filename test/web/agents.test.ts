@@ -130,7 +130,7 @@ browserTest(
     await page.getByText(".squad/team.md").click();
     await page.sees("+| tester | Chief");
     await page.getByRole("button", { name: /^Commit/ }).click();
-    await page.sees("The files match the last commit.");
+    await page.sees("The files match the team and the last commit.");
     expect(git(workspace, "ls-files")).toContain("_alumni/tester/charter.md");
   },
 );

@@ -13,6 +13,7 @@ browserTest("the whole job is done in the browser, and a line comment comes back
     use("read_file", { path: "price.js" }),
     use("edit_file", { path: "price.js", old_text: from, new_text: to }),
     use("task_submit", { summary: "Changed." }),
+    "",
   ];
   world.model.always("dev", "");
   world.model.script({
@@ -38,7 +39,7 @@ browserTest("the whole job is done in the browser, and a line comment comes back
   await page.dialog.hit("Run");
   await page.sees("Ready for review");
   await page.go("/");
-  await page.hit("Review changes");
+  await page.getByRole("link", { name: "It has passed" }).click();
 
   const code = page.region("price.js");
   await code.hit("Comment on line 2");
@@ -53,7 +54,7 @@ browserTest("the whole job is done in the browser, and a line comment comes back
   await page.hit("Request changes (1)");
   await page.dialog.hit("Send");
 
-  await page.sees("changes-1");
+  await page.sees("Make the requested changes");
   await page.sees("Ready for review");
   await page.hit("Review changes");
   await page.sees("after being sent back 1 time");

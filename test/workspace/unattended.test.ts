@@ -32,7 +32,7 @@ sandboxTest("with auto, a task is built, reviewed and landed with no approval", 
   expect(git(world.workspace, "ls-files")).toBe("more.txt\nnew.txt");
   expect(world.model.requestsOf("bob")[1].latest).toMatch(/^Exit code 0.*old\.txt => new\.txt/s);
   expect(world.model.requestsOf("ann")[0].system).toMatch(/git works as usual.*They need no approval/);
-  expect(await world.approvals("all")).toEqual([]);
+  expect(await world.approvals("all")).toMatchObject([{ kind: "review" }]);
 });
 
 sandboxTest("with auto, the whole network still needs approval", async () => {

@@ -114,8 +114,8 @@ export function story(): Record<string, Beat[]> {
         COMMENT.text,
         () => use("edit_file", { path: "api.js", old_text: "(0, limit)", new_text: "(0, Math.min(limit, 100))" }),
       ],
-      ["Edited api.js", () => use("edit_file", { path: "api.js", old_text: "> limit", new_text: "> items.length" })],
-      ["Edited api.js", () => use("task_submit", { summary: "A page now holds at most 100 orders." })],
+      ["Changed api.js", () => use("edit_file", { path: "api.js", old_text: "> limit", new_text: "> items.length" })],
+      ["Changed api.js", () => use("task_submit", { summary: "A page now holds at most 100 orders." })],
     ],
     reviewer: [
       ["List orders by cursor", () => approve("It matches the contract, and its test covers a removed order.")],

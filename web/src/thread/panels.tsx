@@ -107,9 +107,11 @@ export function Stoppages({ stopped }: { stopped: Status["stopped"] }) {
   );
 }
 
-/** What this team has parked for the operator. Each opens in full. */
+const ITEM = "rounded-md border px-3 py-2 text-left";
+
+/** What this team has parked for the operator. Each opens in full, and work that is ready opens its review. */
 export function Escalations({ isBrief = false }) {
-  const { project_id } = useTeam();
+  const { project_id, path } = useTeam();
   const items = useRead("approval_list", { project_id }).data?.items ?? [];
   const [openId, setOpenId] = useState<string>();
   const open = items.find(({ id }) => id === openId);
@@ -117,16 +119,27 @@ export function Escalations({ isBrief = false }) {
   if (items.length === 0) return null;
   return (
     <Panel title="Needs you">
-      {shown.map(({ id, summary }) => (
-        <button
-          key={id}
-          type="button"
-          className="rounded-md border border-warn/30 bg-warn/5 px-3 py-2 text-left hover:bg-warn/10"
-          onClick={() => setOpenId(id)}
-        >
-          <span className="line-clamp-3">{withoutIds(summary)}</span>
-        </button>
-      ))}
+      {shown.map(({ id, kind, summary, graphId }) => {
+        const words = <span className="line-clamp-3">{withoutIds(summary)}</span>;
+        return kind === "review" ? (
+          <Link
+            key={id}
+            to={path(`/graphs/${graphId}/review`)}
+            className={`${ITEM} border-accent/30 bg-accent/5 hover:bg-accent/10`}
+          >
+            {words}
+          </Link>
+        ) : (
+          <button
+            key={id}
+            type="button"
+            className={`${ITEM} border-warn/30 bg-warn/5 hover:bg-warn/10`}
+            onClick={() => setOpenId(id)}
+          >
+            {words}
+          </button>
+        );
+      })}
       {items.length > shown.length && (
         <Link to="/approvals" className="link text-xs">
           See all in Approvals

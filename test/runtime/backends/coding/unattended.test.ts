@@ -42,7 +42,7 @@ agentTest.each(["claude-code", "codex"])(
     expect(world.model.requestsOf("ann")[1].latest).toMatch(/key \[\$KEY\].+from the database/s);
     expect(world.model.requestsOf("ann")[1].latest).toMatch(/exit.code\W+3/i);
     expect(git(world.workspace, "ls-tree", "--name-only", graph.branch)).toBe("done\nnew.txt");
-    expect(await world.approvals("all")).toEqual([]);
+    expect(await world.approvals("all")).toMatchObject([{ kind: "review" }]);
     expect(readdirSync(outside)).toEqual([]);
   },
 );
