@@ -12,7 +12,12 @@ export default defineConfig({
         test: {
           ...shared,
           name: "sqlite",
-          include: [...onBothEngines, "test/{core,workspace,surfaces,built,web,chaos}/**/*.test.ts", "test/*.test.ts"],
+          include: [
+            ...onBothEngines,
+            "test/{core,workspace,surfaces,built,web,forges,chaos}/**/*.test.ts",
+            "test/*.test.ts",
+          ],
+          exclude: ["**/node_modules/**"],
           setupFiles: "test/support/seed.ts",
         },
       },

@@ -8,6 +8,7 @@ import type { Settings } from "./core/settings.ts";
 import { readSettings } from "./core/settings.ts";
 import { signInPath } from "./domain/access/browser-keys.ts";
 import { hostTransaction } from "./domain/kernel/context.ts";
+import { ForgePoller } from "./runtime/forges/poller.ts";
 import { ClusterMembership } from "./runtime/scheduling/cluster-membership.ts";
 import { Dispatcher } from "./runtime/scheduling/dispatcher.ts";
 import type { Tasks } from "./runtime/scheduling/job-runner.ts";
@@ -111,7 +112,10 @@ async function startWork(runtime: Runtime, undo: Undo): Promise<void> {
     tasks.telegram = bot.sendNext;
     membership.runAsLeader("telegram", bot.setLeading);
   }
+  const forges = new ForgePoller(runtime);
+  undo.push(() => forges.stop());
   await jobs.start(tasks);
+  await forges.start();
   await membership.claimLeadership();
 }
 

@@ -44,6 +44,9 @@ export interface EventPayloads {
   "task.updated": { id: string; graphId: string | null };
   "graph.updated": { id?: string; status?: words.GraphStatus };
   "schedule.updated": { id: string };
+  "forge.updated": Nothing;
+  /** The forge is to be polled now. */
+  "forge.requested": Nothing;
   "telegram.updated": Nothing;
   "peer.updated": { peer: string };
 }

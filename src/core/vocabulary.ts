@@ -207,3 +207,25 @@ export type ChannelName = (typeof channelNames)[number];
 
 /** The file, at the top of a workspace, that describes its team. */
 export const TEAM_FILE = "troupe.yaml";
+
+export const forgeKinds = ["github", "gitea"] as const;
+export type ForgeKind = (typeof forgeKinds)[number];
+
+export const pullStates = ["open", "merged", "closed"] as const;
+export type PullState = (typeof pullStates)[number];
+
+export const checkStates = ["pending", "success", "failure", "skipped"] as const;
+export type CheckState = (typeof checkStates)[number];
+
+export const ciStates = ["none", "pending", "success", "failure"] as const;
+export type CiState = (typeof ciStates)[number];
+
+export const reviewVerdicts = ["approved", "changes_requested"] as const;
+export type ReviewVerdict = (typeof reviewVerdicts)[number];
+
+/**
+ * A `stopped` job has a pull request that is still open, and goes on if its issue is labelled again. An `ending` one has only its
+ * status comment left to write.
+ */
+export const forgeJobStages = ["queued", "active", "stopped", "ending", "ended"] as const;
+export type ForgeJobStage = (typeof forgeJobStages)[number];

@@ -32,6 +32,8 @@ import * as mail from "./turns/mail-operations.ts";
 import * as resets from "./turns/reset-operations.ts";
 import * as approvals from "./workflows/approvals/operations.ts";
 import * as proposals from "./workflows/contracts/operations.ts";
+import * as forges from "./workflows/forges/operations.ts";
+import * as goalGiving from "./workflows/goal-operations.ts";
 import * as interventions from "./workflows/graphs/operations.ts";
 import * as casting from "./workflows/members/cast-operations.ts";
 import * as members from "./workflows/members/operations.ts";
@@ -64,6 +66,8 @@ const all = {
   ...spend,
   ...teamFile,
   ...goals,
+  ...goalGiving,
+  ...forges,
   ...review,
   ...reports,
   ...prices,

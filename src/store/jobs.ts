@@ -16,7 +16,7 @@ export type Job = { task: "tend"; teamId: string | null } | Offer | { task: "tel
 export const keyOf = (job: Job) => Object.values(job).join("/");
 
 /** These cannot give anybody something to do. */
-const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.|memory\.|peer\.)/;
+const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.|memory\.|peer\.|forge\.)/;
 
 export function jobCausedBy({ teamId, type }: DomainEvent): Job | undefined {
   if (type === "telegram.updated") return { task: "telegram" };

@@ -14,6 +14,7 @@ import { workspaces } from "./migrations/010-workspaces.ts";
 import { outbox } from "./migrations/011-outbox.ts";
 import { inbox } from "./migrations/012-inbox.ts";
 import { goals } from "./migrations/013-goals.ts";
+import { forges } from "./migrations/014-forges.ts";
 import { spellings } from "./migrations/spellings.ts";
 import type { Database } from "./tables.ts";
 
@@ -32,6 +33,7 @@ const migrations = ({ name }: Engine) => [
   outbox,
   inbox,
   goals,
+  forges,
 ];
 
 export const latestVersion = (engine: Engine) => migrations(engine).length;

@@ -2,6 +2,7 @@ import type { Kysely, Selectable } from "kysely";
 import type { Json } from "./columns.ts";
 import type { ApprovalTables } from "./tables/approvals.ts";
 import type { CastingTables } from "./tables/casting.ts";
+import type { ForgeTables } from "./tables/forges.ts";
 import type { HostTables } from "./tables/hosts.ts";
 import type { KnowledgeTables } from "./tables/knowledge.ts";
 import type { MessageTables } from "./tables/messages.ts";
@@ -30,6 +31,7 @@ export interface Tables
     CastingTables,
     TaskTables,
     RemoteTables,
+    ForgeTables,
     HostTables {
   format: { version: number };
   events: Events;

@@ -38,6 +38,7 @@ async function busyPages(world) {
     task: "tasks?task=new",
     graph,
     review: `${graph}/review`,
+    forge: "settings?tab=forge",
     "team-file": "settings?tab=file",
     node: `${graph}?task=${(await world.graph.node("api")).id}`,
     ...Object.fromEntries(["overview", "charter", "capabilities"].map((tab) => [tab, `team?agent=Vega&tab=${tab}`])),

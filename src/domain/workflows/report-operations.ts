@@ -10,8 +10,10 @@ import { owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
 import { spendView, turnSums, viewSpend } from "../spend/turn-sums.ts";
 import type { Graph } from "../tasks/graphs/graphs.ts";
 import { asNode, graphsOf, hasWorkToLand } from "../tasks/graphs/graphs.ts";
+import { openPullRequests } from "../tasks/graphs/pull-request-view.ts";
 import { reviewSubject } from "../tasks/graphs/ready-queues.ts";
 import { taskSubject, tasksOf } from "../tasks/tasks.ts";
+import { pullSubject } from "./forges/endings.ts";
 import { graphsToReview, stoppagesOf } from "./stoppages.ts";
 
 const MOST_OF_A_KIND = 100;
@@ -126,7 +128,7 @@ export const teamReport = teamOperation({
     const failed = await failures(context, items);
     const stoppages = (await stoppagesOf(context)).filter(({ kind, approvalId }) => !approvalId && kind !== "task");
     const dismissed = (await graphsToReview(context)).filter(
-      (graph) => !items.some(({ subject }) => subject === reviewSubject(graph)),
+      (graph) => !items.some(({ subject }) => subject === reviewSubject(graph) || subject === pullSubject(graph)),
     );
     const graphEntry = ({ id }: Graph, text: string): Entry => ({
       id,
@@ -140,16 +142,22 @@ export const teamReport = teamOperation({
       .orderBy("id")
       .limit(MOST_OF_A_KIND)
       .execute();
+    const pulls = await openPullRequests(context);
+    /** A pull request is shown as it stands now, whether or not its item is still in the inbox. */
+    const withPull = (entry: Entry): Entry => {
+      const pull = pulls.find(({ graphId }) => graphId === entry.graphId);
+      return pull ? { ...entry, text: `${pull.graph}: ${pull.summary} ${pull.url}` } : entry;
+    };
     const spent = turnSums(context).where(sql`coalesce(ended_at, ${now + 1})`, ">", after);
     return {
       team: team.name,
       since: iso(from),
       until: iso(now),
       finished: await finishedSince(context, after),
-      running: running.map((graph) => graphEntry(graph, graph.name)),
+      running: running.map((graph) => withPull(graphEntry(graph, graph.name))),
       waiting: [
-        ...items.map(itemEntry),
-        ...dismissed.map((graph) => graphEntry(graph, `${graph.name} is ready for review.`)),
+        ...items.map((item) => (item.kind === "review" ? withPull(itemEntry(item)) : itemEntry(item))),
+        ...dismissed.map((graph) => withPull(graphEntry(graph, `${graph.name} is ready for review.`))),
         ...stoppages.map(
           ({ kind, name, text }): Entry => ({
             id: name,

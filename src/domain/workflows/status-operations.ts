@@ -10,6 +10,7 @@ import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { countPendingEntries } from "../knowledge/decisions/entries.ts";
 import { messageView, viewMessages } from "../messaging/message-view.ts";
 import type { Topic } from "../messaging/topics.ts";
+import { openPullRequests, pullRequestView } from "../tasks/graphs/pull-request-view.ts";
 import { memberStatuses, memberStatusView, withWarnings } from "../turns/member-status.ts";
 import { graphsToReview, stoppagesOf, stoppageView, whyTopicIsShut } from "./stoppages.ts";
 
@@ -58,6 +59,9 @@ export const teamStatus = teamOperation({
     readyForReview: z
       .array(z.object({ id: z.string(), name: z.string() }))
       .describe("Completed graphs that have not landed."),
+    pullRequests: z
+      .array(pullRequestView.extend({ graphId: z.string(), graph: z.string() }))
+      .describe("The open ones."),
     topics: z.array(topicView),
     contracts: z.array(contractView),
     recent: z.array(messageView).describe("With long texts cut short. team_feed has them whole."),
@@ -84,6 +88,7 @@ export const teamStatus = teamOperation({
       members: await withWarnings(context, await memberStatuses(context)),
       stopped: actor.role === "member" ? [] : await stoppagesOf(context),
       readyForReview: (await graphsToReview(context)).map(({ id, name }) => ({ id, name })),
+      pullRequests: actor.role === "member" ? [] : await openPullRequests(context),
       topics: topics.map((topic) => viewTopic(context, topic)),
       contracts,
       recent: recent.reverse().map((message) => ({ ...message, text: clip(message.text, SHOWN.characters) })),

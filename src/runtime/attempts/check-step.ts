@@ -28,7 +28,8 @@ async function takeWork({ graph, node, attempt, change }: AttemptStep, checkout:
   const text = asItStands ? undefined : whyNotMergeable(work, { hasChanges: head !== base });
   if (text) return void (await change((context, latest) => sendBack(context, latest, { kind: "check", text })));
   if (!node.reviewer) return { forReviewer: "" };
-  const diffs = (await changesBetween(repository.git, base, head)).map((file) => file.diff);
+  // After a merge, the reviewer reads the graph's work against what was merged, and not all that the merge brought.
+  const diffs = (await changesBetween(repository.git, node.merges ?? base, head)).map((file) => file.diff);
   return { forReviewer: [leftOutInWords(work), ...diffs].filter(Boolean).join("\n") };
 }
 

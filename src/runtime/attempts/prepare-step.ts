@@ -1,17 +1,36 @@
 import { failTask } from "../../domain/tasks/graphs/attempt-outcomes.ts";
 import { updateAttempt } from "../../domain/tasks/graphs/attempts.ts";
-import { caughtUp } from "../../domain/tasks/graphs/briefs.ts";
+import { caughtUp, mergedIn } from "../../domain/tasks/graphs/briefs.ts";
 import { isFinalCheck } from "../../domain/tasks/graphs/graphs.ts";
 import { setUp } from "../../domain/tasks/graphs/setup-and-check.ts";
 import { pack } from "../../store/columns.ts";
 import { commitMessage } from "../../workspace/git/commit-message.ts";
 import { type AttemptStep, checkoutOf } from "./attempt-step.ts";
 
+/** A merge that is clean goes straight to its check, and wakes no member. */
+async function mergeCommit(step: AttemptStep, commit: string): Promise<void> {
+  const { graph, node, attempt, change } = step;
+  const checkout = checkoutOf(step);
+  const { conflicts } = await checkout.merge(commit, commitMessage(node.subject));
+  const setup = await setUp(step, checkout, graph.prefix);
+  await checkout.noteLeftovers();
+  const next =
+    conflicts.length > 0 || setup.failure
+      ? ({
+          stage: "waiting",
+          brief: attempt.brief + mergedIn(conflicts, commit, setup),
+          conflicts: pack(conflicts),
+        } as const)
+      : ({ stage: "checking", summary: "The host merged it, with no conflict." } as const);
+  await change((context) => updateAttempt(context, attempt, next));
+}
+
 /** Gives an attempt a new checkout. If setup fails on untouched code, no member can be blamed or woken. */
 async function createCheckout(step: AttemptStep): Promise<void> {
   const { graph, node, attempt, change } = step;
   const checkout = checkoutOf(step);
   await checkout.create(await checkout.repository.tipOf(graph.branch ?? ""));
+  if (node.merges) return mergeCommit(step, node.merges);
   const { failure, ...printed } = await setUp(step, checkout, graph.prefix);
   await checkout.noteLeftovers();
   if (failure) return change((context) => failTask(context, attempt, { kind: "setup", text: failure, ...printed }));

@@ -25,6 +25,9 @@ export type ApprovalDetail =
   | { about: "draft"; graphId: string; text?: string }
   | { about: "warning"; graphId?: string }
   | { about: "review"; graphId: string; text: string }
+  | { about: "pull"; graphId: string; text: string }
+  | { about: "forge"; jobId?: string; graphId?: string | null }
+  | { about: "rounds"; jobId: string; graphId: string | null }
   | { about: "stall"; reminder: string; goalId?: string }
   | { about: "stop"; cause: BlockCause };
 

@@ -11,6 +11,8 @@ export interface NodeSpec {
   maxAttempts: number;
   /** The task whose work it changes. Its member goes on in that one's conversation. */
   revises?: string;
+  /** A commit that the host merges in before any member is woken. */
+  merges?: string;
 }
 
 /** What the operator has asked for, in their own words. */
@@ -25,6 +27,10 @@ interface Goals {
   /** Its graph starts with no word from the operator. */
   starts: Flag;
   base: string | null;
+  /** The commit to start from, if the base was fetched from a forge. */
+  base_commit: string | null;
+  /** The issue that its text came from. Such a text is not the operator's own. */
+  issue: number | null;
   schedule_id: string | null;
   /** The latest graph that was made for it. */
   graph_id: string | null;
@@ -60,6 +66,8 @@ interface Graphs {
   goal_id: string | null;
   /** The branch that it was asked to start from and land on, if not the one that is checked out. */
   lands_on: string | null;
+  /** The commit to start from, if that is not the tip of the user's own copy of that branch. */
+  base_commit: string | null;
   /** Its branch as the operator last saw it, and as they saw it before that. */
   last_look: string | null;
   previous_look: string | null;

@@ -18,7 +18,8 @@ function outcomeInWords({ status, grant, patterns, comment }: Approval): string 
 function nextStep(approval: Approval): string {
   const { id, team, member, status, graphId, suggestedPatterns } = approval;
   if (status !== "pending") return outcomeInWords(approval);
-  if (approval.kind === "review") return `troupe graph diff|land|request-changes ${typed(team)} ${graphId}`;
+  const offersLanding = approval.kind === "review" && approval.actions.some(({ name }) => name === "approve");
+  if (offersLanding) return `troupe graph diff|land|request-changes ${typed(team)} ${graphId}`;
   const offers = (name: Approval["actions"][number]["name"]) => approval.actions.some((action) => action.name === name);
   if (!offers("approve"))
     return `${graphId ? `troupe graph show ${typed(team)} ${graphId}, or to` : "To"} dismiss this: troupe approvals reject ${id}`;

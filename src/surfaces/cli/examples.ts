@@ -5,7 +5,13 @@ import { EXAMPLE_MODEL } from "../../core/models/suggested.ts";
 export const examples: Record<string, string[]> = {
   "": ["init", 'run "Add a --json flag, with tests"', "graph land", "demo"],
   init: ["--yes", `--model ${EXAMPLE_MODEL} --check "npm test" --dollars 5`],
-  run: ['"Add a --json flag, with tests"', '--to dev "Fix the typo in the README"', "--plan --base develop < goal.md"],
+  run: [
+    '"Add a --json flag, with tests"',
+    '--to dev "Fix the typo in the README"',
+    "--plan --base develop < goal.md",
+    "--pr '#123'",
+  ],
+  forge: ["connect", "connect --token-env GITEA_TOKEN --label agents --merge approved", "status"],
   apply: ["--dry-run", "--yes"],
   report: ["--since 12h"],
   service: ["install", "logs --follow"],

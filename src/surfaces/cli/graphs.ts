@@ -31,6 +31,7 @@ function graphInWords({
   landedBranch,
   tasks,
   detail,
+  pullRequest,
   warnings = [],
 }: Graph & { warnings?: string[] }): string {
   const keys = new Map(tasks.map((task) => [task.id, task.key ?? ""]));
@@ -48,6 +49,7 @@ function graphInWords({
       ]),
     ),
     ...new Set(tasks.flatMap(({ waitingOn }) => (waitingOn ? paint("yellow", oneLine(waitingOn)) : []))),
+    ...(pullRequest ? [oneLine(pullRequest.summary)] : []),
     ...(detail ? [detail] : []),
   ].join("\n\n");
 }

@@ -12,6 +12,7 @@ import { demoCommand } from "./demo.ts";
 import { doctorCommand } from "./doctor.ts";
 import { addExamples } from "./examples.ts";
 import { Exit, exitCodes } from "./exit.ts";
+import { forgeCommands, publishCommand } from "./forge.ts";
 import { graphCommands } from "./graphs.ts";
 import { CommandWithImpliedNames, fillInNames } from "./implied-names.ts";
 import { initCommand } from "./init.ts";
@@ -48,6 +49,8 @@ const doing: Record<string, string> = {
   graph_clean: "Looking",
   team_doctor: "Running the team's setup and check",
   graph_land: "Landing",
+  graph_publish: "Publishing",
+  forge_connect: "Trying the forge",
   squad_import: "Importing",
   memory_export: "Exporting",
   memory_erase: "Erasing",
@@ -77,7 +80,9 @@ export function commandsFor(env: Environment, startHost: StartHost, connection: 
   const graph = program.command("graph").description("follow, review and land the work on a goal");
   graphCommands(graph, connection);
   reviewCommands(graph, connection, env);
+  publishCommand(graph, connection, env);
   for (const add of [
+    forgeCommands,
     approvalCommands,
     memoryCommands,
     decisionCommands,

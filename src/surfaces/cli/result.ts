@@ -66,7 +66,7 @@ export async function finishWith(
   connection: Connection,
   work: FollowedWork,
   ending: OutputOf<"team_wait"> | undefined,
-  options: { json?: boolean },
+  options: { json?: boolean; publish?: (graphId: string) => Promise<Graph> },
 ): Promise<void> {
   const { project_id } = work;
   if (!ending) {
@@ -74,11 +74,14 @@ export async function finishWith(
     throw new Exit("interrupted");
   }
   const graph_id = await graphOf(connection, work);
-  const graph = graph_id ? await connection.call("graph_get", { project_id, graph_id }) : undefined;
+  const found = graph_id ? await connection.call("graph_get", { project_id, graph_id }) : undefined;
+  const graph = found?.hasWorkToLand && options.publish ? await options.publish(found.id) : found;
   if (graph?.status === "completed") {
     const about = { project_id, graph_id: graph.id };
     const [diff, result] = [await connection.call("graph_diff", about), await connection.call("graph_result", about)];
-    const next = graph.hasWorkToLand ? nextCommands(await namesFor(connection, project_id, graph)) : "";
+    const next = graph.pullRequest
+      ? oneLine(`Review it at ${graph.pullRequest.url}`)
+      : graph.hasWorkToLand && nextCommands(await namesFor(connection, project_id, graph));
     const summaries = result.tasks
       .filter(({ summary }) => summary)
       .map(({ key, member, summary }) => `${key}, by ${member}:\n${indent(clip(summary ?? "", 2000))}`);

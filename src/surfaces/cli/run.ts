@@ -5,6 +5,7 @@ import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { ensureHost } from "../service/background.ts";
 import { Exit } from "./exit.ts";
+import { publishGraph } from "./forge.ts";
 import { teamOption } from "./implied-names.ts";
 import { readTextFile, subcommand, wordsOrInput } from "./input.ts";
 import { followWork, graphOf } from "./progress.ts";
@@ -67,6 +68,7 @@ export function runCommand(program: Command, connection: Connection, env: Enviro
     .option("--plan", "show the whole plan, and ask before it starts")
     .option("--to <member>", "skip planning, and give it to this member as one task")
     .option("--base <branch>", "start from this branch, and land on it; default: the one that is checked out")
+    .option("--pr", "start from the forge's copy of the base, and open a pull request; a goal of '#123' is that issue")
     .option("--no-wait", "return as soon as the team has the goal")
     .option("--timeout <duration>", "stop following after this long (exit 4); the work goes on")
     .showHelpAfterError("Add --help to see the usage. Put -- before a goal that starts with a dash.")
@@ -81,6 +83,7 @@ export function runCommand(program: Command, connection: Connection, env: Enviro
         start: !options.plan,
         to: options.to,
         base: options.base,
+        publish: options.pr,
       });
       for (const warning of given.warnings) advise(oneLine(warning));
       const who = options.to ? given.to : "The Coordinator";
@@ -98,6 +101,7 @@ export function runCommand(program: Command, connection: Connection, env: Enviro
         }
         ending = await followWork(connection, work, { ...options, deadline });
       }
-      await finishWith(connection, work, ending, options);
+      const publish = options.pr && ((id: string) => publishGraph(connection, env, { project_id, graph_id: id }));
+      await finishWith(connection, work, ending, { json: options.json, publish });
     });
 }

@@ -50,6 +50,7 @@ export function statusInWords({
   members,
   stopped,
   readyForReview,
+  pullRequests,
   topics,
   contracts,
   recent,
@@ -60,7 +61,9 @@ export function statusInWords({
     paint("bold", name) + (archived ? " (archived)" : ""),
     pendingApprovals > 0 &&
       paint("yellow", `${plural(pendingApprovals, "item")} waiting for you. See: troupe approvals`),
+    pullRequests.map(({ graph, summary, url }) => oneLine(`${graph}: ${summary} ${url}`)).join("\n"),
     readyForReview
+      .filter(({ id }) => !pullRequests.some(({ graphId }) => graphId === id))
       .map((graph) =>
         paint("green", `${oneLine(graph.name)} is ready for review: troupe graph diff ${typed(name)} ${graph.id}`),
       )

@@ -86,6 +86,7 @@ const bySubject: Record<SubjectOf<EventType>, OperationName[]> = {
   profile: ["profile_list", "team_get"],
   token: ["token_list"],
   schedule: ["schedule_list"],
+  forge: ["forge_get", "graph_get", "graph_list", "team_report", "team_status"],
   telegram: ["telegram_get"],
   peer: ["peer_list"],
   price: ["price_list", "usage_get"],

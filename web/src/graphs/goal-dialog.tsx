@@ -3,13 +3,18 @@ import { TargetIcon } from "lucide-react";
 import { toast } from "sonner";
 import { clip } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
-import { useAll } from "../api/queries.ts";
+import { useAll, useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import { FormButton } from "../ui/dialog.tsx";
 import { Check, Input, Select, TextArea } from "../ui/fields.tsx";
 import type { Values } from "../ui/form.tsx";
 import { useKept } from "../ui/kept-state.ts";
 import { Notice } from "../ui/page.tsx";
+
+function PublishChoice() {
+  const forge = useRead("forge_get", { project_id: useTeam().project_id }).data;
+  return forge && <Check name="publish" label="Open a pull request for it" hint="A goal of #123 takes that issue." />;
+}
 
 export function GiveGoal() {
   const { project_id, path, active } = useTeam();
@@ -20,7 +25,14 @@ export function GiveGoal() {
     .map(({ name }) => [name, `${name}, as one task with no plan`] as const);
 
   async function give({ given, isOn }: Values): Promise<void> {
-    const request = { project_id, goal, to: given("to"), base: given("base"), start: !isOn("plan") };
+    const request = {
+      project_id,
+      goal,
+      to: given("to"),
+      base: given("base"),
+      start: !isOn("plan"),
+      publish: isOn("publish"),
+    };
     const { graphId, warnings } = await call("graph_draft", request);
     setGoal("");
     for (const warning of warnings) toast.warning(warning, { duration: 12_000 });
@@ -46,6 +58,7 @@ export function GiveGoal() {
         <Input label="Base branch" name="base" placeholder="The one that is checked out" />
       </div>
       <Check name="plan" label="Show me the plan before it starts" />
+      <PublishChoice />
     </FormButton>
   );
 }

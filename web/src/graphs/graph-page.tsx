@@ -8,6 +8,7 @@ import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Graph } from "../api/types.ts";
 import { LandingButtons } from "../review/landing.tsx";
+import { PullRequestCard } from "../review/pull-request.tsx";
 import { Badge, State, toneOf } from "../ui/badge.tsx";
 import { Action, Button, buttonClass, ForOwner } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
@@ -181,6 +182,7 @@ export function GraphPage() {
         )
       }
     >
+      {graph && <PullRequestCard graph={graph} />}
       <Loaded read={read}>{(loaded) => <GraphBody graph={loaded} />}</Loaded>
     </Page>
   );

@@ -7,6 +7,7 @@ import { useTeam } from "../api/team.ts";
 import type { Graph } from "../api/types.ts";
 import { FormButton, FormDialog, Opens } from "../ui/dialog.tsx";
 import { Check, Input, TextArea } from "../ui/fields.tsx";
+import { PublishButton } from "./pull-request.tsx";
 
 function tell(done: string, warnings: string[]): void {
   toast.success(done);
@@ -60,11 +61,16 @@ function LandDialog({ graph, onClose }: { graph: Graph; onClose(): void }) {
 /** Land for a graph that is ready, and Revert for one that has landed. */
 export function LandingButtons({ graph }: { graph: Graph }) {
   const { project_id } = useTeam();
+  // A pull request is merged, and reverted, on its forge.
+  if (graph.pullRequest) return null;
   if (graph.hasWorkToLand)
     return (
-      <Opens look="primary" icon={GitMergeIcon} dialog={(close) => <LandDialog graph={graph} onClose={close} />}>
-        Land
-      </Opens>
+      <>
+        <PublishButton graph={graph} />
+        <Opens look="primary" icon={GitMergeIcon} dialog={(close) => <LandDialog graph={graph} onClose={close} />}>
+          Land
+        </Opens>
+      </>
     );
   if (!graph.landedCommit || graph.revertedCommit) return null;
   return (

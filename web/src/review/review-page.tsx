@@ -22,6 +22,7 @@ import type { Line } from "./file-diff.tsx";
 import { FileDiff } from "./file-diff.tsx";
 import { anchorOf, FileTree } from "./file-tree.tsx";
 import { LandingButtons } from "./landing.tsx";
+import { PullRequestCard } from "./pull-request.tsx";
 import { ResultCard } from "./result.tsx";
 import type { LineComment } from "./review-state.ts";
 import { isOn, useComments, useSeenFiles } from "./review-state.ts";
@@ -215,6 +216,7 @@ function Review({ graph }: { graph: Graph }) {
       {graph.status !== "completed" && (
         <Notice tone="plain">This is what has been merged so far. Comments open once the graph is complete.</Notice>
       )}
+      <PullRequestCard graph={graph} />
       <Loaded read={result}>{(loaded) => <ResultCard result={loaded} />}</Loaded>
       <Section
         title="Changes"

@@ -12,6 +12,7 @@ import { Form } from "../ui/form.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { UrlTabs } from "../ui/tabs.tsx";
 import { TeamBudgets } from "./budgets.tsx";
+import { ForgeSettings } from "./forge-settings.tsx";
 import { TeamFile } from "./team-file.tsx";
 
 const reviewers = [
@@ -192,6 +193,7 @@ export const TeamSettingsPage = () => (
         tabs={{
           general: ["General", <General key="general" />],
           budgets: ["Budgets", <TeamBudgets key="budgets" />],
+          forge: ["Forge", <ForgeSettings key="forge" />],
           file: ["File", <TeamFile key="file" />],
         }}
       />

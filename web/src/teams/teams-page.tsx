@@ -4,10 +4,11 @@ import { useState } from "react";
 import { usePages, useRead } from "../api/queries.ts";
 import { useMayChange, useTeam } from "../api/team.ts";
 import { GiveGoal } from "../graphs/goal-dialog.tsx";
+import { PullRequestLine } from "../review/pull-request.tsx";
 import { NotificationsButton } from "../shell/notifications.tsx";
 import { Contracts } from "../thread/contracts.tsx";
 import { Feed } from "../thread/feed.tsx";
-import { Escalations, Roster, Topics } from "../thread/panels.tsx";
+import { Escalations, Panel, Roster, Topics } from "../thread/panels.tsx";
 import { PostBox } from "../thread/post-box.tsx";
 import { State } from "../ui/badge.tsx";
 import { Button, buttonClass, ForOwner } from "../ui/button.tsx";
@@ -50,6 +51,18 @@ function TeamCard() {
           <>
             <Escalations isBrief />
             <Report />
+            {status.pullRequests.length > 0 && (
+              <Panel title="Pull requests">
+                {status.pullRequests.map((pullRequest) => (
+                  <div key={pullRequest.graphId}>
+                    <Link to={path(`/graphs/${pullRequest.graphId}`)} className="font-medium hover:underline">
+                      {pullRequest.graph}
+                    </Link>
+                    <PullRequestLine pullRequest={pullRequest} />
+                  </div>
+                ))}
+              </Panel>
+            )}
             <div className="grid gap-x-8 gap-y-4 sm:grid-cols-2">
               <Roster members={status.members} />
               <div className="grid grid-cols-1 content-start gap-4">

@@ -10,13 +10,15 @@ import { activeMember, activeMembers } from "../../teams/members.ts";
 import { ableMembers } from "../graphs/assignees.ts";
 import { graphsOf } from "../graphs/graphs.ts";
 import type { Goal } from "./goals.ts";
-import { goalsOf, titleOf } from "./goals.ts";
+import { framedIssue, goalsOf, titleOf } from "./goals.ts";
 
 export interface GoalRequest {
   text: string;
   topic?: string | undefined;
   starts: boolean;
   base?: string | undefined;
+  baseCommit?: string | undefined;
+  issue?: number | undefined;
   scheduleId?: string;
 }
 
@@ -26,7 +28,7 @@ export async function recordGoal(
   { topic, seq }: Message,
   id = newId("goal"),
 ): Promise<Goal> {
-  const { text, starts, base, scheduleId: schedule_id } = request;
+  const { text, starts, base, baseCommit: base_commit, issue, scheduleId: schedule_id } = request;
   return context.tx
     .insertInto("goals")
     .values({
@@ -38,6 +40,8 @@ export async function recordGoal(
       status: "planning",
       starts: flag(starts),
       base,
+      base_commit,
+      issue,
       schedule_id,
       created_at: context.now,
     })
@@ -52,7 +56,7 @@ export const standingReviewer = (roster: Member[], author?: string) =>
 async function planningRequest(
   context: TeamContext,
   id: string,
-  { text, starts }: GoalRequest,
+  { text, starts, issue }: GoalRequest,
   to?: string,
 ): Promise<string> {
   const check = context.team.check_command;
@@ -69,7 +73,7 @@ async function planningRequest(
     check
       ? `Each change must pass the team's check, which the host runs, so plan no task only to run it: ${check}`
       : "The team has no check, so nothing will test the changes unless a task does.",
-    `\nThe goal:\n${text}`,
+    `\nThe goal:\n${issue ? framedIssue(issue, text) : text}`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -142,8 +142,8 @@ export async function passCheck(
     { kind: "check", text, output: check?.output, outputId: check?.outputId },
     { checked_by: check?.command ?? null },
   );
-  if (!node.reviewer || (isFinalCheck(node) && attempt.head === attempt.base))
-    return passReview(context, attempt, node);
+  const isHostsOwn = node.merges ? attempt.notice_id === null : isFinalCheck(node) && attempt.head === attempt.base;
+  if (!node.reviewer || isHostsOwn) return passReview(context, attempt, node);
   if ((await anyMember(context, node.reviewer)).retired_at !== null)
     return failTask(context, attempt, reviewerGone(node.reviewer));
   await updateAttempt(context, attempt, { stage: "reviewing" });

@@ -2,7 +2,7 @@ import { clip, clipMiddle, listOf, nameKey, quote } from "../../../core/text.ts"
 import { contractById, documentOf } from "../../contracts/contracts.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { Verification } from "../commands/team-commands.ts";
-import { goalOfGraph } from "../goals/goals.ts";
+import { framedIssue, goalOfGraph } from "../goals/goals.ts";
 import { checkFor } from "../task-view.ts";
 import { blockersOf, dependentsOf } from "../tasks.ts";
 import type { Attempt } from "./attempts.ts";
@@ -37,6 +37,7 @@ async function contractIn(
 /** The Coordinator's description of a task can lose what the operator meant, so their own words go with it. */
 async function goalIn(context: TeamContext, node: Node): Promise<string | undefined> {
   const goal = await goalOfGraph(context, await graphNamed(context, node.graph_id));
+  if (goal?.issue) return `It serves this goal: ${framedIssue(goal.issue, goal.text)}`;
   return goal && `It serves this goal, in the operator's own words:\n\n${fenced(goal.text)}`;
 }
 
@@ -91,3 +92,11 @@ export const CARRY_ON =
 
 export const startedAfresh = ({ worktree }: Attempt) =>
   `The operator had this task started afresh. ${worktree ? "You have a new folder, which holds none of the earlier attempt's changes." : "Do not rely on anything that the earlier attempt did."}`;
+
+/** What a member is told when the host could not finish a node's merge by itself. */
+export const mergedIn = (conflicts: string[], commit: string, setup: Verification) =>
+  `\n\n${paragraphs(
+    conflicts.length > 0 &&
+      `The merge has conflicts in ${clip(listOf(conflicts), 4000)}. Resolve them, keeping what both sides meant. A file with no conflict markers holds one side only, and must be changed too. The other side is: git show ${commit.slice(0, 10)}:PATH`,
+    setup.failure && `${setup.failure}\n\n${fenced(clipMiddle(setup.output, SHOWN.setup))}`,
+  )}`;

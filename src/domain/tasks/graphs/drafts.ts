@@ -70,6 +70,7 @@ export async function addNodes(
       mutates: node.mutates ?? false,
       maxAttempts: node.max_attempts ?? 3,
       revises: node.revises,
+      merges: node.merges,
       // A model cannot set a check, so its redraft must not remove one.
       check: (actor.viaModel ? earlier.get(nameKey(key))?.check : node.check) ?? null,
     };

@@ -118,12 +118,18 @@ export interface GraphBranch {
 /** Makes a graph's branch at the last commit of its base, unless an earlier try has. */
 export async function createGraphBranch(
   steps: StepwiseContext,
-  site: GraphLocation & Pick<Graph, "lands_on">,
+  site: GraphLocation & Pick<Graph, "lands_on" | "base_commit">,
 ): Promise<GraphBranch> {
   const { branch } = site;
   if (!branch) return { start: {}, warnings: [], discard: async () => {} };
   const repository = repositoryOf(machineOf(steps), site);
-  const { commit, branch: base_branch, warnings } = await startingPoint(repository, site.lands_on);
+  const {
+    commit,
+    branch: base_branch,
+    warnings,
+  } = site.base_commit
+    ? { commit: site.base_commit, branch: site.lands_on, warnings: [] }
+    : await startingPoint(repository, site.lands_on);
   const existing = await repository.findBranch(branch);
   const base = existing ?? commit;
   if (!existing) await repository.setBranch(branch, base);

@@ -7,6 +7,7 @@ import type { TeamContext } from "../../kernel/context.ts";
 import { taskView, viewTasks } from "../task-view.ts";
 import type { Graph } from "./graphs.ts";
 import { hasWorkToLand, nodesOf } from "./graphs.ts";
+import { pullRequestOf, pullRequestView } from "./pull-request-view.ts";
 
 export const graphSummary = z.object({
   id: z.string(),
@@ -23,6 +24,7 @@ export const graphSummary = z.object({
   revertedCommit: z.string().nullable(),
   goalId: z.string().nullable(),
   landsOn: z.string().nullable().describe("The branch that it was asked to start from and land on, if any."),
+  pullRequest: pullRequestView.nullable(),
   counts: z.partialRecord(z.enum(taskStatuses), z.number()),
   createdAt: z.string(),
   updatedAt: z.string(),
@@ -53,8 +55,12 @@ export async function summariseGraph(context: TeamContext, graph: Graph): Promis
     .groupBy("status")
     .execute();
   const canLand = status === "completed" && !landedCommit && (await hasWorkToLand(context, graph));
+  const pullRequest = await pullRequestOf(context, graph);
   return {
-    detail: canLand ? `It is ready for review: ${graphCommand(context, "diff", graph)}` : whyNotRunning(context, graph),
+    detail: canLand
+      ? `It is ready for review: ${pullRequest?.url ?? graphCommand(context, "diff", graph)}`
+      : whyNotRunning(context, graph),
+    pullRequest,
     hasWorkToLand: canLand,
     id,
     name,

@@ -19,13 +19,14 @@ interface NewGraph {
   tasks: PlannedNode[];
   starts: boolean;
   base?: string | null | undefined;
+  baseCommit?: string | null | undefined;
 }
 
 type Make = (goal: Goal | undefined) => Promise<{ graph: Graph; warnings: string[] }>;
 
 async function insertDraft(
   context: TeamContext & { actor: Actor },
-  draft: GraphLocation & Pick<Graph, "id" | "name" | "lands_on" | "goal_id">,
+  draft: GraphLocation & Pick<Graph, "id" | "name" | "lands_on" | "base_commit" | "goal_id">,
 ): Promise<Graph> {
   const { tx, team, actor, now } = context;
   screenOrRefuse(context, authorOf(actor), "The name", [draft.name]);
@@ -51,11 +52,17 @@ async function insertDraft(
  */
 export async function makeGraph<Result>(
   steps: StepwiseContext,
-  { name, tasks, starts, base }: NewGraph,
+  { name, tasks, starts, base, baseCommit = null }: NewGraph,
   inChange: (context: TeamContext & { actor: Actor }, make: Make) => Promise<Result>,
 ): Promise<Result> {
   const id = newId("graph");
-  const draft = { id, name, lands_on: base ?? steps.team.base, ...(await locationFor(steps, { id, name }, tasks)) };
+  const draft = {
+    id,
+    name,
+    lands_on: base ?? steps.team.base,
+    base_commit: baseCommit,
+    ...(await locationFor(steps, { id, name }, tasks)),
+  };
   const branch = starts ? await createGraphBranch(steps, draft) : undefined;
   const make =
     (context: TeamContext & { actor: Actor }): Make =>

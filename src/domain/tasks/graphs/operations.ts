@@ -31,16 +31,20 @@ export const graphCreate = stepwiseOperation({
   output: graphView,
   async run(steps, { name, tasks, goal_id }) {
     const goal = goal_id ? await goalById(steps, goal_id) : await goalInHand(steps, steps.actor);
-    return makeGraph(steps, { name, tasks, starts: goal?.starts === 1, base: goal?.base }, async (context, make) => {
-      // One goal allows one graph to start.
-      const { status, graph_id } = goal ? await goalById(context, goal.id) : { status: "planning", graph_id: null };
-      if (status !== "planning")
-        throw new Refusal(
-          "conflict",
-          `goal_id: that goal ${graph_id ? `already has the graph ${graph_id}` : "was dropped"}.`,
-        );
-      return viewGraph(context, (await make(goal)).graph);
-    });
+    return makeGraph(
+      steps,
+      { name, tasks, starts: goal?.starts === 1, base: goal?.base, baseCommit: goal?.base_commit },
+      async (context, make) => {
+        // One goal allows one graph to start.
+        const { status, graph_id } = goal ? await goalById(context, goal.id) : { status: "planning", graph_id: null };
+        if (status !== "planning")
+          throw new Refusal(
+            "conflict",
+            `goal_id: that goal ${graph_id ? `already has the graph ${graph_id}` : "was dropped"}.`,
+          );
+        return viewGraph(context, (await make(goal)).graph);
+      },
+    );
   },
 });
 

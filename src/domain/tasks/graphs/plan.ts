@@ -29,7 +29,7 @@ export const plannedNode = z.strictObject({
   reviewer: field.optionalLine,
   max_attempts: z.number().int().min(1).max(20).optional().describe("Default 3."),
 });
-export type PlannedNode = z.output<typeof plannedNode> & Pick<NodeSpec, "revises">;
+export type PlannedNode = z.output<typeof plannedNode> & Pick<NodeSpec, "revises" | "merges">;
 
 /** In the form of a schema's errors, so that the CLI can find the line. */
 export const badNode = (index: number, path: string, problem: string) =>

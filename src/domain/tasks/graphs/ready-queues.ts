@@ -22,6 +22,7 @@ import {
 import { addFinalCheck } from "./final-check.ts";
 import type { Graph, Node } from "./graphs.ts";
 import { asNode, hasWorkToLand, moveNode, nodesOf, respecified, updateGraph } from "./graphs.ts";
+import { forgeJobOf } from "./pull-request-view.ts";
 
 // A node's way from waiting for its prerequisites to waiting for a member, and the graph's way to its end.
 
@@ -140,7 +141,9 @@ async function completeGraph(context: TeamContext, { id, name, branch }: Graph):
     : "There is nothing to land.";
   await notify(context, { topic: name, text: `The graph ${name} is complete. ${ending}` });
   await noteFinished(context, name);
-  if (!hasWork) return;
+  // Work for a pull request is reviewed there, and gets its item once that is open.
+  const job = await forgeJobOf(context, graph);
+  if (!hasWork || (job?.publishes && job.stage === "active")) return;
   const done = await nodesOf(context, id)
     .select("subject")
     .where("status", "=", "completed")

@@ -16,10 +16,12 @@ import { activeMembers } from "../../teams/members.ts";
 import { goalOfGraph } from "../goals/goals.ts";
 import { fenced } from "../graphs/briefs.ts";
 import { addNodes } from "../graphs/drafts.ts";
+import { machineOf, repositoryOf } from "../graphs/graph-repository.ts";
 import type { Graph, Node } from "../graphs/graphs.ts";
 import { asNode, changingNodes, checkStatus, graphNamed, nodesOf, updateGraph } from "../graphs/graphs.ts";
 import { makeGraph } from "../graphs/new-graph.ts";
 import type { PlannedNode } from "../graphs/plan.ts";
+import { forgeJobOf } from "../graphs/pull-request-view.ts";
 import { enqueue, reviewSubject } from "../graphs/ready-queues.ts";
 import { noteLook, spanOf } from "./graph-changes.ts";
 
@@ -30,37 +32,39 @@ export const lineComment = z.strictObject({
   text: field.text.max(20_000),
 });
 
-type LineComment = z.output<typeof lineComment>;
+/** `commit` is the one whose lines it counts, if that is not the head. */
+type LineComment = z.output<typeof lineComment> & { commit?: string };
 
 export interface ChangeRequest {
   comment?: string | undefined;
   comments?: LineComment[];
   /** The commit that the comments were made on. */
   head?: string | undefined;
+  /** Says who asks, if that is not the operator. Such comments cannot be corrected, so none is refused. */
+  preamble?: string;
 }
 
 type Span = NonNullable<Awaited<ReturnType<typeof spanOf>>>;
 
 /** The merged tasks that changed something, the latest first. */
-async function authorsIn(context: TeamContext, graph: Graph): Promise<Node[]> {
-  return (
-    await changingNodes(context, graph).selectAll().orderBy("updated_at", "desc").orderBy("id", "desc").execute()
-  ).map(asNode);
+export async function authorsIn(context: TeamContext, graph: Graph): Promise<Node[]> {
+  return (await changingNodes(context, graph).selectAll().orderBy("updated_at", "desc").orderBy("id", "desc").execute())
+    .map(asNode)
+    .filter(({ merges }) => !merges);
 }
 
 /** Finds the task that wrote a line, else the last that changed its file, and words the comment for that one's member. */
-async function trace({ repository: { git }, base, head }: Span, authors: Node[], comment: LineComment, index: number) {
+async function trace({ repository: { git }, base, head }: Span, authors: Node[], comment: LineComment) {
   const { path, line, side, text } = comment;
-  const blamed = await blameLine(git, side === "old" ? base : head, path, line);
+  const blamed = await blameLine(git, side === "old" ? base : (comment.commit ?? head), path, line);
   const lastChange = await lastChangeTo(git, base, head, path);
-  if (!blamed && !lastChange)
-    throw new Refusal("invalid", `comments.${index}: the graph's branch has no line ${line} in ${quote(path)}.`);
   const author = [blamed?.commit, lastChange]
     .map((commit) => authors.find(({ merged }) => merged === commit))
     .find(Boolean);
   const where = `On ${quote(path)}, line ${line}${side === "old" ? " as it was before" : ""}`;
   return {
     author,
+    isFound: Boolean(blamed || lastChange),
     words: `${where}${blamed ? `, which reads ${quote(clip(blamed.text.trim(), 300))}` : ""}:\n${fenced(text)}`,
   };
 }
@@ -70,7 +74,7 @@ async function tasksFor(
   steps: StepwiseContext,
   graph: Graph,
   span: Span,
-  { comment, comments = [] }: ChangeRequest,
+  { comment, comments = [], preamble }: ChangeRequest,
 ): Promise<PlannedNode[]> {
   const authors = await authorsIn(steps, graph);
   const [latest] = authors;
@@ -81,7 +85,12 @@ async function tasksFor(
     );
   const traced = [];
   for (const [index, each] of comments.entries()) {
-    const { author = latest, words } = await trace(span, authors, each, index);
+    const { author = latest, words, isFound } = await trace(span, authors, each);
+    if (!isFound && !preamble)
+      throw new Refusal(
+        "invalid",
+        `comments.${index}: the graph's branch has no line ${each.line} in ${quote(each.path)}.`,
+      );
     traced.push({ author, words });
   }
   const groups =
@@ -95,7 +104,7 @@ async function tasksFor(
     while (taken.has(`changes-${number}`)) number++;
     const onWhole = index === 0 ? "On the whole" : "On the whole, which a teammate is seeing to beyond your own lines";
     const parts = [
-      "The operator has reviewed the graph's work, and asks for these changes. Your new folder holds all of that work.",
+      `${preamble ?? "The operator has reviewed the graph's work, and asks for these changes."} Your new folder holds all of that work.`,
       ...group.map(({ words }) => words),
       comment && `${onWhole}:\n${fenced(comment)}`,
       `The work came from task ${id}, ${quote(subject)}.${description ? ` That said:\n${fenced(clip(description, 4000))}` : ""}`,
@@ -114,7 +123,7 @@ async function tasksFor(
   });
 }
 
-async function planChanges(steps: StepwiseContext, graph: Graph, request: ChangeRequest) {
+export async function planChanges(steps: StepwiseContext, graph: Graph, request: ChangeRequest) {
   if (!request.comment?.trim() && !request.comments?.length)
     throw new Refusal("invalid", "Give a comment, or comments on lines.");
   checkStatus(graph, "completed");
@@ -136,15 +145,27 @@ async function planChanges(steps: StepwiseContext, graph: Graph, request: Change
 export async function prepareChanges(steps: StepwiseContext, graph: Graph, request: ChangeRequest) {
   const { head, tasks } = await planChanges(steps, graph, request);
   return async (context: TeamContext): Promise<Graph> => {
-    checkRevision(await graphNamed(context, graph.id), graph.revision);
-    for (const task of await addNodes({ ...context, actor: steps.actor }, graph, tasks))
-      await enqueue(context, asNode(task));
     await noteLook(context, graph, head);
-    await withdrawApproval(context, reviewSubject(graph));
-    await resetBreaker(context);
-    await notify(context, { topic: graph.name, text: `The operator has asked for changes to ${graph.name}.` });
-    return updateGraph(context, graph.id, { status: "running" });
+    await reopenGraph(context, graph, tasks, `The operator has asked for changes to ${graph.name}.`);
+    return graphNamed(context, graph.id);
   };
+}
+
+/** Sets a completed graph running again, with more tasks. Returns their ids. */
+export async function reopenGraph(
+  context: TeamContext,
+  graph: Graph,
+  tasks: PlannedNode[],
+  why: string,
+): Promise<string[]> {
+  checkRevision(await graphNamed(context, graph.id), graph.revision);
+  const added = await addNodes({ ...context, actor: { role: "owner" } }, graph, tasks);
+  for (const task of added) await enqueue(context, asNode(task));
+  await withdrawApproval(context, reviewSubject(graph));
+  await resetBreaker(context);
+  await notify(context, { topic: graph.name, text: why });
+  await updateGraph(context, graph.id, { status: "running" });
+  return added.map(({ id }) => id);
 }
 
 /** Once a graph has landed, changes are made in a new one, which starts from the branch that it landed on. */
@@ -154,6 +175,10 @@ export async function startFollowUp(steps: StepwiseContext, graph: Graph, reques
       "conflict",
       `${graph.name} was reverted, so its work is not there to change. Give a new goal instead.`,
     );
+  const repository = repositoryOf(machineOf(steps), graph);
+  const tip = graph.landed_branch && (await repository.findBranch(graph.landed_branch));
+  if (tip && (await forgeJobOf(steps, graph))?.pull && !(await repository.isAncestor(graph.landed ?? "", tip)))
+    throw new Refusal("conflict", `${graph.name} was merged on the forge. Pull ${graph.landed_branch} first.`);
   const { tasks } = await planChanges(steps, graph, request);
   const name = `${clip(graph.name.replace(/, follow-up$/, ""), 180)}, follow-up`;
   return makeGraph(

@@ -5,6 +5,8 @@ import { unpack } from "../../../store/columns.ts";
 import type { ApprovalDetail } from "../../../store/tables/approvals.ts";
 import { blockSubject, clearBlocks } from "../../approvals/blocks.ts";
 import type { Approval } from "../../approvals/inbox.ts";
+import { retryForge } from "../../forges/connection.ts";
+import { allowMoreRounds, jobById, retryJob } from "../../forges/jobs.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { StepwiseContext } from "../../kernel/operation.ts";
 import { settleHeldEntry } from "../../knowledge/decisions/submissions.ts";
@@ -214,6 +216,20 @@ const handlers: Handlers = {
   }),
 
   warning: () => notice,
+
+  pull: () => notice,
+
+  forge: ({ jobId }) => ({
+    approve: choice("Try again", async ({ context }) =>
+      jobId ? retryJob(context, { id: jobId }) : retryForge(context),
+    ),
+    reject: choice("Dismiss"),
+  }),
+
+  rounds({ jobId }) {
+    const allow = async ({ context }: OperatorResponse) => allowMoreRounds(context, await jobById(context, jobId));
+    return { approve: choice("Allow as many again", allow), reject: choice("Leave it") };
+  },
 
   stop: ({ cause }) => blocks[cause],
 };

@@ -9,6 +9,7 @@ import * as field from "../../../core/fields.ts";
 import { nameKey } from "../../../core/text.ts";
 import { DEFAULT_TOPIC } from "../../../core/vocabulary.ts";
 import type { YamlFile, YamlPath } from "../../../core/yaml-file.ts";
+import { saveForge } from "../../forges/connection.ts";
 import type { Services, Team } from "../../kernel/context.ts";
 import { readOnlyContext, teamTransaction } from "../../kernel/context.ts";
 import type { Operation } from "../../kernel/operation.ts";
@@ -189,6 +190,7 @@ export async function applyFile(
     members: _members,
     profiles: _profiles,
     schedules: _schedules,
+    forge,
     ...settings
   } = applying.file;
   const given = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
@@ -205,5 +207,8 @@ export async function applyFile(
   await applyMembers(applying, project_id);
   await applyBudget(applying, [], { project_id }, budget, applying.before.budget);
   await applySchedules(applying, project_id);
+  // Trying a forge takes the network, which a transaction must not wait for. The host's next poll does it.
+  if (forge && !isDeepStrictEqual(forge, applying.before.forge))
+    await teamTransaction(applying.services, project_id, (context) => saveForge(context, forge));
   return project_id;
 }

@@ -111,6 +111,13 @@ function changedSchedules({ schedules: before }: TeamState, { schedules: after }
   ];
 }
 
+function changedForge(before: TeamState["forge"], after: TeamState["forge"]): TeamChange[] {
+  if (!after) return [];
+  const dropped = Object.fromEntries(Object.keys(before ?? {}).map((key) => [key, undefined]));
+  const keys = changedKeys("Forge, ", { ...before }, { ...dropped, ...after });
+  return before ? keys : [change("Connect to the forge, whose writers can then give the team work", true), ...keys];
+}
+
 export function changesFrom(context: HostContext, before: TeamState, after: TeamState): TeamChange[] {
   const profiles = Object.entries(after.profiles).flatMap(([name, profile]) => {
     const earlier = before.profiles[name];
@@ -126,5 +133,6 @@ export function changesFrom(context: HostContext, before: TeamState, after: Team
     ...profiles,
     ...changedMembers(context, before, after),
     ...changedSchedules(before, after),
+    ...changedForge(before.forge, after.forge),
   ];
 }

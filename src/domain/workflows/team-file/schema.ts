@@ -1,6 +1,7 @@
 import { z } from "zod";
 import * as field from "../../../core/fields.ts";
 import { TEAM_FILE } from "../../../core/vocabulary.ts";
+import { forgeSettings } from "../../forges/connection.ts";
 import { timezone } from "../../schedules/timetable.ts";
 import { profileSettings } from "../../teams/profiles.ts";
 import { teamSettings } from "../team-settings.ts";
@@ -44,6 +45,7 @@ export const teamFileSchema = z
     members: z.array(member).optional(),
     profiles: z.array(profile).optional().describe("Profiles are shared by all the teams of a host."),
     schedules: z.array(schedule).optional(),
+    forge: forgeSettings.strict().optional().describe("Without it, the team's connection stays as it is."),
   })
   .meta({ title: TEAM_FILE, description: "A Troupe team. `troupe apply` makes the team match it." });
 

@@ -4,6 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Budget } from "../../../core/fields.ts";
 import { nameKey } from "../../../core/text.ts";
 import { unpack } from "../../../store/columns.ts";
+import type { ForgeSettings } from "../../../store/tables/forges.ts";
+import { forgeOf } from "../../forges/connection.ts";
 import type { HostContext, Team, TeamContext } from "../../kernel/context.ts";
 import { withTeam } from "../../kernel/context.ts";
 import { skillsIn } from "../../skills/skills.ts";
@@ -21,6 +23,7 @@ export interface TeamState {
   members: Record<string, Entry>;
   profiles: Record<string, Entry>;
   schedules: (ScheduleEntry & { id: string })[];
+  forge: ForgeSettings | undefined;
 }
 
 /** What a key means when the file leaves it out. */
@@ -46,7 +49,10 @@ export const defaults = {
     context_tokens: 4000,
     universes: [],
   } satisfies Required<
-    Omit<TeamFile, "name" | "workspace" | "backend" | "model_id" | "budget" | "members" | "profiles" | "schedules">
+    Omit<
+      TeamFile,
+      "name" | "workspace" | "backend" | "model_id" | "budget" | "members" | "profiles" | "schedules" | "forge"
+    >
   >,
   member: {
     role: null,
@@ -226,7 +232,9 @@ export async function stateOf(host: HostContext, team: Team | undefined, profile
   const context = team && withTeam(host, team);
   const members = context ? await membersOf(context) : {};
   const used = Object.values(members).flatMap(({ profile }) => (typeof profile === "string" ? profile : []));
+  const forge = context && (await forgeOf(context));
   const state: TeamState = {
+    forge: forge && unpack(forge.settings),
     team: team ? settingsOf(team) : { ...defaults.team, backend: host.settings.backend, workspace: null },
     budget: team ? unpack(team.budget) : {},
     members,

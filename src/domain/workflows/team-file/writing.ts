@@ -18,7 +18,7 @@ export function teamFileText(file: TeamFile): string {
 
 /** A team as its file, which says only what differs from the defaults. `notes` name what a file cannot hold. */
 export async function writtenOut(context: TeamContext): Promise<{ content: string; notes: string[] }> {
-  const { team, budget, members, profiles, schedules, secrets } = await stateOf(context, context.team);
+  const { team, budget, members, profiles, schedules, forge, secrets } = await stateOf(context, context.team);
   const { workspace: _, backend, ...settings } = team;
   const memberEntries = Object.entries(members).flatMap(([name, member]) => {
     const own = differing(member, { ...defaults.member, ...impliedByRole(context, { ...member, name }) });
@@ -33,6 +33,7 @@ export async function writtenOut(context: TeamContext): Promise<{ content: strin
     members: memberEntries,
     profiles: Object.entries(profiles).map(([name, profile]) => ({ name, ...differing(profile, defaults.profile) })),
     schedules: schedules.map(({ id: _id, ...schedule }) => differing(schedule, { goal: false, topic: DEFAULT_TOPIC })),
+    forge,
   };
   const elsewhere = (await activeMembers(context)).filter(({ workspace }) => workspace !== context.team.workspace);
   const byHand = await skillsIn(context).select("name").where("path", "is", null).execute();
