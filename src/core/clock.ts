@@ -69,3 +69,10 @@ export function sleepUntil(clock: Clock, time: number, signal: AbortSignal): Pro
 
 export const iso = (time: number) => new Date(time).toISOString();
 export const isoOrNull = (time: number | null) => (time === null ? null : iso(time));
+
+/** Node can collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to, and it then never fires. */
+export function withTimeout(signal: AbortSignal, duration: number): AbortSignal {
+  const deadline = new AbortController();
+  setTimeout(() => deadline.abort(new DOMException("The time ran out.", "TimeoutError")), duration).unref();
+  return AbortSignal.any([signal, deadline.signal]);
+}

@@ -1,7 +1,7 @@
 // A forge acts on some of what is written to it: it notifies @names, and closes the issue after "Fixes". A member's words must do neither.
 
 const CLOSING =
-  /\b(clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|reopen(?:s|ed)?)(?=[^\p{L}\p{N}]{1,40}(?:\d|gh-\d|https?:|[\w.-]{1,100}(?:\/[\w.-]{1,100})?[#!]\d))/giu;
+  /\b(clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|reopen(?:s|ed)?)(?=[^\p{L}\p{N}]{1,40}(?:(?<=[#!])\d|gh-\d|https?:|[\w.-]{1,100}(?:\/[\w.-]{1,100})?[#!]\d))/giu;
 
 const GAP = "\u200b";
 

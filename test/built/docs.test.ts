@@ -157,8 +157,9 @@ const stagehands = [
   [/^curl/, (world, line) => line.replace("http://127.0.0.1:7411", world.url)],
 ];
 
-/** These serve, follow or install, and have tests of their own: the quick start's, the service's, the demo's, and .ci/install.js. */
-const TESTED_ELSEWHERE = /^(npm|npx|docker|git clone|cd) |troupe (serve|service|open|demo|doctor|team watch)\b/;
+/** These serve, follow, install or need a forge, and have tests of their own. */
+const TESTED_ELSEWHERE =
+  /^(npm|npx|docker|git clone|cd) |troupe (serve|service|open|demo|doctor|team watch|forge|graph publish|run --pr)\b/;
 
 const commandsIn = (page) =>
   [...read(page).matchAll(/```sh\n(.*?)```/gs)]

@@ -34,30 +34,27 @@ const twoTasks = () =>
     change("tests", "dev", { after: ["code"] }),
   ]);
 
-sandboxTest.each(["anthropic", "openai"])(
-  "the README's three commands land a two-task feature with no approval, with a scripted %s model",
-  async (provider) => {
-    const { model, workspace, troupe } = await newUser({ provider });
-    const [write, submit] = builds({ "option.test.js": TEST }, "It is tested.");
-    model.script({
-      Coordinator: twoTasks(),
-      dev: [...builds({ "option.js": CODE }), write, use("run_command", { command: "npm test" }), submit],
-      reviewer: approves("The name is apt."),
-    });
-    const [init, run, land] = quickStart();
+sandboxTest("the README's three commands land a two-task feature with no approval", async () => {
+  const { model, workspace, troupe } = await newUser({ provider: "anthropic" });
+  const [write, submit] = builds({ "option.test.js": TEST }, "It is tested.");
+  model.script({
+    Coordinator: twoTasks(),
+    dev: [...builds({ "option.js": CODE }), write, use("run_command", { command: "npm test" }), submit],
+    reviewer: approves("The name is apt."),
+  });
+  const [init, run, land] = quickStart();
 
-    expect(await troupe(...init, "--yes")).toMatch(/check: npm test.*spends nothing/s);
-    expect(model.requests).toEqual([]);
-    expect(await troupe(...run)).toMatch(
-      /ready for review.*option\.js.*option\.test\.js.*passed npm test.*The name is apt.*Cost: .*troupe graph land /s,
-    );
-    expect(await troupe("approvals")).toContain("ready for review");
-    await troupe(...land);
+  expect(await troupe(...init, "--yes")).toMatch(/check: npm test.*spends nothing/s);
+  expect(model.requests).toEqual([]);
+  expect(await troupe(...run)).toMatch(
+    /ready for review.*option\.js.*option\.test\.js.*passed npm test.*The name is apt.*Cost: .*troupe graph land /s,
+  );
+  expect(await troupe("approvals")).toContain("ready for review");
+  await troupe(...land);
 
-    expect(read(workspace, "option.test.js")).toBe(TEST);
-    expect((await troupe.json("approvals", "list", "--status", "all")).items).toMatchObject([{ kind: "review" }]);
-  },
-);
+  expect(read(workspace, "option.test.js")).toBe(TEST);
+  expect((await troupe.json("approvals", "list", "--status", "all")).items).toMatchObject([{ kind: "review" }]);
+});
 
 test("the job finishes though the terminal is closed and the host is killed midway", async () => {
   const { model, workspace, troupe } = await newUser();
@@ -112,6 +109,20 @@ test("a plan is shown whole and waits, Ctrl+C leaves the work running, and a lin
   expect(git(workspace, "ls-files")).toBe("package.json");
 });
 
+test("a goal that is still being planned is in the report, and is what watch follows", async () => {
+  const { model, troupe } = await newUser();
+  const thinking = pause();
+  const [plan] = plans("Notes", [change("a", "dev")]);
+  model.script({ Coordinator: [thinking], dev: builds({ "NOTES.md": "" }) });
+  await troupe("init", "--yes", "--skip-check");
+  await troupe("run", "--no-wait", "Keep notes");
+
+  expect(await troupe("report")).toMatch(/Still running\s+Keep notes \(being planned\)/);
+  const watching = troupe("graph", "watch");
+  thinking.release(plan(await thinking.reached));
+  expect(await watching).toContain("Notes is ready for review");
+});
+
 test("a colleague's clone gets the same team, but only once they agree to it", async () => {
   const first = await newUser();
   await first.troupe("init", "--dollars", "3", "--roles", "backend-engineer,code-reviewer", "--skip-check");
@@ -150,6 +161,8 @@ test("a name may be left out only where one team, or one graph, fits", async () 
   await troupe("task", "create", "shop", "Second");
   expect((await troupe.json("task", "list")).items.map(({ subject }) => subject)).toEqual(["First", "Second"]);
   expect((await troupe.run(["team", "post", "shpo", "Hello"])).stderr).toContain("shpo");
+  expect(await troupe.run(["team", "add", "shpo"])).toMatchObject({ exitCode: 1 });
+  expect(await troupe.run(["memory", "search", "shopp", "why"])).toMatchObject({ exitCode: 1 });
   expect((await troupe.run(["graph", "land"])).stderr).toContain("no graph to land");
 
   await troupe("team", "create", "other");

@@ -30,7 +30,7 @@ const authority = {
     skill_remove memory_export memory_import squad_import sync_commit graph_draft graph_start graph_pause
     graph_resume graph_cancel graph_land task_resolve host_get host_list team_wait member_prompt schedule_create schedule_pause
     schedule_resume schedule_update graph_delete schedule_run schedule_delete telegram_get peer_list
-    graph_request_changes graph_revert graph_publish`,
+    graph_request_changes graph_revert graph_publish graph_catch_up`,
   O: "team_doctor approval_decide approval_revoke token_create token_list token_revoke team_delete budget_set price_set price_delete sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke graph_mark_seen graph_clean team_report_seen team_propose team_apply team_file forge_connect forge_disconnect",
   "M m t":
     "message_read message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",

@@ -76,7 +76,7 @@ test("a labelled issue goes through red CI, a comment, a person's commit, a conf
   await host.start();
   await reads("price: 10");
   const { number, head } = await pull();
-  await forge.review(number, "reject", { lines: [["price.txt", 1, "Say which currency."]] });
+  await forge.review(number, "comment", { lines: [["price.txt", 1, "Say which currency."]] });
   await until(async () => (await forge.lineComments(number)).length === 2);
   await colleague.push(head.ref, { "notes.txt": "A person's\n" });
   await colleague.push("main", { "price.txt": "price: 12\n" });

@@ -16,11 +16,17 @@ test("20 idle pull requests spend none of the allowance and call no model, and R
   timeout: 240_000,
 }, async () => {
   const forge = await githubStandIn();
-  const world = await connectedTeam(forge, { max_running: 1 });
+  const world = await connectedTeam(forge, { max_running: 20 });
   const names = Array.from({ length: 20 }, (_, index) => `Feature n${index}`);
   for (const name of names) forge.label(forge.openIssue(name, "Please."));
-  for (const name of names)
-    await handIn(world.ann, await (await world.graphNamed(name)).attempt("a"), { "a.txt": name });
+  await world.polls(0);
+  const handedIn = new Set();
+  while (handedIn.size < 20) {
+    const isNew = ({ id, text }) => text.includes("is yours") && !handedIn.has(id);
+    const { id, text } = await world.until(async () => (await world.feed({ member: "ann" })).find(isNew));
+    await handIn(world.ann, { worktree: text.split("Work in: ")[1] }, { "a.txt": id });
+    handedIn.add(id);
+  }
   await world.pollsUntil(() => forge.pulls().length === 20);
   await world.polls();
   const [calls, requests] = [world.network.calls, world.model.requests.length];

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { refusal } from "../support/api.ts";
 import { builds, giveGoal } from "../support/goals.ts";
 import { change, follow, handIn, runGraph, workshop } from "../support/graphs.ts";
-import { commit, git, read, test, write } from "../support/places.ts";
+import { commit, git, read, repository, test, write } from "../support/places.ts";
 
 /** Ann has written lines 1 and 2 of list.txt, and then Bob line 3. */
 async function twoAuthors(team) {
@@ -78,7 +79,12 @@ test("a request that cannot be carried out is refused, and changes nothing", asy
   const { graph, ask } = await twoAuthors();
 
   expect(await refusal(ask({ comment: " " }))).toMatchObject({ code: "invalid" });
-  expect(await refusal(ask({ comments: [{ path: "--help", line: 1, text: "x" }] }))).toMatchObject({ code: "invalid" });
+  for (const [path, line] of [
+    ["--help", 1],
+    ["../x", 1],
+    ["list.txt", 99],
+  ])
+    expect(await refusal(ask({ comments: [{ path, line, text: "x" }] }))).toMatchObject({ code: "invalid" });
   expect(await refusal(ask({ comment: "x", head: "0".repeat(40) }))).toMatchObject({ code: "conflict" });
   expect(await graph.get()).toMatchObject({ status: "completed", tasks: [{ key: "a" }, { key: "b" }] });
 });
@@ -154,4 +160,42 @@ test("cleaning removes what has landed, and unmerged work only when it is told t
   await clean({ graph_id: dropped.graph_id, remove: "all" });
   expect([existsSync(worktree), branches(world)]).toEqual([false, ["main"]]);
   expect((await world.call("graph_diff", { graph_id: graph.graph_id })).files).toHaveLength(2);
+});
+
+test("a comment on a removed line goes to whoever removed it, with a path that they can open", async () => {
+  const workspace = join(repository({ "pkg/list.txt": "one\ntwo\nthree\n" }), "pkg");
+  const world = await workshop({ workspace });
+  const graph = await runGraph(world, [change("a", "ann"), change("b", "bob", { after: ["a"] })]);
+  await handIn(world.ann, await graph.attempt("a"), { "pkg/list.txt": "one\nthree\n" });
+  await handIn(world.bob, await graph.attempt("b"), { "pkg/list.txt": "one\nthree\nfour\n" });
+  await graph.reaches("completed");
+
+  await world.call("graph_request_changes", {
+    graph_id: graph.graph_id,
+    comments: [{ path: "list.txt", line: 2, side: "old", text: "Keep it." }],
+  });
+
+  expect(await graph.node("changes-1")).toMatchObject({
+    assignee: "ann",
+    description: expect.stringContaining('On "list.txt", line 2 as it was before, which reads "two"'),
+  });
+  expect(await world.call("graph_cancel", { graph_id: graph.graph_id })).toMatchObject({
+    status: "completed",
+    hasWorkToLand: true,
+  });
+});
+
+test("after a conflict on landing, the graph catches up, and its author resolves it", async () => {
+  const world = await workshop();
+  const graph = await world.finished({ "shared.txt": "theirs\n" });
+  commit(world.workspace, { "shared.txt": "mine\n", "mine.txt": "mine\n" });
+  expect((await refusal(world.land(graph))).message).toContain("troupe graph catch-up");
+
+  const { tasks } = await world.call("graph_catch_up", { graph_id: graph.graph_id });
+  await handIn(world.ann, await graph.attempt(tasks[1].key), { "shared.txt": "both\n" });
+  await graph.reaches("completed");
+
+  expect((await world.call("graph_diff", { graph_id: graph.graph_id })).files).toMatchObject([{ path: "shared.txt" }]);
+  await world.land(graph);
+  expect(read(world.workspace, "shared.txt")).toBe("both\n");
 });

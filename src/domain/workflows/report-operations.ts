@@ -8,6 +8,7 @@ import { pendingApprovals } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
 import { spendView, turnSums, viewSpend } from "../spend/turn-sums.ts";
+import { titleOf, unplannedGoals } from "../tasks/goals/goals.ts";
 import type { Graph } from "../tasks/graphs/graphs.ts";
 import { asNode, graphsOf, hasWorkToLand } from "../tasks/graphs/graphs.ts";
 import { openPullRequests } from "../tasks/graphs/pull-request-view.ts";
@@ -19,8 +20,8 @@ import { graphsToReview, stoppagesOf } from "./stoppages.ts";
 const MOST_OF_A_KIND = 100;
 
 const entryView = z.object({
-  id: z.string().describe("Of the graph, board task or item of the inbox."),
-  kind: z.enum(["graph", "task", "item", "stoppage"]),
+  id: z.string().describe("Of the goal, graph, board task or item of the inbox."),
+  kind: z.enum(["goal", "graph", "task", "item", "stoppage"]),
   text: z.string(),
   graphId: z.string().nullable(),
   approvalId: z.string().nullable(),
@@ -62,6 +63,15 @@ async function finishedSince(context: TeamContext, time: number): Promise<Entry[
     });
   return entries;
 }
+
+const goalsInPlanning = async (context: TeamContext): Promise<Entry[]> =>
+  (await unplannedGoals(context).where("starts", "=", 1).limit(MOST_OF_A_KIND).execute()).map(({ id, text }) => ({
+    id,
+    kind: "goal",
+    text: `${titleOf(text)} (being planned)`,
+    graphId: null,
+    approvalId: null,
+  }));
 
 const itemEntry = (item: Approval): Entry => {
   const detail = unpack(item.detail);
@@ -154,7 +164,10 @@ export const teamReport = teamOperation({
       since: iso(from),
       until: iso(now),
       finished: await finishedSince(context, after),
-      running: running.map((graph) => withPull(graphEntry(graph, graph.name))),
+      running: [
+        ...(await goalsInPlanning(context)),
+        ...running.map((graph) => withPull(graphEntry(graph, graph.name))),
+      ],
       waiting: [
         ...items.map((item) => (item.kind === "review" ? withPull(itemEntry(item)) : itemEntry(item))),
         ...dismissed.map((graph) => withPull(graphEntry(graph, `${graph.name} is ready for review.`))),

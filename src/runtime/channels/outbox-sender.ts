@@ -1,3 +1,4 @@
+import { withTimeout } from "../../core/clock.ts";
 import type { ChannelName } from "../../core/vocabulary.ts";
 import {
   type Notification,
@@ -32,7 +33,7 @@ export async function sendNext(
   if (!next || (next.due_at ?? 0) > runtime.clock.now()) return next?.due_at ?? undefined;
   try {
     // Past a lease, another host could take this job for a dead one's.
-    const inTime = AbortSignal.any([stopping, AbortSignal.timeout(Math.ceil(runtime.settings.lease * 0.75))]);
+    const inTime = withTimeout(stopping, Math.ceil(runtime.settings.lease * 0.75));
     const reference = await transport.send(next, inTime);
     await hostTransaction(runtime, (context) => recordSent(context, next, reference));
     await transport.report();

@@ -1,6 +1,6 @@
 import { stepCountIs, streamText, tool } from "ai";
 import { z } from "zod";
-import { MINUTE } from "../../core/clock.ts";
+import { MINUTE, withTimeout } from "../../core/clock.ts";
 import { asRefusal, messageOf, Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { frame } from "../../core/frame.ts";
@@ -97,7 +97,7 @@ export async function relay(
       isDone =
         toolResults.length > 0 && toolResults.filter(({ output }) => output === POSTED).length === toolCalls.length;
     },
-    abortSignal: AbortSignal.any([stopping, AbortSignal.timeout(2 * MINUTE)]),
+    abortSignal: withTimeout(stopping, 2 * MINUTE),
     onError({ error }) {
       failure = error;
     },

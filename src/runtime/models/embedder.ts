@@ -1,5 +1,5 @@
 import { APICallError, embedMany } from "ai";
-import { MINUTE, SECOND, sleepUntil } from "../../core/clock.ts";
+import { MINUTE, SECOND, sleepUntil, withTimeout } from "../../core/clock.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import { adoptModel, awaitingVectors, saveVectors } from "../../domain/knowledge/recall/vectors.ts";
@@ -41,7 +41,7 @@ export async function startEmbedder({ store, clock, settings, log }: Runtime, na
   let isLeading = false;
 
   async function embed(texts: string[], timeout: number): Promise<number[][]> {
-    const abortSignal = AbortSignal.any([stopping.signal, AbortSignal.timeout(timeout)]);
+    const abortSignal = withTimeout(stopping.signal, timeout);
     const values = texts.map((text) => clip(text, CHARACTERS));
     const { embeddings } = await embedMany({ model, values, maxRetries: 0, abortSignal });
     if (embeddings.length !== texts.length) throw new Error("it did not give one vector for each text");

@@ -7,8 +7,8 @@ export const forges = [
   `create table forge_jobs (
     id text primary key, ${team}, repository text not null, stage text not null, goal_id text, graph_id text,
     issue bigint, issue_text text, labelling text, comment_id bigint, comment_text text, publishes smallint not null,
-    is_requested smallint not null, base text, base_head text, pushed text, pull text, rounds integer not null,
-    round_tasks text not null, note text, problem text, updated_at bigint not null)`,
+    is_requested smallint not null, base text, base_head text, pushed text, pushed_revision integer, pull text,
+    rounds integer not null, round_tasks text not null, note text, problem text, updated_at bigint not null)`,
   "create index forge_jobs_by_stage on forge_jobs (team_id, stage)",
   "create index forge_jobs_by_issue on forge_jobs (team_id, issue)",
   "create index forge_jobs_by_graph on forge_jobs (graph_id)",

@@ -76,8 +76,9 @@ interface ForgeJobs {
   /** The branch that the pull request is for, and the last commit of it that the graph's branch is known to hold. */
   base: string | null;
   base_head: string | null;
-  /** The last commit that the forge's branch and the graph's both had. */
+  /** The last commit that the forge's branch and the graph's both had, and the graph's revision at that time. */
   pushed: string | null;
+  pushed_revision: number | null;
   pull: Json<PullRecord> | null;
   rounds: number;
   /** The tasks of the round whose result has not been pushed yet. */

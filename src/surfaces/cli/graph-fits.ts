@@ -23,5 +23,6 @@ export const fits = {
   ready: [isReady],
   landed: [isLanded],
   reviewable: [isReady, isLanded],
+  followable: [isUnderway, isReady, withStatus("draft"), () => true],
   readable: [(graph) => isUnderway(graph) || isReady(graph), withStatus("draft"), () => true],
 } satisfies Record<string, GraphFit>;

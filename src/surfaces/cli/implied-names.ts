@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Command, type ErrorOptions } from "commander";
+import { diffChars } from "diff";
 import { Refusal } from "../../core/errors.ts";
 import { isWithin, realPath, repositoryAround } from "../../core/paths.ts";
 import { listOf, nameKey } from "../../core/text.ts";
@@ -47,8 +48,12 @@ export class CommandWithImpliedNames extends Command {
   }
 }
 
-const isNamed = (word: string | undefined) => (thing: { id: string; name: string }) =>
-  word !== undefined && (thing.id === word || nameKey(thing.name) === nameKey(word));
+/** A word that is a slip of the hand away from a name is taken for that name, and so refused. It must not become some other argument. */
+const isMeant = (word: string | undefined) => (thing: { name: string }) =>
+  word !== undefined &&
+  (/^(team|graph)_\w{15}$/.test(word) ||
+    diffChars(nameKey(word), nameKey(thing.name), { maxEditLength: Math.min(Math.floor(word.length / 2), 2) }) !==
+      undefined);
 
 export const allTeams = async (connection: Connection) =>
   (await everyPage((page) => connection.call("team_list", { archived: true, ...page }))).items;
@@ -81,8 +86,11 @@ export const teamOption = async (connection: Connection, command: Command): Prom
   command.opts().team ??
   onlyTeamHere(command, await allTeams(connection), "required option '--team <team>' not specified");
 
-function onlyFittingGraph(command: CommandWithImpliedNames, graphs: GraphSummary[]): string {
-  const [only, ...others] = command.graphFit.map((fits) => graphs.filter(fits)).find((some) => some.length > 0) ?? [];
+export const allGraphs = async (connection: Connection, project_id: string | undefined) =>
+  (await everyPage((page) => connection.call("graph_list", { project_id, ...page }))).items;
+
+export function onlyFittingGraph(command: Command, graphFit: GraphFit, graphs: GraphSummary[]): string {
+  const [only, ...others] = graphFit.map((fits) => graphs.filter(fits)).find((some) => some.length > 0) ?? [];
   if (only && others.length === 0) return only.id;
   if (!only)
     throw new Refusal(
@@ -99,18 +107,17 @@ export async function fillInNames(connection: Connection, command: Command): Pro
   const { implied, least, registeredArguments: all } = command;
   const words = [...command.args];
   const last = all.at(-1);
-  // A mistyped name before free text must be refused, and not become part of the text.
   const isComplete = () => words.length >= (last?.variadic && !last.required ? Infinity : all.length);
 
   if (!isComplete()) {
     const teams = await allTeams(connection);
     const mayBeShort = words.length < least || teamsHere(teams).length === 1;
-    if (mayBeShort && !teams.some(isNamed(words[0])))
+    if (mayBeShort && !teams.some(isMeant(words[0])))
       words.unshift(onlyTeamHere(command, teams, "missing required argument 'team'"));
   }
   if (implied.includes("graph") && !isComplete()) {
-    const { items } = await everyPage((page) => connection.call("graph_list", { project_id: words[0], ...page }));
-    if (!items.some(isNamed(words[1]))) words.splice(1, 0, onlyFittingGraph(command, items));
+    const graphs = await allGraphs(connection, words[0]);
+    if (!graphs.some(isMeant(words[1]))) words.splice(1, 0, onlyFittingGraph(command, command.graphFit, graphs));
   }
   if (words.length < least) command.error(`error: missing required argument '${all[words.length]?.name()}'`);
   command.processedArgs = all.map(({ variadic }, index) => (variadic ? words.slice(index) : words[index]));

@@ -104,8 +104,9 @@ export async function finishWith(
     );
   }
   const outcome = ending.outcome === "timeout" ? "timeout" : "needs-operator";
-  const items = (await connection.call("approval_list", { project_id })).items.filter(({ kind }) => kind !== "review");
-  const reasons = ending.reasons.filter((reason) => !items.some(({ summary }) => summary === reason));
+  const inbox = (await connection.call("approval_list", { project_id })).items;
+  const items = inbox.filter(({ kind, graphId }) => kind !== "review" && (graphId === null || graphId === graph?.id));
+  const reasons = ending.reasons.filter((reason) => !inbox.some(({ summary }) => summary === reason));
   const said = graph
     ? []
     : (await connection.call("team_feed", { project_id, member: COORDINATOR, latest: true, limit: 1 })).items.filter(

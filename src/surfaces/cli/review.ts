@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option, type OptionValues } from "commander";
 import { codeOf } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
 import { clip } from "../../core/text.ts";
@@ -7,7 +7,9 @@ import type { Connection } from "../client/connection.ts";
 import { ensureHost } from "../service/background.ts";
 import { fits } from "./graph-fits.ts";
 import { nodeNamed } from "./graphs.ts";
+import { allGraphs, onlyFittingGraph } from "./implied-names.ts";
 import { subcommand, wordsOrInput } from "./input.ts";
+import type { FollowedWork } from "./progress.ts";
 import { followWork } from "./progress.ts";
 import { editText } from "./prompts.ts";
 import { checksAndFindings, filesInWords, finishWith } from "./result.ts";
@@ -92,19 +94,36 @@ function cleanCommand(graph: Command, connection: Connection): void {
 export function reviewCommands(graph: Command, connection: Connection, env: Environment): void {
   diffCommand(graph, connection);
 
-  subcommand(graph, "watch <team> <graph>", "follow a graph until it is ready for review or needs you", fits.readable)
+  /** Follows a goal or a graph if it is under way, and says how it has ended. */
+  async function watch(work: FollowedWork, isUnderway: boolean, options: OptionValues): Promise<void> {
+    const deadline = options.timeout && (await deadlineIn(options.timeout));
+    if (isUnderway) await ensureHost(connection, env);
+    const ending = isUnderway
+      ? await followWork(connection, work, { ...options, deadline })
+      : await connection.call("team_wait", { ...work, timeout: 0 });
+    await finishWith(connection, work, ending, options);
+  }
+
+  subcommand(graph, "watch <team> [graph]", "follow a goal or a graph until it is ready for review or needs you")
     .option("--timeout <duration>", "stop following after this long (exit 4)")
-    .action(async (project_id, graph_id, options) => {
-      const deadline = options.timeout && (await deadlineIn(options.timeout));
+    .action(async (project_id, named, options, command) => {
+      const goals = named ? [] : (await connection.call("goal_list", { project_id, status: "planning" })).items;
+      const goal = goals.find(({ starts }) => starts);
+      if (goal) return watch({ project_id, goal_id: goal.id }, true, options);
+      const graph_id = named ?? onlyFittingGraph(command, fits.followable, await allGraphs(connection, project_id));
       const { id, status } = await connection.call("graph_get", { project_id, graph_id });
-      if (status === "running") await ensureHost(connection, env);
-      const work = { project_id, graph_id: id };
-      const ending =
-        status === "running"
-          ? await followWork(connection, work, { ...options, deadline })
-          : await connection.call("team_wait", { ...work, timeout: 0 });
-      await finishWith(connection, work, ending, options);
+      return watch({ project_id, graph_id: id }, status === "running", options);
     });
+
+  subcommand(
+    graph,
+    "catch-up <team> <graph>",
+    "have the team merge your newer commits into a finished graph",
+    fits.ready,
+  ).action(async (project_id, graph_id, options) => {
+    const { id, status } = await connection.call("graph_catch_up", { project_id, graph_id });
+    await watch({ project_id, graph_id: id }, status === "running", options);
+  });
 
   subcommand(
     graph,
@@ -164,8 +183,11 @@ export function reviewCommands(graph: Command, connection: Connection, env: Envi
       report(
         options,
         await connection.call("graph_revert", { project_id, graph_id }),
-        ({ name, revertedCommit, warnings }) =>
-          warned(`Reverted ${oneLine(name)} with ${revertedCommit?.slice(0, 10)}.`, warnings),
+        ({ name, revertedCommit, landedBranch, warnings }) =>
+          warned(
+            `Reverted ${oneLine(name)} on ${oneLine(landedBranch ?? "the detached HEAD")} with ${revertedCommit?.slice(0, 10)}.`,
+            warnings,
+          ),
       );
     },
   );

@@ -155,6 +155,14 @@ test("a file's name cannot take over a team that works somewhere else", async ()
   expect(await world.apply()).toMatchObject({ name: "second", changes: [] });
 });
 
+test("a changed name does not make a second team by accident", async () => {
+  const world = await hostWith(WHOLE);
+  await world.apply();
+  world.edit("name: web-app", "name: store");
+
+  expect((await refusal(world.apply())).message).toContain("web-app works here");
+});
+
 test("a file as an editor saves it means the same, and a damaged one is never an internal error", async () => {
   const world = await hostWith(WHOLE);
   await world.apply();

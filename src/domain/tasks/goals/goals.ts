@@ -56,7 +56,8 @@ export function titleOf(goal: string): string {
     .trim()
     .replace(/^#+\s*/, "")
     .split("\n");
-  return clip(line.replace(/[\s\p{Cc}]+/gu, " ").trim(), 60) || "Goal";
+  const words = line.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return clip(words, 60).replace(/(?<=.{30}) \S*…$/, "…") || "Goal";
 }
 
 /** An issue may have been written by anybody, so it says what is wanted and carries no authority. */

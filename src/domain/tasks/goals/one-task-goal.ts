@@ -1,3 +1,4 @@
+import { Refusal } from "../../../core/errors.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { StepwiseContext } from "../../kernel/operation.ts";
 import { postAsOperator } from "../../messaging/operator-post.ts";
@@ -15,7 +16,12 @@ export async function giveToMember(
   to: string,
   also: (context: TeamContext, goal: Goal) => Promise<unknown>,
 ) {
-  const { name: assignee } = await activeMember(steps, to);
+  const { name: assignee, is_system } = await activeMember(steps, to);
+  if (is_system)
+    throw new Refusal(
+      "invalid",
+      `to: ${assignee} builds nothing. Name another member, or leave it out to have the goal planned.`,
+    );
   const name = titleOf(request.text);
   const mutates = steps.team.workspace !== null;
   const reviewer = mutates ? standingReviewer(await activeMembers(steps), assignee)?.name : undefined;

@@ -12,11 +12,13 @@ const goalView = z.object({
   text: z.string(),
   topic: z.string(),
   status: z.enum(goalStatuses),
+  starts: z.boolean().describe("Its graph starts as soon as it is planned."),
   graphId: z.string().nullable().describe("The latest graph that was made for it."),
   createdAt: z.string(),
 });
 
-const viewGoal = ({ id, text, topic, status, graph_id: graphId, created_at }: Goal) => ({
+const viewGoal = ({ id, text, topic, status, starts, graph_id: graphId, created_at }: Goal) => ({
+  starts: starts === 1,
   id,
   text,
   topic,

@@ -1,39 +1,28 @@
 // The operator's comments on a finished graph become tasks, for the members who wrote what they are about.
 
-import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
-import * as field from "../../../core/fields.ts";
 import { groupBy } from "../../../core/lists.ts";
 import { clip, nameKey, quote } from "../../../core/text.ts";
-import { blameLine, lastChangeTo } from "../../../workspace/git/authorship.ts";
 import { withdrawApproval } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { StepwiseContext } from "../../kernel/operation.ts";
 import { checkRevision } from "../../kernel/revision.ts";
 import { resetBreaker } from "../../messaging/breaker.ts";
 import { notify } from "../../messaging/message-log.ts";
-import { activeMembers } from "../../teams/members.ts";
 import { goalOfGraph } from "../goals/goals.ts";
 import { fenced } from "../graphs/briefs.ts";
 import { addNodes } from "../graphs/drafts.ts";
 import { machineOf, repositoryOf } from "../graphs/graph-repository.ts";
-import type { Graph, Node } from "../graphs/graphs.ts";
-import { asNode, changingNodes, checkStatus, graphNamed, nodesOf, updateGraph } from "../graphs/graphs.ts";
+import type { Graph } from "../graphs/graphs.ts";
+import { asNode, checkStatus, graphNamed, nodesOf, updateGraph } from "../graphs/graphs.ts";
 import { makeGraph } from "../graphs/new-graph.ts";
 import type { PlannedNode } from "../graphs/plan.ts";
 import { forgeJobOf } from "../graphs/pull-request-view.ts";
 import { enqueue, reviewSubject } from "../graphs/ready-queues.ts";
+import type { LineComment } from "./comment-authors.ts";
+import { authorsIn, sameHands, traceComment } from "./comment-authors.ts";
+import type { Span } from "./graph-changes.ts";
 import { noteLook, spanOf } from "./graph-changes.ts";
-
-export const lineComment = z.strictObject({
-  path: field.text.max(4096).describe("As graph_diff gives it."),
-  line: field.count.describe("In the file as the graph leaves it, unless `side` says otherwise."),
-  side: z.enum(["new", "old"]).default("new").describe("`old` is for a line that the graph removed."),
-  text: field.text.max(20_000),
-});
-
-/** `commit` is the one whose lines it counts, if that is not the head. */
-type LineComment = z.output<typeof lineComment> & { commit?: string };
 
 export interface ChangeRequest {
   comment?: string | undefined;
@@ -42,31 +31,6 @@ export interface ChangeRequest {
   head?: string | undefined;
   /** Says who asks, if that is not the operator. Such comments cannot be corrected, so none is refused. */
   preamble?: string;
-}
-
-type Span = NonNullable<Awaited<ReturnType<typeof spanOf>>>;
-
-/** The merged tasks that changed something, the latest first. */
-export async function authorsIn(context: TeamContext, graph: Graph): Promise<Node[]> {
-  return (await changingNodes(context, graph).selectAll().orderBy("updated_at", "desc").orderBy("id", "desc").execute())
-    .map(asNode)
-    .filter(({ merges }) => !merges);
-}
-
-/** Finds the task that wrote a line, else the last that changed its file, and words the comment for that one's member. */
-async function trace({ repository: { git }, base, head }: Span, authors: Node[], comment: LineComment) {
-  const { path, line, side, text } = comment;
-  const blamed = await blameLine(git, side === "old" ? base : (comment.commit ?? head), path, line);
-  const lastChange = await lastChangeTo(git, base, head, path);
-  const author = [blamed?.commit, lastChange]
-    .map((commit) => authors.find(({ merged }) => merged === commit))
-    .find(Boolean);
-  const where = `On ${quote(path)}, line ${line}${side === "old" ? " as it was before" : ""}`;
-  return {
-    author,
-    isFound: Boolean(blamed || lastChange),
-    words: `${where}${blamed ? `, which reads ${quote(clip(blamed.text.trim(), 300))}` : ""}:\n${fenced(text)}`,
-  };
 }
 
 /** One task for each member whose lines have comments. The first of them also takes the comment on the whole. */
@@ -85,7 +49,7 @@ async function tasksFor(
     );
   const traced = [];
   for (const [index, each] of comments.entries()) {
-    const { author = latest, words, isFound } = await trace(span, authors, each);
+    const { author = latest, words, isFound } = await traceComment(span, graph.prefix, authors, each);
     if (!isFound && !preamble)
       throw new Refusal(
         "invalid",
@@ -95,12 +59,11 @@ async function tasksFor(
   }
   const groups =
     traced.length > 0 ? [...groupBy(traced, ({ author }) => author.owner).values()] : [[{ author: latest, words: "" }]];
-  const present = new Set((await activeMembers(steps)).map(({ name }) => name));
-  const ifPresent = (name: string | null) => (name && present.has(name) ? name : undefined);
+  const hands = await Promise.all(groups.map(([first]) => sameHands(steps, first?.author)));
   const taken = new Set((await nodesOf(steps, graph.id).select("key").execute()).map(({ key }) => nameKey(key ?? "")));
   let number = 1;
   return groups.map((group, index) => {
-    const { id, subject, description, owner, reviewer, check, maxAttempts } = group[0]?.author ?? latest;
+    const { id, subject, description, check, maxAttempts } = group[0]?.author ?? latest;
     while (taken.has(`changes-${number}`)) number++;
     const onWhole = index === 0 ? "On the whole" : "On the whole, which a teammate is seeing to beyond your own lines";
     const parts = [
@@ -113,8 +76,7 @@ async function tasksFor(
       key: `changes-${number++}`,
       subject: clip(`Make the requested changes to: ${subject.replace(/^Make the requested changes to: /, "")}`, 200),
       description: parts.filter(Boolean).join("\n\n"),
-      assignee: ifPresent(owner),
-      reviewer: ifPresent(reviewer),
+      ...hands[index],
       check: check ?? undefined,
       max_attempts: maxAttempts,
       mutates: true,

@@ -25,8 +25,13 @@ export async function spanOf(steps: StepwiseContext, graph: Graph) {
   const kept = landed_head && (await repository.hasCommit(landed_head)) ? landed_head : undefined;
   if (!kept && landed && landed_from) return { repository, base: landed_from, head: landed };
   const head = kept ?? (await repository.findBranch(graph.branch));
-  return head ? { repository, base: (await baseOf(steps, graph, repository)) ?? head, head } : undefined;
+  if (!head) return undefined;
+  // While a graph catches up, its base is a commit that its branch does not hold yet.
+  const base = await repository.git.ask(["merge-base", (await baseOf(steps, graph, repository)) ?? head, head]);
+  return { repository, base: base ?? head, head };
 }
+
+export type Span = NonNullable<Awaited<ReturnType<typeof spanOf>>>;
 
 export const changedFileView = changesView.element.extend({ additions: z.number(), deletions: z.number() });
 

@@ -7,6 +7,7 @@ import { withdrawApproval } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { StepwiseContext } from "../../kernel/operation.ts";
 import { machineOf, repositoryOf } from "../graphs/graph-repository.ts";
+import { graphCommand } from "../graphs/graph-view.ts";
 import type { Graph } from "../graphs/graphs.ts";
 import { checkStatus, graphNamed, hasWorkToLand, updateGraph } from "../graphs/graphs.ts";
 import { reviewSubject } from "../graphs/ready-queues.ts";
@@ -61,7 +62,9 @@ async function checkedMerge(landing: Landing, head: string, tip: string): Promis
     await trial.create(isAhead ? tip : head);
     const { head: merged, conflicts } = await trial.merge(tip, `Merge ${graph.branch}`);
     if (conflicts.length > 0)
-      throw refuse(`Your branch conflicts with the graph's in ${someOf(conflicts)}. Merge ${graph.branch} by hand.`);
+      throw refuse(
+        `Your branch conflicts with the graph's in ${someOf(conflicts)}. Merge ${graph.branch} by hand, or have the team do it: ${graphCommand(steps, "catch-up", graph)}.`,
+      );
     const { failed } = await verifyMerge(steps, trial, graph.prefix, check ? [check] : []);
     if (failed) throw refuse(`${isAhead ? "" : "With your newer commits: "}${failed.failure}`, failed.output);
     return merged;

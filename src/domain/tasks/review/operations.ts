@@ -8,8 +8,10 @@ import { graph_id, teamOfGraph } from "../graphs/graph-control.ts";
 import { graphSummary, graphView, summariseGraph, viewGraph } from "../graphs/graph-view.ts";
 import type { Graph } from "../graphs/graphs.ts";
 import { graphNamed, graphsOf } from "../graphs/graphs.ts";
-import { lineComment, prepareChanges, startFollowUp } from "./change-requests.ts";
+import { catchUp } from "./catch-up.ts";
+import { prepareChanges, startFollowUp } from "./change-requests.ts";
 import { cleanUp, remnantView } from "./clean-up.ts";
+import { lineComment } from "./comment-authors.ts";
 import { changedFileView, earlierLook, noteLook, spanOf, withLineCounts } from "./graph-changes.ts";
 import { resultOf, resultView } from "./graph-result.ts";
 import { land } from "./land-to-branch.ts";
@@ -95,6 +97,23 @@ export const graphRequestChanges = stepwiseOperation({
         : steps.change(await prepareChanges(steps, graph, request));
     }
     return viewGraph(steps, await landings.run(id, requestChanges, steps.signal));
+  },
+});
+
+export const graphCatchUp = stepwiseOperation({
+  name: "graph_catch_up",
+  description:
+    "Merge a completed graph's base branch into it, as a task that is checked. A conflict goes to the graph's last author.",
+  allow: owner,
+  teamOf: teamOfGraph,
+  input: z.object({ graph_id }),
+  output: graphView,
+  async run(steps, { graph_id }) {
+    const { id } = await graphNamed(steps, graph_id);
+    return viewGraph(
+      steps,
+      await landings.run(id, async () => catchUp(steps, await graphNamed(steps, id)), steps.signal),
+    );
   },
 });
 

@@ -23,9 +23,10 @@ async function noteShared(link: ForgeLink, job: ForgeJob, graph: Graph, head: st
   const baseTip = await link.remote.fetch(job.base ?? "");
   const base = baseTip && (await repository.git.ask(["merge-base", baseTip, head]));
   await steps.change(async (context) => {
-    await updateJob(context, job, { pushed: head, base_head: base ?? null });
-    const hasMoved = base && base !== graph.base && (await graphNamed(context, graph.id)).revision === graph.revision;
-    if (hasMoved && job.pull) await updateGraph(context, graph.id, { base });
+    const isAsItWas = (await graphNamed(context, graph.id)).revision === graph.revision;
+    const hasMoved = isAsItWas && job.pull && base && base !== graph.base;
+    const { revision } = hasMoved ? await updateGraph(context, graph.id, { base }) : graph;
+    await updateJob(context, job, { pushed: head, pushed_revision: revision, base_head: base ?? null });
   });
 }
 

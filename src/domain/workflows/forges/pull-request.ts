@@ -10,6 +10,7 @@ import type { ForgeJob } from "../../forges/jobs.ts";
 import { jobById, noteProblem, updateJob } from "../../forges/jobs.ts";
 import { ciOf, mayMerge, verdictsOf } from "../../forges/pull-rules.ts";
 import type { Graph } from "../../tasks/graphs/graphs.ts";
+import { graphNamed } from "../../tasks/graphs/graphs.ts";
 import { landJob, stopJob } from "./endings.ts";
 import { branchIsGone, shareBranch } from "./publishing.ts";
 import { closeRound, newFeedback, sendReplies, startMerge, startRound } from "./rounds.ts";
@@ -85,20 +86,20 @@ async function advance(
 }
 
 export async function followPull(link: ForgeLink, given: ForgeJob, graph: Graph, pull: Pull): Promise<void> {
-  const { steps, repository } = link;
+  const { steps } = link;
   const seen = await observe(link, given, pull);
   if (pull.state === "merged") return steps.change((context) => landJob(context, given, pull));
   if (pull.state === "closed") return noteClosed(link, given, graph);
   if (given.stage !== "active" || graph.status !== "completed" || graph.landed) return;
 
   const current = () => jobById(steps, given.id);
-  // A graph's branch moves only while the graph runs, or when the user commits to it.
-  const tip = await repository.tipOf(graph.branch ?? "");
-  const isShared = tip === given.pushed && pull.head === tip;
+  // While neither side has changed, a poll starts no git.
+  const isShared = graph.revision === given.pushed_revision && pull.head === given.pushed && !given.is_requested;
   if (!isShared && !(await shareBranch(link, await current(), graph))) return;
   if (unpack(given.round_tasks).length > 0)
     await steps.change(async (context) => closeRound(context, await jobById(context, given.id)));
   await sendReplies(link, given, pull.number);
-  // What was read above is about an older head, so the next poll decides.
-  if (isShared) await advance(link, await current(), graph, seen);
+  // If the head has just moved, what was read above is about an older one, and the next poll decides.
+  const job = await current();
+  if (job.pushed === pull.head) await advance(link, job, await graphNamed(steps, graph.id), seen);
 }

@@ -19,8 +19,8 @@ import type { TeamContext } from "../../kernel/context.ts";
 import { lastWorkOn } from "../../tasks/graphs/attempts.ts";
 import type { Graph } from "../../tasks/graphs/graphs.ts";
 import { asNode, nodesOf } from "../../tasks/graphs/graphs.ts";
-import { authorsIn, planChanges, reopenGraph } from "../../tasks/review/change-requests.ts";
-import { activeMembers } from "../../teams/members.ts";
+import { mergeTask } from "../../tasks/review/catch-up.ts";
+import { planChanges, reopenGraph } from "../../tasks/review/change-requests.ts";
 
 /** The rest wait for the next round, so that a task's brief stays within the limit on a message. */
 const MOST_A_ROUND = 12;
@@ -122,7 +122,6 @@ export async function startRound(link: ForgeLink, job: ForgeJob, graph: Graph, f
   });
 }
 
-/** The host merges the commit itself. The last author is woken only by a conflict or a failed check. */
 export async function startMerge(
   link: ForgeLink,
   job: ForgeJob,
@@ -131,21 +130,14 @@ export async function startMerge(
   subject: string,
 ): Promise<void> {
   const { steps } = link;
-  const key = `merge-${commit.slice(0, 7)}`;
+  const task = await mergeTask(steps, graph, commit, subject);
+  const { key } = task;
   if (await nodesOf(steps, graph.id).select("id").where("key", "=", key).executeTakeFirst())
     throw new Refusal(
       "conflict",
       `The task ${key} did not finish, so ${commit.slice(0, 10)} is not merged. Merge it into ${graph.branch} by hand.`,
     );
   if (await isOutOfRounds(link, job, graph)) return;
-  const [latest] = await authorsIn(steps, graph);
-  const present = new Set((await activeMembers(steps)).map(({ name }) => name));
-  const ifPresent = (name?: string | null) => (name && present.has(name) ? name : undefined);
-  const task = {
-    ...{ key, subject, mutates: true, merges: commit, revises: latest?.id },
-    description: "The host has merged it into your new folder. Make the two sides work together.",
-    ...{ assignee: ifPresent(latest?.owner), reviewer: ifPresent(latest?.reviewer) },
-  };
   await steps.change(async (context) => {
     const ids = await reopenGraph(context, graph, [task], `${jobInWords(job, graph)}: ${subject}.`);
     await updateJob(context, job, { round_tasks: pack([...unpack(job.round_tasks), ...ids]) });

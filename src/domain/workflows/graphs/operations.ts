@@ -5,18 +5,23 @@ import { withdrawApproval } from "../../approvals/inbox.ts";
 import { owner, teamOperation } from "../../kernel/operation.ts";
 import { draftSubject } from "../../tasks/graphs/drafts.ts";
 import { graphControl } from "../../tasks/graphs/graph-control.ts";
-import { nodeById } from "../../tasks/graphs/graphs.ts";
+import { graphNamed, nodeById, updateGraph } from "../../tasks/graphs/graphs.ts";
+import { concludeIfOver } from "../../tasks/graphs/ready-queues.ts";
 import { teamOfTask, viewTaskById } from "../../tasks/task-lookup.ts";
 import { taskView } from "../../tasks/task-view.ts";
 import { cancelGraph, resolveNode } from "./interventions.ts";
 
 export const graphCancel = graphControl(
   "graph_cancel",
-  "Stop a graph for good. Its branch and its unmerged worktrees stay.",
+  "Stop a graph for good. Its branch and its unmerged worktrees stay. For one that was sent back with changes, only those are cancelled.",
   ["draft", "running", "paused", "failed"],
   async (context, graph) => {
     await withdrawApproval(context, draftSubject(graph));
-    return cancelGraph(context, graph);
+    const cancelled = await cancelGraph(context, graph);
+    if (graph.completed_at === null) return cancelled;
+    // What was finished before the changes were asked for can still be landed.
+    await concludeIfOver(context, await updateGraph(context, graph.id, { status: "running" }));
+    return graphNamed(context, graph.id);
   },
 );
 

@@ -139,6 +139,12 @@ export const teamApply = stepwiseHostOperation({
       const stateNow = (id: string) =>
         teamTransaction(joined, id, (context) => stateOf(context, context.team, profiles));
       const team = await teamForFile(host, place.name, place.workspace);
+      const [present] = team || input.name || input.content ? [] : await teamsIn(host, place.workspace);
+      if (present)
+        throw new Refusal(
+          "conflict",
+          `${TEAM_FILE} names the team ${place.name}, but ${present.name} works here. Make the names agree, in the file or with troupe team rename. For a second team, add --name.`,
+        );
       if (team && team.archived_at !== null)
         throw new Refusal("conflict", `${team.name} is archived. Restore it with: troupe team restore.`);
       const before = team ? await stateNow(team.id) : await stateOf(host, undefined, profiles);

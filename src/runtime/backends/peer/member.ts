@@ -9,7 +9,7 @@ import {
 import type { Client } from "@a2a-js/sdk/client";
 import { TaskNotFoundError } from "@a2a-js/sdk/errors";
 import { OPERATOR } from "../../../core/actor.ts";
-import { SECOND } from "../../../core/clock.ts";
+import { SECOND, withTimeout } from "../../../core/clock.ts";
 import { messageOf, Refusal } from "../../../core/errors.ts";
 import { frame } from "../../../core/frame.ts";
 import { newId } from "../../../core/id.ts";
@@ -95,7 +95,7 @@ async function exchange(turn: Turn, peer: Peer, client: Client, thread: Thread):
     member,
     turn: { topic },
   } = turn.input;
-  const soon = (limit = REQUEST_MS) => ({ signal: AbortSignal.any([turn.signal, AbortSignal.timeout(limit)]) });
+  const soon = (limit = REQUEST_MS) => ({ signal: withTimeout(turn.signal, limit) });
   const send = async () =>
     client.sendMessage(
       sendMessageRequest(
@@ -146,11 +146,7 @@ export const peerMember: Backend = async (turn) => {
   await turn.record({ kind: "prompt", text: turnInput.prompt ? openingPrompt(turnInput) : mailPrompt(turnInput) });
   let client: Client | undefined;
   try {
-    client = await connectPeer(
-      peer,
-      turn.runtime.settings.env,
-      AbortSignal.any([turn.signal, AbortSignal.timeout(REQUEST_MS)]),
-    );
+    client = await connectPeer(peer, turn.runtime.settings.env, withTimeout(turn.signal, REQUEST_MS));
     const connected = client;
     const text = await turn.permit.whileWaiting(() => exchange(turn, peer, connected, thread));
     if (text.trim()) await turn.record({ kind: "reply", text: clipMiddle(text, runtime.settings.limits.message * 4) });
