@@ -161,7 +161,7 @@ test("a name may be left out only where one team, or one graph, fits", async () 
   await troupe("task", "create", "shop", "Second");
   expect((await troupe.json("task", "list")).items.map(({ subject }) => subject)).toEqual(["First", "Second"]);
   expect((await troupe.run(["team", "post", "shpo", "Hello"])).stderr).toContain("shpo");
-  expect(await troupe.run(["team", "add", "shpo"])).toMatchObject({ exitCode: 1 });
+  expect(await troupe.run(["team", "add", "shpo"])).toMatchObject({ exitCode: 2 });
   expect(await troupe.run(["memory", "search", "shopp", "why"])).toMatchObject({ exitCode: 1 });
   expect((await troupe.run(["graph", "land"])).stderr).toContain("no graph to land");
 

@@ -49,9 +49,9 @@ export class CommandWithImpliedNames extends Command {
 }
 
 /** A word that is a slip of the hand away from a name is taken for that name, and so refused. It must not become some other argument. */
-const isMeant = (word: string | undefined) => (thing: { name: string }) =>
+const isMeant = (word: string | undefined) => (thing: { id: string; name: string }) =>
   word !== undefined &&
-  (/^(team|graph)_\w{15}$/.test(word) ||
+  ((word.length === thing.id.length && word.startsWith(thing.id.replace(/_.*/, "_"))) ||
     diffChars(nameKey(word), nameKey(thing.name), { maxEditLength: Math.min(Math.floor(word.length / 2), 2) }) !==
       undefined);
 
