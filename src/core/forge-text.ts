@@ -16,10 +16,13 @@ export const inertMarkdown = (text: string) =>
 export const inertPlainText = (text: string) =>
   text.replace(CLOSING, "$1 issue").replace(/(?<![\w`])@[\w-]+(?:[./][\w-]+)*/g, "`$&`");
 
+/** In code, a comment is shown. One with no end hides the rest only if it starts a line. */
+const CODE_OR_COMMENT = /(^```[^`\n]*\n.*?^```|(?<![\\`])`[^`\n]+`(?!`))|<!--.*?-->|^ {0,3}<!--.*/gms;
+
 /** Without what a forge does not show, which whoever labelled an issue cannot have read. */
 export const visibleText = (markdown: string) =>
   markdown
     .replaceAll("\r\n", "\n")
-    .replace(/<!--.*?(-->|$)/gs, "")
+    .replace(CODE_OR_COMMENT, (_, code = "") => code)
     .replace(/[\u{e0000}-\u{e007f}]/gu, "")
     .trim();

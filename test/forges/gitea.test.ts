@@ -5,7 +5,8 @@ import { cloneOn, connectedTeam } from "../support/forges/connected.ts";
 import { ciRunner, hasGitea, useGitea } from "../support/forges/gitea.ts";
 import { plans } from "../support/goals.ts";
 import { change } from "../support/graphs.ts";
-import { test as base } from "../support/places.ts";
+import { test as base, git } from "../support/places.ts";
+import { lfsTest } from "../support/repositories.ts";
 import { use } from "../support/scripted-model.ts";
 import { forgeSuite } from "./forge-suite.ts";
 
@@ -96,4 +97,43 @@ test("a labelled issue goes through red CI, a comment, a person's commit, a conf
   ]);
   expect((await host.call("graph_list")).items).toMatchObject([{ landedBranch: "main" }]);
   expect(host.output()).not.toContain(forge.token);
+});
+
+lfsTest.skipIf(!hasGitea)("a file in Git LFS reaches the forge with its pull request", async () => {
+  const forge = await makeForge();
+  const world = await connectedTeam(forge, {
+    files: { ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n" },
+  });
+  git(world.workspace, "lfs", "install", "--local");
+
+  const { head } = await world.published("Feature one", { "logo.bin": "The content\n" });
+
+  expect(await world.colleague.read(head, "logo.bin")).toContain("git-lfs");
+  expect(await (await fetch(`${forge.url}/${forge.repository}/media/commit/${head}/logo.bin`)).text()).toBe(
+    "The content\n",
+  );
+});
+
+test("an organisation's reader is not heard, a superseded review is, and a red status counts on any page", async () => {
+  const forge = await makeForge({ organisation: "acme" });
+  const setRight = (permission) => forge.call("PUT", "/collaborators/team", { permission });
+  await setRight("admin");
+  const world = await connectedTeam(forge);
+  const job = await world.published();
+  await world.call("forge_disconnect");
+
+  await forge.review(job.number, "approve", { by: "stranger", lines: [["a.txt", 1, "UNHEARD"]] });
+  for (const body of ["First wish", "Second wish"]) await forge.review(job.number, "reject", { body });
+  await forge.ci(job.head, "failure", "The oldest status");
+  for (let count = 0; count < 51; count++) await forge.ci(job.head, "success");
+  await setRight("write");
+  const connect = () => world.call("forge_connect", { token_env: "FORGE_TOKEN", poll: "1s" });
+  await expect(connect()).rejects.toThrow("see who has write access");
+  await setRight("admin");
+  await connect();
+
+  const { description } = await world.pollsUntil(() => job.node("changes-1"));
+  expect(description).toMatch(/The oldest status.*First wish.*Second wish/s);
+  expect(description).not.toContain("UNHEARD");
+  expect(await job.pullWhere(Boolean)).toMatchObject({ ci: "failure", reviews: [{ author: "owner" }] });
 });

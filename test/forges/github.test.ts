@@ -97,7 +97,45 @@ test("a team file connects a second host, which leaves an issue to the team that
   );
   await expect
     .poll(() => second.call("forge_get"), { timeout: 20_000 })
-    .toMatchObject({ login: "team", polledAt: expect.any(String), work: [] });
+    .toMatchObject({
+      login: "team",
+      polledAt: expect.any(String),
+      work: [{ detail: expect.stringContaining("Another team") }],
+    });
   expect((await second.call("team_apply", { workspace })).changes).toEqual([]);
   expect([forge.comments(job.issue).length, second.model.requests]).toEqual([1, []]);
+});
+
+test("what a person removes from the branch during a round stays removed, and the round is done again", async () => {
+  const forge = await githubStandIn();
+  const world = await connectedTeam(forge);
+  const job = await world.published();
+  await world.colleague.push(job.branch, { "secret.txt": "Pushed by mistake\n" });
+  forge.review(job.number, "reject", { body: "Add b." });
+  await world.pollsUntil(() => job.node("changes-1"));
+
+  await world.colleague.push(job.branch, { "harmless.txt": "" }, { dropping: 1 });
+  await handIn(world.ann, await job.attempt("changes-1"), { "b.txt": "b\n" });
+  await world.pollsUntil(() => job.node("changes-2"));
+  await job.mend("changes-2", { "b.txt": "b\n" });
+
+  const files = world.colleague.git("log", "--name-only", "--format=", await world.colleague.fetch(job.branch));
+  expect([files.includes("b.txt"), files.includes("secret.txt")]).toEqual([true, false]);
+  expect(await world.items()).toMatchObject([{ summary: expect.stringContaining("rewrote its branch") }]);
+});
+
+test("a closed pull request stays closed under an older label, and is followed again once it is reopened", async () => {
+  const forge = await githubStandIn();
+  const world = await connectedTeam(forge);
+  const job = await world.published();
+  forge.unlabel(job.issue);
+  forge.label(job.issue);
+
+  forge.close(job.number);
+  await world.polls(2);
+  expect((await world.call("graph_list")).items).toMatchObject([{ status: "cancelled" }]);
+
+  forge.reopen(job.number);
+  await job.pullWhere(({ state }) => state === "open");
+  expect((await world.call("graph_list")).items).toMatchObject([{ status: "completed" }]);
 });

@@ -144,7 +144,8 @@ export async function tryForge(steps: StepwiseContext, settings: ForgeSettings):
   const missing = login ? [] : ["read its own account"];
   const trials: ReturnType<Forge["trials"]> = [
     ...forge.trials(defaultBranch),
-    ["see who has write access", () => forge.isWriter(login)],
+    // Any account may ask about itself, so this asks about the one that stands for deleted users.
+    ["see who has write access", () => forge.isWriter("ghost")],
     [
       "push",
       async () =>

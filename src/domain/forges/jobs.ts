@@ -116,3 +116,9 @@ export async function allowMoreRounds(context: TeamContext, job: ForgeJob): Prom
   await updateJob(context, job, { rounds: 0, note: null });
   context.emit("forge.requested", {});
 }
+
+/** Forgets a round, so that the comments which it had in hand are heard again. */
+export async function dropRound(context: TeamContext, job: ForgeJob): Promise<void> {
+  await context.tx.deleteFrom("forge_entries").where("job_id", "=", job.id).where("status", "=", "working").execute();
+  await updateJob(context, job, { round_tasks: pack([]) });
+}

@@ -6,6 +6,8 @@ import type { resultView } from "../tasks/review/graph-result.ts";
 
 type Result = z.output<typeof resultView>;
 
+const WHY = /problem|motivation|why|context/i;
+
 const TEMPLATE = /^(\.github\/|\.gitea\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
 
 /** It is read from the base, so that no member has written it. */
@@ -60,19 +62,19 @@ export function describePull(
   const said = findings.map(({ reviewer, verdict, key, text }) =>
     inertLine(`${reviewer} ${verdict === "approve" ? "approved" : "rejected"} ${key}: ${text}`, 700),
   );
-  const summary = [
-    goal && inertMarkdown(clip(goal, 4000)).replace(/^/gm, "> "),
-    bullets(
-      done.map(({ summary, member }) => inertLine(`${summary} (${member})`, 700)),
-      "",
-    ),
-  ];
+  const quoted = goal && inertMarkdown(clip(goal, 4000)).replace(/^/gm, "> ");
+  const changes = bullets(
+    done.map(({ summary, member }) => inertLine(`${summary} (${member})`, 700)),
+    "",
+  );
+  const asksWhy = quoted && new RegExp(`^#+ .*(${WHY.source})`, "im").test(template);
   const body = fillTemplate(template, [
     {
       heading: "What changed",
       fits: /descri|summary|what|change|solution|overview/i,
-      text: summary.filter(Boolean).join("\n\n"),
+      text: quoted && !asksWhy ? `${quoted}\n\n${changes}` : changes,
     },
+    ...(asksWhy ? [{ heading: "Goal", fits: WHY, text: quoted }] : []),
     { heading: "Checks", fits: /\btest|verif/i, text: bullets(checked, "No check was run.") },
     { heading: "Review", fits: /reviewer/i, text: bullets(said, "No member reviewed it.") },
   ]);

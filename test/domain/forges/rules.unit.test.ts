@@ -58,7 +58,9 @@ test("a commit's message keeps its words, and what a forge hides is not read", (
     "Fixes issue #7 for `@ann`, with `@types/node`. Mail a@b.c",
   );
   expect(inertPlainText("Fix 3 typos")).toBe("Fix 3 typos");
-  expect(visibleText("Shown<!-- hidden -->\r\ntoo\u{e0041} <!-- to the end")).toBe("Shown\ntoo");
+  expect(visibleText("Shown<!-- hidden -->\r\ntoo\u{e0041}\n<!-- to the end")).toBe("Shown\ntoo");
+  for (const shown of ["It hangs on `<!--`, and `-->` too", "```html\n<!-- a sample -->\n```", "A bare <!-- in a line"])
+    expect(visibleText(shown)).toBe(shown);
 });
 
 test("with no template the parts get their own headings, and a template loses none of its lines", () => {

@@ -166,7 +166,9 @@ test("a changed name does not make a second team by accident", async () => {
 test("a file as an editor saves it means the same, and a damaged one is never an internal error", async () => {
   const world = await hostWith(WHOLE);
   await world.apply();
-  write(world.workspace, { "troupe.yaml": `\ufeff${WHOLE.replace("check:", "Check:").replaceAll("\n", "\r\n")}\r\n` });
+  write(world.workspace, {
+    "troupe.yaml": `\ufeff${WHOLE.replace("check:", "Check:").replace("goal: true", "goal: True").replaceAll("\n", "\r\n")}\r\n`,
+  });
   expect((await world.apply()).changes).toEqual([]);
 
   await fc.assert(

@@ -105,12 +105,28 @@ export function useGitea() {
   };
 }
 
-async function repositoryOn({ url, api, tokens, mint, nextName }, { isPrivate = false } = {}) {
-  const { full_name: repository } = await api("owner", "POST", "/user/repos", {
-    name: nextName(),
-    default_branch: "main",
-    private: isPrivate,
-  });
+async function repositoryOn({ url, api, tokens, mint, nextName }, { isPrivate = false, organisation } = {}) {
+  if (organisation) {
+    await api("owner", "POST", "/orgs", { username: organisation });
+    const units_map = { "repo.code": "read", "repo.issues": "read", "repo.pulls": "read" };
+    const readers = await api("owner", "POST", `/orgs/${organisation}/teams`, {
+      name: "readers",
+      permission: "read",
+      includes_all_repositories: true,
+      units_map,
+    });
+    await api("owner", "PUT", `/teams/${readers.id}/members/stranger`);
+  }
+  const { full_name: repository } = await api(
+    "owner",
+    "POST",
+    organisation ? `/orgs/${organisation}/repos` : "/user/repos",
+    {
+      name: nextName(),
+      default_branch: "main",
+      private: isPrivate,
+    },
+  );
   const call = (method, path, body, by = "owner") => api(by, method, `/repos/${repository}${path}`, body);
   for (const name of ["team", "helper"]) await call("PUT", `/collaborators/${name}`, { permission: "write" });
   const labelId = async () => (await call("GET", "/labels"))[0].id;

@@ -263,6 +263,7 @@ export async function githubStandIn() {
     label: (number) => event(number, "labeled", { label: { name: add(numbered(number).labels, "troupe") } }),
     unlabel: (number) => numbered(number).labels.pop(),
     close: (number) => Object.assign(numbered(number), { state: "closed" }),
+    reopen: (number) => Object.assign(numbered(number), { state: "open" }),
     isOpen: (number) => numbered(number).state === "open",
     comment: (number, body, by = "owner") => numbered(number).comments.push(written(by, body)),
     comments: (number) => numbered(number).comments.map(({ body }) => body),

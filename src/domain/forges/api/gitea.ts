@@ -4,7 +4,7 @@ import { Refusal } from "../../../core/errors.ts";
 import { nameKey } from "../../../core/text.ts";
 import type { ForgeAddress } from "../../../store/tables/forges.ts";
 import type { Machine } from "../../../workspace/machine.ts";
-import { ForgeClient, RateLimited, unless } from "./client.ts";
+import { ForgeClient, ForgeRefusal, RateLimited, unless } from "./client.ts";
 import type { Forge, Issue, LineComment, Review } from "./forge.ts";
 import {
   account,
@@ -68,6 +68,10 @@ const statuses = z
     })),
   );
 
+const MAY_WRITE = ["write", "admin", "owner"];
+
+const team = z.object({ permission: z.string(), units_map: z.record(z.string(), z.string()).nullish() });
+
 const editHistory = z.object({ results: listOfAll(z.object({ name: z.string() })) });
 
 export function gitea(machine: Machine, { url, repository }: ForgeAddress, token: string): Forge {
@@ -76,13 +80,39 @@ export function gitea(machine: Machine, { url, repository }: ForgeAddress, token
   const repo = `/repos/${repository}`;
   const shared = sharedCalls(client, repo, PAGES);
 
-  // Only an administrator may ask for somebody else's permission, but those who can be assigned are the writers.
-  const isWriter = async (login: string) =>
-    (await client.get(`${repo}/assignees`, listOfAll(account))).some(
-      (user) => nameKey(user?.login ?? "") === nameKey(login),
+  /**
+   * Only an administrator may ask for somebody else's permission. Those who can be assigned are the writers, unless an
+   * organisation has a team that may only read, whose members are listed too.
+   */
+  async function isWriter(login: string): Promise<boolean> {
+    const path = `${repo}/collaborators/${encodeURIComponent(login)}/permission`;
+    const found = await client.get(path, z.object({ permission: z.string() })).catch(unless(403, 404));
+    if (found) return MAY_WRITE.includes(found.permission);
+    const teams = (await client.get(`${repo}/teams`, listOfAll(team)).catch(unless(405))) ?? [];
+    const isAmbiguous = teams.some(
+      ({ permission, units_map }) => !MAY_WRITE.includes(units_map?.["repo.code"] ?? permission),
     );
+    if (
+      isAmbiguous &&
+      !(await client.get(repo, z.object({ permissions: z.object({ admin: z.boolean() }) }))).permissions.admin
+    )
+      throw new ForgeRefusal(
+        403,
+        `${repository} has a team of readers, whom only its administrator can tell from its writers.`,
+      );
+    const assignees = isAmbiguous ? [] : await client.get(`${repo}/assignees`, listOfAll(account));
+    return assignees.some((user) => nameKey(user?.login ?? "") === nameKey(login));
+  }
 
-  const checks = (commit: string) => client.list(`${repo}/commits/${commit}/status?${PAGES}`, statuses);
+  /** This list has no link to its next page. */
+  async function checks(commit: string) {
+    const found: z.output<typeof statuses> = [];
+    for (let page = 1; ; page++) {
+      const more = await client.get(`${repo}/commits/${commit}/status?${PAGES}&page=${page}`, statuses);
+      if (more.every(({ name }) => found.some((earlier) => earlier.name === name))) return found;
+      found.push(...more);
+    }
+  }
 
   /** The API has no history of edits. The web pages have one, but show it to a token only for a public repository. */
   async function wasEdited(issue: Issue, [labelled, ...later]: z.output<typeof event>[]): Promise<boolean> {
@@ -134,10 +164,19 @@ export function gitea(machine: Machine, { url, repository }: ForgeAddress, token
 
     async reviews(number) {
       const found: { reviews: Review[]; lineComments: LineComment[] } = { reviews: [], lineComments: [] };
-      for (const each of await client.list(`${repo}/pulls/${number}/reviews?${PAGES}`, listOfAll(review))) {
+      const all = await client.list(`${repo}/pulls/${number}/reviews?${PAGES}`, listOfAll(review));
+      for (const each of all) {
         const { id, commit_id: commit } = each;
         const state = REVIEW_STATES[each.state] ?? "commented";
-        found.reviews.push({ ...asComment(each), commit, state: each.dismissed ? "dismissed" : state });
+        // A reviewer's later verdict marks the earlier one as dismissed, though what it asked for still stands.
+        const isSuperseded = all.some(
+          (later) => later.id > id && later.user?.id === each.user?.id && /APPROVED|CHANGES/.test(later.state),
+        );
+        found.reviews.push({
+          ...asComment(each),
+          commit,
+          state: each.dismissed && !isSuperseded ? "dismissed" : state,
+        });
         if (each.comments_count === 0 || state === "draft") continue;
         for (const { place, ...comment } of await client.get(
           `${repo}/pulls/${number}/reviews/${id}/comments`,

@@ -1,10 +1,18 @@
 // How a forge's job stops, goes on again, and ends.
 
-import { pack, unpack } from "../../../store/columns.ts";
+import { unpack } from "../../../store/columns.ts";
 import { withdrawApproval } from "../../approvals/inbox.ts";
 import type { Pull } from "../../forges/api/forge.ts";
 import type { ForgeJob } from "../../forges/jobs.ts";
-import { allowMoreRounds, graphOfJob, jobById, problemSubject, roundsSubject, updateJob } from "../../forges/jobs.ts";
+import {
+  allowMoreRounds,
+  dropRound,
+  graphOfJob,
+  jobById,
+  problemSubject,
+  roundsSubject,
+  updateJob,
+} from "../../forges/jobs.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { settleGoal } from "../../tasks/goals/goals.ts";
@@ -45,14 +53,13 @@ export async function stopJob(context: TeamContext, { id }: ForgeJob, note: stri
     await notify(context, { topic: graph.name, text: `The graph ${graph.name} is cancelled. ${note}` });
   }
   await withdrawItems(context, job, graph);
-  // Whatever a round had in hand is heard again if the job goes on.
-  await context.tx.deleteFrom("forge_entries").where("job_id", "=", id).where("status", "=", "working").execute();
+  await dropRound(context, job);
   const stage = job.pull && unpack(job.pull).state === "open" ? "stopped" : "ending";
-  await updateJob(context, job, { stage, note, problem: null, graph_id: graph?.id, round_tasks: pack([]) });
+  await updateJob(context, job, { stage, note, problem: null, graph_id: graph?.id });
 }
 
-/** Its issue has been labelled again, and its pull request is still open. */
-export async function resumeJob(context: TeamContext, job: ForgeJob, labelling: string): Promise<void> {
+/** Its pull request is open, and its issue has been labelled again or the pull request reopened. */
+export async function resumeJob(context: TeamContext, job: ForgeJob, labelling = job.labelling): Promise<void> {
   await updateJob(context, job, { stage: "active", labelling });
   await allowMoreRounds(context, job);
   await updateGraph(context, job.graph_id ?? "", { status: "completed" });

@@ -41,6 +41,7 @@ import { graphView, viewGraph } from "../../tasks/graphs/graph-view.ts";
 import type { Graph } from "../../tasks/graphs/graphs.ts";
 import { checkStatus, graphNamed, hasWorkToLand } from "../../tasks/graphs/graphs.ts";
 import { forgeJobOf, pullRequestView, viewPullRequest } from "../../tasks/graphs/pull-request-view.ts";
+import { resumeJob } from "./endings.ts";
 
 const forgeView = z.object({
   kind: z.enum(forgeKinds).nullable().describe("Null, like the next three, until the settings have been tried."),
@@ -184,9 +185,11 @@ async function unpushedWarnings(steps: StepwiseContext, graph: Graph, base: stri
 }
 
 async function requestPublishing(context: TeamContext, graph: Graph, site: ForgeSite, base: string): Promise<ForgeJob> {
-  checkStatus(graph, "completed");
   const earlier = await forgeJobOf(context, graph);
-  if (earlier?.pull && earlier.stage !== "active") return earlier;
+  if (earlier?.pull && unpack(earlier.pull).state === "merged") return earlier;
+  // Its pull request may have been reopened. If not, the poll cancels it again.
+  if (earlier?.pull && graph.status === "cancelled") await resumeJob(context, earlier);
+  else checkStatus(graph, "completed");
   if (graph.landed) throw new Refusal("conflict", `${graph.name} has landed already.`);
   if (!(await hasWorkToLand(context, graph)))
     throw new Refusal("conflict", `${graph.name} changed no files, so there is nothing to publish.`);

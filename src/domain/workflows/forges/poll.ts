@@ -4,6 +4,7 @@ import { messageOf, Refusal, StoreFailure } from "../../../core/errors.ts";
 import { unpack } from "../../../store/columns.ts";
 import { addToInbox, withdrawApproval } from "../../approvals/inbox.ts";
 import { ForgeRefusal, RateLimited } from "../../forges/api/client.ts";
+import type { Issue } from "../../forges/api/forge.ts";
 import { hasLabel } from "../../forges/api/shared-calls.ts";
 import type { ForgeLink } from "../../forges/connection.ts";
 import { FORGE_SUBJECT, forgeOf, openLink, updateForge } from "../../forges/connection.ts";
@@ -16,7 +17,7 @@ import { goalById } from "../../tasks/goals/goals.ts";
 import type { Graph } from "../../tasks/graphs/graphs.ts";
 import { hasWorkToLand } from "../../tasks/graphs/graphs.ts";
 import { endJob, stopJob } from "./endings.ts";
-import { startIfRoom, takeInIssues } from "./intake.ts";
+import { closeJob, startIfRoom, takeIn } from "./intake.ts";
 import { openPullRequest, shareBranch } from "./publishing.ts";
 import { followPull } from "./pull-request.ts";
 import { relayQuestion } from "./questions.ts";
@@ -36,7 +37,7 @@ const isOutage = (error: unknown) =>
 async function whyWithdrawn(
   { forge, rules }: ForgeLink,
   { issue: number, labelling }: ForgeJob,
-  labelled: Set<number>,
+  labelled: Map<number, Issue>,
 ): Promise<string | undefined> {
   if (!number || !labelling || labelled.has(number)) return undefined;
   const issue = await forge.issue(number);
@@ -55,7 +56,7 @@ async function publish(link: ForgeLink, job: ForgeJob, graph: Graph): Promise<vo
   if (await shareBranch(link, job, graph)) await openPullRequest(link, job, graph);
 }
 
-async function followJob(link: ForgeLink, job: ForgeJob, labelled: Set<number>): Promise<void> {
+async function followJob(link: ForgeLink, job: ForgeJob, labelled: Map<number, Issue>): Promise<void> {
   const { steps, forge } = link;
   const stop = (note: string) => steps.change((context) => stopJob(context, job, note));
   // A merge closes the issue too, so the pull request is read after it.
@@ -78,25 +79,39 @@ async function followJob(link: ForgeLink, job: ForgeJob, labelled: Set<number>):
   if (job.stage === "active") await relayQuestion(link, job);
 }
 
+/** Trouble that is the job's own goes on its record, and in the inbox. */
+async function tendJob(link: ForgeLink, job: ForgeJob, labelled: Map<number, Issue>): Promise<void> {
+  const { steps } = link;
+  let [isSaid, problem]: [boolean, string | null] = [false, null];
+  try {
+    if (job.stage !== "ending") await followJob(link, job, labelled);
+    isSaid = await updateStatusComment(link, job);
+  } catch (error) {
+    if (isOutage(error)) throw error;
+    problem = messageOf(error);
+  }
+  const latest = await jobById(steps, job.id);
+  if (latest.stage === "ending" && (isSaid || problem)) await closeJob(link, latest, labelled.get(job.issue ?? 0));
+  const hasChanged = latest.stage !== "ending" && latest.problem !== problem;
+  if (!hasChanged && !job.is_requested) return;
+  await steps.change(async (context) => {
+    if (hasChanged) await noteProblem(context, job, problem);
+    if (job.is_requested) await updateJob(context, job, { is_requested: 0 });
+  });
+}
+
 async function followJobs(steps: StepwiseContext): Promise<void> {
   const link = await openLink(steps);
-  const labelled = await takeInIssues(link);
-  const open = jobsAt(steps, link.site).where("stage", "!=", "ended");
-  for (const job of await open.orderBy("id").execute()) {
-    const result = await (job.stage === "ending" ? Promise.resolve() : followJob(link, job, labelled))
-      .then(() => updateStatusComment(link, job))
-      .then(
-        (isSaid) => ({ isSaid, problem: null }),
-        (error) => (isOutage(error) ? Promise.reject(error) : { isSaid: false, problem: messageOf(error) }),
-      );
-    const { stage, problem } = await jobById(steps, job.id);
-    if (stage !== "ending" && problem === result.problem && !job.is_requested) continue;
-    await steps.change(async (context) => {
-      if (stage !== "ending") await noteProblem(context, job, result.problem);
-      else if (result.isSaid || result.problem) await updateJob(context, job, { stage: "ended" });
-      if (job.is_requested) await updateJob(context, job, { is_requested: 0 });
-    });
-  }
+  const issues = (await link.forge.labelledIssues(link.rules.label)).sort((a, b) => a.number - b.number);
+  const labelled = new Map(issues.map((issue) => [issue.number, issue]));
+  // The forge has just answered, so one call that fails must not hold up all the other work.
+  const failures: Refusal[] = [];
+  const putOff = (error: unknown) =>
+    error instanceof Refusal && !(error instanceof RateLimited) ? failures.push(error) : Promise.reject(error);
+  for (const issue of issues) await takeIn(link, issue).catch(putOff);
+  for (const job of await jobsAt(steps, link.site).where("stage", "!=", "ended").orderBy("id").execute())
+    await tendJob(link, job, labelled).catch(putOff);
+  if (failures[0]) throw failures[0];
 }
 
 async function noteOutcome(context: TeamContext, error: Refusal | undefined): Promise<void> {

@@ -8,7 +8,7 @@ import { ForgeRefusal } from "../../forges/api/client.ts";
 import type { Pull } from "../../forges/api/forge.ts";
 import type { ForgeLink } from "../../forges/connection.ts";
 import type { ForgeJob } from "../../forges/jobs.ts";
-import { jobById, updateJob } from "../../forges/jobs.ts";
+import { dropRound, jobById, jobInWords, updateJob } from "../../forges/jobs.ts";
 import { describePull, templateAt } from "../../forges/pull-description.ts";
 import type { Graph } from "../../tasks/graphs/graphs.ts";
 import { graphNamed, updateGraph } from "../../tasks/graphs/graphs.ts";
@@ -30,6 +30,23 @@ async function noteShared(link: ForgeLink, job: ForgeJob, graph: Graph, head: st
   });
 }
 
+/** A person has rewritten the branch, so a merge would bring back what they removed. The round is done again on their version. */
+async function setAside({ steps, repository }: ForgeLink, job: ForgeJob, graph: Graph, tip: string): Promise<void> {
+  const kept = `${graph.branch}--before-${tip.slice(0, 7)}`;
+  await repository.setBranch(kept, tip);
+  await steps.change(async (context) => {
+    await dropRound(context, job);
+    const summary = `${jobInWords(job, graph)}: somebody rewrote its branch while the team worked. The team goes on from their version, and what it had not pushed is on ${kept}.`;
+    await addToInbox(context, {
+      kind: "stalled",
+      subject: kept,
+      topic: graph.name,
+      summary,
+      detail: { about: "warning", graphId: graph.id },
+    });
+  });
+}
+
 /**
  * Pushes the team's commits, or takes a person's. Git is asked, since a forge's API lags behind a push. Returns whether the two
  * branches are now the same: if each has commits of its own, a task merges them first.
@@ -41,19 +58,18 @@ export async function shareBranch(link: ForgeLink, job: ForgeJob, graph: Graph):
   const theirs = await remote.fetch(branch);
   if (!theirs && job.pushed && !job.is_requested)
     throw new Refusal("conflict", `${branchIsGone(graph)} Try again to push it afresh.`);
-  if (!theirs || (await repository.isAncestor(theirs, tip))) {
-    // A person who has set the branch back meant to drop those commits.
-    const wasSetBack = theirs && theirs !== tip && tip === job.pushed;
-    if (!wasSetBack) {
-      if (theirs !== tip && !(await remote.push(tip, branch, { since: theirs ?? graph.base ?? "" }))) return false;
-      await noteShared(link, job, graph, tip);
-      return true;
-    }
+  const wasRewritten = theirs && job.pushed && !(await repository.isAncestor(job.pushed, theirs));
+  if (!theirs || (!wasRewritten && (await repository.isAncestor(theirs, tip)))) {
+    if (theirs !== tip && !(await remote.push(tip, branch, { since: theirs ?? graph.base ?? "" }))) return false;
+    await noteShared(link, job, graph, tip);
+    return true;
   }
-  if (tip !== job.pushed && !(await repository.isAncestor(tip, theirs))) {
+  const hasUnpushedWork = tip !== job.pushed && !(await repository.isAncestor(tip, theirs));
+  if (hasUnpushedWork && !wasRewritten) {
     await startMerge(link, job, graph, theirs, "Merge the commits that were pushed to the pull request");
     return false;
   }
+  if (hasUnpushedWork) await setAside(link, job, graph, tip);
   if (!(await repository.moveBranch(branch, tip, theirs))) return false;
   await noteShared(link, job, graph, theirs);
   return true;

@@ -96,10 +96,9 @@ export async function followPull(link: ForgeLink, given: ForgeJob, graph: Graph,
   // While neither side has changed, a poll starts no git.
   const isShared = graph.revision === given.pushed_revision && pull.head === given.pushed && !given.is_requested;
   if (!isShared && !(await shareBranch(link, await current(), graph))) return;
-  if (unpack(given.round_tasks).length > 0)
-    await steps.change(async (context) => closeRound(context, await jobById(context, given.id)));
+  const job = await current();
+  if (unpack(job.round_tasks).length > 0) await steps.change((context) => closeRound(context, job));
   await sendReplies(link, given, pull.number);
   // If the head has just moved, what was read above is about an older one, and the next poll decides.
-  const job = await current();
-  if (job.pushed === pull.head) await advance(link, job, await graphNamed(steps, graph.id), seen);
+  if (job.pushed === pull.head) await advance(link, await current(), await graphNamed(steps, graph.id), seen);
 }

@@ -61,8 +61,9 @@ export async function newFeedback(
     }));
   for (const comment of comments) {
     const { key, author, thread } = comment;
+    if (!comment.body || known.has(key) || !(await link.isHeard(comment))) continue;
     const text = clip(visibleText(comment.body), 6000);
-    if (text && !known.has(key) && (await link.isHeard(comment))) found.push({ key, author, text, thread });
+    if (text) found.push({ key, author, text, thread });
   }
   return found.filter(({ key }) => !known.has(key)).slice(0, MOST_A_ROUND);
 }

@@ -20,7 +20,8 @@ function normalise({ document }: YamlFile): void {
       key.value = key.value.toLowerCase().replaceAll("-", "_");
     },
     Scalar(_, scalar) {
-      if (typeof scalar.value === "number" || typeof scalar.value === "boolean") scalar.value = scalar.source;
+      if (typeof scalar.value === "number") scalar.value = scalar.source;
+      if (typeof scalar.value === "boolean") scalar.value = String(scalar.value);
     },
   });
 }
