@@ -56,7 +56,7 @@ async function advance(landing: Landing, from: string, to: string): Promise<bool
   } catch (error) {
     if (error instanceof HeadMoved) return false;
     if (!(error instanceof Refusal)) throw error;
-    throw new Refusal(error.code, `${targetInWords(landing)} could not take the commit. ${error.message}`).because(
+    throw new Refusal(error.code, `It could not be committed on ${targetInWords(landing)}. ${error.message}`).because(
       error,
     );
   }
