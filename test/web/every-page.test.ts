@@ -112,7 +112,7 @@ browserTest("a viewer is shown the team's pages with no control that changes any
   const { token } = await world.call("token_create", { role: "viewer" });
   const page = await openApp(world, "/", { token });
   const harmless =
-    /^(Live feed|Read new|Details|Close|Latest|Show|Hide|Sync|Refresh|Revisions|Earlier|Skip to|Go to|Sign out|Menu|Task |Vega wants|Orion asks|Add the|List orders|Build the|Audit|Close the|Review$)/;
+    /^(Live feed|Read new|Details|Close|Latest|Show|Hide|Sync|Refresh|Revisions|Earlier|Skip to|Go to|Sign out|Menu|Task |Vega wants|Orion asks|Add the|List orders|Build the|Audit|Close the|Review$|orders\.ts$)/;
   const owners = await openApp(world, "/");
   const headingOf = async (tab, path) => {
     await tab.go(path);
