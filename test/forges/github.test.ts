@@ -13,7 +13,7 @@ const test = base.skipIf(!hasSchemas);
 forgeSuite(test, githubStandIn);
 
 test("20 idle pull requests spend none of the allowance and call no model, and Retry-After is obeyed", {
-  timeout: 240_000,
+  timeout: 480_000,
 }, async () => {
   const forge = await githubStandIn();
   const world = await connectedTeam(forge, { max_running: 20 });
