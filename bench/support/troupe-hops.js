@@ -1,7 +1,8 @@
 // Two native members pass a message back and forth with message_teammate. Usage: node troupe-hops.js HOPS
 
-import { OpenAICompatibleChatLanguageModel } from "@ai-sdk/openai-compatible";
+import assert from "node:assert";
 import { startHost } from "#built/host.js";
+import { OpenAICompatibleChatLanguageModel } from "#built/vendor/ai-sdk-openai-compatible.js";
 import { instantModel, MESSAGE } from "./instant-model.js";
 import { bytesIn, freshEnvironment } from "./places.js";
 import { clientOf } from "./serving.js";
@@ -12,7 +13,7 @@ const finished = new Promise((resolve) => {
   finish = resolve;
 });
 
-// The provider's class is changed from outside, so Troupe runs as it does with any model.
+// The build's own copy of the provider's class is changed from outside, so Troupe runs as it does with any model.
 OpenAICompatibleChatLanguageModel.prototype.doStream = instantModel(({ prompt, tools }) => {
   if (!tools?.length) return { text: "We passed a message back and forth." };
   if (prompt.at(-1).role === "tool") return { text: "" };
@@ -26,6 +27,9 @@ const host = await startHost({ env, port: 0, hostname: "127.0.0.1" });
 const call = clientOf(host.url);
 const { id: project_id } = await call("team_create", { name: "bench", topic_budget: 1e6, breaker: 1e6 });
 for (const name of ["ann", "bob"]) await call("team_member_add", { project_id, name });
+
+// Troupe would retry a model that it cannot reach, and the run would never end.
+setTimeout(() => assert(made > 0, "The scripted model was not called."), 20_000).unref();
 
 const start = performance.now();
 await call("team_post", { project_id, to: "ann", text: MESSAGE });
