@@ -1,13 +1,14 @@
-import { copyFileSync } from "node:fs";
+import { copyFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
 import { withStore } from "../support/direct.ts";
 import { folder, freshEnvironment, test } from "../support/places.ts";
 
-test("once a SQLite store is closed, its one file holds everything", async () => {
+test("once a SQLite store is closed, its one file holds everything, and its log takes no room", async () => {
   const [home, copy] = [folder(), folder()];
   await withStore({ TROUPE_HOME: home }, (call) => call("team_create", { name: "shop" }));
+  expect(statSync(join(home, "troupe.sqlite3-wal"), { throwIfNoEntry: false })?.size ?? 0).toBe(0);
   copyFileSync(join(home, "troupe.sqlite3"), join(copy, "troupe.sqlite3"));
   expect((await withStore({ TROUPE_HOME: copy }, (call) => call("team_list", {}))).items).toMatchObject([
     { name: "shop" },

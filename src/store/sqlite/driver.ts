@@ -112,8 +112,9 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   async destroy(): Promise<void> {
     await this.#turn.run(async () => {
       // The addon stays open until its statements are collected, and would leave the latest changes in the log beside the file.
+      // So the log is emptied here, without waiting for any other program that has the file open.
       try {
-        this.#database?.exec("pragma wal_checkpoint(passive)");
+        this.#database?.exec("pragma busy_timeout = 0; pragma wal_checkpoint(truncate)");
       } catch {
         // On a full or damaged disk they stay in the log, where the next opening finds them.
       }
