@@ -3,7 +3,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Command, type ErrorOptions } from "commander";
-import { diffChars } from "diff";
+// Every command loads this file, and the whole library would slow its start.
+import { diffChars } from "diff/lib/diff/character.js";
 import { Refusal } from "../../core/errors.ts";
 import { isWithin, realPath, repositoryAround } from "../../core/paths.ts";
 import { listOf, nameKey } from "../../core/text.ts";
