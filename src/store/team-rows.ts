@@ -1,8 +1,12 @@
 import { sql } from "kysely";
 import type { Database, Tables } from "./tables.ts";
 
-/** A table has `team_id` and is paged by `key`, or its `column` holds the id of a row of `parent`. */
-type Ownership = { key: string } | { parent: keyof Tables; column: string };
+/**
+ * A table has `team_id` and is paged by `key`, or its `column` holds the id of a row of `parent`. Where one parent can have
+ * very many rows, `pagedBy` names a unique column, and they are deleted a page at a time.
+ */
+type Ownership = { key: string } | ChildTable;
+type ChildTable = { parent: keyof Tables; column: string; pagedBy?: string };
 
 /**
  * Every table, with each before those that it refers to, so that the compiler asks what deleting a team does to a new one. Null
@@ -23,7 +27,7 @@ const ownership: Record<keyof Tables, Ownership | null> = {
   deliveries: { key: "seq" },
   messages: { key: "seq" },
   topics: { key: "key" },
-  steps: { parent: "turns", column: "turn_id" },
+  steps: { parent: "turns", column: "turn_id", pagedBy: "id" },
   turns: { key: "id" },
   peer_tasks: { parent: "prompts", column: "id" },
   prompts: { key: "id" },
@@ -75,38 +79,57 @@ const ownership: Record<keyof Tables, Ownership | null> = {
 };
 
 const BATCH = 200;
+const CHILD_BATCH = 2000;
 
-/** Deletes the team's next few rows of a table, with the rows that hang from them. Returns the last key. */
+/** Returns whether the parents may still have rows in this table. */
+async function deleteChildren(tx: Database, name: string, { column, pagedBy }: ChildTable, parents: unknown[]) {
+  const table = sql.table(name);
+  const owned = sql`${sql.ref(column)} in (${sql.join(parents)})`;
+  const which = pagedBy
+    ? sql`${sql.ref(pagedBy)} in (select ${sql.ref(pagedBy)} from ${table} where ${owned} limit ${CHILD_BATCH})`
+    : owned;
+  const { numAffectedRows } = await sql`delete from ${table} where ${which}`.execute(tx);
+  return pagedBy !== undefined && Number(numAffectedRows) === CHILD_BATCH;
+}
+
+/** Where the next batch starts. */
+interface Position {
+  after?: unknown;
+}
+
+/** Deletes the team's next few rows of a table, with the rows that hang from them. Returns undefined once none is left. */
 async function deleteBatch(
   tx: Database,
   teamId: string,
   name: string,
   column: string,
-  after: unknown,
-): Promise<unknown> {
+  { after }: Position,
+): Promise<Position | undefined> {
   const [table, key] = [sql.table(name), sql.ref(column)];
   const rest = after === undefined ? sql`` : sql`and ${key} > ${after}`;
   const { rows } = await sql<{ value: unknown }>`
     select ${key} as value from ${table} where team_id = ${teamId} ${rest} order by ${key} limit ${BATCH}`.execute(tx);
   if (rows.length === 0) return undefined;
-  const keys = sql.join(rows.map(({ value }) => value));
+  const keys = rows.map(({ value }) => value);
   for (const [child, owned] of Object.entries(ownership)) {
-    if (owned && "parent" in owned && owned.parent === name)
-      await sql`delete from ${sql.table(child)} where ${sql.ref(owned.column)} in (${keys})`.execute(tx);
+    const isChild = owned && "parent" in owned && owned.parent === name;
+    if (isChild && (await deleteChildren(tx, child, owned, keys))) return { after };
   }
-  await sql`delete from ${table} where team_id = ${teamId} and ${key} in (${keys})`.execute(tx);
-  return rows.at(-1)?.value;
+  await sql`delete from ${table} where team_id = ${teamId} and ${key} in (${sql.join(keys)})`.execute(tx);
+  return { after: keys.at(-1) };
 }
 
 /** `transaction` runs each small batch, so that other teams' work goes on between them. */
 export async function deleteTeamRows(
   teamId: string,
-  transaction: (work: (tx: Database) => Promise<unknown>) => Promise<unknown>,
+  transaction: <T>(work: (tx: Database) => Promise<T>) => Promise<T>,
 ): Promise<void> {
   for (const [name, owned] of Object.entries(ownership)) {
     if (!owned || !("key" in owned)) continue;
-    let after: unknown;
-    do after = await transaction((tx) => deleteBatch(tx, teamId, name, owned.key, after));
-    while (after !== undefined);
+    let next: Position | undefined = {};
+    while (next) {
+      const from: Position = next;
+      next = await transaction((tx) => deleteBatch(tx, teamId, name, owned.key, from));
+    }
   }
 }

@@ -90,6 +90,12 @@ test("deleting an archived team leaves no row of it, and nothing of another team
   const other = { project_id: (await world.call("team_create", { name: "other" })).id };
   await world.call("team_remember", { ...other, text: "Orders are kept" });
   for (let count = 0; count < 250; count++) await world.post("More than a batch", { quiet: true });
+  await withStore(world.env, async (_, { db }) => {
+    const { id: turn_id } = await db.selectFrom("turns").select("id").executeTakeFirstOrThrow();
+    const step = { turn_id, kind: "reply", status: "done", text: "One of a very long turn", at: 0 };
+    const steps = Array.from({ length: 4100 }, (_, index) => ({ id: `stp_${index}`, ...step }));
+    await db.insertInto("steps").values(steps).execute();
+  });
   expect(await refusal(world.call("team_delete"))).toMatchObject({ message: expect.stringContaining("archive") });
   await world.call("team_archive");
   await world.call("team_delete");
