@@ -31,6 +31,8 @@ export interface EventPayloads {
   "turn.step": OfTurn & { id: string; kind: words.StepKind; status: words.StepStatus; tool?: string; target?: string };
   /** Text as the model writes it. This event is not stored. */
   "turn.text": OfTurn & { text: string };
+  /** A step waits for the operator, or has stopped waiting. */
+  "turn.updated": OfTurn;
   "turn.ended": OfTurn & { status: words.TurnStatus; cause: string | null };
   "spend.updated": OfTurn;
   "price.updated": { model: string };

@@ -49,6 +49,18 @@ export type StepKind = (typeof stepKinds)[number];
 export const stepStatuses = ["started", "done", "failed", "uncertain"] as const;
 export type StepStatus = (typeof stepStatuses)[number];
 
+/** What became of a tool call, in more detail than its status gives. */
+export const stepOutcomes = [
+  "running",
+  "awaiting_approval",
+  "rejected",
+  "not_run",
+  "succeeded",
+  "failed",
+  "uncertain",
+] as const;
+export type StepOutcome = (typeof stepOutcomes)[number];
+
 export const memoryScopes = ["private", "agent", "team"] as const;
 export type MemoryScope = (typeof memoryScopes)[number];
 
@@ -82,6 +94,11 @@ export type EntryStatus = (typeof entryStatuses)[number];
 /** Who reviews beside the owner: nobody, the Coordinator except for boundaries, or the Coordinator for everything. */
 export const reviewPolicies = ["owner", "shared", "coordinator"] as const;
 export type ReviewPolicy = (typeof reviewPolicies)[number];
+
+export const isBoundaryType = (type: string) => boundaryTypes.some((boundary) => boundary === type);
+
+export const coordinatorMayReview = (policy: ReviewPolicy, type: string) =>
+  policy === "coordinator" || (policy === "shared" && !isBoundaryType(type));
 
 export const recordKinds = ["decision", "session", "memory", "proposal"] as const;
 export type RecordKind = (typeof recordKinds)[number];
@@ -117,6 +134,7 @@ export const memberEventKinds = [
   "charter-edited",
   "skills-changed",
   "retired",
+  "reinstated",
 ] as const;
 export type MemberEventKind = (typeof memberEventKinds)[number];
 

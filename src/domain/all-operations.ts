@@ -6,6 +6,7 @@ import * as contracts from "./contracts/operations.ts";
 import * as context from "./knowledge/context/operations.ts";
 import * as inbox from "./knowledge/decisions/inbox-operations.ts";
 import * as ledger from "./knowledge/decisions/ledger-operations.ts";
+import * as legacy from "./knowledge/legacy-operations.ts";
 import * as memory from "./knowledge/memory/operations.ts";
 import * as recall from "./knowledge/recall/operations.ts";
 import * as sessions from "./knowledge/work-sessions/operations.ts";
@@ -91,6 +92,7 @@ const all = {
   ...inbox,
   ...recall,
   ...memory,
+  ...legacy,
 };
 
 /** Every operation. An operations module exports nothing else, so a new one is served as soon as it is written. */

@@ -15,6 +15,7 @@ import { outbox } from "./migrations/011-outbox.ts";
 import { inbox } from "./migrations/012-inbox.ts";
 import { goals } from "./migrations/013-goals.ts";
 import { forges } from "./migrations/014-forges.ts";
+import { seat } from "./migrations/015-seat.ts";
 import { spellings } from "./migrations/spellings.ts";
 import type { Database } from "./tables.ts";
 
@@ -34,6 +35,7 @@ const migrations = ({ name }: Engine) => [
   inbox,
   goals,
   forges,
+  seat,
 ];
 
 export const latestVersion = (engine: Engine) => migrations(engine).length;

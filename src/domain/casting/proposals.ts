@@ -136,6 +136,7 @@ export const proposalView = z.object({
   wouldRetire: z.array(z.string()).describe("In a recast."),
   warnings: z.array(z.string()),
   rationale: z.string().nullable(),
+  isFallback: z.boolean().describe("A model was to choose the roles and could not, so they were matched without one."),
   expiresAt: z.string(),
 });
 
@@ -172,6 +173,7 @@ export async function viewProposal(
     wouldRetire: retired.map((member) => member.name),
     warnings: [...warnings, ...doubled],
     rationale,
+    isFallback: cast.isFallback ?? false,
     expiresAt: iso(expires_at),
   };
 }

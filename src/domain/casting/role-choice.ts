@@ -28,6 +28,7 @@ interface Selection {
   nominations: Nomination[];
   warnings: string[];
   rationale: string | null;
+  isFallback?: boolean;
 }
 
 /** The most that a model may propose unasked. */
@@ -53,30 +54,36 @@ async function advised(
   const { goal, team_size: size, intent } = request;
   const kept = intent === "augment" ? (await activeMembers(steps)).filter(isProjectMember) : [];
   const isNew = ({ role }: Nomination) => !kept.some((member) => hasRole(member, role));
+  const vacant = roles.filter((role) => isNew({ role, reason: null }));
   const matches = matchRoles(roles, goal ?? "", project).filter(isNew);
   const brief = {
     goal,
     size,
     project,
     required: required.map(({ role }) => role.id),
-    present: kept.map((member) => member.role_title),
+    present: kept.map(({ name, role_id, role_title }) => ({ name, role: role_id ?? role_title })),
   };
   try {
     const { nominations, unknown, rationale } = await askForRoles(steps, roles, staffing, brief);
     const explained = required.map((pick) => nominations.find(({ role }) => role === pick.role) ?? pick);
-    const chosen = [...explained, ...nominations.filter((pick) => !explained.includes(pick))].slice(
+    const chosen = [...explained, ...nominations.filter((pick) => !explained.includes(pick) && isNew(pick))].slice(
       0,
       size ?? Math.max(LARGEST_ADVISED, required.length),
     );
     const warnings =
       unknown.length > 0 ? [`The model also named ${listOf(unknown)}, which the catalog does not have.`] : [];
-    return { nominations: size ? fillTeam(roles, chosen, matches, size) : chosen, warnings, rationale };
+    const doubled = nominations
+      .filter((pick) => !explained.includes(pick) && !isNew(pick))
+      .map(({ role }) => role.title);
+    if (doubled.length > 0) warnings.push(`The model also named ${listOf(doubled)}, which the team has already.`);
+    return { nominations: size ? fillTeam(vacant, chosen, matches, size) : chosen, warnings, rationale };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const basis = project ? "the project's files and dependencies" : "keywords in the goal";
     const nothing = matches.length === 0 ? " Nothing matched, so these are generalists." : "";
     return {
-      nominations: fillTeam(roles, required, matches, size),
+      nominations: fillTeam(vacant, required, matches, size),
+      isFallback: true,
       warnings: [`${error.message} The roles were matched by ${basis}, without a model.${nothing}`],
       rationale: null,
     };

@@ -1,13 +1,7 @@
 import type { Actor } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { ReviewPolicy } from "../../core/vocabulary.ts";
-import { boundaryTypes } from "../../core/vocabulary.ts";
+import { coordinatorMayReview } from "../../core/vocabulary.ts";
 import type { TeamContext } from "../kernel/context.ts";
-
-export const isBoundaryType = (type: string) => boundaryTypes.some((boundary) => boundary === type);
-
-export const coordinatorMayReview = (policy: ReviewPolicy, type: string) =>
-  policy === "coordinator" || (policy === "shared" && !isBoundaryType(type));
 
 /** Refuses the Coordinator a record, of any of these types, that the team keeps for its owner. */
 export function checkReviewer({ team, actor }: TeamContext & { actor: Actor }, ...types: string[]): void {

@@ -37,11 +37,16 @@ const scheduleView = z.object({
   lastRunAt: z.string().nullable(),
 });
 
+function firingsFrom(timing: Timing, first: number | null): string[] {
+  const times = [];
+  for (let time = first; time !== null && times.length < UPCOMING; time = nextFiring(timing, time))
+    times.push(iso(time));
+  return times;
+}
+
 function viewSchedule(schedule: Schedule, team: string): z.output<typeof scheduleView> {
   const { id, timing: when, timezone, text, topic, recipient: to, paused, next_run_at } = schedule;
-  const upcoming = [];
-  for (let time = next_run_at; time !== null && upcoming.length < UPCOMING; time = nextFiring(schedule, time))
-    upcoming.push(iso(time));
+  const upcoming = firingsFrom(schedule, next_run_at);
   const status = paused ? "paused" : next_run_at === null ? "finished" : "active";
   return {
     id,
@@ -98,6 +103,20 @@ export const scheduleCreate = teamOperation({
     await tx.insertInto("schedules").values(schedule).execute();
     context.emit("schedule.updated", { id: schedule.id });
     return viewSchedule(schedule, team.name);
+  },
+});
+
+export const schedulePreview = hostOperation({
+  name: "schedule_preview",
+  description: "Show when a schedule would fire, without making it.",
+  allow: owner,
+  reach: "direct",
+  effect: "reads",
+  input: z.object({ when: field.line, timezone: timezone.optional().describe("Default: the host's.") }),
+  output: scheduleView.pick({ upcoming: true }),
+  async run({ now }, { when, timezone = localTimezone() }) {
+    const timing = { timing: when, timezone, created_at: now };
+    return { upcoming: firingsFrom(timing, firstFiring(timing, now)) };
   },
 });
 

@@ -9,6 +9,7 @@ import type { TeamContext } from "../kernel/context.ts";
 import { overlapWarnings } from "./board/write-scopes.ts";
 import { memberToMove, readTaskWaits } from "./task-waits.ts";
 import type { Task } from "./tasks.ts";
+import { isSettled } from "./tasks.ts";
 
 const attemptView = z.object({
   id: z.string(),
@@ -73,9 +74,10 @@ export const taskView = z.object({
   owner: z.string().nullable(),
   creator: z.string(),
   topic: z.string(),
-  ready: z.boolean().describe("It is pending, and no other task is in its way."),
+  ready: z.boolean().describe("It is pending, no other task is in its way, and its graph, if it has one, is running."),
   waitingOn: z.string().nullable().describe("What holds its member up, if anything does, and how to go on."),
   blockedBy: z.array(z.string()),
+  unfinishedBlockers: z.array(z.string()).describe("Those of `blockedBy` that it still waits for."),
   writeScopes: z.array(z.string()),
   warnings: z.array(z.string()),
   createdAt: z.string(),
@@ -93,7 +95,13 @@ async function viewBatch(context: TeamContext, tasks: Task[]): Promise<TaskView[
   const { tx } = context;
   const ids = tasks.map(({ id }) => id);
   const edges = groupBy(
-    await tx.selectFrom("task_edges").selectAll().where("task_id", "in", ids).orderBy("blocker_id").execute(),
+    await tx
+      .selectFrom("task_edges")
+      .innerJoin("tasks", "tasks.id", "blocker_id")
+      .select(["task_id", "blocker_id", "status"])
+      .where("task_id", "in", ids)
+      .orderBy("blocker_id")
+      .execute(),
     (edge) => edge.task_id,
   );
   const attempts = groupBy(
@@ -109,6 +117,17 @@ async function viewBatch(context: TeamContext, tasks: Task[]): Promise<TaskView[
       tasks.map((task) => task.contract_id ?? ""),
     )
     .execute();
+
+  const graphIds = [...new Set(tasks.flatMap((task) => task.graph_id ?? []))];
+  const stoppedGraphs =
+    graphIds.length > 0
+      ? await tx
+          .selectFrom("graphs")
+          .select("id")
+          .where("id", "in", graphIds)
+          .where("status", "!=", "running")
+          .execute()
+      : [];
 
   function asNode(task: Task, spec: NodeSpec): z.output<typeof nodeView> {
     const { reason, outcome, summary, contract_id: contractId, contract_version: contractVersion } = task;
@@ -148,8 +167,9 @@ async function viewBatch(context: TeamContext, tasks: Task[]): Promise<TaskView[
       owner,
       creator,
       topic,
-      ready: status === "pending" && task.waiting === 0,
+      ready: status === "pending" && task.waiting === 0 && !stoppedGraphs.some((graph) => graph.id === task.graph_id),
       blockedBy: (edges.get(id) ?? []).map((edge) => edge.blocker_id),
+      unfinishedBlockers: (edges.get(id) ?? []).filter((edge) => !isSettled(edge)).map((edge) => edge.blocker_id),
       writeScopes: unpack(task.write_scopes),
       warnings: [...(await overlapWarnings(context, task)), ...outdated],
       createdAt: iso(task.created_at),

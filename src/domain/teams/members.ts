@@ -17,6 +17,8 @@ export interface Member extends Omit<Row<"members">, "backend" | "permission" | 
   budget: Budget;
   ownBudget: Budget;
   profileName: string | null;
+  /** What is set on the member itself. */
+  own: Pick<Row<"members">, "backend" | "model" | "permission">;
 }
 
 const membersOf = (db: Database, teamId: string) =>
@@ -49,6 +51,7 @@ async function readMembers({ tx, team, settings }: TeamContext, key?: string): P
     const backend = row.backend ?? row.pBackend ?? team.backend;
     const inherited = backend === "native" ? (team.model ?? settings.model ?? null) : null;
     return Object.assign(row, {
+      own: { backend: row.backend, model: row.model, permission: row.permission },
       backend,
       model: row.model ?? row.pModel ?? inherited,
       permission: row.permission ?? row.pPermission ?? team.permission,
@@ -139,6 +142,9 @@ export const memberView = z.object({
   workspace: z.string().nullable(),
   budget: budget.describe("Its own limits, over its profile's."),
   ownBudget: budget,
+  own: z
+    .object({ backend: backend.nullable(), model: z.string().nullable(), permission: permission.nullable() })
+    .describe("What is set on the member itself. Where it is null, the profile's or the team's applies."),
   revision: z.number(),
   charterPath: z.string(),
   createdAt: z.string(),
@@ -159,6 +165,7 @@ export const viewMember = (member: Member): z.output<typeof memberView> => ({
   workspace: member.workspace,
   budget: member.budget,
   ownBudget: member.ownBudget,
+  own: member.own,
   revision: member.revision,
   charterPath: `${folderOf(member)}/charter.md`,
   createdAt: iso(member.created_at),

@@ -2,16 +2,25 @@ import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { checkSize } from "../../core/limits.ts";
+import { mcpServer } from "../../core/mcp-servers.ts";
 import { listOf, nameKey } from "../../core/text.ts";
-import { flagChange, pack, packChange } from "../../store/columns.ts";
+import { flagChange, pack, packChange, unpack } from "../../store/columns.ts";
 import type { HostContext } from "../kernel/context.ts";
 import { hostOperation, owner, ownerAndViewers } from "../kernel/operation.ts";
 import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { checkRevision, expectedRevision, nextRevision } from "../kernel/revision.ts";
 import { checkModel } from "./members.ts";
-import { profileNamed, profileSettings, profileView, viewProfile } from "./profiles.ts";
+import { profileNamed, profileSettings, profileView, serverName, viewProfile } from "./profiles.ts";
 
-const ownerArguments = ["permission", "agent_command", "allowed_commands", "mcp_servers", "own_memory", "budget"];
+const ownerArguments = [
+  "permission",
+  "agent_command",
+  "allowed_commands",
+  "mcp_servers",
+  "mcp_changes",
+  "own_memory",
+  "budget",
+];
 
 async function configure(context: HostContext, key: string, input: z.output<typeof profileSettings>) {
   checkSize(context.settings.limits, "charter", "The persona", input.persona ?? "");
@@ -63,19 +72,29 @@ export const profileUpdate = hostOperation({
   description: "Change a profile. Its members follow from their next turn. Null clears a setting.",
   allow: owner,
   ownerArguments,
-  input: z.object({ name: field.reference, ...profileSettings.shape, expected_revision: expectedRevision }),
+  input: z.object({
+    name: field.reference,
+    ...profileSettings.shape,
+    mcp_changes: z
+      .record(serverName, mcpServer.nullable())
+      .optional()
+      .describe("MCP servers to add or replace, or with null to remove. The others stay."),
+    expected_revision: expectedRevision,
+  }),
   output: profileView,
   async run(context, input) {
     const { key } = await profileNamed(context, input.name);
     // No team's lock covers a profile. This update takes its row's, so that of two racing writers only one passes.
-    const { name, revision } = await context.tx
+    const { name, revision, mcp_servers } = await context.tx
       .updateTable("profiles")
       .set({ revision: nextRevision })
       .where("key", "=", key)
-      .returning(["name", "revision"])
+      .returning(["name", "revision", "mcp_servers"])
       .executeTakeFirstOrThrow();
     checkRevision({ name, revision: revision - 1 }, input.expected_revision);
-    return configure(context, key, input);
+    const servers = Object.entries({ ...(input.mcp_servers ?? unpack(mcp_servers)), ...input.mcp_changes });
+    const kept = servers.flatMap(([server, settings]) => (settings ? [[server, settings] as const] : []));
+    return configure(context, key, { ...input, mcp_servers: Object.fromEntries(kept) });
   },
 });
 

@@ -45,6 +45,8 @@ export const viewProfile = (profile: Profile): z.output<typeof profileView> => (
   revision: profile.revision,
 });
 
+export const serverName = field.text.refine((name) => !/\p{Cc}/u.test(name), "must be one line");
+
 export const profileSettings = z.object({
   persona: z.string().optional(),
   backend: field.backend.nullish(),
@@ -52,12 +54,7 @@ export const profileSettings = z.object({
   agent_command: field.text.nullish().describe("What starts an `acp` member. Default: TROUPE_ACP_COMMAND."),
   permission: field.permission.nullish(),
   allowed_commands: field.commandPatterns.optional().describe('Commands that need no approval, such as "npm test *".'),
-  mcp_servers: z
-    .record(
-      field.text.refine((name) => !/\p{Cc}/u.test(name), "must be one line"),
-      mcpServer,
-    )
-    .optional(),
+  mcp_servers: z.record(serverName, mcpServer).optional(),
   own_memory: z.boolean().optional().describe("Its members share their private notes, across teams."),
   budget: field.budget.optional().describe("For each member with this profile, each day."),
 });

@@ -3,12 +3,14 @@ import { digest } from "../../core/id.ts";
 import { clip, quote } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
 import type { Action } from "../../store/tables/approvals.ts";
+import type { Row } from "../../store/tables.ts";
 import { type Approval, addToInbox, approvalsOn, updateApproval } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { Wait } from "../kernel/wait.ts";
 import { wake } from "../messaging/breaker.ts";
 import { markInline, messageById } from "../messaging/message-log.ts";
 import { topicFor } from "../messaging/topics.ts";
+import { setGate, stepAsking } from "./journal.ts";
 
 type ApprovalResult = { allowed: true } | { allowed: false; reason: string };
 
@@ -56,6 +58,10 @@ export async function requestApproval(
   await updateApproval(context, id, { turn_id: actor.turnId });
   context.emit("approval.updated", { id });
 
+  const step = await stepAsking(context, actor.turnId ?? "", action);
+  const markStep = async (later: TeamContext, gate: Row<"steps">["gate"]) =>
+    step && setGate(later, { id: actor.turnId ?? "", member: actor.name }, step, gate);
+  await markStep(context, "undecided");
   const until = context.now + context.team.ask_timeout;
   const moveOn = async (later: TeamContext) => {
     await updateApproval(later, id, { turn_id: null });
@@ -75,6 +81,7 @@ export async function requestApproval(
       }
       if (approval.status === "withdrawn") return { allowed: false, reason: "Not done: it is no longer needed." };
       if (approval.notice_id) await markInline(later, actor.name, await messageById(later, approval.notice_id));
+      await markStep(later, approval.uses ? null : "rejected");
       if (approval.uses) return use(later, approval);
       return { allowed: false, reason: `Not done: the operator did not allow it.${commentOn(approval)}` };
     },

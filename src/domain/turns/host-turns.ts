@@ -40,6 +40,7 @@ export async function beginHostTurn(
     failures: 0,
     revision: 1,
     ownBudget: {},
+    own: { backend: null, model: null, permission: null },
   };
   const previous = await latestTurn(context, HOST);
   if (previous?.ended_at === null) throw new Refusal("busy", "The model is busy with another question for this team.");

@@ -3,7 +3,7 @@ import { iso, isoOrNull } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { backend, reference } from "../../core/fields.ts";
 import { quote } from "../../core/text.ts";
-import { stepKinds, stepStatuses, turnStatuses } from "../../core/vocabulary.ts";
+import { stepKinds, stepOutcomes, stepStatuses, turnStatuses } from "../../core/vocabulary.ts";
 import { unpack } from "../../store/columns.ts";
 import type { TurnRow } from "../../store/tables.ts";
 import { ownerAndViewers, teamOperation } from "../kernel/operation.ts";
@@ -11,6 +11,7 @@ import { mapPage, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { withLabels } from "../knowledge/context/labels.ts";
 import { explained, receiptView } from "../knowledge/context/receipt.ts";
 import { anyMember } from "../teams/members.ts";
+import { stepOutcome } from "./step-outcome.ts";
 
 const turnView = z.object({
   id: z.string(),
@@ -36,6 +37,8 @@ const stepView = z.object({
   id: z.string(),
   kind: z.enum(stepKinds),
   status: z.enum(stepStatuses),
+  outcome: z.enum(stepOutcomes).describe("Of a tool call."),
+  exitCode: z.number().nullable().describe("Of a command."),
   tool: z.string().nullable(),
   input: z.unknown(),
   text: z.string(),
@@ -105,8 +108,9 @@ export const turnGet = teamOperation({
         included: await withLabels(context, receipt.included),
         omitted: await withLabels(context, receipt.omitted),
       },
-      steps: steps.map(({ turn_id: _, input, at, ...step }) => ({
+      steps: steps.map(({ turn_id: _, gate, input, at, ...step }) => ({
         ...step,
+        ...stepOutcome({ ...step, gate }),
         input: input && unpack(input),
         at: iso(at),
       })),

@@ -1,9 +1,10 @@
 import { newId } from "../../core/id.ts";
 import { clip, storable } from "../../core/text.ts";
 import type { StepKind, StepStatus } from "../../core/vocabulary.ts";
-import { packChange } from "../../store/columns.ts";
+import { packChange, unpack } from "../../store/columns.ts";
 import { insertRows, prepared } from "../../store/prepared.ts";
-import type { TurnRow } from "../../store/tables.ts";
+import type { Action } from "../../store/tables/approvals.ts";
+import type { Row, TurnRow } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
 
 export interface Step {
@@ -55,4 +56,26 @@ export async function finishStep(
   const status = result.failed ? "failed" : "done";
   await closeStep(context.tx, id, status, storable(result.text));
   context.emit("turn.step", { turnId: turn.id, member: turn.member, id, kind: "tool", status });
+}
+
+/**
+ * The running call that an action belongs to. A coding CLI can have several running and does not say which is asking, so it
+ * is the one whose target the action names.
+ */
+export async function stepAsking({ tx }: TeamContext, turnId: string, action: Action): Promise<string | undefined> {
+  const running = await tx
+    .selectFrom("steps")
+    .select(["id", "input"])
+    .where("turn_id", "=", turnId)
+    .where("status", "=", "started")
+    .where("gate", "is", null)
+    .orderBy("id", "desc")
+    .execute();
+  const wanted = targetOf(action.input);
+  return (running.find(({ input }) => input && targetOf(unpack(input)) === wanted) ?? running[0])?.id;
+}
+
+export async function setGate(context: TeamContext, turn: Turn, id: string, gate: Row<"steps">["gate"]): Promise<void> {
+  await context.tx.updateTable("steps").set({ gate }).where("id", "=", id).execute();
+  context.emit("turn.updated", { turnId: turn.id, member: turn.member });
 }

@@ -19,6 +19,8 @@ export interface Cast {
   parts: Part[];
   warnings: string[];
   rationale: string | null;
+  /** A model was to choose the roles, and could not. */
+  isFallback?: boolean;
   /** For the new members. What is left out follows the team. */
   staffing: { backend?: words.BackendName; model_id?: string; permission?: words.Permission };
 }

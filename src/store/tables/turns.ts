@@ -41,6 +41,8 @@ interface Steps {
   turn_id: string;
   kind: words.StepKind;
   status: words.StepStatus;
+  /** Set while the operator has not let the call run, and for good if that never happens. */
+  gate: "undecided" | "rejected" | null;
   tool: string | null;
   input: Json<unknown> | null;
   text: string;

@@ -101,10 +101,15 @@ export function memberCommands(team: Command, connection: Connection): void {
     },
   );
 
-  subcommand(team, "remove <team> <member>", "retire a member for good").action(
+  subcommand(team, "remove <team> <member>", "retire a member").action(async (project_id, member_name, options) => {
+    const member = await connection.call("team_member_retire", { project_id, member_name });
+    report(options, member, ({ name }) => `Removed ${name}. Its messages stay in the history.`);
+  });
+
+  subcommand(team, "reinstate <team> <member>", "bring a removed member back").action(
     async (project_id, member_name, options) => {
-      const member = await connection.call("team_member_retire", { project_id, member_name });
-      report(options, member, ({ name }) => `Removed ${name}. Its messages stay in the history.`);
+      const member = await connection.call("team_member_reinstate", { project_id, member_name });
+      report(options, member, ({ name }) => `${name} is back on the team.`);
     },
   );
 

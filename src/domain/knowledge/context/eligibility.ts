@@ -1,6 +1,6 @@
 import type { OmissionReason } from "../../../core/vocabulary.ts";
+import { isBoundaryType } from "../../../core/vocabulary.ts";
 import type { Row } from "../../../store/tables.ts";
-import { isBoundaryType } from "../reviewers.ts";
 
 // What may enter a prompt. Every rule for that is here, free of the database. docs/memory.md states them in prose.
 

@@ -1,9 +1,8 @@
 import { COORDINATOR, SCRIBE } from "../../../core/actor.ts";
 import { listOf, quote } from "../../../core/text.ts";
-import { entryTypes } from "../../../core/vocabulary.ts";
+import { coordinatorMayReview, entryTypes } from "../../../core/vocabulary.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { wake } from "../../messaging/breaker.ts";
-import { coordinatorMayReview } from "../reviewers.ts";
 import { pendingEntries } from "./entries.ts";
 
 /** The most that one turn is asked to go through. The rest follows at the next rest. */

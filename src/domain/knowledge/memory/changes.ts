@@ -185,6 +185,9 @@ export const archiveMemory = async (context: TeamContext, memory: Memory, archiv
     ? memory
     : replace(context, memory, { ...memory, archived_at: archived ? context.now : null });
 
+export const returnToLegacy = (context: TeamContext, memory: Memory) =>
+  replace(context, memory, { ...memory, trust: "legacy", approved_by: null, archived_at: null });
+
 export async function settleHeldMemory(context: TeamContext, id: string, released: boolean): Promise<void> {
   const memory = await context.tx.selectFrom("memories").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
   await replace(context, memory, { ...memory, hold: released ? null : "discarded" });

@@ -49,7 +49,7 @@ export function whyActionRefused(
   return undefined;
 }
 
-/** `owner` is the mover for a claim, and the new owner for a reassignment. */
+/** `owner` is the mover for a claim, and the new owner, if any, for a reassignment or a reopening. */
 export function outcomeOf(action: TaskAction, owner: string | null): Partial<Pick<Task, "status" | "owner">> {
   const outcomes = {
     claim: { status: "in_progress", owner },
@@ -57,7 +57,7 @@ export function outcomeOf(action: TaskAction, owner: string | null): Partial<Pic
     edit: {},
     set_dependencies: {},
     complete: { status: "completed" },
-    reopen: { status: "pending", owner: null },
+    reopen: { status: "pending", owner },
     reassign: { status: "pending", owner },
     delete: { status: "deleted" },
   } as const;

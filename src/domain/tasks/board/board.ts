@@ -154,9 +154,12 @@ export async function changeTask(
 ): Promise<Task> {
   const { id } = before;
   if (change.status === "deleted") {
-    const dependents = await dependentsOf(context, id).select("id").limit(10).execute();
+    const dependents = await dependentsOf(context, id).select(["id", "subject"]).limit(10).execute();
     if (dependents.length > 0)
-      throw taskRefusal("has-dependents", `${id} still blocks ${listOf(dependents.map((it) => it.id))}.`);
+      throw taskRefusal(
+        "has-dependents",
+        `${id} still blocks ${listOf(dependents.map((it) => `${it.id}, ${quote(it.subject)}`))}.`,
+      );
     await setBlockers(context, id, []);
   }
   if (change.write_scopes) await indexScopes(context, { ...before, status: "deleted" });

@@ -1,3 +1,4 @@
+import type { ExpressionBuilder } from "kysely";
 import { z } from "zod";
 import type { Actor } from "../../../core/actor.ts";
 import { isCoordinating, nameOf, OPERATOR } from "../../../core/actor.ts";
@@ -7,6 +8,7 @@ import { nameKey } from "../../../core/text.ts";
 import type { TaskAction } from "../../../core/vocabulary.ts";
 import { taskActions, taskStatuses } from "../../../core/vocabulary.ts";
 import { pack, packChange } from "../../../store/columns.ts";
+import type { Tables } from "../../../store/tables.ts";
 import { mentions } from "../../../store/text-match.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { everyone, ownerAndMembers, teamOperation } from "../../kernel/operation.ts";
@@ -33,6 +35,8 @@ const moverOf = (actor: Actor): TaskActor => ({
 const ownerNamed = async (context: TeamContext, name: string | null | undefined) =>
   !name ? null : nameKey(name) === OPERATOR ? OPERATOR : (await activeMember(context, name)).name;
 
+const ONLY_LEADS_ASSIGN = "Only the Coordinator or the operator assigns others.";
+
 const fields = {
   description: z.string().optional(),
   blocked_by: field.list.optional(),
@@ -52,8 +56,7 @@ export const taskCreate = teamOperation({
     const { actor } = context;
     const { name: creator, isLead } = moverOf(actor);
     const owner = await ownerNamed(context, input.owner);
-    if (owner && owner !== creator && !isLead)
-      throw taskRefusal("not-permitted", "Only the Coordinator or the operator assigns others.");
+    if (owner && owner !== creator && !isLead) throw taskRefusal("not-permitted", ONLY_LEADS_ASSIGN);
     screenOrRefuse(context, authorOf(actor), "The task", [subject, description, input.topic, ...write_scopes]);
     const topic = await topicFor(context, actor, input.topic);
     const draft = { subject, description, owner, creator, topic, write_scopes: pack(write_scopes) };
@@ -68,6 +71,7 @@ const argumentsOf: Partial<Record<TaskAction, string[]>> = {
   edit: ["subject", "description", "write_scopes", "blocked_by"],
   set_dependencies: ["blocked_by"],
   reassign: ["owner"],
+  reopen: ["owner"],
 };
 
 function checkArguments(action: TaskAction, input: Record<string, unknown>): void {
@@ -76,7 +80,7 @@ function checkArguments(action: TaskAction, input: Record<string, unknown>): voi
     .filter((name) => input[name] !== undefined);
   const stray = given.find((name) => !argumentsOf[action]?.includes(name) && String(input[name]) !== "");
   if (stray) throw new Refusal("invalid", `${stray}: is not an argument of ${action}.`);
-  const needed = action === "reassign" ? undefined : argumentsOf[action];
+  const needed = action === "reassign" || action === "reopen" ? undefined : argumentsOf[action];
   if (needed && !needed.some((name) => given.includes(name)))
     throw new Refusal("invalid", `${action} needs ${needed.join(" or ")}.`);
 }
@@ -112,6 +116,7 @@ export const taskUpdate = teamOperation({
     screenOrRefuse(context, authorOf(context.actor), "The task", [subject, description, ...(write_scopes ?? [])]);
 
     const owner = action === "claim" ? mover.name : await ownerNamed(context, input.owner);
+    if (owner && owner !== mover.name && !mover.isLead) throw taskRefusal("not-permitted", ONLY_LEADS_ASSIGN);
     if (task.graph_id) {
       const amended =
         action === "edit"
@@ -126,6 +131,22 @@ export const taskUpdate = teamOperation({
     return viewTask(context, await changeTask(context, task, change, mover.name, blockers));
   },
 });
+
+/** The same rule as a task view's `ready`. */
+const isReady = ({ eb, and, or, exists, selectFrom }: ExpressionBuilder<Tables, "tasks">) =>
+  and([
+    eb("status", "=", "pending"),
+    eb("waiting", "=", 0),
+    or([
+      eb("graph_id", "is", null),
+      exists(
+        selectFrom("graphs")
+          .select("graphs.id")
+          .whereRef("graphs.id", "=", "tasks.graph_id")
+          .where("graphs.status", "=", "running"),
+      ),
+    ]),
+  ]);
 
 export const taskList = teamOperation({
   name: "task_list",
@@ -155,8 +176,7 @@ export const taskList = teamOperation({
         "=",
         nameKey(owner) === OPERATOR ? OPERATOR : (await anyMember(context, owner)).name,
       );
-    if (ready) query = query.where("status", "=", "pending").where("waiting", "=", 0);
-    if (ready === false) query = query.where((eb) => eb("status", "!=", "pending").or("waiting", ">", 0));
+    if (ready !== undefined) query = query.where((eb) => (ready ? isReady(eb) : eb.not(isReady(eb))));
     if (in_graph !== undefined) query = query.where("graph_id", in_graph ? "is not" : "is", null);
     if (input.query) query = query.where(mentions(["subject", "description"], input.query));
     const page = await readPage(query, "id", input, input.latest ? "desc" : "asc");

@@ -103,7 +103,7 @@ export const teamCast = stepwiseOperation({
     checkModel({ backend: backend ?? steps.team.backend, model: model_id ?? null });
     // A wrong universe is refused before a model is paid.
     await universeFor(steps, catalog, seed, input.universe);
-    const { mode, nominations, warnings, rationale } = await chooseRoles(steps, catalog, input, staffing);
+    const { mode, nominations, warnings, rationale, isFallback } = await chooseRoles(steps, catalog, input, staffing);
     return steps.change(async (context) => {
       const universe = await universeFor(context, catalog, seed, input.universe);
       if (!poolOf(catalog, universe))
@@ -124,6 +124,7 @@ export const teamCast = stepwiseOperation({
         parts,
         warnings,
         rationale,
+        isFallback,
         staffing,
       });
       return input.confirm ? confirm(context, proposal) : viewProposal(context, proposal);

@@ -1,7 +1,7 @@
 import type { Insertable } from "kysely";
 import { Refusal } from "../../../core/errors.ts";
 import { checkSize, pastLimit } from "../../../core/limits.ts";
-import { nameKey, quote } from "../../../core/text.ts";
+import { nameKey, quote, typed } from "../../../core/text.ts";
 import { pack } from "../../../store/columns.ts";
 import type { Tables } from "../../../store/tables.ts";
 import type { TeamContext } from "../../kernel/context.ts";
@@ -55,7 +55,10 @@ export async function createMember(
   if (namesake?.retired_at === null)
     throw new Refusal("conflict", `${team.name} already has a member ${namesake.name}.`);
   if (namesake) {
-    throw new Refusal("conflict", `${namesake.name} was removed from ${team.name}, and a name is never used again.`);
+    throw new Refusal(
+      "conflict",
+      `${namesake.name} was removed from ${team.name}, and a name is never used again. To bring that member back: troupe team reinstate ${typed(team.name)} ${typed(namesake.name)}`,
+    );
   }
 
   if (roster.length === 0) {

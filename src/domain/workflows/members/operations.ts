@@ -28,7 +28,7 @@ import {
 import { type Profile, profileNamed } from "../../teams/profiles.ts";
 import { workspaceChange } from "../../teams/workspace.ts";
 import { createMember } from "./enrolment.ts";
-import { retireMember } from "./retirement.ts";
+import { reinstateMember, retireMember } from "./retirement.ts";
 import { withStandingWorktree } from "./standing-worktree.ts";
 
 const memberSettings = {
@@ -193,7 +193,7 @@ export const teamMemberHistory = teamOperation({
 
 export const teamMemberRetire = teamOperation({
   name: "team_member_retire",
-  description: "Remove a member for good. Its turn stops, its history stays, and its name is never used again.",
+  description: "Remove a member. Its turn stops, its history stays, and no other member is ever given its name.",
   allow: owner,
   input: z.object({ member_name: field.reference }),
   output: memberView,
@@ -202,6 +202,20 @@ export const teamMemberRetire = teamOperation({
     if (member.is_system) throw new Refusal("forbidden", `${member.name} is a system agent and cannot be removed.`);
     await retireMember(context, member.name);
     return viewMember({ ...member, retired_at: context.now });
+  },
+});
+
+export const teamMemberReinstate = teamOperation({
+  name: "team_member_reinstate",
+  description: "Bring a removed member back, with its charter and memory. Its tasks and tokens do not come back.",
+  allow: owner,
+  // It gets back the permission that it had, which a model may not give.
+  reach: "direct",
+  input: z.object({ member_name: field.reference }),
+  output: memberView,
+  async run(context, { member_name }) {
+    await reinstateMember(context, await anyMember(context, member_name));
+    return viewMember(await anyMember(context, member_name));
   },
 });
 

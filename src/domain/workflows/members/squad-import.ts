@@ -95,6 +95,7 @@ async function adoptMembers(context: TeamContext, workspace: Folder, squad: Squa
       "imported",
     );
     (isRetired ? adoption.reservedNames : adoption.members).push(name);
+    if (!isRetired) adoption.charters.push({ name, roleTitle, content: charter ?? "" });
   }
   if (squad.universe && !context.team.universe)
     await setUniverse(context, findIn(readCatalog(context.settings).universes, squad.universe)?.id ?? squad.universe);
@@ -160,7 +161,15 @@ async function linkSuccessor(context: TeamContext, found: FoundDecision): Promis
 /** Adds what the team lacks, and changes nothing that it has. Decisions and memories arrive as legacy. */
 export async function importSquad(transaction: SliceRunner, workspace: Folder, squad: Squad): Promise<Adoption> {
   const inbox = await importInbox(transaction, workspace, squad.inbox);
-  const adoption: Adoption = { members: [], reservedNames: [], decisions: 0, memories: 0, skills: 0, ...inbox };
+  const adoption: Adoption = {
+    members: [],
+    charters: [],
+    reservedNames: [],
+    decisions: 0,
+    memories: 0,
+    skills: 0,
+    ...inbox,
+  };
   const importing: Importing = { adoption, seen: new Set(), types: new Map() };
   await transaction((context) => adoptMembers(context, workspace, squad, adoption));
   await inSlices(transaction, squad.decisions, (context, found) => adoptDecision(context, importing, found));

@@ -1,0 +1,1 @@
+export const seat = ["alter table steps add column gate text"];
