@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { coerceArguments } from "../../src/core/argument-coercion.ts";
 import { occurrences, replaceAt } from "../../src/core/line-endings.ts";
+import { serversIn } from "../../src/core/mcp-config-file.ts";
 import { isNoReply, withoutReasoning } from "../../src/core/models/closing-text.ts";
 import { proxyFor } from "../../src/core/outbound.ts";
 import { portableName, portableSchema } from "../../src/runtime/tools/mcp/portable.ts";
 import { mailPrompt } from "../../src/runtime/turns/prompts/mail-prompt.ts";
-import { serversIn } from "../../src/surfaces/cli/mcp-config-file.ts";
 import { whyRefused } from "../support/provider-rules.ts";
 
 test.each([

@@ -27,7 +27,10 @@ const withSettings = (command: Command) =>
     .option("--turns <count>", "the same in turns", number);
 
 async function readServers(file: string): Promise<InputOf<"profile_update">["mcp_servers"]> {
-  const { servers, ignored } = (await import("./mcp-config-file.ts")).serversIn(await readTextFile(file), file);
+  const { servers, ignored } = (await import("../../core/mcp-config-file.ts")).serversIn(
+    await readTextFile(file),
+    file,
+  );
   if (ignored.length > 0)
     advise(
       `These keys in ${file} are ignored: ${listOf(ignored)}. A server's "allow" lists the tools that need no approval.`,

@@ -1,6 +1,6 @@
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { Refusal } from "../../core/errors.ts";
-import type { McpServer } from "../../core/mcp-servers.ts";
+import { Refusal } from "./errors.ts";
+import type { McpServer } from "./mcp-servers.ts";
 
 // Reads the MCP settings of Claude Code, Claude Desktop, Cursor, VS Code, Windsurf, Cline, Gemini CLI, Zed and OpenCode.
 
