@@ -16,6 +16,15 @@ if (!executablePath)
 
 export const browserTest = executablePath ? test : test.skip;
 
+export const DESKTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 390, height: 800 };
+
+/** Runs a test on a laptop's screen and on a phone's. It is given the options for `openApp`. */
+export function atBothWidths(name, run) {
+  browserTest(`${name}, on a laptop`, () => run({ viewport: DESKTOP }));
+  browserTest(`${name}, on a phone`, () => run({ viewport: PHONE, hasTouch: true }));
+}
+
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 /** A real Chromium window, signed in by a link or with `token`. A script error or a request to anywhere else fails the test. */
@@ -27,7 +36,7 @@ export async function openApp(world, path = "", { token, signedOut, ...options }
   });
   const context = await browser.newContext({
     baseURL: world.url,
-    viewport: { width: 1360, height: 860 },
+    viewport: DESKTOP,
     ...options,
   });
   context.setDefaultTimeout(15_000);
@@ -50,6 +59,13 @@ export async function openApp(world, path = "", { token, signedOut, ...options }
   return Object.assign(page, handsIn(page), { go, within: handsIn, dialog: handsIn(page.getByRole("dialog").last()) });
 }
 
+/** It runs in the page. */
+const someAreInView = (elements) =>
+  elements.some((element) => {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    return width > 1 && element.contains(document.elementFromPoint(left + width / 2, top + Math.min(height / 2, 10)));
+  });
+
 /** What a user does, by the words on the screen. */
 function handsIn(area) {
   const exact = true;
@@ -61,6 +77,25 @@ function handsIn(area) {
   return {
     control,
     hit: (name) => control(name).click(),
+    /** Clicks or taps twice at the place where the control is now, whatever is there by the second time. */
+    async hitTwice(name, apart) {
+      await control(name).hover();
+      const { x, y, width, height } = await control(name).boundingBox();
+      const page = control(name).page();
+      const pointer =
+        page.viewportSize().width === PHONE.width
+          ? page.touchscreen.tap.bind(page.touchscreen)
+          : page.mouse.click.bind(page.mouse);
+      await control(name).click({ trial: true });
+      await pointer(x + width / 2, y + height / 2);
+      await page.waitForTimeout(apart);
+      await pointer(x + width / 2, y + height / 2);
+    },
+    /** Waits until the text is on the screen, with no scrolling, and nothing covers it. */
+    hasInView: (text) =>
+      expect
+        .poll(() => area.getByText(text).evaluateAll(someAreInView), { timeout: 15_000, message: String(text) })
+        .toBe(true),
     field: (label) => area.getByLabel(label, { exact }),
     write: (label, text) => area.getByLabel(label, { exact }).fill(text),
     choose: (label, option) => area.getByLabel(label, { exact }).selectOption(option),

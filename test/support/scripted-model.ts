@@ -133,6 +133,7 @@ export async function scriptedModel() {
       const events = protocol.stream(reply, request.body, pieces(reply.text)).slice(0, reply.cutAfter);
       for (const [index, { event, data }] of events.entries()) {
         if (index === events.length - 1) await reply.endsWhen;
+        await reply.beforeEvent?.(data);
         response.write(
           protocol.encode?.({ event, data }) ??
             `${event ? `event: ${event}\n` : ""}data: ${typeof data === "string" ? data : JSON.stringify(data)}\n\n`,

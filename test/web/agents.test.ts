@@ -95,9 +95,8 @@ browserTest(
     await page.hit("Charter");
     await page.write("Charter content", "Mine.");
     await world.call("team_member_update", { member_name: "tester", charter: "Theirs." });
-    await page.hit("Save charter");
-    await page.sees("Your text is kept");
-    await page.sees("-Theirs.");
+    await page.region("Conflict in Charter content").sees("Theirs.");
+    await page.hit("Keep mine");
     await page.hit("Save charter");
     await page.sees("No changes yet");
     expect((await world.call("team_member_get_charter", { member_name: "tester" })).content).toBe("Mine.");
@@ -114,7 +113,7 @@ browserTest(
     await page.dialog.hit("Re-role");
     await page.sees("Became Chief");
     await page.hit("Remove");
-    await page.sees("This cannot be undone");
+    await page.sees("That cannot be undone");
     await page.dialog.hit("Remove");
     await page.sees("Left the team.");
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { browserTest, openApp, seriousFindings } from "../support/browser.ts";
+import { browserTest, DESKTOP, openApp, PHONE, seriousFindings } from "../support/browser.ts";
 import { busyTeam } from "../support/busy-team.ts";
 import { repository } from "../support/places.ts";
 import { startWorld } from "../support/world.ts";
@@ -47,8 +47,28 @@ async function busyPages(world) {
   };
 }
 
-const wide = { width: 1360, height: 860 };
-const narrow = { width: 390, height: 800 };
+const [wide, narrow] = [DESKTOP, PHONE];
+
+/** It runs in the page. Code is what a member ran or was sent, and is shown exactly. */
+function machineWords() {
+  const page = document.body.cloneNode(true);
+  for (const code of page.querySelectorAll("pre, textarea")) code.remove();
+  return /\b[a-z]+_[0-9a-v]{15}\b|\d\d-\d\dT\d\d:\d\d|troupe (team|graph|approvals|price)|\btask_(get|submit|update)\b|^@@ /m.exec(
+    page.textContent,
+  )?.[0];
+}
+
+/** It runs in the page. A link in a sentence is left out, as are the boxes of a drawing and a diff's line numbers. */
+function smallControl() {
+  const controls = document.querySelectorAll(
+    "button, select, textarea, summary, input:not([type=checkbox], [type=radio], [type=hidden]), label:has(input)",
+  );
+  const small = [...controls].find(
+    (it) =>
+      it.checkVisibility() && it.offsetHeight > 1 && it.offsetHeight < 44 && !it.closest(".diff, .not-focus\\:sr-only"),
+  );
+  return small && `${small.outerHTML.slice(0, 120)} is too small for a finger`;
+}
 
 /** With SCREENSHOTS naming a folder, each page is saved there, in all four looks. */
 const { SCREENSHOTS } = process.env;
@@ -84,6 +104,7 @@ async function tour(world, paths, state) {
         document.querySelector("[role=alert]")?.textContent,
         /could not be|no such page/.exec(document.querySelector("h1").textContent)?.[0],
       ]);
+      faults.push(await page.evaluate(machineWords), viewport === narrow && (await page.evaluate(smallControl)));
       findings.push(
         ...[...faults.filter(Boolean), ...(await seriousFindings(page))].map(
           (finding) => `${name}, ${colorScheme}: ${finding}`,
@@ -112,7 +133,7 @@ browserTest("a viewer is shown the team's pages with no control that changes any
   const { token } = await world.call("token_create", { role: "viewer" });
   const page = await openApp(world, "/", { token });
   const harmless =
-    /^(Live feed|Read new|Details|Close|Latest|Show|Hide|Sync|Refresh|Revisions|Earlier|Skip to|Go to|Sign out|Menu|Task |Vega wants|Orion asks|Add the|List orders|Build the|Audit|Close the|Review$|orders\.ts$)/;
+    /^(Live feed|Read new|Details|Close|Latest|Show|Hide|Sync|Refresh|Revisions|Earlier|Skip to|Go to|Sign out|Menu|Task |Vega wants|Orion asks|Add the|List orders|Build the|Audit|Close the|Review$|Read |orders\.ts$)/;
   const owners = await openApp(world, "/");
   const headingOf = async (tab, path) => {
     await tab.go(path);

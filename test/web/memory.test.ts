@@ -27,7 +27,7 @@ browserTest(
     await page.item("Offsets").hit("Reject");
     await page.write("Reason (optional)", "They drift");
     await page.dialog.hit("Reject");
-    await page.loses("Proposed — awaiting Coordinator");
+    await page.loses("Proposed — awaiting");
     await page.choose("Status", "rejected");
     await page.item("Offsets").sees("Rejected by operator: They drift");
 
@@ -66,9 +66,9 @@ browserTest(
     const [memory] = (await world.call("memory_list")).items;
     expect(memory).toMatchObject({ agentName: "Coordinator", type: "learning" });
     await world.call("memory_update", { memory_id: memory.id, expected_revision: 1, content: "Deploys are free" });
-    await page.hit("Save");
     await page.sees("Your text is kept");
     await page.sees("Deploys are free");
+    await page.hit("Keep mine");
     await page.hit("Save");
     await page.hit("Revisions");
     await page.sees("+Deploys need a long freeze");
@@ -78,7 +78,12 @@ browserTest(
 
     await page.hit("What will an agent know?");
     await page.write("Type a task", "deploy");
-    for (const remedy of ["Raise importance", "Tag cross-team", "Approve"]) await page.hit(remedy);
+    for (const remedy of ["Raise importance", "Tag cross-team", "Approve"]) {
+      await page.hit(remedy);
+      await page.dialog.sees("Deploys need a long freeze");
+      await page.dialog.hit(remedy);
+      await page.getByRole("dialog").waitFor({ state: "detached" });
+    }
     await page.region("It will be told").sees("Deploys need a long freeze");
 
     await page.go("memories?tab=sessions");
@@ -119,7 +124,7 @@ browserTest(
     }
     await page.sees("No legacy memories to review");
     await page.hit("Export");
-    await page.sees("Troupe did not write it");
+    await page.sees("Left alone");
     await page.hit("Import only the inbox");
     await page.sees("Imported 0 proposals.");
   },

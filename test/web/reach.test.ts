@@ -38,9 +38,9 @@ browserTest("a schedule is made and run, a chat is bound, and a paired host's me
   await page.hit("Scheduler");
   await page.hit("New schedule");
   await page.write("Text", "Kick off sprint planning");
+  await page.choose("Repeats", "custom");
   await page.write("Cron expression", "0 99 * * 1");
-  await page.hit("Create schedule");
-  await page.dialog.sees("when:");
+  await page.dialog.sees("Invalid value for hour");
   await page.write("Cron expression", "0 9 * * 1");
   await page.hit("Create schedule");
   await page.sees("Next: Mon, Jan 21");

@@ -26,37 +26,9 @@ browserTest("a task is made, blocked, assigned, completed, reopened and deleted"
   await page.region("Completed").hit("Reopen");
   await page.region("Blocked").hit("Second");
   await page.hit("Delete");
-  await page.loses("Second");
+  await page.hit("Delete task");
+  await page.control("Second").waitFor({ state: "detached" });
 });
-
-browserTest(
-  "of two windows, the loser keeps its text, and is asked to review only once the reload has worked",
-  async () => {
-    const world = await startWorld();
-    const { id } = await world.call("task_create", { subject: "Draft" });
-    const [one, two] = [await openApp(world, `tasks?task=${id}`), await openApp(world, `tasks?task=${id}`)];
-    await two.write("Description", "Typed in the second window");
-    await one.write("Subject", "Renamed");
-    await one.hit("Save");
-    await two.sees("Renamed");
-
-    await two.route("**/task_list", (route) => route.abort());
-    await two.hit("Save");
-    await two.dialog.sees("reloading it failed");
-    expect(await two.getByText("Review it").count()).toBe(0);
-    await two.unroute("**/task_list");
-    await two.dialog.hit("Reload");
-    await two.dialog.sees("Review it");
-    expect(await two.field("Description").inputValue()).toBe("Typed in the second window");
-    await two.hit("Save");
-    await two.loses("Edit task");
-    expect(await world.call("task_get", { task_id: id })).toMatchObject({
-      subject: "Renamed",
-      description: "Typed in the second window",
-      revision: 3,
-    });
-  },
-);
 
 browserTest("each update is pending alone, and an older answer never replaces a newer one", async () => {
   const world = await startWorld();

@@ -47,7 +47,7 @@ browserTest("the quick start can be done wholly in the browser, from a link that
   await page.sees("Nothing is waiting for you");
   await page.hit("Thread");
   await page.sees("The page is built.");
-  await page.sees("Handled by frontend");
+  await page.getByRole("img", { name: "Handled by frontend" }).first().waitFor();
   await page.within(page.locator("[data-index]", { hasText: "Which paging?" })).sees("By cursor.");
   expect(readFileSync(join(workspace, "api.txt"), "utf8")).toBe("orders");
 
@@ -174,7 +174,7 @@ browserTest("a feed of 50,000 messages draws only a window of them, and keeps th
   await Promise.all([page.waitForResponse("**/team_feed"), world.post("Newest")]);
   expect(await inView()).toBe(place);
   expect(await page.locator("article").count()).toBeLessThan(40);
-  await page.hit("Latest");
+  await page.hit("Latest 1 new");
   await page.sees("Newest");
 });
 
@@ -260,7 +260,7 @@ browserTest("a team's card pauses, posts, removes and archives, and a contract s
   await page.write(`Post to ${TEAM}`, "From the card");
   await page.hit("Post");
   await page.region("Messages").sees("From the card");
-  await page.region("Messages").hit("API");
+  await page.within(page.locator("article", { hasText: "version 2" })).hit("API");
   await page.region("Changes").sees('-  "paging": "offset"');
   await page.go("/");
   await page.hit("Remove bob");

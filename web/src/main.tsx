@@ -3,10 +3,12 @@ import { RouterProvider } from "@tanstack/react-router";
 import { createRoot } from "react-dom/client";
 import { queries } from "./api/queries.ts";
 import { router } from "./routes.tsx";
+import { guardClicks } from "./shell/click-guard.ts";
 import { applyTheme } from "./shell/theme.ts";
 import "./styles.css";
 
 applyTheme();
+guardClicks();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={queries}>
     <RouterProvider router={router} />

@@ -4,14 +4,15 @@ import { call } from "../api/client.ts";
 import { usePages } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Member } from "../api/types.ts";
-import { RemoveMember, RoleSelect } from "../teams/member-dialogs.tsx";
+import { AppliedSettings, WillApply } from "../teams/applied-settings.tsx";
+import { ReinstateMember, RemoveMember, RoleSelect } from "../teams/member-dialogs.tsx";
 import { MemberLink } from "../teams/member-link.tsx";
-import { StaffingFields, staffingIn } from "../teams/staffing-fields.tsx";
+import { ownStaffingIn, StaffingFields, staffingFields } from "../teams/staffing-fields.tsx";
 import { State } from "../ui/badge.tsx";
 import { Dialog, FormButton } from "../ui/dialog.tsx";
 import { Input } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
-import { backendNames, inWords, Time } from "../ui/format.tsx";
+import type { Values } from "../ui/form-state.ts";
+import { backendNames, Time } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Facts, Section } from "../ui/page.tsx";
 import { UrlTabs } from "../ui/tabs.tsx";
@@ -21,15 +22,14 @@ import { Skills } from "./skills.tsx";
 
 function Overview({ member }: { member: Member }) {
   const { project_id, path } = useTeam();
-  const { name, backend, model, permission, workspace, charterPath } = member;
+  const { name, own, ownBudget: budget, profile, model, peer, workspace, charterPath } = member;
   const history = usePages("team_member_history", { project_id, member_name: name, limit: 10 });
   return (
     <>
+      <AppliedSettings own={{ ...own, budget }} profile={profile} hostModel={model} />
       <Facts
         facts={{
-          Model: modelOf(member),
-          "Runs on": member.peer ?? (model && backendNames[backend]),
-          Permission: inWords(permission),
+          Peer: peer,
           Workspace: workspace,
           "Charter path": <code className="text-xs">{charterPath}</code>,
         }}
@@ -63,16 +63,12 @@ const modelOf = ({ model, backend }: Member) =>
 
 function MemberActions({ member }: { member: Member }) {
   const about = { project_id: useTeam().project_id, member_name: member.name };
-  function restaff(values: Values) {
-    const { backend, model_id = null, permission } = staffingIn(values);
-    const changed = <Value,>(value: Value, was: Value) => (value === was ? undefined : value);
-    return call("team_member_update", {
+  const restaff = (values: Values) =>
+    call("team_member_update", {
       ...about,
-      backend: changed(backend ?? null, member.backend),
-      model_id: changed(model_id, member.model),
-      permission: changed(permission ?? null, member.permission),
+      ...values.edited(ownStaffingIn(values)),
+      expected_revision: member.revision,
     });
-  }
   return (
     <div className="row empty:hidden">
       {!member.peer && (
@@ -80,9 +76,11 @@ function MemberActions({ member }: { member: Member }) {
           button={{ children: "Change model" }}
           title={`What ${member.name} runs on`}
           submit="Save"
+          saved={staffingFields(member.own)}
           onSubmit={restaff}
         >
-          <StaffingFields current={member} inherit="As the profile or team" allowsExternal />
+          <StaffingFields inherit="As the profile or team" allowsExternal />
+          <WillApply profile={member.profile} budget={member.ownBudget} />
         </FormButton>
       )}
       {!member.isSystem && (
@@ -93,11 +91,16 @@ function MemberActions({ member }: { member: Member }) {
             description="It keeps its name and its memory. Its charter is replaced by the new role's."
             submit="Re-role"
             onSubmit={({ text, given }) =>
-              call("team_member_rerole", { ...about, role_id: text("role"), role_title: given("title") })
+              call("team_member_rerole", {
+                ...about,
+                role_id: text("role_id"),
+                role_title: given("role_title"),
+                expected_revision: member.revision,
+              })
             }
           >
             <RoleSelect label="New role" />
-            <Input label="Custom role title (optional)" name="title" />
+            <Input label="Custom role title (optional)" name="role_title" />
           </FormButton>
           <RemoveMember name={member.name} />
         </>
@@ -131,7 +134,13 @@ export function AgentDrawer({ member, onClose }: { member: Member; onClose(): vo
             "Overview",
             <Fragment key="overview">
               <Overview member={member} />
-              {member.status === "active" && <MemberActions member={member} />}
+              {member.status === "active" ? (
+                <MemberActions member={member} />
+              ) : (
+                <div className="row">
+                  <ReinstateMember member={member} />
+                </div>
+              )}
             </Fragment>,
           ],
           charter: ["Charter", <Charter key="charter" member={member} />],

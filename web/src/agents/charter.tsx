@@ -1,56 +1,31 @@
-import { useEffect, useState } from "react";
-import { call, isFailure } from "../api/client.ts";
+import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useMayChange, useTeam } from "../api/team.ts";
 import type { Member } from "../api/types.ts";
-import { Comparison } from "../ui/diff.tsx";
 import { TextArea } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
-import { useKept } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Fold, Notice, Section } from "../ui/page.tsx";
-import { RACE_LOST } from "../ui/race.tsx";
 
-/** Saves against the text that the edit began from. If that has changed, it says so once and keeps what was typed. */
-function CharterForm({ name, own }: { name: string; own: string }) {
+function CharterForm({ name, own, revision }: { name: string; own: string; revision: number }) {
   const { project_id } = useTeam();
-  const [base, setBase] = useState(own);
-  const [draft, setDraft] = useKept(`charter ${project_id} ${name}`, "", sessionStorage);
-  const [isConflict, setConflict] = useState(false);
-  async function save(): Promise<void> {
-    await call("team_member_update", { project_id, member_name: name, charter: draft, expected_charter: base }).catch(
-      (error) => {
-        if (!isFailure(error, "conflict")) throw error;
-        setConflict(true);
-        throw new Error(RACE_LOST);
-      },
-    );
-    setBase(draft);
-    setDraft("");
-    setConflict(false);
-  }
-  useEffect(() => {
-    if (isConflict || !draft) setBase(own);
-  }, [isConflict, draft, own]);
   return (
     <Form
       submit="Save charter"
       success="Saved. It applies from the next turn."
-      missing={(!draft || draft === own) && "No changes yet"}
-      onSubmit={save}
+      draft={`charter ${name}`}
+      saved={{ charter: own }}
+      onSubmit={({ text }) =>
+        call("team_member_update", {
+          project_id,
+          member_name: name,
+          charter: text("charter"),
+          expected_revision: revision,
+        })
+      }
     >
-      <TextArea
-        label="Charter content"
-        rows={12}
-        value={draft || own}
-        onChange={({ target }) => setDraft(target.value || " ")}
-      />
-      {isConflict && (
-        <Section title="From the current text to yours">
-          <Comparison before={own} after={draft} />
-        </Section>
-      )}
+      <TextArea label="Charter content" name="charter" rows={12} />
     </Form>
   );
 }
@@ -60,7 +35,7 @@ export function Charter({ member: { name, isSystem, status, profile } }: { membe
   const isEditable = useMayChange() && !isSystem && status === "active";
   return (
     <Loaded read={read}>
-      {({ content, own }) => (
+      {({ content, own, revision }) => (
         <>
           {isSystem && <Notice tone="plain">Built-in system agent charters are read-only.</Notice>}
           {isEditable && profile && (
@@ -69,7 +44,7 @@ export function Charter({ member: { name, isSystem, status, profile } }: { membe
             </Fold>
           )}
           {isEditable ? (
-            <CharterForm name={name} own={own} />
+            <CharterForm name={name} own={own} revision={revision} />
           ) : (
             <Section title="Charter content">
               <Markdown isWrapped>{content}</Markdown>

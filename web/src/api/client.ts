@@ -5,6 +5,8 @@ export class Failure extends Error {
   constructor(
     readonly code: string,
     message: string,
+    /** The record was changed after the revision that the call named. */
+    readonly isStale = false,
   ) {
     super(message);
   }
@@ -21,8 +23,9 @@ export async function request<Value>(
   const answer = await fetch(path, { method, body: JSON.stringify(input), signal })
     .then((response) => response.json())
     .catch(() => ({ ok: false, error: { code: "offline", message: "The host did not answer." } }));
-  if (!answer.ok) throw new Failure(answer.error.code, answer.error.message);
-  return answer.value;
+  if (answer.ok) return answer.value;
+  const { code, message, revision } = answer.error;
+  throw new Failure(code, message, code === "team-task-conflict" || revision !== undefined);
 }
 
 export const call = <Name extends OperationName>(name: Name, input: InputOf<Name>, signal?: AbortSignal) =>

@@ -82,7 +82,7 @@ const bySubject: Record<SubjectOf<EventType>, OperationName[]> = {
     "decision_revisions",
   ],
   session: ["context_preview", "session_list"],
-  skill: ["skill_list"],
+  skill: ["skill_get", "skill_list"],
   profile: ["profile_list", "team_get"],
   token: ["token_list"],
   schedule: ["schedule_list"],

@@ -6,6 +6,7 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
+import { useCallback, useRef } from "react";
 import type { InputOf, OperationName, OutputOf } from "../../../src/domain/all-operations.ts";
 import { call, isFailure, request } from "./client.ts";
 import type { ItemOf } from "./types.ts";
@@ -62,9 +63,41 @@ export function usePages<Name extends OperationName>(name: Name, input: InputOf<
   });
 }
 
-/** A change. It stays pending until what is on screen shows it. */
-export const useChange = <Given = void, Result = unknown>(change: (given: Given) => Promise<Result>) =>
-  useMutation({
-    mutationFn: (given: Given) =>
-      change(given).finally(() => refresh((name) => !/^(caller_get|host_get|catalog_)/.test(name))),
+export const refreshAll = () => refresh((name) => !/^(caller_get|host_get|catalog_)/.test(name));
+
+/** Why something on screen could not be read, if it could not. */
+export const readFailure = () =>
+  queries
+    .getQueryCache()
+    .findAll({ type: "active" })
+    .find(({ state }) => state.error && state.data !== undefined)?.state.error;
+
+/** A change. It stays pending until what is on screen shows it, and asking for it again meanwhile does nothing. */
+export function useChange<Given = void, Result = unknown>(
+  change: (given: Given) => Promise<Result>,
+  handlers?: { onSuccess?(result: Result, given: Given): void; onError?(error: Error): void },
+) {
+  // `isPending` follows a render later, which is too late for a fast second click.
+  const isRunning = useRef(false);
+  const mutation = useMutation({
+    mutationFn: async (given: Given) => {
+      try {
+        return await change(given);
+      } finally {
+        await refreshAll();
+        isRunning.current = false;
+      }
+    },
+    ...handlers,
   });
+  const start = mutation.mutate;
+  const mutate = useCallback(
+    (given: Given) => {
+      if (isRunning.current) return;
+      isRunning.current = true;
+      start(given);
+    },
+    [start],
+  );
+  return { ...mutation, mutate };
+}

@@ -4,6 +4,7 @@ export type ItemOf<Name extends OperationName> = Extract<OutputOf<Name>, { items
 
 export type Team = OutputOf<"team_get">;
 export type Member = Team["members"][number];
+export type Budget = Team["budget"];
 export type Status = OutputOf<"team_status">;
 export type Activity = Status["members"][number];
 export type Contract = Status["contracts"][number];

@@ -5,20 +5,23 @@ import { call, request } from "../api/client.ts";
 import { useChange, useRead } from "../api/queries.ts";
 import { conversationPath, teamPath } from "../api/team.ts";
 import type { Approval } from "../api/types.ts";
+import { MessageText } from "../thread/message-text.tsx";
 import { Person } from "../ui/avatar.tsx";
 import { State } from "../ui/badge.tsx";
-import { Action, Button, complain, ForOwner } from "../ui/button.tsx";
+import { Action, Button, ForOwner } from "../ui/button.tsx";
 import { Diff } from "../ui/diff.tsx";
 import { TextArea } from "../ui/fields.tsx";
 import { Time } from "../ui/format.tsx";
+import { hostWords, summaryInWords } from "../ui/host-words.ts";
 import { useKept } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Code, Markdown, visible } from "../ui/markdown.tsx";
+import { noteDone } from "../ui/notes.ts";
 import { Fold, Notice } from "../ui/page.tsx";
-import { withoutIds } from "../ui/references.tsx";
+import { Refusal } from "../ui/refusal.tsx";
 
 function Body({ approval: { kind, body, taskId, tool, summary } }: { approval: Approval }) {
-  if (!body || (kind !== "action" && summary.endsWith(body))) return null;
+  if (!body || (kind !== "action" && hostWords(summary).endsWith(body))) return null;
   if (tool === "write_file" || tool === "edit_file") return <Diff text={body} />;
   return kind === "action" || kind === "held" || taskId ? (
     <Code>{body}</Code>
@@ -38,7 +41,7 @@ function Lately({ team, topic }: { team: string; topic: string }) {
           <div key={id} className="font-medium">
             <Person name={from} />
             <div className="ml-6.5 font-normal">
-              <Markdown>{clip(text, 1000)}</Markdown>
+              <MessageText from={from} text={clip(text, 1000)} />
             </div>
           </div>
         ))
@@ -49,26 +52,45 @@ function Lately({ team, topic }: { team: string; topic: string }) {
 
 type Offered = Approval["actions"][number];
 
-const perform = ({ operation, input, textArgument }: Offered, text: string) =>
-  request("POST", `/api/ops/${operation}`, {
+const DONE: Record<string, string> = {
+  Approve: "Approved",
+  Reject: "Rejected",
+  Answer: "Answered",
+  Dismiss: "Dismissed",
+  Land: "Landed",
+  Start: "Started",
+};
+
+const labelOf = ({ label, labelWithText }: Offered, text: string) => (text.trim() && labelWithText) || label;
+
+/** The item leaves the list, so a note says what became of it. What has run cannot be undone, but a standing grant can. */
+async function perform(approval: Approval, action: Offered, text: string): Promise<void> {
+  const { name, operation, input, textArgument } = action;
+  await request("POST", `/api/ops/${operation}`, {
     ...input,
     ...(textArgument && text.trim() && { [textArgument]: text.trim() }),
   });
+  const label = labelOf(action, text);
+  const revoke =
+    name === "always" || name === "prefix" ? () => call("approval_revoke", { id: approval.id }) : undefined;
+  noteDone(`${DONE[label] ?? `You chose "${label}"`}: ${visible(summaryInWords(approval))}`, revoke, "Revoke");
+}
 
 /** Shows the actions that the host offers. Once an answer is typed, sending it takes the place of approving. */
-function Actions({ approval: { id, actions, graphId } }: { approval: Approval }) {
+function Actions({ approval }: { approval: Approval }) {
+  const { id, actions, graphId } = approval;
   const [text, setText] = useKept(`reply ${id}`, "", sessionStorage);
   const answer = actions.find(({ name }) => name === "answer");
   // On a task's item the words go with a retry, and are not posted to the thread as well.
   const isAnswering = answer !== undefined && text.trim() !== "" && !graphId;
-  const sending = useChange((action: Offered) => perform(action, text).catch(complain));
+  const sending = useChange((action: Offered) => perform(approval, action, text));
   const buttons = actions.filter(({ name }) => name !== "answer" && !(isAnswering && name === "approve"));
   return (
     <form
       className="contents"
       onSubmit={(event) => {
         event.preventDefault();
-        if (isAnswering && !sending.isPending) sending.mutate(answer);
+        if (isAnswering) sending.mutate(answer);
       }}
     >
       {actions.some(({ textArgument }) => textArgument) && (
@@ -81,15 +103,16 @@ function Actions({ approval: { id, actions, graphId } }: { approval: Approval })
           onChange={(event) => setText(event.target.value)}
         />
       )}
+      {sending.error && <Refusal error={sending.error} />}
       <div className="row justify-end">
         {buttons.map((action) => (
           <Action
             key={action.name}
             look={action.name === "approve" ? "primary" : undefined}
-            run={() => perform(action, text)}
+            run={() => perform(approval, action, text)}
             className="max-w-full"
           >
-            <span className="truncate">{(text.trim() && action.labelWithText) || action.label}</span>
+            <span className="truncate">{labelOf(action, text)}</span>
           </Action>
         ))}
         {isAnswering && (
@@ -103,8 +126,7 @@ function Actions({ approval: { id, actions, graphId } }: { approval: Approval })
 }
 
 export function ApprovalItem({ approval }: { approval: Approval }) {
-  const { id, team, kind, status, member, topic, summary, warning, workspace, graphId, taskId, grant, comment, tool } =
-    approval;
+  const { id, team, kind, status, member, topic, warning, workspace, graphId, taskId, grant, comment, tool } = approval;
   const [showsThread, setShowsThread] = useState(false);
   return (
     <div className="grid grid-cols-1 gap-2.5">
@@ -131,7 +153,7 @@ export function ApprovalItem({ approval }: { approval: Approval }) {
         )}
       </div>
       <p className="whitespace-pre-wrap font-medium">
-        {tool === "run_command" ? `${member} wants to run a command` : visible(withoutIds(summary))}
+        {tool === "run_command" ? `${member} wants to run a command` : visible(summaryInWords(approval))}
       </p>
       <Body approval={approval} />
       {workspace && <p className="meta">In {workspace}</p>}
@@ -148,7 +170,14 @@ export function ApprovalItem({ approval }: { approval: Approval }) {
         </ForOwner>
       )}
       {grant && (
-        <Notice tone="plain" action={<Action run={() => call("approval_revoke", { id })}>Revoke</Action>}>
+        <Notice
+          tone="plain"
+          action={
+            <Action done="Revoked. It will ask again." run={() => call("approval_revoke", { id })}>
+              Revoke
+            </Action>
+          }
+        >
           {grant === "always"
             ? `Always allowed${approval.patterns.length > 0 ? `: ${approval.patterns.join(", ")}` : "."}`
             : "Allowed once, and not used yet."}

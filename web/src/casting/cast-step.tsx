@@ -1,4 +1,5 @@
 import { groupBy, oneOf } from "../../../src/core/lists.ts";
+import { someOf } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
@@ -17,7 +18,8 @@ export function CastStep({
   edit,
   onProposed,
 }: Pick<ReturnType<typeof useBrief>, "brief" | "edit"> & { onProposed(): void }) {
-  const { team, project_id } = useTeam();
+  const { team, active, project_id } = useTeam();
+  const present = active.filter(({ isSystem }) => !isSystem).map(({ name }) => name);
   const roles = useAll("catalog_list_roles");
   const scenarios = useAll("catalog_list_scenarios");
   const universes = useAll("catalog_list_universes").filter(
@@ -25,33 +27,52 @@ export function CastStep({
   );
   const { mode } = brief;
 
-  /** The same choices lead back to the same proposal, with its amendments, and pay for no second model call. */
+  /** The same choices lead back to the same proposal, with its amendments, and pay for no second model call unless the first failed. */
   async function propose(): Promise<void> {
-    const input = requestFor(brief, scenarios);
+    const input = requestFor(brief, scenarios, present.length > 0);
     const request = JSON.stringify(input);
     const { proposed } = brief;
     const earlier =
       proposed?.request === request &&
       (await call("cast_get", { project_id, proposal_id: proposed.id }).catch(() => undefined));
-    const { proposalId: id } = earlier || (await call("team_cast", { project_id, ...input }));
+    const { proposalId: id } =
+      (earlier && !earlier.isFallback && earlier) || (await call("team_cast", { project_id, ...input }));
     edit({ proposed: { id, request } });
     onProposed();
   }
 
   const size = (
-    <Select
-      label="Team size"
-      className="w-48"
-      none="As many as it needs"
-      value={brief.size}
-      onChoose={(chosen) => edit({ size: chosen })}
-      choices={sizes}
-    />
+    <div className="grid gap-4 sm:grid-cols-2">
+      {present.length > 0 && (
+        <Select
+          label="The present team"
+          value={brief.startsOver ? "recast" : "augment"}
+          onChoose={(intent) => edit({ startsOver: intent === "recast" })}
+          choices={[
+            ["augment", "Stays, and is added to"],
+            ["recast", "Is replaced"],
+          ]}
+          hint={
+            brief.startsOver
+              ? "A member whose role is chosen again stays."
+              : `The model is told of ${someOf(present, 5)}.`
+          }
+        />
+      )}
+      <Select
+        label={present.length > 0 && !brief.startsOver ? "Members to add" : "Team size"}
+        none="As many as it needs"
+        value={brief.size}
+        onChoose={(chosen) => edit({ size: chosen })}
+        choices={sizes}
+      />
+    </div>
   );
   const formulate = (
     <>
       <TextArea
         label="Goal"
+        name="goal"
         value={brief.goal}
         onChange={({ target }) => edit({ goal: target.value })}
         placeholder="An orders API with a React front end"
@@ -126,6 +147,7 @@ export function CastStep({
         <Select
           bare
           label="Universe"
+          name="universe"
           className="max-w-sm"
           none={team.universe ? `The team's own (${inWords(team.universe)})` : "Random (any universe)"}
           value={brief.universe}

@@ -5,12 +5,14 @@ import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { CastProposal } from "../api/types.ts";
+import { WillApply } from "../teams/applied-settings.tsx";
 import { StaffingFields, staffingIn } from "../teams/staffing-fields.tsx";
-import { Button, ForOwner } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { Form } from "../ui/form.tsx";
-import { backendNames } from "../ui/format.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { useUrlState } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
+import { OwnerOnly } from "../ui/owner-only.tsx";
 import { Facts, Notice, Page, Section } from "../ui/page.tsx";
 import { useBrief } from "./brief.ts";
 import { CastStep } from "./cast-step.tsx";
@@ -27,7 +29,7 @@ function ConfirmStep({
   onBack(): void;
   onCast(): Promise<void>;
 }) {
-  const { team, project_id } = useTeam();
+  const { project_id } = useTeam();
   const { proposalId, members, intent, needsIntent, wouldRetire } = proposal;
   const isRecast = needsIntent && intent === "recast";
   const joining = members.filter(({ keeps }) => !(isRecast && keeps)).map(({ name }) => name);
@@ -60,9 +62,7 @@ function ConfirmStep({
           <div className="grid gap-4 border-t pt-4 sm:grid-cols-2">
             <StaffingFields inherit="As the team" />
           </div>
-          <p className="meta">
-            The team runs on {team.model ?? backendNames[team.backend]}, with the permission {team.permission}.
-          </p>
+          <WillApply />
         </Form>
       </div>
     </Section>
@@ -94,12 +94,12 @@ export function CastingPage() {
           </li>
         ))}
       </ol>
-      <ForOwner>
+      <OwnerOnly can="cast members">
         {step === "cast" ? (
           <CastStep brief={brief} edit={edit} onProposed={go("review")} />
         ) : read.error ? (
           <Notice tone="bad" action={<Button onClick={go("cast")}>Back to your choices</Button>}>
-            {read.error.message.replace(brief.proposed?.id ?? "", "this team")}
+            {hostWords(read.error.message)}
           </Notice>
         ) : (
           <Loaded read={read}>
@@ -112,7 +112,7 @@ export function CastingPage() {
             }
           </Loaded>
         )}
-      </ForOwner>
+      </OwnerOnly>
     </Page>
   );
 }

@@ -3,15 +3,16 @@ import { nameKey } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { usePages, useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
+import { WaitingOnYou } from "../approvals/waiting-on-you.tsx";
 import { PauseToggle } from "../teams/team-actions.tsx";
 import { State } from "../ui/badge.tsx";
 import { Action, Button } from "../ui/button.tsx";
 import { Composer } from "../ui/composer.tsx";
 import { backendNames } from "../ui/format.tsx";
-import { usePathPart } from "../ui/kept-state.ts";
+import { hostWords } from "../ui/host-words.ts";
+import { useKeptJson, usePathPart } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Empty, Notice, Page } from "../ui/page.tsx";
-import { withoutIds } from "../ui/references.tsx";
 import { TurnView, useStreamed } from "./turn.tsx";
 
 export function ConversationPage() {
@@ -26,6 +27,7 @@ export function ConversationPage() {
   const prompts = useRead("member_prompt_list", about).data?.items ?? [];
   const isRunning = turns.data?.[0]?.status === "running";
   const streamed = useStreamed(member?.name);
+  const [draft, setDraft] = useKeptJson(`prompt ${project_id} ${nameKey(name)}`, "", sessionStorage);
   const isHosted = member?.backend !== "external";
   const actions = activity && (
     <>
@@ -40,7 +42,7 @@ export function ConversationPage() {
   const subtitle = member && (
     <>
       {member.roleTitle} · {member.model ?? backendNames[member.backend]} <State is={activity?.state ?? "retired"} />{" "}
-      {withoutIds(activity?.detail ?? "")}
+      {hostWords(activity?.detail ?? "")}
     </>
   );
   return (
@@ -85,15 +87,18 @@ export function ConversationPage() {
               Queued: {text}
             </Notice>
           ))}
+          {member && <WaitingOnYou members={[member.name]} />}
         </div>
       </div>
       {activity && isHosted && (
         <div className="border-t px-4 py-3 empty:hidden md:px-6">
           <Composer
             label={`Prompt ${activity.name}`}
-            draftKey={`${project_id} ${name}`}
+            text={draft}
+            onText={setDraft}
+            address={name}
             submit="Send"
-            send={(text) => call("member_prompt", { ...about, text })}
+            send={(text, idempotency_key) => call("member_prompt", { ...about, text, idempotency_key })}
           >
             <span className="meta">This is not team mail. The reply stays here.</span>
           </Composer>

@@ -1,7 +1,9 @@
 import type { OutputOf } from "../../../src/domain/all-operations.ts";
+import { MessageText } from "../thread/message-text.tsx";
 import { Person } from "../ui/avatar.tsx";
-import { State } from "../ui/badge.tsx";
+import { Badge, State } from "../ui/badge.tsx";
 import { Comparison, Diff } from "../ui/diff.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { Code, Markdown } from "../ui/markdown.tsx";
 import { Fold, Notice } from "../ui/page.tsx";
 
@@ -35,7 +37,7 @@ function Prompt({ text }: Step) {
             <Person name={String(from)} />
           </span>
           <div className="ml-6.5">
-            <Markdown>{String(said)}</Markdown>
+            <MessageText from={String(from)} text={String(said)} />
           </div>
         </div>
       ))}
@@ -74,7 +76,11 @@ function ToolCall(step: Step) {
     <>
       <span className="shrink-0 font-medium font-mono text-ink text-xs">{step.tool}</span>
       <span className="truncate font-mono text-xs">{target}</span>
-      {step.status !== "done" && <State is={step.status === "started" ? "running" : step.status} />}
+      {step.exitCode ? (
+        <Badge tone="bad">Exit code {step.exitCode}</Badge>
+      ) : (
+        step.outcome !== "succeeded" && <State is={step.outcome} />
+      )}
     </>
   );
   return (
@@ -98,7 +104,7 @@ export function StepView(step: Step) {
         </Fold>
       );
     case "note":
-      return <Notice>{step.text}</Notice>;
+      return <Notice>{hostWords(step.text)}</Notice>;
     case "reply":
       return step.text.trim() === "[no reply]" ? (
         <p className="text-muted">It had nothing to add.</p>

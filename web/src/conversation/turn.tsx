@@ -8,6 +8,7 @@ import { useTeam } from "../api/team.ts";
 import type { ItemOf } from "../api/types.ts";
 import { Badge, State } from "../ui/badge.tsx";
 import { compact, inWords, money, Time } from "../ui/format.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Fold, Notice } from "../ui/page.tsx";
@@ -108,7 +109,7 @@ export function TurnView({
       )}
       {cause && (
         <Notice tone={status === "failed" ? "bad" : "warn"}>
-          {status === "failed" ? cause : `Stopped: ${cause}.`}
+          {status === "failed" ? hostWords(cause) : `Stopped: ${cause}.`}
         </Notice>
       )}
       {journal.data && <Receipt {...journal.data.receipt} />}

@@ -1,6 +1,6 @@
 import dagre from "@dagrejs/dagre";
 import type { ReactNode } from "react";
-import { useId, useMemo } from "react";
+import { useCallback, useId, useMemo, useState } from "react";
 import { clip } from "../../../src/core/text.ts";
 import type { Tone } from "../ui/badge.tsx";
 import { Notice } from "../ui/page.tsx";
@@ -15,7 +15,10 @@ export interface Box {
   tone?: Tone;
 }
 
-const SIZE = { width: 208, height: 84 };
+const SIZE = { width: 184, height: 84 };
+
+/** A wide drawing shrinks to fit, but not past where it can be read. Then it scrolls. */
+const LEAST_ZOOM = 0.7;
 
 /** Past this, a drawing shows nothing that the list does not. */
 const MOST = 150;
@@ -32,8 +35,8 @@ function layOut(shape: [id: string, after: string[]][]) {
   const graph = new dagre.graphlib.Graph().setGraph({
     rankdir: "TB",
     ranksep: 44,
-    nodesep: 24,
-    marginx: 16,
+    nodesep: 16,
+    marginx: 12,
     marginy: 20,
   });
   for (const [id] of shape) graph.setNode(id, { ...SIZE });
@@ -57,11 +60,23 @@ export function Drawing({ boxes, onOpen }: { boxes: Box[]; onOpen(id: string): v
   const shape = JSON.stringify(boxes.length > MOST ? [] : boxes.map(({ id, after }) => [id, after]));
   const graph = useMemo(() => layOut(JSON.parse(shape)), [shape]);
   const arrow = useId();
+  const [room, setRoom] = useState(Infinity);
+  const measure = useCallback((frame: HTMLElement) => {
+    const observer = new ResizeObserver(() => setRoom(frame.clientWidth));
+    observer.observe(frame);
+    return () => observer.disconnect();
+  }, []);
   if (boxes.length > MOST) return <Notice tone="plain">A graph of more than {MOST} tasks is listed, not drawn.</Notice>;
-  const { width, height } = graph.graph();
+  const { width = 0, height } = graph.graph();
+  const zoom = Math.min(Math.max((room - 1) / width, LEAST_ZOOM), 1);
   return (
-    <section aria-label="Drawing" className="max-h-[70dvh] overflow-auto rounded-lg border bg-side">
-      <div className="relative mx-auto" style={{ width, height }}>
+    <section
+      ref={measure}
+      aria-label="Drawing"
+      className="max-h-[70dvh] min-w-0 grow overflow-auto rounded-lg border bg-side"
+      style={{ flexBasis: width + 2 }}
+    >
+      <div className="relative mx-auto" style={{ width, height, zoom }}>
         <svg aria-hidden width={width} height={height} className="absolute text-muted">
           <marker id={arrow} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="7" markerHeight="7" orient="90">
             <path d="M0 0 8 4 0 8z" fill="currentColor" />

@@ -1,14 +1,13 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import { TargetIcon } from "lucide-react";
-import { toast } from "sonner";
 import { clip } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useAll, useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import { FormButton } from "../ui/dialog.tsx";
 import { Check, Input, Select, TextArea } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
-import { useKept } from "../ui/kept-state.ts";
+import type { Values } from "../ui/form-state.ts";
+import { noteWarnings } from "../ui/notes.ts";
 import { Notice } from "../ui/page.tsx";
 
 function PublishChoice() {
@@ -19,23 +18,22 @@ function PublishChoice() {
 export function GiveGoal() {
   const { project_id, path, active } = useTeam();
   const navigate = useNavigate();
-  const [goal, setGoal] = useKept(`goal ${project_id}`, "", sessionStorage);
+
   const builders = active
     .filter(({ isSystem }) => !isSystem)
     .map(({ name }) => [name, `${name}, as one task with no plan`] as const);
 
-  async function give({ given, isOn }: Values): Promise<void> {
+  async function give({ text, given, isOn }: Values): Promise<void> {
     const request = {
       project_id,
-      goal,
+      goal: text("goal"),
       to: given("to"),
       base: given("base"),
       start: !isOn("plan"),
       publish: isOn("publish"),
     };
     const { graphId, warnings } = await call("graph_draft", request);
-    setGoal("");
-    for (const warning of warnings) toast.warning(warning, { duration: 12_000 });
+    noteWarnings(warnings);
     await navigate({ to: path(graphId ? `/graphs/${graphId}` : "/graphs") });
   }
 
@@ -52,7 +50,7 @@ export function GiveGoal() {
       submit="Run"
       onSubmit={give}
     >
-      <TextArea label="Goal" required rows={5} value={goal} onChange={({ target }) => setGoal(target.value)} />
+      <TextArea label="Goal" name="goal" required rows={5} />
       <div className="grid gap-4 sm:grid-cols-2">
         <Select label="For" name="to" none="The Coordinator, to plan" choices={builders} />
         <Input label="Base branch" name="base" placeholder="The one that is checked out" />

@@ -1,19 +1,21 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import { PauseIcon, PlayIcon } from "lucide-react";
 import { useState } from "react";
-import { toast } from "sonner";
 import { nameKey } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Graph } from "../api/types.ts";
+import { WaitingOnYou } from "../approvals/waiting-on-you.tsx";
 import { LandingButtons } from "../review/landing.tsx";
 import { PullRequestCard } from "../review/pull-request.tsx";
 import { Badge, State, toneOf } from "../ui/badge.tsx";
 import { Action, Button, buttonClass, ForOwner } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { usePathPart, useUrlState } from "../ui/kept-state.ts";
 import { Loaded, ROWS } from "../ui/loaded.tsx";
+import { noteWarnings } from "../ui/notes.ts";
 import { Notice, Page } from "../ui/page.tsx";
 import type { Box } from "./diagram.tsx";
 import { Drawing } from "./diagram.tsx";
@@ -60,9 +62,10 @@ function Controls({ graph }: { graph: Graph }) {
         <Action
           look="primary"
           icon={PlayIcon}
+          revision={revision}
           run={async () => {
             const { warnings } = await call("graph_start", { ...about, expected_revision: revision });
-            for (const warning of warnings) toast.warning(warning, { duration: 12_000 });
+            noteWarnings(warnings);
           }}
         >
           Start
@@ -91,6 +94,10 @@ function GraphBody({ graph }: { graph: Graph }) {
   const { tasks } = graph;
   const open = tasks.find(({ id }) => id === openId);
   const idByKey = new Map(tasks.map(({ key = "", id }) => [nameKey(key), id]));
+  const atWork = tasks.flatMap(({ attempts = [], owner, waitingOn }) => [
+    ...attempts.filter(({ endedAt }) => !endedAt).map(({ member }) => member),
+    ...(owner && waitingOn ? [owner] : []),
+  ]);
   const boxes = tasks.map(
     (task): Box => ({
       id: task.id,
@@ -109,19 +116,20 @@ function GraphBody({ graph }: { graph: Graph }) {
   return (
     <>
       {graph.status === "completed" && !graph.hasWorkToLand && graph.detail && (
-        <Notice tone="plain">{graph.detail}</Notice>
+        <Notice tone="plain">{hostWords(graph.detail)}</Notice>
       )}
       {tasks
         .filter((task) => /^(failed|uncertain)$/.test(nodeState(task)))
         .slice(0, 5)
         .map(({ id, subject, reason }) => (
           <Notice key={id} action={<Button onClick={() => setOpenId(id)}>Review</Button>}>
-            {subject}: {reason}
+            {subject}: {hostWords(reason ?? "")}
           </Notice>
         ))}
-      <div className="grid grid-cols-1 items-start gap-6 xl:grid-cols-2">
+      {graph.status === "running" && <WaitingOnYou members={atWork} only={({ graphId }) => graphId === null} />}
+      <div className="flex flex-wrap items-start gap-6">
         <Drawing boxes={boxes} onOpen={setOpenId} />
-        <ul aria-label="Tasks" className={ROWS}>
+        <ul aria-label="Tasks" className={`${ROWS} min-w-0 grow basis-80`}>
           {tasks.slice(0, listed).map((task) => (
             <li key={task.id}>
               <div className="row">
@@ -134,7 +142,7 @@ function GraphBody({ graph }: { graph: Graph }) {
                 {task.contractOutdated && <Badge tone="warn">Old contract</Badge>}
                 <State is={nodeState(task)} />
               </div>
-              <p className="meta mt-0.5">{task.reason}</p>
+              <p className="meta mt-0.5">{hostWords(task.reason ?? "")}</p>
             </li>
           ))}
           {tasks.length > listed && (

@@ -12,6 +12,7 @@ import { Dialog, FormButton } from "../ui/dialog.tsx";
 import { Changes } from "../ui/diff.tsx";
 import { Input, TextArea } from "../ui/fields.tsx";
 import { inWords, Time } from "../ui/format.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { Loaded, Paged, ROWS } from "../ui/loaded.tsx";
 import { Code, Markdown } from "../ui/markdown.tsx";
 import { Facts, Fold, Notice } from "../ui/page.tsx";
@@ -54,6 +55,7 @@ function Resolutions({ node }: { node: Task }) {
             title={`${inWords(resolution)} this task`}
             description={choices[resolution]}
             submit={inWords(resolution)}
+            draft={`${resolution} ${node.id}`}
             onSubmit={({ given }) =>
               call("task_resolve", {
                 project_id,
@@ -91,7 +93,7 @@ function Evidence({ node }: { node: Task }) {
       {({ id, kind, text, output, outputId, at }) => (
         <li key={id} className="grid grid-cols-[5rem_minmax(0,1fr)_auto] items-baseline gap-x-2 gap-y-1">
           <span className="meta">{inWords(kind)}</span>
-          <p>{text}</p>
+          <p>{kind === "submit" || kind === "review" || kind === "blocked" ? text : hostWords(text)}</p>
           <Time at={at} />
           {output && (
             <div className="col-span-2 col-start-2">
@@ -147,7 +149,7 @@ export function NodeDrawer({ node, graph, onClose }: { node: Task; graph: Graph;
   const { team, path } = useTeam();
   const [tab, setTab] = useState(nodeState(node) === "uncertain" ? "diff" : "evidence");
   return (
-    <Dialog title={node.subject} description={node.reason} shape="drawer" onClose={onClose}>
+    <Dialog title={node.subject} description={hostWords(node.reason ?? "")} shape="drawer" onClose={onClose}>
       {["running", "paused", "failed"].includes(graph.status) && <Resolutions node={node} />}
       {node.contractOutdated && (
         <Notice>It was given version {node.contractVersion} of its contract, which has since been revised.</Notice>

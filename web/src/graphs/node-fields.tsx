@@ -14,10 +14,13 @@ export const titleOf = ({ subject }: Planned) => subject || "Untitled task";
 
 export function NodeFields({
   node,
+  index,
   others,
   edit,
 }: {
   node: Planned;
+  /** Its place in the graph, by which the host names a field that it refuses. */
+  index: number;
   others: Planned[];
   edit(change: Partial<Planned>): void;
 }) {
@@ -25,17 +28,19 @@ export function NodeFields({
   const contracts = useRead("team_status", { project_id }).data?.contracts ?? [];
   const names = active.map(({ name }) => name);
   const typed = (name: "subject" | "description" | "check") => ({
+    name: `tasks.${index}.${name}`,
     value: node[name] ?? "",
     onChange: ({ target }: { target: { value: string } }) => edit({ [name]: target.value }),
   });
   const chosen = (name: "assignee" | "reviewer" | "contract_id" | "role") => ({
+    name: `tasks.${index}.${name}`,
     value: node[name] ?? "",
     onChoose: (value: string) => edit({ [name]: value }),
   });
   const { when } = node;
   return (
     <>
-      <Input label="Subject" maxLength={200} {...typed("subject")} />
+      <Input label="Subject" maxLength={200} autoFocus={!node.subject && index > 0} {...typed("subject")} />
       <TextArea label="Description" rows={2} {...typed("description")} />
       <div className="grid gap-4 sm:grid-cols-2">
         <Select label="Assignee" none="Whoever is free and fits" choices={names} {...chosen("assignee")} />
@@ -75,6 +80,7 @@ export function NodeFields({
           />
           <Input
             label="Attempts"
+            name={`tasks.${index}.max_attempts`}
             type="number"
             min={1}
             max={20}
@@ -98,6 +104,7 @@ export function NodeFields({
           {when && (
             <Input
               label="Has the outcome"
+              name={`tasks.${index}.when`}
               value={when.outcome}
               onChange={({ target }) => edit({ when: { ...when, outcome: target.value } })}
             />

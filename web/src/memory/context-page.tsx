@@ -1,82 +1,26 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
-import type { InputOf, OutputOf } from "../../../src/domain/all-operations.ts";
-import { call } from "../api/client.ts";
+import type { OutputOf } from "../../../src/domain/all-operations.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
-import type { Memory } from "../api/types.ts";
-import { Action, buttonClass, ForOwner } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
 import { SearchBox } from "../ui/filters.tsx";
 import { inWords } from "../ui/format.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { useUrlState } from "../ui/kept-state.ts";
 import { Loaded, ROWS } from "../ui/loaded.tsx";
 import { Code } from "../ui/markdown.tsx";
 import { Fold, Meter, Notice, Page, Section } from "../ui/page.tsx";
+import { Remedy } from "./remedies.tsx";
 
-type Omission = OutputOf<"context_preview">["omitted"][number];
-
-/** What would get a record past the rule that kept it out. Another rule may then apply. */
-function Remedy({ kind, id, reason }: Omission) {
-  const { project_id, path } = useTeam();
-  const [memory, decision] = [
-    { project_id, memory_id: id },
-    { project_id, decision_id: id },
-  ];
-  const act = (label: string, run: () => Promise<unknown>) => <Action run={run}>{label}</Action>;
-  const go = (label: string, to: string) => (
-    <ForOwner>
-      <Link to={to} className={buttonClass()}>
-        {label}
-      </Link>
-    </ForOwner>
-  );
-  const edit =
-    (change: (current: Memory) => Pick<InputOf<"memory_update">, "type" | "importance" | "tags">) => async () => {
-      const current = await call("memory_get", memory);
-      await call("memory_update", { ...memory, expected_revision: current.revision, ...change(current) });
-    };
-  switch (reason) {
-    case "legacy":
-    case "not-approved":
-      return act("Approve", () =>
-        kind === "memory" ? call("memory_approve", memory) : call("decision_approve", decision),
-      );
-    case "archived":
-    case "superseded":
-      return kind === "memory"
-        ? act("Restore", () => call("memory_restore", memory))
-        : act("Reinstate", () => call("decision_update", { ...decision, status: "active" }));
-    case "not-merged":
-      return act("Merge", () => call("decision_inbox_merge", { project_id, entry_id: id }));
-    case "not-a-boundary":
-      return act("Make it architectural", () => call("decision_approve", { ...decision, type: "architectural" }));
-    case "wrong-type":
-      return act(
-        "Make it a learning",
-        edit(() => ({ type: "learning" })),
-      );
-    case "not-high-importance":
-      return act(
-        "Raise importance",
-        edit(() => ({ importance: "high" })),
-      );
-    case "not-cross-team":
-      return act(
-        "Tag cross-team",
-        edit(({ tags }) => ({ tags: [...tags, "cross-team"] })),
-      );
-    case "held":
-      return go("Review in Approvals", "/approvals");
-    case "over-budget":
-    case "title-only":
-      return go("Raise the budget", path("/settings"));
-    case "decisions-only":
-      return null;
-  }
-}
-
-function Preview({ text, tokens, budget, warnings, included, omitted }: OutputOf<"context_preview">) {
+function Preview({
+  text,
+  tokens,
+  budget,
+  warnings,
+  included,
+  omitted,
+  agent,
+}: OutputOf<"context_preview"> & { agent: string }) {
   const memories = included.filter(({ kind }) => kind === "memory").length;
   const use = (value: number, of: number, what: string) => {
     const words = `${value.toLocaleString("en")} of ${of.toLocaleString("en")} ${what}`;
@@ -91,7 +35,7 @@ function Preview({ text, tokens, budget, warnings, included, omitted }: OutputOf
   return (
     <>
       {warnings.map((warning) => (
-        <Notice key={warning}>{warning}</Notice>
+        <Notice key={warning}>{hostWords(warning)}</Notice>
       ))}
       <Section title="Budget used">
         <div className="card grid gap-6 p-4 sm:grid-cols-2">
@@ -128,7 +72,7 @@ function Preview({ text, tokens, budget, warnings, included, omitted }: OutputOf
                   <p>{omission.label}</p>
                   <p className="meta">{omission.explanation}</p>
                 </div>
-                <Remedy {...omission} />
+                <Remedy omission={omission} agent={agent} />
               </li>
             ))}
           </ul>
@@ -159,7 +103,7 @@ export function ContextPage() {
         />
         <SearchBox label="Type a task" value={query} onSearch={setQuery} />
       </div>
-      <Loaded read={read}>{(preview) => <Preview {...preview} />}</Loaded>
+      <Loaded read={read}>{(preview) => <Preview {...preview} agent={agent_name} />}</Loaded>
     </Page>
   );
 }

@@ -1,23 +1,25 @@
 import { PlusIcon } from "lucide-react";
-import { useState } from "react";
 import { decisionTypes } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
 import { useTeam } from "../api/team.ts";
 import type { Decision } from "../api/types.ts";
 import { Action } from "../ui/button.tsx";
-import { FormButton, FormDialog, Opens } from "../ui/dialog.tsx";
+import { FormButton } from "../ui/dialog.tsx";
+import type { Fields } from "../ui/edits.ts";
 import { Input, TextArea } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
-import { useRevision } from "../ui/race.tsx";
-import { TypeSelect } from "./record.tsx";
+import type { Values } from "../ui/form-state.ts";
+import { VerdictButton } from "../ui/verdict.tsx";
+import { Quoted, TypeSelect } from "./record.tsx";
 
-const DecisionFields = ({ decision }: { decision?: Decision }) => (
+const DecisionFields = () => (
   <>
-    <Input label="Title" name="title" required maxLength={200} defaultValue={decision?.title} />
-    <TextArea label="Content" name="content" required rows={4} defaultValue={decision?.content} />
-    <TextArea label="Rationale" name="rationale" rows={2} defaultValue={decision?.rationale ?? ""} />
+    <Input label="Title" name="title" required maxLength={200} />
+    <TextArea label="Content" name="content" required rows={4} />
+    <TextArea label="Rationale" name="rationale" rows={2} />
   </>
 );
+
+const wordingOf = ({ title, content, rationale }: Decision): Fields => ({ title, content, rationale: rationale ?? "" });
 
 const wordingIn = ({ text }: Values) => ({
   title: text("title"),
@@ -33,6 +35,8 @@ export function NewDecision({ replaces }: { replaces?: Decision }) {
       title={replaces ? "Supersede this decision" : "New decision"}
       description={replaces && "The old one stays in the ledger, and members are told that it no longer applies."}
       submit={replaces ? "Supersede" : "Record decision"}
+      draft={`decision after ${replaces?.id ?? "none"}`}
+      initial={replaces && wordingOf(replaces)}
       onSubmit={(values) =>
         call("decision_create", {
           project_id,
@@ -42,55 +46,63 @@ export function NewDecision({ replaces }: { replaces?: Decision }) {
         })
       }
     >
-      <DecisionFields decision={replaces} />
+      <DecisionFields />
       <TypeSelect value={replaces?.type} />
     </FormButton>
   );
 }
 
-function Rewording({ decision, onClose }: { decision: Decision; onClose(): void }) {
-  const about = { project_id: useTeam().project_id, decision_id: decision.id };
-  const { save, theirs } = useRevision(decision, () => call("decision_get", about));
-  const [opened] = useState(decision);
-  return (
-    <FormDialog
-      title="Edit decision"
-      submit="Save"
-      onClose={onClose}
-      onSubmit={(values) =>
-        save((expected_revision) => call("decision_update", { ...about, ...wordingIn(values), expected_revision }))
-      }
-    >
-      <DecisionFields decision={opened} />
-      {theirs}
-    </FormDialog>
-  );
-}
-
 export function DecisionActions({ decision }: { decision: Decision }) {
-  const { id: decision_id, revision: expected_revision, status, trustState, type } = decision;
+  const { id: decision_id, revision: expected_revision, status, trustState, title } = decision;
   const about = { project_id: useTeam().project_id, decision_id, expected_revision };
+  const setStatus = (next: "active" | "archived", { revision }: Decision) =>
+    call("decision_update", { ...about, expected_revision: revision, status: next });
   const isLegacy = trustState === "legacy";
   if (status !== "active")
     return (
       <div className="row empty:hidden">
-        <Action run={() => call("decision_update", { ...about, status: "active" })}>Reinstate</Action>
+        <Action revision={expected_revision} done={`Reinstated "${title}".`} run={() => setStatus("active", decision)}>
+          Reinstate
+        </Action>
       </div>
     );
   return (
     <div className="row empty:hidden">
-      <FormButton
+      <VerdictButton
+        on={decision}
         button={{ children: isLegacy ? "Approve" : "Change type", look: isLegacy ? "primary" : "plain" }}
         title={isLegacy ? "Approve this decision" : "Change its type"}
-        description={decision.title}
         submit={isLegacy ? "Approve" : "Save"}
-        onSubmit={({ choice }) => call("decision_approve", { ...about, type: choice("type", decisionTypes) })}
+        onSubmit={(shown, { choice }) =>
+          call("decision_approve", { ...about, expected_revision: shown.revision, type: choice("type", decisionTypes) })
+        }
       >
-        <TypeSelect value={type} />
+        {(shown) => (
+          <>
+            <Quoted record={shown} />
+            <TypeSelect value={shown.type} />
+          </>
+        )}
+      </VerdictButton>
+      <FormButton
+        button={{ children: "Edit" }}
+        title="Edit decision"
+        submit="Save"
+        draft={`decision ${decision_id}`}
+        saved={wordingOf(decision)}
+        onSubmit={(values) => call("decision_update", { ...about, ...values.edited(wordingIn(values)) })}
+      >
+        <DecisionFields />
       </FormButton>
-      <Opens dialog={(close) => <Rewording decision={decision} onClose={close} />}>Edit</Opens>
       <NewDecision replaces={decision} />
-      <Action run={() => call("decision_update", { ...about, status: "archived" })}>Archive</Action>
+      <Action
+        revision={expected_revision}
+        run={() => setStatus("archived", decision)}
+        done={`Archived "${title}".`}
+        undo={(archived) => setStatus("active", archived)}
+      >
+        Archive
+      </Action>
     </div>
   );
 }

@@ -1,12 +1,13 @@
 import { ScaleIcon } from "lucide-react";
 import { oneOf } from "../../../src/core/lists.ts";
-import { decisionStatuses, decisionTypes, trustStates } from "../../../src/core/vocabulary.ts";
+import { coordinatorMayReview, decisionStatuses, decisionTypes, trustStates } from "../../../src/core/vocabulary.ts";
 import { usePages } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
+import type { Entry } from "../api/types.ts";
 import { SearchBox, UrlFilter } from "../ui/filters.tsx";
 import { worded } from "../ui/format.tsx";
 import { useUrlState } from "../ui/kept-state.ts";
-import { Paged } from "../ui/loaded.tsx";
+import { Loaded, Paged, ROWS, ShowMore } from "../ui/loaded.tsx";
 import { Empty, Section } from "../ui/page.tsx";
 import { DecisionBadges, DecisionDrawer, DecisionLink } from "./decision-drawer.tsx";
 import { NewDecision } from "./decision-forms.tsx";
@@ -21,7 +22,7 @@ const views = [
 ] as const;
 
 export function DecisionsTab() {
-  const { project_id } = useTeam();
+  const { team, active, project_id } = useTeam();
   const [query, setQuery] = useUrlState("q");
   const [[view], [kind], [trust]] = [useUrlState("view"), useUrlState("kind"), useUrlState("standing")];
   const [openId, setOpenId] = useUrlState("decision");
@@ -44,12 +45,23 @@ export function DecisionsTab() {
     limit: 30,
   });
   const isFiltered = Boolean(query || view || kind || trust);
-  const proposals = (
-    <Paged list={entries} empty={<Empty title="No proposal has been rejected" />}>
-      {(entry) => <Proposal key={entry.id} entry={entry} />}
-    </Paged>
-  );
+
   const hasProposals = !view && Boolean(entries.data?.length || entries.error);
+  const awaitsCoordinator = ({ type }: Entry) =>
+    active.length > 0 && team.autoReview && coordinatorMayReview(team.reviewer, type);
+  const awaiting = (whom: string, some: Entry[]) =>
+    some.length > 0 && (
+      <Section
+        title={`Proposed — awaiting ${whom}`}
+        caption="Review pending proposals and merge, promote, or reject them."
+      >
+        <ul className={ROWS}>
+          {some.map((entry) => (
+            <Proposal key={entry.id} entry={entry} />
+          ))}
+        </ul>
+      </Section>
+    );
   return (
     <>
       <div className="row">
@@ -60,16 +72,24 @@ export function DecisionsTab() {
         <NewDecision />
       </div>
       {hasProposals && (
-        <Section
-          title="Proposed — awaiting Coordinator"
-          caption="Review pending proposals and merge, promote, or reject them."
-        >
-          {proposals}
-        </Section>
+        <Loaded read={entries}>
+          {(pending) => (
+            <>
+              {awaiting(
+                "the owner",
+                pending.filter((entry) => !awaitsCoordinator(entry)),
+              )}
+              {awaiting("Coordinator", pending.filter(awaitsCoordinator))}
+              <ShowMore list={entries} />
+            </>
+          )}
+        </Loaded>
       )}
       {isRejected ? (
         <Section title="Rejected proposals" caption="They have no authority, and stay on record.">
-          {proposals}
+          <Paged list={entries} empty={<Empty title="No proposal has been rejected" />}>
+            {(entry) => <Proposal key={entry.id} entry={entry} />}
+          </Paged>
         </Section>
       ) : decisions.data?.length === 0 ? (
         !hasProposals && (

@@ -4,9 +4,13 @@ import { listOf, plural } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
-import { Button, buttonClass, ForOwner } from "../ui/button.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
 import { Diff } from "../ui/diff.tsx";
-import { Empty, Facts, Notice, Page, Section } from "../ui/page.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { OwnerOnly } from "../ui/owner-only.tsx";
+import { Empty, Facts, Fold, Notice, Page, Section } from "../ui/page.tsx";
+import { Refusal } from "../ui/refusal.tsx";
+import { QUOTED } from "../ui/verdict.tsx";
 import { Exporter, SkippedFiles } from "./exporter.tsx";
 import { LegacyReview } from "./legacy-review.tsx";
 
@@ -38,7 +42,7 @@ function Adoption() {
           Import only the inbox
         </Button>
       </div>
-      {error && <Notice tone="bad">{error.message}</Notice>}
+      {error && <Refusal error={error} />}
       {inbox.data && (
         <>
           <Notice tone="good">Imported {plural(inbox.data.proposals, "proposal")}.</Notice>
@@ -69,6 +73,14 @@ function Adoption() {
               }}
             />
           )}
+          {found.dryRun &&
+            found.charters.map(({ name, roleTitle, content }) => (
+              <Fold key={name} summary={`The charter of ${name}, ${roleTitle}`}>
+                <div className={QUOTED}>
+                  <Markdown isWrapped>{content || "It has none."}</Markdown>
+                </div>
+              </Fold>
+            ))}
           <SkippedFiles skipped={found.skipped} />
           {edits.map(({ id, about, path, diff }) => (
             <div key={id} className="grid grid-cols-1 gap-2">
@@ -85,7 +97,7 @@ function Adoption() {
           {found.dryRun && isNew && (
             <div className="row justify-end">
               <span className="meta">Charters take effect at once.</span>
-              <Button look="primary" onClick={() => change.mutate({})}>
+              <Button look="primary" pending={change.isPending} onClick={() => change.mutate({})}>
                 Adopt
               </Button>
             </div>
@@ -104,7 +116,7 @@ export function ImportPage() {
       trail={[["Team Memory", path("/memories")]]}
       subtitle="The database is the authority. The files in .squad/ are a mirror of it."
     >
-      <ForOwner>
+      <OwnerOnly can="import or export">
         {team.workspace ? (
           <>
             <Section
@@ -131,7 +143,7 @@ export function ImportPage() {
           />
         )}
         <LegacyReview />
-      </ForOwner>
+      </OwnerOnly>
     </Page>
   );
 }

@@ -1,19 +1,21 @@
 import { CheckCheckIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { useEffect, useRef, useState } from "react";
-import { clip } from "../../../src/core/text.ts";
+import { clip, plural } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useChange, useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Decision, Memory } from "../api/types.ts";
 import { Badge } from "../ui/badge.tsx";
-import { Button, complain } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { Excerpt } from "../ui/excerpt.tsx";
 import { Check, toggled } from "../ui/fields.tsx";
 import { inWords } from "../ui/format.tsx";
 import { isForField, Key, useKeys } from "../ui/keys.tsx";
 import { Loaded } from "../ui/loaded.tsx";
+import { complain, noteDone } from "../ui/notes.ts";
 import { Empty, Section } from "../ui/page.tsx";
+import { Refusal } from "../ui/refusal.tsx";
 import { UrlTabs } from "../ui/tabs.tsx";
 
 type Legacy = Decision | Memory;
@@ -21,16 +23,37 @@ type Fate = "approve" | "boundary" | "archive";
 
 const BATCH = 100;
 
-function settle(project_id: string, record: Legacy, fate: Fate): Promise<unknown> {
-  const { id, revision: expected_revision } = record;
-  if (!("title" in record))
-    return fate === "archive"
-      ? call("memory_archive", { project_id, memory_id: id })
-      : call("memory_approve", { project_id, memory_id: id, expected_revision });
-  const about = { project_id, decision_id: id, expected_revision };
-  return fate === "archive"
-    ? call("decision_update", { ...about, status: "archived" })
-    : call("decision_approve", { ...about, type: fate === "boundary" ? "architectural" : undefined });
+const DONE: Record<Fate, string> = { approve: "Approved", boundary: "Made a boundary of", archive: "Archived" };
+
+const WHO_IS_PROMPTED = {
+  decisions: "Only boundaries are given on every turn.",
+  memories: "Only core context, and learnings and patterns of high importance, are given on every turn.",
+};
+
+/** All of them are settled in one change, or none is. */
+async function settle(project_id: string, some: Legacy[], fate: Fate): Promise<void> {
+  const type = fate === "boundary" ? "architectural" : undefined;
+  const { records } = await call("legacy_review", {
+    project_id,
+    verdict: fate === "archive" ? "archive" : "approve",
+    records: some.map(({ id, revision }) => ({ id, expected_revision: revision, type })),
+  });
+  const reopened = some.map((record, index) => ({
+    id: record.id,
+    expected_revision: records[index]?.revision,
+    type: "title" in record ? record.type : undefined,
+  }));
+  const [first] = some;
+  const what = first && some.length === 1 ? `"${clip(headingOf(first), 50)}"` : plural(some.length, "record");
+  const unprompted = fate === "archive" ? 0 : records.filter(({ isInPrompts }) => !isInPrompts).length;
+  const rule = WHO_IS_PROMPTED[first && "title" in first ? "decisions" : "memories"];
+  const caveat =
+    unprompted > 0
+      ? ` ${some.length === 1 ? "It is" : `${unprompted} of them are`} in no prompt, but can be searched. ${rule}`
+      : "";
+  noteDone(`${DONE[fate]} ${what}.${caveat}`, () =>
+    call("legacy_review", { project_id, verdict: "reopen", records: reopened }),
+  );
 }
 
 const headingOf = (record: Legacy) =>
@@ -46,34 +69,38 @@ function Queue({
   fates: Partial<Record<Fate, [key: string, label: string]>>;
 }) {
   const { project_id } = useTeam();
+  // After a change to many there is no current record, so that a second press does not take one that nobody chose.
   const [position, setPosition] = useState(0);
   const [chosen, setChosen] = useState<string[]>([]);
   // A record leaves the list as its key is pressed, so that the next press is for the next record.
   const [leaving, setLeaving] = useState<Legacy[]>([]);
   const left = records.filter((record) => !leaving.some(({ id }) => id === record.id));
-  const at = Math.max(Math.min(position, left.length - 1), 0);
+  const at = Math.min(position, left.length - 1);
   const current = left[at];
   const selected = left.filter(({ id }) => chosen.includes(id));
-  const change = useChange(async ({ some, fate }: { some: Legacy[]; fate: Fate }) => {
-    for (const record of some) await settle(project_id, record, fate);
+  const one = useChange(({ record, fate }: { record: Legacy; fate: Fate }) => settle(project_id, [record], fate));
+  const many = useChange(async (fate: Fate) => {
+    await settle(project_id, selected, fate);
+    setChosen([]);
+    setPosition(-1);
   });
 
   function decide(fate: Fate): void {
-    const some = selected.length > 0 ? selected : current ? [current] : [];
-    setLeaving((before) => [...before, ...some]);
-    setChosen([]);
-    void change
-      .mutateAsync({ some, fate })
+    if (selected.length > 0) many.mutate(fate);
+    if (selected.length > 0 || !current || many.isPending) return;
+    setLeaving((before) => [...before, current]);
+    void one
+      .mutateAsync({ record: current, fate })
       .catch(complain)
-      .then(() => setLeaving((before) => before.filter((record) => !some.includes(record))));
+      .then(() => setLeaving((before) => before.filter((record) => record !== current)));
   }
 
   const choices = Object.entries(fates) as [Fate, [string, string]][];
   useKeys((event) => {
     if (isForField(event)) return;
     const [fate] = choices.find(([, [key]]) => key === event.key) ?? [];
-    if (fate && !event.defaultPrevented) decide(fate);
-    if (event.key === "j" || event.key === "k") setPosition(at + (event.key === "j" ? 1 : -1));
+    if (fate && !event.defaultPrevented && !event.repeat) decide(fate);
+    if (event.key === "j" || event.key === "k") setPosition(Math.max(at + (event.key === "j" ? 1 : -1), 0));
     if (event.key === "x" && current) setChosen(toggled(chosen, current.id));
   });
   const row = useRef<HTMLLIElement>(null);
@@ -92,14 +119,21 @@ function Queue({
           checked={selected.length > 0 && selected.length === left.length}
           onChange={({ target }) => setChosen(target.checked ? left.map(({ id }) => id) : [])}
         />
+        {!current && selected.length === 0 && <span className="meta">Choose a record first</span>}
         {choices.map(([fate, [key, label]]) => (
-          <Button key={fate} aria-keyshortcuts={key} onClick={() => decide(fate)}>
+          <Button
+            key={fate}
+            aria-keyshortcuts={key}
+            pending={many.isPending && many.variables === fate}
+            onClick={() => decide(fate)}
+          >
             {label}{" "}
-            <span aria-hidden>
+            <span aria-hidden className="max-md:hidden">
               <Key>{key.toUpperCase()}</Key>
             </span>
           </Button>
         ))}
+        {many.error && <Refusal error={many.error} className="basis-full" />}
       </div>
       <ul className="divide-y">
         {left.map((record, index) => (
@@ -112,14 +146,14 @@ function Queue({
             <div className="flex items-center gap-2.5">
               <input
                 type="checkbox"
-                className="size-3.5 shrink-0"
+                className="size-5 shrink-0 md:size-3.5"
                 aria-label={`Select ${headingOf(record)}`}
                 checked={chosen.includes(record.id)}
                 onChange={() => setChosen(toggled(chosen, record.id))}
               />
               <button
                 type="button"
-                className="min-w-0 flex-1 truncate text-left font-medium"
+                className="touch min-w-0 flex-1 truncate text-left font-medium"
                 onClick={() => setPosition(index)}
               >
                 {headingOf(record)}
@@ -172,7 +206,7 @@ export function LegacyReview() {
   return (
     <Section
       title="Review legacy records"
-      caption="Imported records reach no prompt until you approve them. J and K move, and X selects."
+      caption="An imported record is in no prompt. Approving lets in boundaries, core context, and lessons of high importance. J and K move, and X selects."
     >
       <UrlTabs
         label="Legacy records"

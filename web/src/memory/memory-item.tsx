@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useState } from "react";
+import { clip } from "../../../src/core/text.ts";
 import { importances, memoryTypes } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
 import { usePages } from "../api/queries.ts";
@@ -9,32 +10,36 @@ import { Person } from "../ui/avatar.tsx";
 import { Badge, State } from "../ui/badge.tsx";
 import { Action, Button, ForOwner } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import type { Fields } from "../ui/edits.ts";
 import { Excerpt } from "../ui/excerpt.tsx";
 import { Input, Select, TextArea } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
 import { Form } from "../ui/form.tsx";
+import type { Values } from "../ui/form-state.ts";
 import { inWords, Time, worded } from "../ui/format.tsx";
-import { useRevision } from "../ui/race.tsx";
+import { noteDone } from "../ui/notes.ts";
+import { QUOTED, VerdictButton } from "../ui/verdict.tsx";
+import { reachInWords } from "./reach.ts";
 import { RECORD, Revisions } from "./record.tsx";
 
-export const MemoryFields = ({ memory, children }: { memory?: Memory; children?: ReactNode }) => (
+export const memoryFields = (memory?: Memory): Fields => ({
+  type: memory?.type ?? "learning",
+  importance: memory?.importance ?? "medium",
+  content: memory?.content ?? "",
+  tags: memory?.tags.join(", ") ?? "",
+});
+
+export const MemoryFields = ({ children }: { children?: ReactNode }) => (
   <>
     <div className="grid gap-4 sm:auto-cols-fr sm:grid-flow-col">
       {children}
-      <Select label="Type" name="type" defaultValue={memory?.type ?? "learning"} choices={worded(memoryTypes)} />
-      <Select
-        label="Importance"
-        name="importance"
-        defaultValue={memory?.importance ?? "medium"}
-        choices={worded(importances)}
-      />
+      <Select label="Type" name="type" choices={worded(memoryTypes)} />
+      <Select label="Importance" name="importance" choices={worded(importances)} />
     </div>
-    <TextArea label="Content" name="content" required defaultValue={memory?.content} />
+    <TextArea label="Content" name="content" required />
     <Input
       label="Tags"
       name="tags"
-      defaultValue={memory?.tags.join(", ")}
-      hint="A learning or pattern reaches other members if it is approved, of high importance and tagged cross-team."
+      hint="A learning or pattern of high importance is given to its agent. Approved and tagged cross-team, it is given to all."
     />
   </>
 );
@@ -48,20 +53,20 @@ export const memoryIn = ({ choice, text }: Values) => ({
 
 function MemoryEditor({ memory, onClose }: { memory: Memory; onClose(): void }) {
   const about = { project_id: useTeam().project_id, memory_id: memory.id };
-  const { save, theirs } = useRevision(memory, () => call("memory_get", about));
-  const [opened] = useState(memory);
+
   return (
     <Form
       submit="Save"
+      draft={`memory ${memory.id}`}
+      saved={memoryFields(memory)}
       onDone={onClose}
       onCancel={onClose}
       onSubmit={(values) =>
-        save((expected_revision) => call("memory_update", { ...about, ...memoryIn(values), expected_revision }))
+        call("memory_update", { ...about, ...values.edited(memoryIn(values)), expected_revision: memory.revision })
       }
     >
-      <MemoryFields memory={opened} />
-      {opened.trustState === "approved" && <p className="meta">An edited memory must be approved again.</p>}
-      {theirs}
+      <MemoryFields />
+      {memory.trustState === "approved" && <p className="meta">An edited memory must be approved again.</p>}
     </Form>
   );
 }
@@ -95,6 +100,14 @@ export function MemoryItem({ memory }: { memory: Memory }) {
   const about = { project_id: useTeam().project_id, memory_id };
   const [open, setOpen] = useState<"editor" | "history">();
   const close = () => setOpen(undefined);
+  const opening = `"${clip(content, 60)}"`;
+  const [archive, restore] = [() => call("memory_archive", about), () => call("memory_restore", about)];
+
+  async function approve(): Promise<void> {
+    noteDone(
+      `Approved ${opening}. ${reachInWords(await call("memory_approve", { ...about, expected_revision: revision }))}.`,
+    );
+  }
   return (
     <li className={RECORD}>
       <div className="row">
@@ -114,31 +127,49 @@ export function MemoryItem({ memory }: { memory: Memory }) {
         <>
           <Excerpt>{content}</Excerpt>
           <div className="row gap-x-0">
-            <span className="meta mr-auto">{[origins[provenance], ...tags.map((tag) => `#${tag}`)].join(" · ")}</span>
+            <span className="meta mr-auto">
+              {[origins[provenance], reachInWords(memory), ...tags.map((tag) => `#${tag}`)].join(" · ")}
+            </span>
             {revision > 1 && (
               <Button {...SMALL} onClick={() => setOpen("history")}>
                 Revisions
               </Button>
             )}
             {archivedAt ? (
-              <Action {...SMALL} run={() => call("memory_restore", about)}>
+              <Action {...SMALL} run={restore} done={`Restored ${opening}.`} undo={archive}>
                 Restore
               </Action>
             ) : (
               <ForOwner>
                 {trustState !== "approved" && (
-                  <Action {...SMALL} run={() => call("memory_approve", { ...about, expected_revision: revision })}>
+                  <Action {...SMALL} revision={revision} run={approve}>
                     Approve
                   </Action>
                 )}
                 <Button {...SMALL} onClick={() => setOpen("editor")}>
                   Update
                 </Button>
-                <Action {...SMALL} run={() => call("memory_archive", about)}>
+                <Action {...SMALL} revision={revision} run={archive} done={`Archived ${opening}.`} undo={restore}>
                   Archive
                 </Action>
               </ForOwner>
             )}
+            <VerdictButton
+              on={memory}
+              button={{ ...SMALL, children: "Erase" }}
+              title="Erase this memory for good"
+              description="Its revisions and its copies in journals go too, and this cannot be undone. It is for a pasted secret. Otherwise archive it."
+              submit="Erase for good"
+              look="danger"
+              success="Erased."
+              onSubmit={() => call("memory_erase", about)}
+            >
+              {(shown) => (
+                <div className={QUOTED}>
+                  <Excerpt>{shown.content}</Excerpt>
+                </div>
+              )}
+            </VerdictButton>
           </div>
         </>
       )}

@@ -11,8 +11,10 @@ import { Form } from "../ui/form.tsx";
 import { worded } from "../ui/format.tsx";
 import { useUrlState } from "../ui/kept-state.ts";
 import { Paged } from "../ui/loaded.tsx";
+import { noteDone } from "../ui/notes.ts";
 import { Empty, Fold } from "../ui/page.tsx";
-import { MemoryFields, MemoryItem, memoryIn } from "./memory-item.tsx";
+import { MemoryFields, MemoryItem, memoryFields, memoryIn } from "./memory-item.tsx";
+import { reachInWords } from "./reach.ts";
 
 export function MemoryTab() {
   const { team, project_id } = useTeam();
@@ -52,13 +54,18 @@ export function MemoryTab() {
           <Fold summary={<span className="font-medium text-ink">Create memory entry</span>}>
             <Form
               submit="Create memory"
-              clears
-              onSubmit={(values) =>
-                call("memory_record", { project_id, agent_name: values.text("agent"), ...memoryIn(values) })
-              }
+              initial={memoryFields()}
+              onSubmit={async (values) => {
+                const made = await call("memory_record", {
+                  project_id,
+                  agent_name: values.text("agent_name"),
+                  ...memoryIn(values),
+                });
+                noteDone(`Recorded. ${reachInWords(made)}.`);
+              }}
             >
               <MemoryFields>
-                <Select label="Agent name" name="agent" choices={names} />
+                <Select label="Agent name" name="agent_name" choices={names} />
               </MemoryFields>
             </Form>
           </Fold>

@@ -8,11 +8,13 @@ import { useTeam } from "../api/team.ts";
 import type { Entry } from "../api/types.ts";
 import { State } from "../ui/badge.tsx";
 import { Action } from "../ui/button.tsx";
-import { FormButton } from "../ui/dialog.tsx";
 import { Select, TextArea } from "../ui/fields.tsx";
 import { SearchBox } from "../ui/filters.tsx";
+import type { Values } from "../ui/form-state.ts";
+import { noteDone } from "../ui/notes.ts";
 import { Fold } from "../ui/page.tsx";
-import { RECORD, Ruling, TypeSelect } from "./record.tsx";
+import { VerdictButton } from "../ui/verdict.tsx";
+import { Quoted, RECORD, Ruling, TypeSelect } from "./record.tsx";
 
 function PromoteFields({ entry }: { entry: Entry }) {
   const [query, setQuery] = useState("");
@@ -27,7 +29,12 @@ function PromoteFields({ entry }: { entry: Entry }) {
       <TypeSelect value={oneOf(decisionTypes, entry.type) ?? "technical"} />
       <Fold summary="It replaces an earlier decision">
         <SearchBox label="Find a decision" value={query} onSearch={setQuery} />
-        <Select label="Replaces" name="replaces" none="Nothing" choices={active.map(({ id, title }) => [id, title])} />
+        <Select
+          label="Replaces"
+          name="supersedes_id"
+          none="Nothing"
+          choices={active.map(({ id, title }) => [id, title])}
+        />
       </Fold>
     </>
   );
@@ -35,7 +42,14 @@ function PromoteFields({ entry }: { entry: Entry }) {
 
 export function Proposal({ entry }: { entry: Entry }) {
   const { project_id } = useTeam();
-  const about = { project_id, entry_id: entry.id, expected_revision: entry.revision };
+  const about = ({ id, revision }: Entry) => ({ project_id, entry_id: id, expected_revision: revision });
+
+  async function merge(shown: Entry, values?: Values): Promise<void> {
+    const choices = { type: values?.choice("type", decisionTypes), supersedes_id: values?.given("supersedes_id") };
+    const { decisionId } = await call("decision_inbox_merge", { ...about(shown), ...choices });
+    const archive = () => call("decision_update", { project_id, decision_id: decisionId ?? "", status: "archived" });
+    noteDone(`"${shown.title}" is now a decision.`, archive, "Archive it");
+  }
   const isPending = entry.status === "pending";
   return (
     <li aria-label={entry.title} className={RECORD}>
@@ -48,34 +62,40 @@ export function Proposal({ entry }: { entry: Entry }) {
       )}
       {isPending && (
         <div className="row empty:hidden">
-          <Action look="primary" run={() => call("decision_inbox_merge", about)}>
+          <Action look="primary" revision={entry.revision} run={() => merge(entry)}>
             Merge
           </Action>
-          <FormButton
+          <VerdictButton
+            on={entry}
             button={{ children: "Promote" }}
             title="Promote to a decision"
-            description={entry.title}
             submit="Promote"
-            onSubmit={({ choice, given }) =>
-              call("decision_inbox_merge", {
-                ...about,
-                type: choice("type", decisionTypes),
-                supersedes_id: given("replaces"),
-              })
-            }
+            onSubmit={merge}
           >
-            <PromoteFields entry={entry} />
-          </FormButton>
-          <FormButton
+            {(shown) => (
+              <>
+                <Quoted record={shown} />
+                <PromoteFields entry={shown} />
+              </>
+            )}
+          </VerdictButton>
+          <VerdictButton
+            on={entry}
             button={{ children: "Reject" }}
             title="Reject this proposal"
             description="It stays on record, and its author is told."
             submit="Reject"
             look="danger"
-            onSubmit={({ given }) => call("decision_inbox_reject", { ...about, reason: given("reason") })}
+            success={`Rejected "${entry.title}".`}
+            onSubmit={(shown, { given }) => call("decision_inbox_reject", { ...about(shown), reason: given("reason") })}
           >
-            <TextArea label="Reason (optional)" name="reason" />
-          </FormButton>
+            {(shown) => (
+              <>
+                <Quoted record={shown} />
+                <TextArea label="Reason (optional)" name="reason" />
+              </>
+            )}
+          </VerdictButton>
         </div>
       )}
     </li>

@@ -1,5 +1,6 @@
 import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { listOf } from "../../../src/core/text.ts";
 import { decisionTypes } from "../../../src/core/vocabulary.ts";
 import type { Decision, Entry, Memory } from "../api/types.ts";
 import { Person } from "../ui/avatar.tsx";
@@ -9,6 +10,8 @@ import { Excerpt } from "../ui/excerpt.tsx";
 import { Select } from "../ui/fields.tsx";
 import { inWords, Time, worded } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
+import { Markdown, withJsonLaidOut } from "../ui/markdown.tsx";
+import { QUOTED } from "../ui/verdict.tsx";
 
 /** What a decision and a proposal have in common. */
 export function Ruling({ record, title, badges }: { record: Decision | Entry; title?: ReactNode; badges: ReactNode }) {
@@ -34,6 +37,15 @@ export function Ruling({ record, title, badges }: { record: Decision | Entry; ti
 
 export const RECORD = "grid grid-cols-1 gap-2";
 
+/** The whole text that a verdict is on. */
+export const Quoted = ({ record }: { record: Decision | Entry | Memory }) => (
+  <section aria-label="The text" className={QUOTED}>
+    {"title" in record && <h3 className="font-semibold">{record.title}</h3>}
+    <Markdown>{withJsonLaidOut(record.content)}</Markdown>
+    {"rationale" in record && record.rationale && <p className="text-muted">Rationale: {record.rationale}</p>}
+  </section>
+);
+
 export const TypeSelect = ({ value }: { value?: string }) => (
   <Select
     label="Type"
@@ -43,6 +55,12 @@ export const TypeSelect = ({ value }: { value?: string }) => (
     hint="Architectural and scope decisions are boundaries: every member is told them on every turn."
   />
 );
+
+/** All that a revision can reword, so that a comparison misses none of it. */
+const wordingOf = (record: Memory | Decision) =>
+  "title" in record
+    ? [record.title, record.content, record.rationale && `Rationale: ${record.rationale}`].filter(Boolean).join("\n")
+    : `${record.content}\nImportance: ${record.importance}. Tags: ${listOf(record.tags)}.`;
 
 export function Revisions({ list }: { list: UseInfiniteQueryResult<(Memory | Decision)[]> }) {
   return (
@@ -59,7 +77,7 @@ export function Revisions({ list }: { list: UseInfiniteQueryResult<(Memory | Dec
               <Time at={record.updatedAt} />
             </div>
             {before ? (
-              <Comparison before={before.content} after={record.content} />
+              <Comparison before={wordingOf(before)} after={wordingOf(record)} />
             ) : (
               <Excerpt>{record.content}</Excerpt>
             )}

@@ -6,9 +6,10 @@ import type { ItemOf } from "../api/types.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Action } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
+import type { Fields } from "../ui/edits.ts";
 import { Excerpt } from "../ui/excerpt.tsx";
 import { Input, TextArea } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
+import type { Values } from "../ui/form-state.ts";
 import { Time } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Section } from "../ui/page.tsx";
@@ -16,22 +17,26 @@ import { RECORD } from "./record.tsx";
 
 type Session = ItemOf<"session_list">;
 
-const SessionFields = ({ session }: { session?: Session }) => (
+const SessionFields = () => (
   <>
-    <Input label="Focus" name="focus" required defaultValue={session?.focusArea} />
-    <Input
-      label="Active issues"
-      name="issues"
-      defaultValue={session?.activeIssues.join(", ")}
-      hint="With commas between."
-    />
-    <TextArea label="Summary" name="summary" defaultValue={session?.summary ?? ""} />
+    <Input label="Focus" name="focus_area" required />
+    <Input label="Active issues" name="active_issues" hint="With commas between." />
+    <TextArea label="Summary" name="summary" />
   </>
 );
 
+const sessionFields = ({ focusArea, activeIssues, summary }: Session): Fields => ({
+  focus_area: focusArea,
+  active_issues: activeIssues.join(", "),
+  summary: summary ?? "",
+});
+
+/** A session that nobody named is named by a program, with an id or the time. */
+const isNamed = (sessionId: string) => !/^(cast_\w{15}|\d{4}-\d\d-\d\dT[\d:.]+Z?)$/.test(sessionId);
+
 const sessionIn = ({ text }: Values) => ({
-  focus_area: text("focus"),
-  active_issues: text("issues"),
+  focus_area: text("focus_area"),
+  active_issues: text("active_issues"),
   summary: text("summary"),
 });
 
@@ -47,13 +52,13 @@ export function SessionsTab() {
       onSubmit={(values) =>
         call("session_start", {
           project_id,
-          session_id: values.given("id") ?? new Date().toISOString().slice(0, 19),
+          session_id: values.given("session_id") ?? new Date().toISOString().slice(0, 19),
           ...sessionIn(values),
         })
       }
     >
       <SessionFields />
-      <Input label="Session ID" name="id" placeholder="The date and time" />
+      <Input label="Session ID" name="session_id" placeholder="Optional, such as sprint-12" />
     </FormButton>
   );
   return (
@@ -68,6 +73,7 @@ export function SessionsTab() {
       >
         {(session) => {
           const { id, sessionId: session_id, focusArea, summary, activeIssues, startedAt, endedAt } = session;
+          const about = { project_id, session_id, expected_revision: session.revision };
           return (
             <li key={id} className={RECORD}>
               <div className="row">
@@ -75,7 +81,7 @@ export function SessionsTab() {
                 {!endedAt && <Badge tone="good">Current</Badge>}
               </div>
               <p className="meta">
-                {session_id} · Started <Time at={startedAt} />
+                {isNamed(session_id) && `${session_id} · `}Started <Time at={startedAt} />
                 {endedAt && (
                   <>
                     {" "}
@@ -100,11 +106,19 @@ export function SessionsTab() {
                     button={{ children: "Update" }}
                     title="Update the session"
                     submit="Save"
-                    onSubmit={(values) => call("session_update", { project_id, session_id, ...sessionIn(values) })}
+                    draft={`session ${id}`}
+                    saved={sessionFields(session)}
+                    onSubmit={(values) => call("session_update", { ...about, ...values.edited(sessionIn(values)) })}
                   >
-                    <SessionFields session={session} />
+                    <SessionFields />
                   </FormButton>
-                  <Action run={() => call("session_update", { project_id, session_id, end: true })}>End session</Action>
+                  <Action
+                    revision={session.revision}
+                    done={`Ended "${focusArea}".`}
+                    run={() => call("session_update", { ...about, end: true })}
+                  >
+                    End session
+                  </Action>
                 </div>
               )}
             </li>

@@ -15,6 +15,7 @@ import {
 } from "react-diff-view";
 import { plural } from "../../../src/core/text.ts";
 import { Button } from "../ui/button.tsx";
+import { hunkInWords } from "../ui/diff.tsx";
 import { visible } from "../ui/markdown.tsx";
 import "react-diff-view/style/index.css";
 import "./diff.css";
@@ -107,7 +108,7 @@ function Hunks({ file, view, onComment, under }: FileDiffProps) {
       {(all) =>
         all.flatMap((hunk) => [
           <Decoration key={`heading ${hunk.content}`}>
-            <div className="bg-side px-3 py-0.5 font-mono text-muted">{hunk.content}</div>
+            <div className="bg-side px-3 py-0.5 font-mono text-muted">{hunkInWords(hunk.content)}</div>
           </Decoration>,
           <Hunk key={hunk.content} hunk={hunk} />,
         ])

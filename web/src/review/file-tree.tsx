@@ -32,7 +32,7 @@ export function FileTree({ files, isSeen, within = "" }: TreeProps) {
             {file && !name.endsWith("/") ? (
               <button
                 type="button"
-                className="flex min-h-6 w-full items-center gap-1 rounded px-1 text-left hover:bg-wash"
+                className="flex min-h-11 md:min-h-6 w-full items-center gap-1 rounded px-1 text-left hover:bg-wash"
                 onClick={() => document.getElementById(anchorOf(file.path))?.scrollIntoView()}
               >
                 <span className={`truncate ${file.status === "deleted" ? "line-through" : ""}`}>{visible(name)}</span>
@@ -40,7 +40,7 @@ export function FileTree({ files, isSeen, within = "" }: TreeProps) {
               </button>
             ) : (
               <details open>
-                <summary className="min-h-6 truncate px-1 leading-6 text-muted">
+                <summary className="truncate px-1 leading-11 md:leading-6 text-muted">
                   {visible(folder.slice(within.length))}
                 </summary>
                 <FileTree files={inside} isSeen={isSeen} within={folder} />

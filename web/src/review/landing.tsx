@@ -1,23 +1,37 @@
 import { GitMergeIcon } from "lucide-react";
 import { useState } from "react";
-import { toast } from "sonner";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Graph } from "../api/types.ts";
+import { Action } from "../ui/button.tsx";
 import { FormButton, FormDialog, Opens } from "../ui/dialog.tsx";
 import { Check, Input, TextArea } from "../ui/fields.tsx";
+import { useField } from "../ui/form-state.ts";
+import { noteDone, noteWarnings } from "../ui/notes.ts";
 import { PublishButton } from "./pull-request.tsx";
 
 function tell(done: string, warnings: string[]): void {
-  toast.success(done);
-  for (const warning of warnings) toast.warning(warning, { duration: Infinity, closeButton: true });
+  noteDone(done);
+  noteWarnings(warnings);
+}
+
+function SquashFields({ suggested }: { suggested: string | undefined }) {
+  const [squash] = useField("squash");
+  return (
+    <>
+      <Check name="squash" label="Squash into one commit" />
+      {squash && suggested !== undefined && (
+        <TextArea label="Commit message" name="message" rows={6} defaultValue={suggested} />
+      )}
+    </>
+  );
 }
 
 function LandDialog({ graph, onClose }: { graph: Graph; onClose(): void }) {
   const about = { project_id: useTeam().project_id, graph_id: graph.id };
   const suggested = useRead("graph_result", about).data?.commitMessage;
-  const [squash, setSquash] = useState(false);
+
   // What is landed is what was on screen when the dialog opened.
   const [expected_revision] = useState(graph.revision);
   return (
@@ -25,8 +39,20 @@ function LandDialog({ graph, onClose }: { graph: Graph; onClose(): void }) {
       title={`Land ${graph.name}`}
       description={`This merges ${graph.branch} into a branch of yours. A conflict or a failed check changes nothing.`}
       submit="Land"
+      draft={`land ${graph.id}`}
       onClose={onClose}
-      onSubmit={async ({ given }) => {
+      remedy={({ message }) =>
+        message.includes("catch-up") && (
+          <Action
+            done="The team is merging your branch into the graph."
+            run={() => call("graph_catch_up", about).then(onClose)}
+          >
+            Have the team merge it
+          </Action>
+        )
+      }
+      onSubmit={async ({ given, isOn }) => {
+        const squash = isOn("squash");
         const message = squash ? given("message") : undefined;
         const { landedBranch, warnings } = await call("graph_land", {
           ...about,
@@ -44,16 +70,7 @@ function LandDialog({ graph, onClose }: { graph: Graph; onClose(): void }) {
         placeholder={graph.landsOn ?? "The one that is checked out"}
         hint={graph.baseBranch && `The graph started from ${graph.baseBranch}.`}
       />
-      <Check label="Squash into one commit" checked={squash} onChange={({ target }) => setSquash(target.checked)} />
-      {suggested !== undefined && (
-        <TextArea
-          label="Commit message"
-          name="message"
-          rows={6}
-          defaultValue={suggested}
-          className={squash ? "" : "hidden"}
-        />
-      )}
+      <SquashFields suggested={suggested} />
     </FormDialog>
   );
 }

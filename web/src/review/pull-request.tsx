@@ -1,4 +1,3 @@
-import { toast } from "sonner";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
@@ -8,6 +7,7 @@ import { Badge } from "../ui/badge.tsx";
 import { FormButton } from "../ui/dialog.tsx";
 import { inWords } from "../ui/format.tsx";
 import { visible } from "../ui/markdown.tsx";
+import { noteWarnings } from "../ui/notes.ts";
 
 type PullRequest = NonNullable<Graph["pullRequest"]>;
 
@@ -61,8 +61,7 @@ export function PublishButton({ graph }: { graph: Graph }) {
       description={`This pushes ${graph.branch} to ${forge.repository ?? "the forge"}, and opens a pull request for it.`}
       submit="Publish"
       onSubmit={async () => {
-        const { warnings } = await call("graph_publish", { project_id, graph_id: graph.id });
-        for (const warning of warnings) toast.warning(warning, { duration: Infinity, closeButton: true });
+        noteWarnings((await call("graph_publish", { project_id, graph_id: graph.id })).warnings);
       }}
     />
   );

@@ -17,6 +17,7 @@ import { inWords, worded } from "../ui/format.tsx";
 import { usePathPart, useUrlState } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { visible } from "../ui/markdown.tsx";
+import { noteDone } from "../ui/notes.ts";
 import { Empty, Notice, Page, Section } from "../ui/page.tsx";
 import type { Line } from "./file-diff.tsx";
 import { FileDiff } from "./file-diff.tsx";
@@ -46,7 +47,7 @@ function RequestChanges({
   async function send(): Promise<void> {
     const request = { comment: comments.whole.trim() || undefined, comments: written, head };
     const { id } = await call("graph_request_changes", { project_id, graph_id: graph.id, ...request });
-    setComments({ whole: "", lines: [] });
+    setComments(() => ({ whole: "", lines: [] }));
     await navigate({ to: path(`/graphs/${id}`) });
   }
 
@@ -76,7 +77,7 @@ function RequestChanges({
       <TextArea
         label="On the whole"
         value={comments.whole}
-        onChange={({ target }) => setComments({ ...comments, whole: target.value })}
+        onChange={({ target }) => setComments(() => ({ ...comments, whole: target.value }))}
       />
     </FormButton>
   );
@@ -103,7 +104,13 @@ function Files({
   const { isSeen, markSeen } = useSeenFiles(graph.id);
   const [focused, setFocused] = useState<string>();
   const setLines = (lines: LineComment[]) =>
-    setComments({ ...comments, lines, head: comments.lines.length > 0 ? comments.head : (head ?? undefined) });
+    setComments(() => ({ ...comments, lines, head: comments.lines.length > 0 ? comments.head : (head ?? undefined) }));
+
+  function remove(comment: LineComment): void {
+    setLines(comments.lines.filter((other) => other !== comment));
+    if (comment.text.trim())
+      noteDone("Removed your comment.", () => setComments((now) => ({ ...now, lines: [...now.lines, comment] })));
+  }
   const keyOf = (path: string, { side, line }: Line) => JSON.stringify([path, side, line]);
 
   const open = (path: string) => (line: Line) => {
@@ -114,7 +121,7 @@ function Files({
 
   const editor = (path: string) => (line: Line) => {
     const comment = comments.lines.find(isOn(path, line));
-    const others = comments.lines.filter((other) => other !== comment);
+
     return (
       comment && (
         <div className="flex items-end gap-2 border-y bg-side p-2 font-sans text-sm">
@@ -130,7 +137,7 @@ function Files({
               setLines(comments.lines.map((other) => (other === comment ? { ...comment, text: target.value } : other)))
             }
           />
-          <Button look="quiet" onClick={() => setLines(others)}>
+          <Button look="quiet" pending={false} onClick={() => remove(comment)}>
             Remove
           </Button>
         </div>

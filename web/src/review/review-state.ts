@@ -1,6 +1,6 @@
 // What the operator has done on a review page and not sent. It is kept in the browser, so that a reload loses none of it.
 
-import { useKept } from "../ui/kept-state.ts";
+import { useKeptJson } from "../ui/kept-state.ts";
 import type { ChangedFile, Line } from "./file-diff.tsx";
 
 export type LineComment = Line & { path: string; text: string };
@@ -9,11 +9,6 @@ export const isOn =
   (path: string, { line, side }: Line) =>
   (comment: LineComment) =>
     comment.path === path && comment.line === line && comment.side === side;
-
-function useKeptJson<Value>(key: string, fallback: Value): [Value, (value: Value) => void] {
-  const [json, setJson] = useKept(key, JSON.stringify(fallback));
-  return [JSON.parse(json), (value) => setJson(JSON.stringify(value))];
-}
 
 /** `head` is the commit that the line comments were written on. */
 export const useComments = (graphId: string) =>
@@ -26,6 +21,7 @@ export function useSeenFiles(graphId: string) {
   const [seen, setSeen] = useKeptJson<Record<string, string>>(`seen ${graphId}`, {});
   return {
     isSeen: (file: ChangedFile) => seen[file.path] === versionOf(file),
-    markSeen: (file: ChangedFile, isSeen: boolean) => setSeen({ ...seen, [file.path]: isSeen ? versionOf(file) : "" }),
+    markSeen: (file: ChangedFile, isSeen: boolean) =>
+      setSeen((before) => ({ ...before, [file.path]: isSeen ? versionOf(file) : "" })),
   };
 }

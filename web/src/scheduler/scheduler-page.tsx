@@ -1,7 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { CalendarClockIcon, PlusIcon } from "lucide-react";
-import { useState } from "react";
-import { oneOf } from "../../../src/core/lists.ts";
+import { clip } from "../../../src/core/text.ts";
 import { DEFAULT_TOPIC } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
 import { useAll, usePages, useRead } from "../api/queries.ts";
@@ -10,94 +9,55 @@ import type { ItemOf } from "../api/types.ts";
 import { Badge, State } from "../ui/badge.tsx";
 import { Action } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
+import { checked, type Fields } from "../ui/edits.ts";
 import { Excerpt } from "../ui/excerpt.tsx";
 import { Input, Select, TextArea } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
+import { useField, type Values } from "../ui/form-state.ts";
 import { Time } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Page } from "../ui/page.tsx";
+import { DEFAULT_TIMING, timingOf, whenInWords } from "./timing.ts";
+import { inZone, isTimingEdited, TimingFields, whenIn } from "./timing-fields.tsx";
 
-const forms = {
-  cron: { label: "Cron expression", defaultValue: "0 9 * * 1", hint: "Minute, hour, day, month, weekday." },
-  every: { label: "Interval", defaultValue: "4h", hint: "Such as 15m, 4h or 1d." },
-  at: { label: "Time", type: "datetime-local" },
-};
+type Schedule = ItemOf<"schedule_list">;
 
 const scheduleIn = ({ text, given }: Values) => ({
-  when: `${text("form")}:${text("value")}`,
   text: text("text"),
-  goal: text("job") === "goal",
+  goal: text("goal") !== "",
   topic: given("topic") ?? DEFAULT_TOPIC,
   to: given("to"),
   timezone: text("timezone"),
 });
 
-function ScheduleFields({ teams, current }: { teams: string[]; current?: ItemOf<"schedule_list"> }) {
-  const [, currentForm = "", currentValue] = /^(\w+):\s*(.*)/.exec(current?.when ?? "") ?? [];
-  const formNamed = (name: string) => oneOf(["every", "at"], name.toLowerCase()) ?? "cron";
-  const [team, setTeam] = useState(teams[0] ?? "");
-  const [form, setForm] = useState<keyof typeof forms>(formNamed(currentForm));
-  const members =
-    useRead("team_get", { project_id: team }).data?.members.filter(({ status }) => status === "active") ?? [];
-  const timeZone = current?.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const recipients = new Set([...(current?.to ? [current.to] : []), ...members.map(({ name }) => name)]);
+const scheduleFields = ({ team, text, goal, topic, to, timezone, when }: Schedule): Fields => ({
+  ...timingOf(when),
+  ...{ project_id: team, text, goal: checked(goal), topic, to: to ?? "", timezone },
+});
+
+function ScheduleFields({ teams }: { teams: string[] }) {
+  const [project_id] = useField("project_id");
+  const members = useRead("team_get", { project_id }).data?.members.filter(({ status }) => status === "active") ?? [];
   return (
     <>
-      <div className="grid gap-4 sm:grid-cols-2">
-        <Select
-          label="Job type"
-          name="job"
-          defaultValue={current?.goal ? "goal" : "post"}
-          choices={[
-            ["post", "Post to a team"],
-            ["goal", "Run a goal"],
-          ]}
-        />
-        <Select label="Team" name="team" value={team} onChoose={setTeam} choices={teams} />
-        <Select label="To" name="to" none="Everyone" defaultValue={current?.to ?? ""} choices={[...recipients]} />
-        <Input label="Topic" name="topic" placeholder="general" defaultValue={current?.topic} />
+      <div className="grid grid-cols-2 gap-4">
+        <Select label="Job type" name="goal" none="Post to a team" choices={[[checked(true), "Run a goal"]]} />
+        <Select label="Team" name="project_id" choices={teams} />
+        <Select label="To" name="to" none="Everyone" choices={members.map(({ name }) => name)} />
+        <Input label="Topic" name="topic" placeholder="general" />
       </div>
-      <TextArea label="Text" name="text" required hint="It is posted as you." defaultValue={current?.text} />
-      <div className="grid gap-4 sm:grid-cols-2">
-        <Select
-          label="Repeats"
-          name="form"
-          value={form}
-          onChoose={(chosen) => setForm(formNamed(chosen))}
-          choices={[
-            ["cron", "By the calendar"],
-            ["every", "At an interval"],
-            ["at", "Never"],
-          ]}
-        />
-        <Input
-          key={form}
-          name="value"
-          required
-          {...forms[form]}
-          {...(current && form === formNamed(currentForm) && { type: "text", defaultValue: currentValue })}
-        />
-      </div>
-      <Select
-        label="Time zone"
-        name="timezone"
-        defaultValue={timeZone}
-        choices={[...new Set([timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")])]}
-      />
+      <TextArea label="Text" name="text" required hint="It is posted as you." />
+      <TimingFields />
     </>
   );
 }
 
-function Schedule(schedule: ItemOf<"schedule_list">) {
+function ScheduleRow({ schedule }: { schedule: Schedule }) {
   const { id, team, topic, to, text, when, timezone: timeZone, status, upcoming, lastRunAt } = schedule;
-  const inZone = (time: string) =>
-    new Date(time).toLocaleString(undefined, {
-      timeZone,
-      weekday: "short",
-      month: "short",
-      day: "numeric",
-      hour: "numeric",
-      minute: "2-digit",
+  const save = (values: Values) =>
+    call("schedule_update", {
+      id,
+      ...values.edited({ ...scheduleIn(values), to: values.given("to") ?? null }),
+      when: isTimingEdited(values) ? whenIn(values) : undefined,
     });
   return (
     <li className="grid grid-cols-1 gap-2">
@@ -108,11 +68,11 @@ function Schedule(schedule: ItemOf<"schedule_list">) {
         {to && <span className="text-muted">to {to}</span>}
         {schedule.goal && <Badge>Goal</Badge>}
         <State is={status} />
-        <code className="meta">{when}</code>
+        <span className="meta">{whenInWords(when)}</span>
       </div>
       <Excerpt>{text}</Excerpt>
       <p className="meta">
-        {upcoming.length > 0 && `Next: ${upcoming.map(inZone).join(" · ")} (${timeZone}). `}
+        {upcoming.length > 0 && `Next: ${upcoming.map(inZone(timeZone)).join(" · ")} (${timeZone}). `}
         {lastRunAt && (
           <>
             Last ran <Time at={lastRunAt} />.
@@ -120,7 +80,9 @@ function Schedule(schedule: ItemOf<"schedule_list">) {
         )}
       </p>
       <div className="row empty:hidden">
-        <Action run={() => call("schedule_run", { id })}>Run now</Action>
+        <Action done={`Posted to ${team}.`} run={() => call("schedule_run", { id })}>
+          Run now
+        </Action>
         {status !== "finished" && (
           <Action run={() => call(status === "paused" ? "schedule_resume" : "schedule_pause", { id })}>
             {status === "paused" ? "Resume" : "Pause"}
@@ -130,13 +92,16 @@ function Schedule(schedule: ItemOf<"schedule_list">) {
           button={{ children: "Edit" }}
           title="Edit this schedule"
           submit="Save"
-          onSubmit={(values) => call("schedule_update", { id, ...scheduleIn(values), to: values.given("to") ?? null })}
+          draft={`schedule ${id}`}
+          saved={scheduleFields(schedule)}
+          onSubmit={save}
         >
-          <ScheduleFields teams={[team]} current={schedule} />
+          <ScheduleFields teams={[team]} />
         </FormButton>
         <FormButton
           button={{ look: "danger", children: "Delete" }}
           title="Delete this schedule"
+          description={`${whenInWords(when)}: ${clip(text, 200)}`}
           submit="Delete"
           look="danger"
           onSubmit={() => call("schedule_delete", { id })}
@@ -149,7 +114,8 @@ function Schedule(schedule: ItemOf<"schedule_list">) {
 export function SchedulerPage() {
   const list = usePages("schedule_list", {});
   const teams = useAll("team_list").map(({ name }) => name);
-  const save = (values: Values) => call("schedule_create", { project_id: values.text("team"), ...scheduleIn(values) });
+  const save = (values: Values) =>
+    call("schedule_create", { project_id: values.text("project_id"), when: whenIn(values), ...scheduleIn(values) });
   const create = (
     <FormButton
       button={{
@@ -160,6 +126,11 @@ export function SchedulerPage() {
       }}
       title="New schedule"
       submit="Create schedule"
+      initial={{
+        ...DEFAULT_TIMING,
+        project_id: teams[0] ?? "",
+        timezone: new Intl.DateTimeFormat().resolvedOptions().timeZone,
+      }}
       onSubmit={save}
     >
       <ScheduleFields teams={teams} />
@@ -175,7 +146,7 @@ export function SchedulerPage() {
           </Empty>
         }
       >
-        {(schedule) => <Schedule key={schedule.id} {...schedule} />}
+        {(schedule) => <ScheduleRow key={schedule.id} schedule={schedule} />}
       </Paged>
     </Page>
   );

@@ -1,23 +1,26 @@
-import { toast } from "sonner";
-
-import { plural } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
+import { useAll } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
-import type { Team } from "../api/types.ts";
+import type { Budget } from "../api/types.ts";
 import { FormButton } from "../ui/dialog.tsx";
+import type { Fields } from "../ui/edits.ts";
 import { Input } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
-import { compact, money } from "../ui/format.tsx";
+import type { Values } from "../ui/form-state.ts";
+import { budgetInWords } from "../ui/format.tsx";
 import { ROWS } from "../ui/loaded.tsx";
+import { noteWarnings } from "../ui/notes.ts";
 import { Section } from "../ui/page.tsx";
 
-type Budget = Team["budget"];
+const whenEmpty = (inherited: number | undefined) => (inherited === undefined ? "No limit" : `${inherited} (profile)`);
 
-const whenEmpty = (own: number | undefined, inherited: number | undefined) =>
-  own === undefined && inherited !== undefined ? `${inherited} (profile)` : "No limit";
+export const budgetFields = ({ dollars, tokens, turns }: Budget): Fields => ({
+  dollars: String(dollars ?? ""),
+  tokens: String(tokens ?? ""),
+  turns: String(turns ?? ""),
+});
 
 /** `inherited` is what holds where a field is left empty. It is only shown, so that it goes on following its profile. */
-export const BudgetFields = ({ budget, inherited }: { budget?: Budget; inherited?: Budget }) => (
+export const BudgetFields = ({ inherited }: { inherited?: Budget | undefined }) => (
   <div className="grid grid-cols-3 gap-3">
     <Input
       label="Dollars a day"
@@ -25,25 +28,10 @@ export const BudgetFields = ({ budget, inherited }: { budget?: Budget; inherited
       type="number"
       min={0}
       step="any"
-      placeholder={whenEmpty(budget?.dollars, inherited?.dollars)}
-      defaultValue={budget?.dollars}
+      placeholder={whenEmpty(inherited?.dollars)}
     />
-    <Input
-      label="Tokens a day"
-      name="tokens"
-      type="number"
-      min={0}
-      placeholder={whenEmpty(budget?.tokens, inherited?.tokens)}
-      defaultValue={budget?.tokens}
-    />
-    <Input
-      label="Turns a day"
-      name="turns"
-      type="number"
-      min={0}
-      placeholder={whenEmpty(budget?.turns, inherited?.turns)}
-      defaultValue={budget?.turns}
-    />
+    <Input label="Tokens a day" name="tokens" type="number" min={0} placeholder={whenEmpty(inherited?.tokens)} />
+    <Input label="Turns a day" name="turns" type="number" min={0} placeholder={whenEmpty(inherited?.turns)} />
   </div>
 );
 
@@ -53,20 +41,12 @@ export const budgetIn = ({ number }: Values): Budget => ({
   turns: number("turns"),
 });
 
-const budgetInWords = ({ dollars, tokens, turns }: Budget) =>
-  [
-    dollars !== undefined && money(dollars),
-    tokens !== undefined && `${compact(tokens)} tokens`,
-    turns !== undefined && plural(turns, "turn"),
-  ]
-    .filter(Boolean)
-    .join(", ") || "No limit";
-
 export function TeamBudgets() {
   const { team, active, project_id } = useTeam();
+  const profiles = useAll("profile_list");
   const payers = [
-    { label: "The whole team", member_name: undefined, budget: team.budget, ownBudget: team.budget },
-    ...active.map(({ name, budget, ownBudget }) => ({ label: name, member_name: name, budget, ownBudget })),
+    { ...team, label: "The whole team", member_name: undefined, ownBudget: team.budget, profile: null },
+    ...active.map((member) => ({ ...member, label: member.name, member_name: member.name })),
   ];
   return (
     <Section
@@ -74,7 +54,7 @@ export function TeamBudgets() {
       caption="Whoever has spent its budget is parked until the next UTC day, or until you allow more."
     >
       <ul className={ROWS}>
-        {payers.map(({ label, member_name, budget, ownBudget }) => (
+        {payers.map(({ label, member_name, budget, ownBudget, profile, revision }) => (
           <li key={label} className="row !py-2">
             <span className="font-medium">{label}</span>
             <span className="ml-auto text-muted">{budgetInWords(budget)}</span>
@@ -82,13 +62,18 @@ export function TeamBudgets() {
               button={{ children: "Edit", "aria-label": `Edit the budget of ${label.replace("The", "the")}` }}
               title={`Budget: ${label}`}
               submit="Save"
+              saved={budgetFields(ownBudget)}
               onSubmit={async (values) => {
                 const { dollars = null, tokens = null, turns = null } = budgetIn(values);
-                const { warnings } = await call("budget_set", { project_id, member_name, dollars, tokens, turns });
-                for (const warning of warnings) toast.warning(warning, { duration: Infinity, closeButton: true });
+                const change = {
+                  member_name,
+                  expected_revision: revision,
+                  ...values.edited({ dollars, tokens, turns }),
+                };
+                noteWarnings((await call("budget_set", { project_id, ...change })).warnings);
               }}
             >
-              <BudgetFields budget={ownBudget} inherited={budget} />
+              <BudgetFields inherited={profiles.find(({ name }) => name === profile)?.budget} />
             </FormButton>
           </li>
         ))}

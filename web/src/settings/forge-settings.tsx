@@ -7,9 +7,12 @@ import { useTeam } from "../api/team.ts";
 import { PullRequestLine } from "../review/pull-request.tsx";
 import { State } from "../ui/badge.tsx";
 import { FormButton } from "../ui/dialog.tsx";
+import { checked } from "../ui/edits.ts";
 import { Check, Input, Select, TextArea } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
 import { Form } from "../ui/form.tsx";
+import type { Values } from "../ui/form-state.ts";
+import { durationInWords } from "../ui/format.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { visible } from "../ui/markdown.tsx";
 import { Empty, Notice, Section } from "../ui/page.tsx";
@@ -18,22 +21,22 @@ type Forge = NonNullable<OutputOf<"forge_get">>;
 
 function ConnectionForm({ forge }: { forge: Forge | null }) {
   const { project_id } = useTeam();
-  const connect = ({ given, number, lines, choice, isOn }: Values) =>
+  const connect = ({ given, number, lines, choice, isOn, duration }: Values) =>
     call("forge_connect", {
       project_id,
       ...{
         kind: choice("kind", forgeKinds),
         url: given("url"),
         repository: given("repository"),
-        token_env: given("tokenEnv"),
+        token_env: given("token_env"),
       },
       ...{
         label: given("label"),
         merge: isOn("merge") ? "approved" : "never",
-        poll: given("poll"),
+        poll: duration("poll"),
         ignore: lines("ignore"),
       },
-      ...{ max_running: number("maxRunning"), max_rounds: number("maxRounds") },
+      ...{ max_running: number("max_running"), max_rounds: number("max_rounds") },
     });
   const disconnect = (
     <FormButton
@@ -50,13 +53,15 @@ function ConnectionForm({ forge }: { forge: Forge | null }) {
     <Form
       submit={forge ? "Try and save" : "Connect"}
       success="Connected."
+      draft="forge"
+      initial={{ merge: checked(forge?.merge === "approved") }}
       onSubmit={connect}
       extra={forge && disconnect}
     >
       <div className="card grid gap-4 p-4 sm:grid-cols-2">
         <Input
           label="Token's variable"
-          name="tokenEnv"
+          name="token_env"
           defaultValue={forge?.tokenEnv ?? ""}
           placeholder="The usual ones, or gh auth token"
           hint="The name of a variable of the host's. The token is never stored."
@@ -79,11 +84,16 @@ function ConnectionForm({ forge }: { forge: Forge | null }) {
             ["gitea", "Gitea"],
           ]}
         />
-        <Input label="Look every" name="poll" defaultValue={forge ? `${forge.poll}s` : "1m"} />
-        <Input label="Issues at once" name="maxRunning" type="number" min={1} defaultValue={forge?.maxRunning ?? 2} />
+        <Input
+          label="Look every"
+          name="poll"
+          defaultValue={durationInWords(forge?.poll ?? 60)}
+          hint="Such as 30s or 5m."
+        />
+        <Input label="Issues at once" name="max_running" type="number" min={1} defaultValue={forge?.maxRunning ?? 2} />
         <Input
           label="Rounds before you are asked"
-          name="maxRounds"
+          name="max_rounds"
           type="number"
           min={1}
           defaultValue={forge?.maxRounds ?? 5}
@@ -98,7 +108,6 @@ function ConnectionForm({ forge }: { forge: Forge | null }) {
         <Check
           name="merge"
           label="Merge approved pull requests"
-          defaultChecked={forge?.merge === "approved"}
           hint="Once a writer has approved the very head, and its CI is green."
         />
       </div>
@@ -133,9 +142,9 @@ export function ForgeSettings() {
   if (forge === undefined) return <Loaded read={read}>{() => null}</Loaded>;
   return (
     <>
-      {forge?.problem && <Notice tone="bad">{forge.problem}</Notice>}
+      {forge?.problem && <Notice tone="bad">{hostWords(forge.problem)}</Notice>}
       {forge?.warnings.map((warning) => (
-        <Notice key={warning}>{warning}</Notice>
+        <Notice key={warning}>{hostWords(warning)}</Notice>
       ))}
       <Section
         title="Connection"

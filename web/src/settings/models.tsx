@@ -7,6 +7,7 @@ import { Input } from "../ui/fields.tsx";
 import { backendNames, inWords, money } from "../ui/format.tsx";
 import { Loaded, Paged, ROWS } from "../ui/loaded.tsx";
 import { Section } from "../ui/page.tsx";
+import { HowToAddKey } from "./how-to-add-key.tsx";
 
 function Prices() {
   const list = usePages("price_list", {});
@@ -18,14 +19,14 @@ function Prices() {
       submit="Save"
       onSubmit={({ text, number }) =>
         call("price_set", {
-          model_id: text("model"),
+          model_id: text("model_id"),
           input: number("input") ?? 0,
           output: number("output") ?? 0,
           cache_read: number("cached"),
         })
       }
     >
-      <Input label="Model" name="model" required placeholder="ollama/qwen3" />
+      <Input label="Model" name="model_id" required placeholder="ollama/qwen3" />
       <div className="grid grid-cols-3 gap-3">
         {["input", "output", "cached"].map((name) => (
           <Input
@@ -79,8 +80,9 @@ export function Models() {
   );
   return (
     <Loaded read={useRead("host_get", {})}>
-      {({ model, providers: vendors, codingAgents: agents }) => (
+      {({ model, choices, providers: vendors, codingAgents: agents }) => (
         <>
+          {!model && choices.length === 0 && <HowToAddKey />}
           <Section
             title="Providers"
             caption={`Keys are read from the host's environment when it starts, and are never stored. ${model ? `The default model is ${model}.` : "There is no default model."} A team, a profile or a member can name its own.`}

@@ -6,7 +6,8 @@ import { readOptions, useAll, usePages } from "../api/queries.ts";
 import { State } from "../ui/badge.tsx";
 import { FormButton } from "../ui/dialog.tsx";
 import { Check, Copyable, Input, Select } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
+import type { Values } from "../ui/form-state.ts";
+import { hostWords } from "../ui/host-words.ts";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Facts, Section } from "../ui/page.tsx";
 
@@ -121,7 +122,7 @@ export function Peers() {
               <Facts
                 facts={{
                   Address: url,
-                  Problem: problem,
+                  Problem: problem && hostWords(problem),
                   "It is lent": kind === "host" && (lends ?? "Nobody"),
                   "It speaks as": members.join(", ") || "Nobody",
                 }}

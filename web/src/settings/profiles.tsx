@@ -2,59 +2,62 @@ import { PlusIcon, Trash2Icon } from "lucide-react";
 import { call } from "../api/client.ts";
 import { usePages } from "../api/queries.ts";
 import type { ItemOf } from "../api/types.ts";
-import { StaffingFields, staffingIn } from "../teams/staffing-fields.tsx";
+import { ownStaffingIn, StaffingFields, staffingFields } from "../teams/staffing-fields.tsx";
 import { Badge } from "../ui/badge.tsx";
 import type { ButtonProps } from "../ui/button.tsx";
-import { FormButton } from "../ui/dialog.tsx";
+import { Dialog, FormButton, Opens } from "../ui/dialog.tsx";
+import { checked, type Fields } from "../ui/edits.ts";
 import { Check, Input, TextArea } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
+import type { Values } from "../ui/form-state.ts";
 import { inWords } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Section } from "../ui/page.tsx";
-import { BudgetFields, budgetIn } from "./budgets.tsx";
+import { BudgetFields, budgetFields, budgetIn } from "./budgets.tsx";
+import { McpServers } from "./mcp-servers.tsx";
 
 type Profile = ItemOf<"profile_list">;
 
+const profileFields = (profile: Profile): Fields => ({
+  ...staffingFields(profile),
+  ...budgetFields(profile.budget),
+  persona: profile.persona,
+  allowed_commands: profile.allowedCommands.join("\n"),
+  own_memory: checked(profile.ownMemory),
+});
+
 function ProfileForm({ profile, button }: { profile?: Profile; button: ButtonProps }) {
   function save(values: Values) {
-    const { backend = null, model_id = null, permission = null } = staffingIn(values);
-    const { text, isOn } = values;
+    const { text, lines, isOn, isEdited, edited } = values;
     const settings = {
-      backend,
-      model_id,
-      permission,
-      allowed_commands: values.lines("commands"),
+      ...ownStaffingIn(values),
+      allowed_commands: lines("allowed_commands"),
       persona: text("persona"),
-      own_memory: isOn("memory"),
-      budget: budgetIn(values),
+      own_memory: isOn("own_memory"),
     };
+    const budget = ["dollars", "tokens", "turns"].some(isEdited) ? budgetIn(values) : undefined;
     return profile
-      ? call("profile_update", { name: profile.name, ...settings })
-      : call("profile_create", { name: text("name"), ...settings });
+      ? call("profile_update", { name: profile.name, expected_revision: profile.revision, ...edited(settings), budget })
+      : call("profile_create", { name: text("name"), ...settings, budget });
   }
   return (
-    <FormButton button={button} title={profile?.name ?? "New profile"} submit="Save" onSubmit={save}>
+    <FormButton
+      button={button}
+      title={profile?.name ?? "New profile"}
+      submit="Save"
+      saved={profile && profileFields(profile)}
+      onSubmit={save}
+    >
       {!profile && <Input label="Name" name="name" required />}
-      <TextArea
-        label="Persona"
-        name="persona"
-        defaultValue={profile?.persona}
-        hint="Its members are told this before their own charters."
-      />
-      <StaffingFields current={profile} inherit="As the team" />
+      <TextArea label="Persona" name="persona" hint="Its members are told this before their own charters." />
+      <StaffingFields inherit="As the team" />
       <TextArea
         label="Allowed commands"
-        name="commands"
+        name="allowed_commands"
         rows={2}
-        defaultValue={profile?.allowedCommands.join("\n")}
         hint="One a line. They run without approval. End one with * to allow any arguments."
       />
-      <BudgetFields budget={profile?.budget} />
-      <Check
-        name="memory"
-        defaultChecked={profile?.ownMemory}
-        label="Its members share their private notes, across teams"
-      />
+      <BudgetFields />
+      <Check name="own_memory" label="Its members share their private notes, across teams" />
     </FormButton>
   );
 }
@@ -69,14 +72,25 @@ export function Profiles() {
     >
       <Paged list={list} empty={<Empty title="No profiles" />}>
         {(profile) => (
-          <li key={profile.name} className="flex items-center gap-2">
-            <div className="min-w-0 flex-1">
+          <li key={profile.name} className="row">
+            <div className="min-w-48 flex-1">
               <p className="row font-medium">
                 {profile.name} {profile.permission && <Badge>{inWords(profile.permission)}</Badge>}{" "}
                 {profile.model && <Badge>{profile.model}</Badge>}
               </p>
               <p className="meta truncate">{profile.persona}</p>
             </div>
+            <Opens
+              look="quiet"
+              aria-label={`MCP servers of ${profile.name}`}
+              dialog={(close) => (
+                <Dialog title={`MCP servers of ${profile.name}`} onClose={close}>
+                  <McpServers profile={profile} />
+                </Dialog>
+              )}
+            >
+              MCP servers {profile.mcpServers.length > 0 && <Badge>{profile.mcpServers.length}</Badge>}
+            </Opens>
             <ProfileForm profile={profile} button={{ children: "Edit", "aria-label": `Edit ${profile.name}` }} />
             <FormButton
               button={{ look: "quiet", icon: Trash2Icon, "aria-label": `Delete ${profile.name}` }}

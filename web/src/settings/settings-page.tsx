@@ -1,7 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import { useRead } from "../api/queries.ts";
 import { WithTeam } from "../teams/with-team.tsx";
-import { buttonClass, ForOwner } from "../ui/button.tsx";
+import { buttonClass } from "../ui/button.tsx";
+import { OwnerOnly } from "../ui/owner-only.tsx";
 import { Empty, Page } from "../ui/page.tsx";
 import { UrlTabs } from "../ui/tabs.tsx";
 import { TeamBudgets } from "./budgets.tsx";
@@ -33,7 +34,7 @@ function AllBudgets() {
 
 export const SettingsPage = () => (
   <Page title="Settings">
-    <ForOwner>
+    <OwnerOnly can="see the host's settings">
       <UrlTabs
         label="Settings"
         tabs={{
@@ -45,6 +46,6 @@ export const SettingsPage = () => (
           tokens: ["Tokens", <Tokens key="tokens" />],
         }}
       />
-    </ForOwner>
+    </OwnerOnly>
   </Page>
 );

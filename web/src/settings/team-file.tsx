@@ -6,9 +6,11 @@ import { TeamChanges } from "../teams/repository-setup.tsx";
 import { Button } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
 import { Form } from "../ui/form.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Code } from "../ui/markdown.tsx";
 import { Notice, Section } from "../ui/page.tsx";
+import { Refusal } from "../ui/refusal.tsx";
 
 export function TeamFile() {
   const { team, project_id } = useTeam();
@@ -38,7 +40,7 @@ export function TeamFile() {
             </Button>
           }
         >
-          {compare.error && <Notice tone="bad">{compare.error.message}</Notice>}
+          {compare.error && <Refusal error={compare.error} />}
           {plan?.changes.length === 0 && <Notice tone="good">The team matches the file.</Notice>}
           {plan && plan.changes.length > 0 && (
             <Form
@@ -58,7 +60,7 @@ export function TeamFile() {
             <>
               {notes.map((note) => (
                 <Notice key={note} tone="plain">
-                  {note}
+                  {hostWords(note)}
                 </Notice>
               ))}
               <Code>{content}</Code>

@@ -5,7 +5,7 @@ import { call } from "../api/client.ts";
 import { useAll, usePages, useRead } from "../api/queries.ts";
 import { FormButton } from "../ui/dialog.tsx";
 import { Copyable, Input, Select } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
+import type { Values } from "../ui/form-state.ts";
 import { Time } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Section } from "../ui/page.tsx";

@@ -3,10 +3,12 @@ import { call, isFailure } from "../api/client.ts";
 import { useChange, useRead } from "../api/queries.ts";
 import { TeamContext, useMayChange } from "../api/team.ts";
 import { DeleteTeam } from "../teams/delete-team.tsx";
-import { Button, complain } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { usePathPart } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Mishap } from "../ui/mishap.tsx";
+import { complain } from "../ui/notes.ts";
 import { Notice } from "../ui/page.tsx";
 import { Shell } from "./shell.tsx";
 import { SignIn } from "./sign-in.tsx";
@@ -30,7 +32,7 @@ export function TeamFrame() {
   const mayRestore = useMayChange();
   const navigate = useNavigate();
   const restore = useChange(() => call("team_restore", { project_id: team?.id }).catch(complain));
-  if (!team) return error ? <Mishap title="This team could not be opened" detail={error.message} /> : null;
+  if (!team) return error ? <Mishap title="This team could not be opened" detail={hostWords(error.message)} /> : null;
   return (
     <TeamContext key={team.id} value={team}>
       {team.archivedAt && (

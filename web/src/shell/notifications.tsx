@@ -4,7 +4,7 @@ import { useState } from "react";
 import { clip } from "../../../src/core/text.ts";
 import { useSignals } from "../api/events.ts";
 import { Button } from "../ui/button.tsx";
-import { withoutIds } from "../ui/references.tsx";
+import { summaryInWords } from "../ui/host-words.ts";
 
 /** A browser offers notifications only on HTTPS or localhost. */
 const permission = () => ("Notification" in window ? Notification.permission : "denied");
@@ -16,7 +16,7 @@ export function useNotifications(): void {
     if (type !== "approval.opened" || permission() !== "granted" || document.hasFocus()) return;
     // With one tag, several tabs show it once.
     const notification = new Notification(data.kind === "review" ? "Ready for review" : "Troupe needs you", {
-      body: clip(withoutIds(data.summary), 200),
+      body: clip(summaryInWords(data), 200),
       tag: data.id,
     });
     notification.onclick = () => {

@@ -53,7 +53,7 @@ export function Palette({ onClose }: { onClose(): void }) {
                       onClose();
                       run();
                     }}
-                    className="flex cursor-pointer items-center justify-between rounded-md px-2 py-1.5 aria-selected:bg-wash"
+                    className="touch flex cursor-pointer items-center justify-between rounded-md px-2 py-1.5 aria-selected:bg-wash"
                   >
                     {label}
                     {key && <Key>{`G then ${key.toUpperCase()}`}</Key>}

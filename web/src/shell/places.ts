@@ -54,10 +54,6 @@ export function usePlaces() {
     { label: "Scheduler", to: "/scheduler", icon: CalendarClockIcon, key: "c" },
     ...(mayChange ? [{ label: "Settings", to: "/settings", icon: SettingsIcon, key: "s" }] : []),
   ];
-  const ofTeam = team
-    ? teamPlaces
-        .filter(({ to }) => mayChange || to !== "/settings")
-        .map((place) => ({ ...place, to: teamPath(team.name, place.to) }))
-    : [];
+  const ofTeam = team ? teamPlaces.map((place) => ({ ...place, to: teamPath(team.name, place.to) })) : [];
   return { team, teams: teams.filter((other) => !other.archivedAt || other === team), ofHost, ofTeam };
 }

@@ -72,6 +72,7 @@ export function Shell() {
       )}
       <Toaster
         position="top-center"
+        mobileOffset={{ top: 6 }}
         toastOptions={{ className: "!border-edge !bg-card !text-ink !text-sm pointer-events-auto" }}
       />
     </div>

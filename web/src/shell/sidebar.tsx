@@ -4,17 +4,18 @@ import { useState } from "react";
 import { useRead } from "../api/queries.ts";
 import { teamPath } from "../api/team.ts";
 import { Badge } from "../ui/badge.tsx";
-import { Button, complain } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
 import { inWords } from "../ui/format.tsx";
 import { Key } from "../ui/keys.tsx";
+import { complain } from "../ui/notes.ts";
 import type { Place } from "./places.ts";
 import { usePlaces } from "./places.ts";
 import { signOut } from "./sign-in.tsx";
 import { applyTheme, currentTheme, themes } from "./theme.ts";
 
 const ITEM =
-  "flex h-8 w-full items-center gap-2.5 rounded-md px-2 text-muted hover:bg-wash hover:text-ink aria-[current=page]:bg-wash aria-[current=page]:font-medium aria-[current=page]:text-ink";
+  "touch flex h-8 w-full items-center gap-2.5 rounded-md px-2 text-muted hover:bg-wash hover:text-ink aria-[current=page]:bg-wash aria-[current=page]:font-medium aria-[current=page]:text-ink";
 
 export function ApprovalCount() {
   const { data } = useRead("approval_list", { limit: 500 });

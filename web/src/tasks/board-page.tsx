@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { PlusIcon, SquareKanbanIcon, TriangleAlertIcon, WorkflowIcon } from "lucide-react";
 import { clip } from "../../../src/core/text.ts";
 import type { InputOf } from "../../../src/domain/all-operations.ts";
+import { call } from "../api/client.ts";
 import { usePages, useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Task } from "../api/types.ts";
@@ -11,13 +12,12 @@ import { Action, Button, ForOwner } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
 import { SearchBox } from "../ui/filters.tsx";
 import { inWords } from "../ui/format.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { useUrlState } from "../ui/kept-state.ts";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Page } from "../ui/page.tsx";
-import { withoutIds } from "../ui/references.tsx";
 import { NewTask, TaskDialog } from "./task-dialogs.tsx";
-import { ConflictNotice, TaskName } from "./task-fields.tsx";
-import { useTaskUpdate } from "./task-update.ts";
+import { TaskName } from "./task-fields.tsx";
 
 const columns: [title: string, filter: InputOf<"task_list">][] = [
   ["Blocked", { status: "pending", ready: false }],
@@ -27,9 +27,18 @@ const columns: [title: string, filter: InputOf<"task_list">][] = [
 ];
 
 function TaskCard({ task }: { task: Task }) {
-  const { path } = useTeam();
-  const { id, subject, status, owner, ready, blockedBy, warnings, graphId, revision } = task;
-  const { update, conflict, reload } = useTaskUpdate(id);
+  const { project_id, path, active } = useTeam();
+  const { id, subject, status, owner, ready, unfinishedBlockers, warnings, graphId, revision } = task;
+  const [blocker, ...moreBlockers] = unfinishedBlockers;
+  const keptOwner = owner === "operator" || active.some(({ name }) => name === owner) ? owner : null;
+  const move = (action: "complete" | "reopen", expected_revision: number) =>
+    call("task_update", {
+      project_id,
+      task_id: id,
+      expected_revision,
+      action,
+      owner: (action === "reopen" && keptOwner) || undefined,
+    });
   const action = status === "completed" ? "reopen" : ready || status === "in_progress" ? "complete" : undefined;
   return (
     <li aria-label={subject} className="card grid grid-cols-1 gap-2 p-3">
@@ -42,18 +51,24 @@ function TaskCard({ task }: { task: Task }) {
       </Link>
       {status === "pending" && !ready && (
         <p className="meta">
-          After <TaskName id={blockedBy[0] ?? ""} />
-          {blockedBy.length > 1 && ` and ${blockedBy.length - 1} more`}
+          {blocker ? (
+            <>
+              After <TaskName id={blocker} />
+            </>
+          ) : (
+            "Its graph is not running"
+          )}
+          {moreBlockers.length > 0 && ` and ${moreBlockers.length} more`}
         </p>
       )}
-      {task.waitingOn && <p className="text-warn text-xs">{withoutIds(task.waitingOn)}</p>}
+      {task.waitingOn && <p className="text-warn text-xs">{hostWords(task.waitingOn)}</p>}
       {warnings[0] && (
-        <p className="flex gap-1.5 text-warn text-xs" title={warnings.join("\n")}>
+        <p className="flex gap-1.5 text-warn text-xs" title={hostWords(warnings.join("\n"))}>
           <TriangleAlertIcon size={14} className="shrink-0" />
           {graphId ? "Its contract has been revised" : "It may write where another task does"}
         </p>
       )}
-      <ConflictNotice {...{ conflict, reload }} />
+
       <div className="row justify-between text-muted text-xs">
         {owner ? <Person name={owner} /> : "Unassigned"}
         {graphId ? (
@@ -63,7 +78,17 @@ function TaskCard({ task }: { task: Task }) {
           </Badge>
         ) : (
           action && (
-            <Action className="!h-6 !px-2 text-ink" run={() => update(revision, { action })}>
+            <Action
+              className="!h-6 !px-2 text-ink"
+              revision={revision}
+              run={() => move(action, revision)}
+              done={
+                action === "complete"
+                  ? `Completed "${subject}".`
+                  : `Reopened "${subject}"${keptOwner ? `, for ${keptOwner}` : ""}.`
+              }
+              undo={(moved) => move(action === "complete" ? "reopen" : "complete", moved.revision)}
+            >
               {inWords(action)}
             </Action>
           )

@@ -3,29 +3,19 @@ import { useState } from "react";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Task } from "../api/types.ts";
-import { Button } from "../ui/button.tsx";
+import type { Fields } from "../ui/edits.ts";
 import { Check, Group, Input, Select, TextArea, toggled } from "../ui/fields.tsx";
 import { SearchBox } from "../ui/filters.tsx";
-import { Notice } from "../ui/page.tsx";
-import type { useTaskUpdate } from "./task-update.ts";
+import { useField, type Values } from "../ui/form-state.ts";
 
 export function TaskName({ id }: { id: string }) {
   return useRead("task_get", { project_id: useTeam().project_id, task_id: id }).data?.subject ?? "…";
 }
 
-export function ConflictNotice({ conflict, reload }: Pick<ReturnType<typeof useTaskUpdate>, "conflict" | "reload">) {
-  if (conflict?.is === "unread") {
-    return (
-      <Notice tone="bad" action={<Button onClick={reload}>Reload</Button>}>
-        The task has changed, and reloading it failed. {conflict.error.message}
-      </Notice>
-    );
-  }
-  return conflict?.is === "reloaded" && <Notice>Somebody else changed this task. Review it, then try again.</Notice>;
-}
-
-function BlockerPicker({ own, chosen, onChoose }: { own?: string; chosen: string[]; onChoose(ids: string[]): void }) {
+function BlockerPicker({ own }: { own: string | undefined }) {
   const [query, setQuery] = useState("");
+  const [joined, setJoined] = useField("blocked_by", "Blocked by");
+  const chosen = joined.split(",").filter(Boolean);
   const found =
     useRead(
       "task_list",
@@ -36,60 +26,55 @@ function BlockerPicker({ own, chosen, onChoose }: { own?: string; chosen: string
   if (ids.length === 0 && !query) return null;
   return (
     <Group label="Blocked by">
+      <input type="hidden" name="blocked_by" value={joined} />
       <SearchBox label="Find a task" value={query} onSearch={setQuery} />
       {ids.map((id) => (
         <Check
           key={id}
           label={found.find((task) => task.id === id)?.subject ?? <TaskName id={id} />}
           checked={chosen.includes(id)}
-          onChange={() => onChoose(toggled(chosen, id))}
+          onChange={() => setJoined(toggled(chosen, id).toSorted().join())}
         />
       ))}
     </Group>
   );
 }
 
-export interface Draft {
-  subject: string;
-  description: string;
-  owner: string;
-  scopes: string;
-  blockers: string[];
-}
-
-export const draftOf = (task?: Task): Draft => ({
-  subject: task?.subject ?? "",
-  description: task?.description ?? "",
-  owner: task?.owner ?? "",
-  scopes: task?.writeScopes.join(", ") ?? "",
-  blockers: task?.blockedBy ?? [],
+export const taskFields = ({ subject, description, owner, writeScopes, blockedBy }: Task): Fields => ({
+  subject,
+  description,
+  owner: owner ?? "",
+  write_scopes: writeScopes.join(", "),
+  blocked_by: blockedBy.join(),
 });
 
-export function TaskFields({ task, draft, edit }: { task?: Task; draft: Draft; edit(change: Partial<Draft>): void }) {
+export const taskIn = ({ text }: Values) => ({
+  subject: text("subject"),
+  description: text("description"),
+  write_scopes: text("write_scopes"),
+  blocked_by: text("blocked_by"),
+});
+
+export function TaskFields({ task }: { task?: Task }) {
   const { active } = useTeam();
-  const bound = (name: Exclude<keyof Draft, "blockers">) => ({
-    value: draft[name],
-    onChange: ({ target }: { target: { value: string } }) => edit({ [name]: target.value }),
-  });
   const isOpen = task?.status !== "completed";
   return (
     <>
-      <Input label="Subject" required maxLength={200} {...bound("subject")} />
-      <TextArea label="Description" {...bound("description")} />
+      <Input label="Subject" name="subject" required maxLength={200} />
+      <TextArea label="Description" name="description" />
       <div className="grid gap-4 sm:grid-cols-2">
         {isOpen && (
           <Select
             label="Owner"
+            name="owner"
             none="Nobody"
-            value={draft.owner}
-            onChoose={(owner) => edit({ owner })}
             choices={[...active.map(({ name }) => name), ["operator", "You"]]}
             hint="A member is woken when the task is ready."
           />
         )}
-        <Input label="Write scopes" placeholder="src/api, docs" hint="Overlaps are warned of." {...bound("scopes")} />
+        <Input label="Write scopes" name="write_scopes" placeholder="src/api, docs" hint="Overlaps are warned of." />
       </div>
-      {isOpen && <BlockerPicker own={task?.id} chosen={draft.blockers} onChoose={(blockers) => edit({ blockers })} />}
+      {isOpen && <BlockerPicker own={task?.id} />}
     </>
   );
 }

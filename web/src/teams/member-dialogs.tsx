@@ -1,26 +1,25 @@
 import { PlusIcon } from "lucide-react";
-import { useState } from "react";
 import { call } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
+import type { Member } from "../api/types.ts";
 import type { ButtonProps } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
 import { Check, Input, Select } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
+import { useField, type Values } from "../ui/form-state.ts";
 import { Fold } from "../ui/page.tsx";
+import { AppliedSettings, WillApply } from "./applied-settings.tsx";
 import { StaffingFields, staffingIn } from "./staffing-fields.tsx";
 
 export function RoleSelect({ label, none }: { label: string; none?: string }) {
   const roles = useAll("catalog_list_roles");
-  const [id, setId] = useState("");
+  const [id] = useField("role_id");
   return (
     <Select
       label={label}
-      name="role"
+      name="role_id"
       required={!none}
       none={none ?? "Choose a role"}
-      value={id}
-      onChoose={setId}
       choices={roles.map((role) => [role.id, role.title])}
       hint={roles.find((role) => role.id === id)?.summary}
     />
@@ -41,6 +40,7 @@ function NewcomerFields() {
         <Input label="Workspace" name="workspace" placeholder="The team's" />
         <Check name="worktree" label="Give it a git worktree of its own" />
       </Fold>
+      <WillApply />
     </>
   );
 }
@@ -49,11 +49,11 @@ export function AddMember({ look }: Pick<ButtonProps, "look">) {
   const { project_id } = useTeam();
   function add(values: Values) {
     const { given, isOn } = values;
-    if (!given("name") && !given("role")) throw new Error("Choose a role, or give a name.");
+
     return call("team_member_add", {
       project_id,
       name: given("name"),
-      role_id: given("role"),
+      role_id: given("role_id"),
       profile: given("profile"),
       workspace: given("workspace"),
       worktree: isOn("worktree"),
@@ -66,6 +66,7 @@ export function AddMember({ look }: Pick<ButtonProps, "look">) {
       button={{ look, icon: PlusIcon, children: "Add member" }}
       title="Add team member"
       submit="Cast member"
+      missing={({ name, role_id }) => !name?.trim() && !role_id && "Choose a role, or give a name"}
       onSubmit={add}
     >
       <NewcomerFields />
@@ -79,10 +80,27 @@ export function RemoveMember({ name, button }: { name: string; button?: ButtonPr
     <FormButton
       button={button ?? { look: "danger", children: "Remove" }}
       title={`Remove ${name}`}
-      description="This cannot be undone. Its turn stops and its tasks are released. Its history stays, and its name is never used again."
+      description="Its turn stops, its tasks are released and its tokens are revoked. That cannot be undone, but its name and history stay, and you can bring it back."
       submit="Remove"
       look="danger"
       onSubmit={() => call("team_member_retire", { project_id, member_name: name })}
     />
+  );
+}
+
+export function ReinstateMember({ member }: { member: Member }) {
+  const { project_id } = useTeam();
+  const { name, own, ownBudget: budget, profile, model } = member;
+  return (
+    <FormButton
+      button={{ children: "Bring back" }}
+      title={`Bring ${name} back`}
+      description="It returns with its charter and memory, and with no tasks."
+      submit="Bring back"
+      success={`${name} is back on the team.`}
+      onSubmit={() => call("team_member_reinstate", { project_id, member_name: name })}
+    >
+      <AppliedSettings own={{ ...own, budget }} profile={profile} hostModel={model} />
+    </FormButton>
   );
 }

@@ -8,8 +8,8 @@ import type { Tone } from "../ui/badge.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Action } from "../ui/button.tsx";
 import { Time } from "../ui/format.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { visible } from "../ui/markdown.tsx";
-import { withoutIds } from "../ui/references.tsx";
 
 type Entry = OutputOf<"team_report">["finished"][number];
 
@@ -36,7 +36,7 @@ function Entries({
         {entries.slice(0, SHOWN).map((entry) => (
           <li key={entry.id + entry.text}>
             <Link to={to(entry)} className="line-clamp-2 hover:underline">
-              {visible(withoutIds(entry.text))}
+              {visible(hostWords(entry.text))}
             </Link>
           </li>
         ))}

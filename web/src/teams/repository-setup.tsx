@@ -8,10 +8,12 @@ import { teamPath } from "../api/team.ts";
 import { Button } from "../ui/button.tsx";
 import { Diff } from "../ui/diff.tsx";
 import { Input, TextArea } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
 import { Form } from "../ui/form.tsx";
+import type { Values } from "../ui/form-state.ts";
+import { hostWords } from "../ui/host-words.ts";
 import { Code, visible } from "../ui/markdown.tsx";
 import { Notice } from "../ui/page.tsx";
+import { Refusal } from "../ui/refusal.tsx";
 
 type Plan = OutputOf<"team_apply">;
 
@@ -46,11 +48,11 @@ function FirstCheck({ name }: { name: string }) {
     <>
       <Notice tone="good">Made the team {name}.</Notice>
       {doctor.isPending && <p role="status">Running its setup and check on untouched code…</p>}
-      {doctor.error && <Notice tone="bad">{doctor.error.message}</Notice>}
+      {doctor.error && <Refusal error={doctor.error} />}
       {doctor.data?.checks.map(({ status, detail, cure, output }) => (
         <div key={detail} className="grid grid-cols-1 gap-1">
           <Notice tone={({ ok: "good", note: "plain", problem: "bad" } as const)[status]}>
-            {[detail, cure].filter(Boolean).join(" ")}
+            {hostWords([detail, cure].filter(Boolean).join(" "))}
           </Notice>
           {output && <Code>{output}</Code>}
         </div>
@@ -82,7 +84,7 @@ export function RepositorySetup({
   const [found, setFound] = useState<Found>();
 
   async function look({ text }: Values): Promise<void> {
-    const workspace = text("repository");
+    const workspace = text("workspace");
     const proposal = await call("team_propose", { workspace });
     setFound({
       workspace,
@@ -97,7 +99,7 @@ export function RepositorySetup({
       <Form submit="Look at it" onSubmit={look}>
         <Input
           label="Repository"
-          name="repository"
+          name="workspace"
           required
           defaultValue={repository ?? ""}
           placeholder="/path/to/repository"
@@ -116,7 +118,12 @@ export function RepositorySetup({
       ).name,
     );
   return (
-    <Form submit={plan && !plan.isNew ? "Apply" : "Make the team"} onSubmit={make} onCancel={() => setFound(undefined)}>
+    <Form
+      submit={plan && !plan.isNew ? "Apply" : "Make the team"}
+      draft={`team file ${workspace}`}
+      onSubmit={make}
+      onCancel={() => setFound(undefined)}
+    >
       {plan ? (
         <>
           <p>
@@ -136,7 +143,7 @@ export function RepositorySetup({
             hint="Change what you like. It is saved in the repository, for you to commit."
           />
           {proposal.notes.map((note) => (
-            <Notice key={note}>{note}</Notice>
+            <Notice key={note}>{hostWords(note)}</Notice>
           ))}
         </>
       )}

@@ -1,4 +1,3 @@
-import { useState } from "react";
 import { oneOf } from "../../../src/core/lists.ts";
 import { EXAMPLE_MODEL } from "../../../src/core/models/suggested.ts";
 import { listOf } from "../../../src/core/text.ts";
@@ -6,8 +5,9 @@ import type { BackendName, Permission } from "../../../src/core/vocabulary.ts";
 import { backends, codingAgents, permissions } from "../../../src/core/vocabulary.ts";
 import { useAll, useRead } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
+import type { Fields } from "../ui/edits.ts";
 import { Input, Select } from "../ui/fields.tsx";
-import type { Values } from "../ui/form.tsx";
+import { useField, type Values } from "../ui/form-state.ts";
 import { backendNames } from "../ui/format.tsx";
 
 const HOSTED = backends.filter((backend) => backend !== "external" && backend !== "peer");
@@ -19,7 +19,6 @@ const permissionChoices = [
 ] as const;
 
 interface StaffingProps {
-  current?: { backend?: BackendName | null; model?: string | null; permission?: Permission | null };
   /** The words for leaving a setting to somebody else. Without them, each must be chosen. */
   inherit?: string;
   allowsExternal?: boolean;
@@ -40,10 +39,10 @@ function PeerSelect() {
 }
 
 /** What runs a member, and what it may do. */
-export function StaffingFields({ current = {}, inherit, allowsExternal }: StaffingProps) {
+export function StaffingFields({ inherit, allowsExternal }: StaffingProps) {
   const host = useRead("host_get", {}).data;
-  const [backend, setBackend] = useState<string>(current.backend ?? (inherit ? "" : "native"));
-  const [model, setModel] = useState(current.model ?? "");
+  const [backend, setBackend] = useField("backend", "Runs on");
+  const [, setModel] = useField("model_id", "Model");
   const isMissing = (name: string) => host?.codingAgents.some((agent) => agent.name === name && !agent.isInstalled);
   const keyed = host?.providers.filter(({ isSet }) => isSet).map(({ name }) => name) ?? [];
   const isCli = oneOf(codingAgents, backend) !== undefined;
@@ -53,7 +52,7 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
   return (
     <>
       {!inherit && host && host.choices.length > 0 && (
-        <fieldset className="row flex-wrap">
+        <fieldset className="row col-span-full min-w-0">
           <legend className="mb-1.5 font-medium">Found on this host</legend>
           {host.choices.map((choice) => (
             <Button
@@ -73,8 +72,6 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
         label="Runs on"
         name="backend"
         none={inherit}
-        value={backend}
-        onChoose={setBackend}
         choices={(allowsExternal ? backends : HOSTED).map((name) => [
           name,
           `${backendNames[name]}${isMissing(name) ? " (not installed)" : ""}`,
@@ -89,9 +86,7 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
       {backend !== "external" && backend !== "peer" && (inherit || !isCli) && (
         <Input
           label="Model"
-          name="model"
-          value={model}
-          onChange={({ target }) => setModel(target.value)}
+          name="model_id"
           placeholder={inherit ?? host?.model ?? EXAMPLE_MODEL}
           required={!inherit && host?.model === null}
           hint={modelHint}
@@ -101,7 +96,6 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
         label="Permission"
         name="permission"
         none={inherit}
-        defaultValue={current.permission ?? ""}
         choices={permissionChoices}
         hint="With Safe or Edits, commands other than the team's check wait for your approval."
       />
@@ -109,9 +103,27 @@ export function StaffingFields({ current = {}, inherit, allowsExternal }: Staffi
   );
 }
 
+export interface Staffing {
+  backend?: BackendName | null | undefined;
+  model?: string | null | undefined;
+  permission?: Permission | null | undefined;
+}
+
+export const staffingFields = ({ backend, model, permission }: Staffing): Fields => ({
+  backend: backend ?? "",
+  model_id: model ?? "",
+  permission: permission ?? "",
+});
+
+/** For a member or a profile. Null leaves a setting to somebody else. */
+export function ownStaffingIn(values: Values) {
+  const { backend = null, model_id = null, permission = null } = staffingIn(values);
+  return { backend, model_id, permission };
+}
+
 export const staffingIn = ({ choice, given }: Values) => ({
   backend: choice("backend", backends),
-  model_id: given("model"),
+  model_id: given("model_id"),
   permission: choice("permission", permissions),
 });
 

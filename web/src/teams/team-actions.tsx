@@ -1,12 +1,13 @@
 import { useNavigate } from "@tanstack/react-router";
 import { ArchiveIcon, PauseIcon, PlayIcon } from "lucide-react";
 import { toast } from "sonner";
-import { messageOf } from "../../../src/core/errors.ts";
 import { call } from "../api/client.ts";
 import { teamPath, useTeam } from "../api/team.ts";
 import { Action } from "../ui/button.tsx";
 import { FormButton } from "../ui/dialog.tsx";
 import { Input } from "../ui/fields.tsx";
+import { hostWords } from "../ui/host-words.ts";
+import { complain } from "../ui/notes.ts";
 
 /** For one member, or without `member` for the whole team. */
 export function PauseToggle({ isStopped, member: member_name }: { isStopped: boolean; member?: string }) {
@@ -16,14 +17,14 @@ export function PauseToggle({ isStopped, member: member_name }: { isStopped: boo
     const { heldBy } = await call("team_resume", { project_id, member_name });
     for (const { text, approvalId: id } of heldBy) {
       const allow = (approval: string) => () =>
-        call("approval_decide", { id: approval, verdict: "approve" }).catch((error) => toast.error(messageOf(error)));
+        call("approval_decide", { id: approval, verdict: "approve" }).catch(complain);
       const action = id && { label: "Allow as much again", onClick: allow(id) };
-      toast.warning(text, { action, duration: 20_000, closeButton: true });
+      toast.warning(hostWords(text), { action, duration: 20_000, closeButton: true });
     }
   }
 
   return (
-    <Action
+    <Action<unknown>
       icon={isStopped ? PlayIcon : PauseIcon}
       run={isStopped ? resume : () => call("team_pause", { project_id, member_name })}
     >
@@ -54,12 +55,13 @@ export function RenameTeam() {
       title={`Rename ${team.name}`}
       description="Links and scripts that use the old name stop working. Its id stays the same."
       submit="Rename"
+      saved={{ name: team.name }}
       onSubmit={async ({ text }) => {
         const { name } = await call("team_update", { project_id: team.id, name: text("name") });
         await navigate({ to: teamPath(name, "/settings") });
       }}
     >
-      <Input label="Name" name="name" required defaultValue={team.name} />
+      <Input label="Name" name="name" required />
     </FormButton>
   );
 }

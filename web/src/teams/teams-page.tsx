@@ -26,6 +26,8 @@ function TeamCard() {
   const { team, project_id, path } = useTeam();
   const read = useRead("team_status", { project_id });
   const [isOpen, setOpen] = useState(false);
+  const [posts, setPosts] = useState(0);
+  const isStopped = read.data?.stopped.some(({ kind }) => kind === "team") ?? false;
   return (
     <li className="card grid grid-cols-1 gap-3 p-4">
       <div className="row justify-between">
@@ -35,14 +37,14 @@ function TeamCard() {
               {team.name}
             </Link>
             {team.archivedAt && <State is="archived" />}
-            {read.data?.paused && <State is="paused" />}
+            {isStopped && <State is={read.data?.paused ? "paused" : "parked"} />}
           </h2>
           <p className="meta">{team.workspace ?? "No workspace"}</p>
         </div>
         <div className="row">
           <GiveGoal />
           <AddMember />
-          <PauseToggle isStopped={read.data?.paused ?? false} />
+          <PauseToggle isStopped={isStopped} />
           <ArchiveTeam />
         </div>
       </div>
@@ -82,9 +84,9 @@ function TeamCard() {
             {isOpen && (
               <>
                 <div className="flex h-80 flex-col rounded-md border">
-                  <Feed filter={{}} />
+                  <Feed filter={{}} posts={posts} />
                 </div>
-                <PostBox topics={status.topics} />
+                <PostBox topics={status.topics} onPosted={() => setPosts(posts + 1)} />
               </>
             )}
           </>

@@ -1,6 +1,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
+import { clip, listOf } from "../../../src/core/text.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Contract } from "../api/types.ts";
@@ -11,9 +12,10 @@ import { Comparison } from "../ui/diff.tsx";
 import type { Choice } from "../ui/fields.tsx";
 import { Select } from "../ui/fields.tsx";
 import { Time } from "../ui/format.tsx";
+import { useUrlState } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
 import { Code, Markdown } from "../ui/markdown.tsx";
-import { Fold, Section } from "../ui/page.tsx";
+import { Fold, Notice, Section } from "../ui/page.tsx";
 import { Panel } from "./panels.tsx";
 
 const Verdicts = ({ parties, verdicts: given }: Contract) => (
@@ -22,7 +24,7 @@ const Verdicts = ({ parties, verdicts: given }: Contract) => (
       const verdict = given.find(({ member }) => member === party)?.verdict;
       return (
         <Badge key={party} tone={toneOf(verdict ?? "")}>
-          {party} {verdict ? (verdict === "approve" ? "approved" : "rejected") : "to decide"}
+          {clip(party, 20)} {verdict ? (verdict === "approve" ? "approved" : "rejected") : "to decide"}
         </Badge>
       );
     })}
@@ -64,10 +66,46 @@ function useVersion(contract_id: string, version: number | undefined) {
   return { ...read, data, text: typeof data?.body === "string" ? data.body : JSON.stringify(data?.body, null, 2) };
 }
 
+type Version = ReturnType<typeof useVersion>;
+
+/** A revision can change more than the document, and a dropped party matters most of all. */
+function Changes({ before, after }: { before: Version; after: Version }) {
+  const [was, is] = [before.data, after.data];
+  if (!was || !is) return null;
+  const dropped = was.parties.filter((party) => !is.parties.includes(party));
+  const added = is.parties.filter((party) => !was.parties.includes(party));
+  const [oldSchema = "", newSchema = ""] = [was, is].map(({ bodySchema }) => JSON.stringify(bodySchema, null, 2));
+  const objected = (party: string) =>
+    was.verdicts.some(({ member, verdict }) => member === party && verdict === "reject");
+  return (
+    <>
+      {dropped.map((party) => (
+        <Notice key={party}>
+          {party}
+          {objected(party) && `, who rejected version ${was.version},`} is no longer a party.
+        </Notice>
+      ))}
+      {added.length > 0 && <p>New parties: {listOf(added)}.</p>}
+      {was.title !== is.title && <p>It was called "{was.title}".</p>}
+      {before.text === after.text ? (
+        <p className="text-muted">The document itself is unchanged.</p>
+      ) : (
+        <Comparison before={before.text} after={after.text} />
+      )}
+      {oldSchema !== newSchema && (
+        <>
+          <p>Its schema has changed:</p>
+          <Comparison before={oldSchema} after={newSchema} />
+        </>
+      )}
+    </>
+  );
+}
+
 export function ContractDrawer({ id, onClose }: { id: string; onClose(): void }) {
-  const [chosen, setChosen] = useState<number>();
+  const [chosen, setChosen] = useUrlState("version");
   const [base, setBase] = useState<number>();
-  const shown = useVersion(id, chosen);
+  const shown = useVersion(id, Number(chosen) || undefined);
   const earlier = useVersion(id, base ?? (shown.data?.version ?? 1) - 1);
   const versions = (count: number) =>
     Array.from({ length: count }, (_, index): Choice => [String(index + 1), `Version ${index + 1}`]);
@@ -83,7 +121,7 @@ export function ContractDrawer({ id, onClose }: { id: string; onClose(): void })
                 value={contract.version}
                 choices={versions(contract.latestVersion)}
                 onChoose={(version) => {
-                  setChosen(Number(version));
+                  setChosen(version);
                   setBase(undefined);
                 }}
               />
@@ -118,7 +156,7 @@ export function ContractDrawer({ id, onClose }: { id: string; onClose(): void })
                   />
                 }
               >
-                <Comparison before={earlier.text} after={shown.text} />
+                <Changes before={earlier} after={shown} />
               </Section>
             )}
             <Section title="Document">

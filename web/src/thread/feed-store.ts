@@ -98,21 +98,18 @@ export function useFeed(filter: FeedFilter) {
 export interface Exchange {
   message: Message;
   replies: Message[];
-  /** What it replies to, if that is loaded but too far up to be read with it. */
+  /** What it replies to, if that is loaded and other messages have come between. */
   quoted?: Message;
 }
 
-/** A reply that came much later stands on its own, where somebody who is following the feed will see it. */
-const NEARBY = 20;
-
+/** A reply goes under its message only while that is the latest. Any other would arrive out of sight, so it stands on its own. */
 export function threaded(messages: Message[]): Exchange[] {
   const exchanges: Exchange[] = [];
-  const places = new Map<string | null, number>();
+  const byId = new Map<string | null, Message>(messages.map((message) => [message.id, message]));
   for (const message of messages) {
-    const place = places.get(message.replyTo) ?? -1;
-    const parent = exchanges[place];
-    if (parent && exchanges.length - place <= NEARBY) parent.replies.push(message);
-    else places.set(message.id, exchanges.push({ message, replies: [], quoted: parent?.message }) - 1);
+    const latest = exchanges.at(-1);
+    if (latest && latest.message.id === message.replyTo) latest.replies.push(message);
+    else exchanges.push({ message, replies: [], quoted: byId.get(message.replyTo) });
   }
   return exchanges;
 }

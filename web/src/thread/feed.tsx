@@ -1,12 +1,14 @@
 import { Link } from "@tanstack/react-router";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDownIcon, MessagesSquareIcon, SearchIcon, UsersIcon } from "lucide-react";
-import { useCallback, useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { useCallback, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { isFailure } from "../api/client.ts";
 import { useTeam } from "../api/team.ts";
 import type { Message } from "../api/types.ts";
 import { AddMember } from "../teams/member-dialogs.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { Button, buttonClass, ForOwner } from "../ui/button.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import { Empty, Notice } from "../ui/page.tsx";
 import type { FeedFilter } from "./feed-store.ts";
 import { threaded, useFeed } from "./feed-store.ts";
@@ -15,7 +17,16 @@ import { ExchangeView } from "./message.tsx";
 /** How near the top the reader must be, in exchanges, for older ones to be loaded. */
 const LOOK_AHEAD = 30;
 
-function Exchanges({ feed, messages }: { feed: ReturnType<typeof useFeed>; messages: Message[] }) {
+/** How near the end the reader must be, in pixels, to be following it. */
+const END = 60;
+
+interface ExchangesProps {
+  feed: ReturnType<typeof useFeed>;
+  messages: Message[];
+  posts: number;
+}
+
+function Exchanges({ feed, messages, posts }: ExchangesProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const exchanges = useMemo(() => threaded(messages), [messages]);
   const list = useVirtualizer({
@@ -28,17 +39,30 @@ function Exchanges({ feed, messages }: { feed: ReturnType<typeof useFeed>; messa
     paddingEnd: 8,
     anchorTo: "end",
     followOnAppend: true,
-    scrollEndThreshold: 60,
+    scrollEndThreshold: END,
   });
   const rows = list.getVirtualItems();
   const hasSettled = useRef(false);
+  const [isFollowing, setFollowing] = useState(true);
+  const newest = messages.at(-1)?.seq ?? 0;
+  const [seen, setSeen] = useState(newest);
+  if (isFollowing && seen !== newest) setSeen(newest);
+  const unseen = messages.length - 1 - messages.findLastIndex(({ seq }) => seq <= seen);
+  // The feed opens at its end, and returns there with each post of the reader's own.
   useLayoutEffect(() => {
     list.scrollToEnd({
       onSettled: () => {
         hasSettled.current = true;
       },
     });
-  }, [list]);
+  }, [list, posts]);
+  // A growing draft takes room from the feed, which would leave a follower short of the end.
+  const onResize = useEffectEvent(() => isFollowing && list.scrollToEnd());
+  useEffect(() => {
+    const observer = new ResizeObserver(() => onResize());
+    if (scroller.current) observer.observe(scroller.current);
+    return () => observer.disconnect();
+  }, []);
   useEffect(() => {
     feed.show(
       rows.flatMap(({ index }) => exchanges[index] ?? []).flatMap(({ message, replies }) => [message, ...replies]),
@@ -52,6 +76,9 @@ function Exchanges({ feed, messages }: { feed: ReturnType<typeof useFeed>; messa
         aria-label="Messages"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
+        onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) =>
+          setFollowing(scrollHeight - scrollTop - clientHeight <= END)
+        }
         className="absolute inset-0 overflow-y-auto -outline-offset-2 [overflow-anchor:none]"
       >
         <div className="relative" style={{ height: list.getTotalSize() }}>
@@ -68,20 +95,21 @@ function Exchanges({ feed, messages }: { feed: ReturnType<typeof useFeed>; messa
           ))}
         </div>
       </section>
-      {(list.range?.endIndex ?? Infinity) < exchanges.length - 2 && (
+      {!isFollowing && (
         <Button
           icon={ArrowDownIcon}
           className="absolute bottom-3 left-1/2 -translate-x-1/2 shadow-lg"
           onClick={() => list.scrollToEnd()}
         >
-          Latest
+          Latest {unseen > 0 && <Badge tone="accent">{unseen} new</Badge>}
         </Button>
       )}
     </div>
   );
 }
 
-export function Feed({ filter }: { filter: FeedFilter }) {
+/** `posts` counts what the reader has posted from this page. */
+export function Feed({ filter, posts }: { filter: FeedFilter; posts: number }) {
   const feed = useFeed(filter);
   const { active, path } = useTeam();
   const { messages, error } = feed;
@@ -98,12 +126,12 @@ export function Feed({ filter }: { filter: FeedFilter }) {
       {error && !(messages && isFailure(error, "offline")) && (
         <div className="p-3">
           <Notice tone="bad" action={<Button onClick={feed.update}>Try again</Button>}>
-            {error.message}
+            {hostWords(error.message)}
           </Notice>
         </div>
       )}
       {messages?.length ? (
-        <Exchanges feed={feed} messages={messages} />
+        <Exchanges feed={feed} messages={messages} posts={posts} />
       ) : (
         <div className="flex-1 p-4 md:p-6">
           {messages &&

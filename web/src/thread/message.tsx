@@ -1,4 +1,5 @@
 import { Link } from "@tanstack/react-router";
+import { CheckCheckIcon, CheckIcon } from "lucide-react";
 import { groupBy } from "../../../src/core/lists.ts";
 import { clip, listOf } from "../../../src/core/text.ts";
 import { useTeam } from "../api/team.ts";
@@ -7,11 +8,25 @@ import { MemberLink } from "../teams/member-link.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { State } from "../ui/badge.tsx";
 import { inWords, Time } from "../ui/format.tsx";
-import { Markdown } from "../ui/markdown.tsx";
+import { hostWords } from "../ui/host-words.ts";
 import type { Exchange } from "./feed-store.ts";
+import { MessageText } from "./message-text.tsx";
 
 const deliveryWords = { queued: "Waiting for", shown: "With", handled: "Handled by", undeliverable: "Never reached" };
 
+function deliveryInWords(delivery: Message["delivery"]): string {
+  const groups = groupBy(delivery, ({ state, wakes }) =>
+    state === "queued" && !wakes ? "Quiet mail for" : deliveryWords[state],
+  );
+  return [...groups]
+    .map(
+      ([state, some]) =>
+        `${state} ${some.length > 4 ? `${some.length} members` : listOf(some.map(({ member }) => member))}`,
+    )
+    .join(" · ");
+}
+
+/** Mail that has arrived needs only a mark. Mail that has not is said in words. */
 function Delivery({ message: { delivery, held, discarded } }: { message: Message }) {
   if (held)
     return discarded ? (
@@ -21,14 +36,16 @@ function Delivery({ message: { delivery, held, discarded } }: { message: Message
         Held for you. No member has read it.
       </Link>
     );
-  const groups = groupBy(delivery, ({ state, wakes }) =>
-    state === "queued" && !wakes ? "Quiet mail for" : deliveryWords[state],
+  if (delivery.length === 0) return null;
+  const outstanding = delivery.filter(({ state, wakes }) => wakes && (state === "queued" || state === "undeliverable"));
+  if (outstanding.length > 0) return <span className="meta">· {deliveryInWords(outstanding)}</span>;
+  const words = deliveryInWords(delivery);
+  const Icon = delivery.some(({ state }) => state === "handled") ? CheckCheckIcon : CheckIcon;
+  return (
+    <span role="img" aria-label={words} title={words} className="text-muted">
+      <Icon size={13} />
+    </span>
   );
-  const words = [...groups].map(
-    ([state, some]) =>
-      `${state} ${some.length > 4 ? `${some.length} members` : listOf(some.map(({ member }) => member))}`,
-  );
-  return words.length > 0 && <p className="meta">{words.join(" · ")}</p>;
 }
 
 function Post({ message, isReply }: { message: Message; isReply?: boolean }) {
@@ -53,11 +70,9 @@ function Post({ message, isReply }: { message: Message; isReply?: boolean }) {
             </Link>
           )}
           <Time at={createdAt} />
+          <Delivery message={message} />
         </div>
-        <div className={from === "host" ? "text-muted" : ""}>
-          <Markdown>{text}</Markdown>
-        </div>
-        <Delivery message={message} />
+        <MessageText from={from} text={text} />
       </div>
     </article>
   );
@@ -67,7 +82,7 @@ export const ExchangeView = ({ message, replies, quoted }: Exchange) => (
   <div className="mx-auto grid max-w-4xl grid-cols-1 gap-2.5 px-4 py-2.5 md:px-6">
     {quoted && (
       <p className="meta -mb-2 ml-10 truncate">
-        In reply to {quoted.from}: {clip(quoted.text, 200)}
+        In reply to {quoted.from}: {clip(hostWords(quoted.text.split("\n", 1).join()), 200)}
       </p>
     )}
     <Post message={message} />

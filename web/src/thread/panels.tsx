@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { UserMinusIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { useState } from "react";
+import { clip } from "../../../src/core/text.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Activity, Status } from "../api/types.ts";
@@ -11,8 +12,9 @@ import { MemberLink } from "../teams/member-link.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge, State } from "../ui/badge.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { hostWords, summaryInWords } from "../ui/host-words.ts";
+import { visible } from "../ui/markdown.tsx";
 import { Meter } from "../ui/page.tsx";
-import { withoutIds } from "../ui/references.tsx";
 
 export const Panel = ({ title, children }: { title: string; children: ReactNode }) => (
   <div className="grid min-w-0 grid-cols-1 content-start gap-2">
@@ -26,8 +28,11 @@ function RosterRow({ name, roleTitle, isSystem, state, waitingOn, detail, warnin
     <li className="group flex items-start gap-2.5">
       <Avatar name={name} />
       <div className="grid min-w-0 flex-1 grid-cols-1">
-        <div className="flex items-center gap-1">
-          <MemberLink name={name} className="mr-auto truncate font-medium leading-5 hover:underline" />
+        <div className="flex flex-wrap items-center gap-x-1">
+          <MemberLink
+            name={name}
+            className="mr-auto min-w-0 flex-1 basis-20 truncate font-medium leading-5 hover:underline"
+          />
           {!isSystem && (
             <RemoveMember
               name={name}
@@ -40,15 +45,15 @@ function RosterRow({ name, roleTitle, isSystem, state, waitingOn, detail, warnin
             />
           )}
           {state === "waiting" ? (
-            <Badge tone="warn">Waits on {waitingOn === "operator" ? "you" : waitingOn}</Badge>
+            <Badge tone="warn">Waits on {waitingOn === "operator" ? "you" : clip(waitingOn ?? "", 16)}</Badge>
           ) : (
             <State is={state} />
           )}
         </div>
-        <p className="meta line-clamp-2" title={detail ?? undefined}>
-          {detail ? withoutIds(detail) : isSystem ? "System agent" : roleTitle}
+        <p className={`meta ${state === "working" ? "line-clamp-2" : "line-clamp-6"}`}>
+          {detail ? hostWords(detail) : isSystem ? "System agent" : roleTitle}
         </p>
-        {warning && <p className="text-warn text-xs">{warning}</p>}
+        {warning && <p className="text-warn text-xs">{hostWords(warning)}</p>}
       </div>
     </li>
   );
@@ -94,20 +99,26 @@ export function Topics({ topics }: { topics: Status["topics"] }) {
 
 /** What is stopped and has no item in the inbox. Members and topics say so in their own panels. */
 export function Stoppages({ stopped }: { stopped: Status["stopped"] }) {
+  const { path } = useTeam();
   const shown = stopped.filter(({ kind, approvalId }) => !approvalId && kind !== "member" && kind !== "topic");
   if (shown.length === 0) return null;
   return (
     <Panel title="Stopped">
-      {shown.slice(0, 10).map(({ text }) => (
+      {shown.slice(0, 10).map(({ kind, name, text }) => (
         <p key={text} className="meta">
-          {text}
+          {hostWords(text)}{" "}
+          {(kind === "graph" || kind === "task") && (
+            <Link to={path(kind === "graph" ? `/graphs/${name}` : "/graphs")} className="link">
+              Open
+            </Link>
+          )}
         </p>
       ))}
     </Panel>
   );
 }
 
-const ITEM = "rounded-md border px-3 py-2 text-left";
+const ITEM = "touch rounded-md border px-3 py-2 text-left";
 
 /** What this team has parked for the operator. Each opens in full, and work that is ready opens its review. */
 export function Escalations({ isBrief = false }) {
@@ -120,7 +131,7 @@ export function Escalations({ isBrief = false }) {
   return (
     <Panel title="Needs you">
       {shown.map(({ id, kind, summary, graphId }) => {
-        const words = <span className="line-clamp-3">{withoutIds(summary)}</span>;
+        const words = <span className="line-clamp-3">{visible(summaryInWords({ kind, summary }))}</span>;
         return kind === "review" ? (
           <Link
             key={id}

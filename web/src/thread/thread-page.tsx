@@ -1,7 +1,10 @@
+import { useNavigate } from "@tanstack/react-router";
 import { PanelRightIcon } from "lucide-react";
 import { useState } from "react";
+import { nameKey } from "../../../src/core/text.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
+import type { Message } from "../api/types.ts";
 import { GiveGoal } from "../graphs/goal-dialog.tsx";
 import { PauseToggle } from "../teams/team-actions.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -23,7 +26,26 @@ export function ThreadPage() {
   const [topic, setTopic] = useUrlState("topic");
   const [member, setMember] = useUrlState("member");
   const [query, setQuery] = useUrlState("q");
-  const [contract, setContract] = useUrlState("contract");
+  const [contract] = useUrlState("contract");
+  const navigate = useNavigate();
+  const [posts, setPosts] = useState(0);
+  const forget = (names: string[]) =>
+    void navigate({
+      to: ".",
+      replace: true,
+      search: (old: object) => ({ ...old, ...Object.fromEntries(names.map((name) => [name, ""])) }),
+    });
+
+  /** Drops whichever filters would hide the post. */
+  function show(post: Message): void {
+    const hiding = {
+      q: true,
+      topic: nameKey(topic) !== nameKey(post.topic),
+      member: member !== post.from && member !== post.to,
+    };
+    forget(Object.entries(hiding).flatMap(([name, hides]) => (hides ? name : [])));
+    setPosts(posts + 1);
+  }
   const [showsDetails, setShowsDetails] = useState(false);
   const filter = { topic, member, query };
   const topics = status?.topics ?? [];
@@ -74,9 +96,9 @@ export function ThreadPage() {
               choices={["operator", ...team.members.map(({ name }) => name)]}
             />
           </div>
-          <Feed key={JSON.stringify(filter)} filter={filter} />
+          <Feed key={JSON.stringify(filter)} filter={filter} posts={posts} />
           <div className="border-t px-4 py-3 empty:hidden md:px-6">
-            <PostBox topics={topics} topic={topic} />
+            <PostBox topics={topics} topic={topic} onPosted={show} />
           </div>
         </div>
         <aside
@@ -91,7 +113,7 @@ export function ThreadPage() {
           {details}
         </Dialog>
       )}
-      {contract && <ContractDrawer id={contract} onClose={() => setContract("")} />}
+      {contract && <ContractDrawer key={contract} id={contract} onClose={() => forget(["contract", "version"])} />}
     </Page>
   );
 }

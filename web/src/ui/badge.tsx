@@ -24,7 +24,7 @@ const states: [Tone, RegExp][] = [
   ["accent", /^(working|running|in_progress|preparing|checking|reviewing|merging|ready(_for_review)?|review)$/],
   [
     "warn",
-    /^(waiting|paused|proposed|escalat.*|held(_up)?|uncertain|legacy|action|budget|stalled|unchecked|interrupted|suspended|cut-off)$/,
+    /^(waiting|paused|proposed|escalat.*|held(_up)?|awaiting_approval|uncertain|legacy|action|budget|stalled|unchecked|interrupted|suspended|cut-off)$/,
   ],
   ["bad", /^(parked|unreachable|reject(ed)?|failed)$/],
 ];

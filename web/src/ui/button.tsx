@@ -1,10 +1,11 @@
 import type { LucideIcon } from "lucide-react";
 import { LoaderCircleIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
-import { useId } from "react";
-import { toast } from "sonner";
+import { useId, useRef } from "react";
 import { useChange } from "../api/queries.ts";
 import { useMayChange } from "../api/team.ts";
+import { complain, noteDone } from "./notes.ts";
+import { Refusal } from "./refusal.tsx";
 
 const looks = {
   primary: "border-transparent bg-fill text-white hover:brightness-110",
@@ -14,11 +15,12 @@ const looks = {
 };
 
 export const buttonClass = (look: keyof typeof looks = "plain") =>
-  `inline-flex h-8 shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md border px-2.5 font-medium aria-disabled:cursor-not-allowed aria-disabled:opacity-55 ${looks[look]}`;
+  `touch inline-flex h-8 shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md border px-2.5 font-medium aria-disabled:cursor-not-allowed aria-disabled:opacity-55 ${looks[look]}`;
 
 export interface ButtonProps extends ComponentProps<"button"> {
   look?: keyof typeof looks;
   icon?: LucideIcon;
+  /** Given by a button that changes something, which is then guarded against a blind click. */
   pending?: boolean;
   /** What the user must do first. It is shown beside the button, which is then disabled. */
   missing?: string | false;
@@ -39,6 +41,8 @@ export function Button({ look, icon, pending, missing, children, onClick, classN
       <button
         type="button"
         title={rest["aria-label"]}
+        data-acts={pending === undefined ? undefined : ""}
+        aria-busy={pending || undefined}
         {...rest}
         aria-disabled={isOff || undefined}
         aria-describedby={missing ? hint : undefined}
@@ -52,12 +56,34 @@ export function Button({ look, icon, pending, missing, children, onClick, classN
   );
 }
 
-export const complain = (error: Error) => void toast.error(error.message, { duration: 12_000 });
+interface ActionProps<Result> extends ButtonProps {
+  run(): Promise<Result>;
+  /** Says what was done, where the page does not make that plain. */
+  done?: string;
+  undo?: ((result: Result) => Promise<unknown>) | undefined;
+  /** Of the record that it acts on. With a new one it counts as a new button, which has yet to be read. */
+  revision?: number;
+}
 
-/** A button that makes one change, with its own pending state. Only the owner sees it. */
-export function Action({ run, ...rest }: ButtonProps & { run(): Promise<unknown> }) {
-  const change = useChange(() => run().catch(complain));
-  return useMayChange() && <Button {...rest} pending={change.isPending} onClick={() => change.mutate()} />;
+/** A button that makes one change, with its own pending state, and any refusal beside it. Only the owner sees it. */
+export function Action<Result>({ run, done, undo, revision, ...rest }: ActionProps<Result>) {
+  const button = useRef<HTMLButtonElement>(null);
+  const change = useChange(
+    async () => {
+      const result = await run();
+      if (done) noteDone(done, undo && (() => undo(result)));
+    },
+    // The page is drawn again first, and that may take the button away.
+    { onError: (error) => void setTimeout(() => button.current?.isConnected || complain(error), 100) },
+  );
+  return (
+    useMayChange() && (
+      <>
+        <Button key={revision} ref={button} {...rest} pending={change.isPending} onClick={() => change.mutate()} />
+        {change.error && <Refusal error={change.error} className="order-last basis-full" />}
+      </>
+    )
+  );
 }
 
 export const ForOwner = ({ children }: { children: ReactNode }) => useMayChange() && children;

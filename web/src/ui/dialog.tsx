@@ -22,7 +22,7 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** Open for as long as it is rendered. A stray click outside closes only what holds no typing. */
+/** Open for as long as it is rendered. A stray click outside closes only what holds no typing, and a form keeps its draft. */
 export function Dialog({ title, description, shape = "dialog", onClose, children }: DialogProps) {
   const [opener] = useState(document.activeElement);
   const hasTyping = useRef(false);
@@ -40,7 +40,10 @@ export function Dialog({ title, description, shape = "dialog", onClose, children
             event.preventDefault();
             event.target.focus();
           }}
-          onInteractOutside={(event) => hasTyping.current && event.preventDefault()}
+          onInteractOutside={(event) => {
+            const isOnNote = event.target instanceof Element && event.target.closest("[data-sonner-toaster]");
+            if (hasTyping.current || isOnNote) event.preventDefault();
+          }}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
         >
           <header className="py-4 pr-14 pl-5">
@@ -64,17 +67,17 @@ export function Opens({ dialog, ...button }: ButtonProps & { dialog(close: () =>
   const [isOpen, setOpen] = useState(false);
   return (
     <ForOwner>
-      <Button {...button} onClick={() => setOpen(true)} />
+      <Button pending={false} {...button} onClick={() => setOpen(true)} />
       {isOpen && dialog(() => setOpen(false))}
     </ForOwner>
   );
 }
 
-type FormDialogProps = Omit<DialogProps, "children"> & FormProps;
+export type FormDialogProps = Omit<DialogProps, "children"> & FormProps;
 
 export const FormDialog = ({ title, description, shape, onClose, ...form }: FormDialogProps) => (
   <Dialog {...{ title, description, shape, onClose }}>
-    <Form {...form} onDone={onClose} onCancel={onClose} />
+    <Form draft={title} {...form} onDone={onClose} onCancel={onClose} />
   </Dialog>
 );
 

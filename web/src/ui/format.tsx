@@ -1,5 +1,8 @@
 import { useSyncExternalStore } from "react";
+import { plural } from "../../../src/core/text.ts";
 import type { BackendName } from "../../../src/core/vocabulary.ts";
+import type { Budget } from "../api/types.ts";
+import { capitalised } from "./host-words.ts";
 
 const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
 const UNITS = [
@@ -37,6 +40,19 @@ export const compact = new Intl.NumberFormat("en", { notation: "compact", maximu
 export const money = (dollars: number | null) =>
   dollars === null ? "Unknown" : `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
 
+export const budgetInWords = ({ dollars, tokens, turns }: Budget) =>
+  [
+    dollars !== undefined && money(dollars),
+    tokens !== undefined && `${compact(tokens)} tokens`,
+    turns !== undefined && plural(turns, "turn"),
+  ]
+    .filter(Boolean)
+    .join(", ") || "No limit";
+
+/** With its unit, since a bare number would be taken for seconds. */
+export const durationInWords = (seconds: number) =>
+  seconds % 60 ? `${seconds}s` : seconds % 3600 ? `${seconds / 60}m` : `${seconds / 3600}h`;
+
 export const backendNames: Record<BackendName, string> = {
   native: "Model API",
   "claude-code": "Claude Code",
@@ -46,6 +62,6 @@ export const backendNames: Record<BackendName, string> = {
   external: "External client",
 };
 
-export const inWords = (code: string) => code.replace(/[_-]/g, " ").replace(/^./, (letter) => letter.toUpperCase());
+export const inWords = (code: string) => capitalised(code.replace(/[_-]/g, " "));
 
 export const worded = (codes: readonly string[]) => codes.map((code) => [code, inWords(code)] as const);

@@ -1,5 +1,5 @@
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import { useState } from "react";
+import { useEffect, useSyncExternalStore } from "react";
 
 export function usePathPart(name: string): string {
   const parts: Record<string, string> = useParams({ strict: false });
@@ -19,12 +19,36 @@ export function useUrlState(name: string, fallback = ""): [string, (value: strin
   return [search[name] || fallback, set];
 }
 
-/** State that outlasts a reload. */
+const keptListeners = new Set<() => void>();
+
+function onKeptChange(listener: () => void): () => void {
+  keptListeners.add(listener);
+  return () => void keptListeners.delete(listener);
+}
+
+/** State that outlasts a reload. All who use a key see each other's changes. */
 export function useKept(key: string, fallback = "", storage = localStorage): [string, (value: string) => void] {
-  const [changes, setChanges] = useState<Record<string, string>>({});
   function set(value: string) {
     storage.setItem(key, value);
-    setChanges({ [key]: value });
+    for (const listener of keptListeners) listener();
   }
-  return [changes[key] ?? storage.getItem(key) ?? fallback, set];
+  return [useSyncExternalStore(onKeptChange, () => storage.getItem(key)) ?? fallback, set];
+}
+
+/** The same for any JSON. A change is made to what is stored by then, so that several in a row all count. */
+export function useKeptJson<Value>(key: string, fallback: Value, storage = localStorage) {
+  const [json, setJson] = useKept(key, "", storage);
+  const parse = (text: string | null): Value => (text ? JSON.parse(text) : fallback);
+  const change = (next: (before: Value) => Value) => setJson(JSON.stringify(next(parse(storage.getItem(key)))));
+  return [parse(json), change] as const;
+}
+
+/** A draft is kept only for as long as its tab, so the browser asks before that closes. */
+export function useLeaveWarning(hasDraft: boolean): void {
+  useEffect(() => {
+    if (!hasDraft) return undefined;
+    const warn = (event: Event) => event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, [hasDraft]);
 }

@@ -2,6 +2,7 @@ import type { UseInfiniteQueryResult, UseQueryResult } from "@tanstack/react-que
 import type { ReactNode } from "react";
 import { Button } from "./button.tsx";
 import { Notice } from "./page.tsx";
+import { refusalParts } from "./refusal.tsx";
 
 type Read<Data> = Pick<UseQueryResult<Data>, "data" | "error"> & { refetch(): unknown };
 
@@ -13,7 +14,7 @@ export function Loaded<Data>({ read, children }: { read: Read<Data>; children(da
       {error && (
         <Notice tone="bad" action={<Button onClick={() => read.refetch()}>Try again</Button>}>
           {data !== undefined && "This could not be reloaded, and may be out of date. "}
-          {error.message}
+          {refusalParts(error.message).words}
         </Notice>
       )}
       {data !== undefined
@@ -32,20 +33,19 @@ interface PagedProps<Item> {
 
 export const ROWS = "card divide-y *:p-3.5";
 
+export const ShowMore = ({ list }: { list: UseInfiniteQueryResult<unknown> }) =>
+  list.hasNextPage && (
+    <Button className="justify-self-center" pending={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
+      Show more
+    </Button>
+  );
+
 export const Paged = <Item,>({ list, empty, className = ROWS, children }: PagedProps<Item>) => (
   <Loaded read={list}>
     {(items) => (
       <>
         {items.length > 0 ? <ul className={className}>{items.map(children)}</ul> : empty}
-        {list.hasNextPage && (
-          <Button
-            className="justify-self-center"
-            pending={list.isFetchingNextPage}
-            onClick={() => list.fetchNextPage()}
-          >
-            Show more
-          </Button>
-        )}
+        <ShowMore list={list} />
       </>
     )}
   </Loaded>

@@ -5,7 +5,7 @@ import highlight from "rehype-highlight";
 import breaks from "remark-breaks";
 import gfm from "remark-gfm";
 import { compact } from "./format.tsx";
-import { Fold } from "./page.tsx";
+import { Fold, Table } from "./page.tsx";
 import { Reference, references } from "./references.tsx";
 
 /** What the operator approves must be what the operator sees, so characters that hide or reorder text are spelled out. */
@@ -15,9 +15,7 @@ export const visible = (text: string) =>
     (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
   );
 
-const CODE = "whitespace-pre-wrap rounded-md border bg-side px-3 py-2 font-mono text-xs leading-5";
-
-export const Code = ({ children }: { children: string }) => <pre className={CODE}>{visible(children.trimEnd())}</pre>;
+export const Code = ({ children }: { children: string }) => <pre className="code">{visible(children.trimEnd())}</pre>;
 
 const Outside = ({ href, children }: { href?: string; children?: ReactNode }) =>
   /^(https?|mailto):/i.test(href ?? "") ? (
@@ -38,13 +36,29 @@ const components: Components = {
     ),
   img: ({ src, alt }) => <Outside href={src}>Image: {alt || src}</Outside>,
   input: ({ checked }) => (checked ? "☑" : "☐"),
-  pre: ({ children }) => <pre className={CODE}>{children}</pre>,
+  pre: ({ children }) => <pre className="code">{children}</pre>,
+  table: ({ children }) => <Table>{children}</Table>,
   h1: "h3",
   h2: "h3",
   h3: "h4",
   h5: "h4",
   h6: "h4",
 };
+
+/** JSON that a program wrote on one line is laid out. If it is only a text, it is shown as one. */
+function laidOut(block: string, json: string): string {
+  try {
+    const value = JSON.parse(json);
+    if (JSON.stringify(value) !== json) return block;
+    return typeof value === "string"
+      ? value.replace(/^/gm, "> ")
+      : `\`\`\`json\n${JSON.stringify(value, null, 2)}\n\`\`\``;
+  } catch {
+    return block;
+  }
+}
+
+export const withJsonLaidOut = (text: string) => text.replace(/^```json\n(.{1,20000})\n```$/gm, laidOut);
 
 /** Parsing is not linear in the worst case, so a long text is cut until the reader asks, and the rest is shown plain. */
 const RENDERED = 12_000;

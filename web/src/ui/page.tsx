@@ -145,12 +145,20 @@ export const Fold = ({
   children: ReactNode;
 }) => (
   <details open={open} onToggle={onToggle} className="min-w-0">
-    <summary className="flex list-none items-center gap-1.5 rounded text-muted hover:text-ink">
+    <summary className="touch flex list-none items-center gap-1.5 rounded text-muted hover:text-ink">
       <ChevronRightIcon size={14} className="shrink-0 [details[open]>summary>&]:rotate-90" />
       {summary}
     </summary>
     <div className="mt-2 grid grid-cols-1 gap-3">{children}</div>
   </details>
+);
+
+/** It scrolls sideways where it must, and breaks no word. */
+export const Table = ({ className = "", children }: { className?: string; children: ReactNode }) => (
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+  <div tabIndex={0} className="overflow-x-auto">
+    <table className={`wrap-normal ${className}`}>{children}</table>
+  </div>
 );
 
 export function Meter({ label, value, of }: { label: string; value: number; of: number }) {

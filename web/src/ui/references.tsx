@@ -34,16 +34,18 @@ async function lookUp(project_id: string, id: string): Promise<{ title: string; 
 export function Reference({ children: mention }: { children: string }) {
   const team = useContext(TeamContext);
   const [whole, id = "", version, quoted] = [...mention.matchAll(MENTION)][0] ?? [];
-  const { data } = useQuery({
+  const { data, error } = useQuery({
     queryKey: ["reference", { id }],
     queryFn: () => lookUp(team?.id ?? "", id),
     enabled: team !== undefined && whole === mention,
     staleTime: Infinity,
   });
-  if (!data || !team || whole !== mention) return mention;
+  if (whole !== mention) return mention;
+  if (!data || !team) return quoted ? `"${quoted}"${version ?? ""}` : error || !team ? mention : "…";
+  const search = { ...data.search, version: version?.replace(/\D/g, "") };
   return (
     <>
-      <Link to={teamPath(team.name, data.page)} search={data.search} title={id} className="link">
+      <Link to={teamPath(team.name, data.page)} search={search} className="link">
         {data.title}
       </Link>
       {version}
@@ -51,6 +53,3 @@ export function Reference({ children: mention }: { children: string }) {
     </>
   );
 }
-
-/** The host's summaries end in an id for the CLI's sake. Here there is a button instead. */
-export const withoutIds = (text: string) => text.replace(/ \([a-z]+_[0-9a-v]{15}\)/g, "");

@@ -16,7 +16,7 @@ export const Tabs = ({ label, value, onChoose, tabs }: TabsProps) => (
         <Radix.Trigger
           key={key}
           value={key}
-          className="flex items-center gap-1.5 whitespace-nowrap border-transparent border-b-2 px-2 py-2 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+          className="touch flex shrink-0 items-center gap-1.5 whitespace-nowrap border-transparent border-b-2 px-2 py-2 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
         >
           {words}
         </Radix.Trigger>

@@ -4,12 +4,13 @@ import { oneOf } from "../../../src/core/lists.ts";
 import type { OutputOf } from "../../../src/domain/all-operations.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
+import { WaitingOnYou } from "../approvals/waiting-on-you.tsx";
 import { buttonClass, ForOwner } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
 import { compact, money } from "../ui/format.tsx";
 import { useUrlState } from "../ui/kept-state.ts";
 import { Loaded } from "../ui/loaded.tsx";
-import { Empty, Meter, Notice, Page, Section } from "../ui/page.tsx";
+import { Empty, Meter, Notice, Page, Section, Table } from "../ui/page.tsx";
 import { Chart } from "./chart.tsx";
 
 type Usage = OutputOf<"usage_get">;
@@ -66,6 +67,42 @@ function Budgets({ usage, today }: { usage: Usage; today: string }) {
             </div>
           );
         })}
+      </div>
+    </Section>
+  );
+}
+
+const exact = (count: number) => count.toLocaleString("en");
+
+function Counts({ usage: { members, total } }: { usage: Usage }) {
+  return (
+    <Section title="Exact counts" caption="Cached tokens are a part of the input.">
+      <div className="card">
+        <Table className="w-full text-right tabular-nums [&_tr>*]:px-3.5 [&_tr>*]:py-2">
+          <thead className="meta">
+            <tr>
+              {["Member", "Input", "Cached", "Output", "Turns", "Cost"].map((heading) => (
+                <th key={heading} scope="col" className="font-medium first:text-left">
+                  {heading}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {[...members, { ...total, name: "All together" }].map((sums) => (
+              <tr key={sums.name} className="border-t last:font-semibold">
+                <th scope="row" className="text-left font-[inherit]">
+                  {sums.name}
+                </th>
+                <td>{exact(sums.inputTokens)}</td>
+                <td>{exact(sums.cachedTokens)}</td>
+                <td>{exact(sums.outputTokens)}</td>
+                <td>{exact(sums.turns)}</td>
+                <td>{money(sums.dollars)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </Table>
       </div>
     </Section>
   );
@@ -132,6 +169,7 @@ function Report({ usage, length, unit }: { usage: Usage; length: number; unit: k
           )}
           {chart("member", usage.membersByDay)}
           {chart("topic", usage.topicsByDay)}
+          <Counts usage={usage} />
         </>
       )}
       <Budgets usage={usage} today={days.at(-1) ?? ""} />
@@ -145,7 +183,8 @@ export function UsagePage() {
   const [period, setPeriod] = useUrlState("days", "30");
   const [unit, setUnit] = useUrlState("unit", "tokens");
   const days = Number(oneOf(periods, period) ?? 30);
-  const read = useRead("usage_get", { project_id: useTeam().project_id, days });
+  const { project_id, active } = useTeam();
+  const read = useRead("usage_get", { project_id, days });
   const actions = (
     <>
       <Select
@@ -166,6 +205,7 @@ export function UsagePage() {
   );
   return (
     <Page title="Usage" width="wide" actions={actions}>
+      <WaitingOnYou members={active.map(({ name }) => name)} only={({ kind }) => kind === "budget"} />
       <Loaded read={read}>
         {(usage) => <Report usage={usage} length={days} unit={oneOf(unitNames, unit) ?? "tokens"} />}
       </Loaded>
