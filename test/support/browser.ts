@@ -59,6 +59,8 @@ export async function openApp(world, path = "", { token, signedOut, ...options }
   return Object.assign(page, handsIn(page), { go, within: handsIn, dialog: handsIn(page.getByRole("dialog").last()) });
 }
 
+const uncovered = (page) => page.locator("[data-shield]").waitFor({ state: "detached" });
+
 /** It runs in the page. */
 const someAreInView = (elements) =>
   elements.some((element) => {
@@ -86,10 +88,11 @@ function handsIn(area) {
         page.viewportSize().width === PHONE.width
           ? page.touchscreen.tap.bind(page.touchscreen)
           : page.mouse.click.bind(page.mouse);
-      await control(name).click({ trial: true });
+      await uncovered(page);
       await pointer(x + width / 2, y + height / 2);
       await page.waitForTimeout(apart);
       await pointer(x + width / 2, y + height / 2);
+      await uncovered(page);
     },
     /** Waits until the text is on the screen, with no scrolling, and nothing covers it. */
     hasInView: (text) =>

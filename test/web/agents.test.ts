@@ -57,7 +57,7 @@ browserTest(
     await world.call("team_cast", { role_ids: ["editor", "tester"], universe: "plain", confirm: true });
     const page = await openApp(world, "team/cast");
     await page.hit("Analyze");
-    await page.choose("Team size", "1");
+    await page.choose("Members to add", "1");
     await page.hit("Analyze →");
     await page.sees("without a model");
     await page.item("cloud-engineer").hit("Remove");

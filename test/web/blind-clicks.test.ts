@@ -22,7 +22,7 @@ atBothWidths("a second click does not approve the command that slides beneath it
   await page.sees("echo two");
   await page.hitTwice("Approve", 400);
   await page.hasInView("Approved: ann wants to run: echo one");
-  await page.control("Approve").click({ trial: true });
+
   expect((await world.call("approval_list")).items).toMatchObject([{ body: "echo two" }]);
 });
 
@@ -38,12 +38,12 @@ atBothWidths(
     const page = await openApp(world, "memories", screen);
     await page.hitTwice("Merge", 400);
     await page.sees('"first" is now a decision.');
-    await page.control("Merge").click({ trial: true });
+
     expect((await world.call("decision_inbox_list")).items).toMatchObject([{ title: "other" }]);
 
     await page.go("memories?tab=memory");
     await page.hitTwice("Archive", 400);
-    await page.control("Archive").click({ trial: true });
+
     expect((await world.call("memory_list")).items).toHaveLength(1);
     await page.hit("Undo");
     await expect.poll(async () => (await world.call("memory_list")).items).toHaveLength(2);

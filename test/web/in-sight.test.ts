@@ -39,7 +39,7 @@ atBothWidths(
     await feed.hasInView("Port 8080.");
     await feed.hasInView("In reply to ann: Which port?");
 
-    await page.write("Search", "Note 3");
+    await page.write("Search", "Note 7");
     await feed.loses("Note 13");
     await page.write(`Post to ${TEAM}`, "Said while searching");
     await page.hit("Post");

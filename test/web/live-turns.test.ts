@@ -16,12 +16,12 @@ browserTest("a reply is shown word by word, as the model writes it", async () =>
     }
     written += data.choices?.[0]?.delta?.content ?? "";
   }
-  const world = await startWorld({ script: { ann: [{ text, beforeEvent }] } });
+  const world = await startWorld({ script: { ann: [{ text, pieces: text.split(/(?= )/), beforeEvent }] } });
   const page = await openApp(world, "members/ann");
   await page.write("Prompt ann", "Count");
   await page.hit("Send");
   await page.sees("Completed");
-  expect(shown.length).toBeGreaterThan(2);
+  expect(shown).toHaveLength(6);
   expect([shown.at(-1), await page.getByText(text).count()]).toEqual([text, 1]);
 });
 

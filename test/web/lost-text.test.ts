@@ -71,7 +71,7 @@ atBothWidths("settings, a profile and a work session send only what was changed,
   await page.hit("Edit Backend");
   await page.write("Persona", "Be brief.");
   expect(await sent("profile_update")).toEqual({ name: "Backend", expected_revision: 1, persona: "Be brief." });
-  await page.loses("Persona");
+  await page.loses("Allowed commands");
 
   await page.go("memories?tab=sessions");
   await page.hit("Update");

@@ -56,7 +56,7 @@ export function guardClicks(): void {
   addEventListener("pointerover", (event) => {
     if (closest(event, "[data-shield]")) return;
     const control = closest(event, ACTS);
-    const isAtRest = event.clientX === last.x && event.clientY === last.y;
+    const isAtRest = event.pointerType === "mouse" && event.clientX === last.x && event.clientY === last.y;
     const isExpected = control === uncovered || performance.now() - last.scrolledAt < SCROLLING_MS;
     uncovered = null;
     if (control && isAtRest && !isExpected) cover(control);

@@ -75,7 +75,9 @@ class Follower {
       if (status === "pending" || isTeamTool(this.run, call)) return;
       recorder.recordCall(toolCallId, name ?? "tool", rawInput);
       if (status === "in_progress") return;
-      recorder.recordResult(toolCallId, { failed: status === "failed", text: textOf(call) });
+      // The protocol has no field for a command's exit code. This is where OpenCode puts it.
+      const exitCode = Object(Object(call.rawOutput).metadata).exit;
+      recorder.recordResult(toolCallId, { failed: status === "failed", text: textOf(call) }, exitCode);
     }
   }
 }

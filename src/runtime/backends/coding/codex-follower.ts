@@ -9,7 +9,7 @@ type Change = { path: string; diff: string; kind: { move_path?: string | null } 
 
 type Item = { id: string; status?: string } & (
   | { type: "agentMessage"; text: string }
-  | { type: "commandExecution"; command: string; aggregatedOutput: string | null }
+  | { type: "commandExecution"; command: string; aggregatedOutput: string | null; exitCode: number | null }
   | { type: "fileChange"; changes: Change[] }
   | { type: "contextCompaction" }
 );
@@ -120,6 +120,7 @@ export class Follower {
     }
     // Words that came before a tool call were not the closing text.
     if (!done && /^(commandExecution|fileChange|mcpToolCall)$/.test(item.type)) this.reply = "";
-    if (done) recorder.recordResult(item.id, { failed: item.status !== "completed", text });
+    const exitCode = item.type === "commandExecution" ? item.exitCode : undefined;
+    if (done) recorder.recordResult(item.id, { failed: item.status !== "completed", text }, exitCode);
   }
 }

@@ -59,7 +59,10 @@ export class CliRunRecorder {
     });
   }
 
-  recordResult(id: string, { failed, text }: ToolResult): void {
+  /** A command's result opens with its exit code, as a native member's does. */
+  recordResult(id: string, { failed, text: output }: ToolResult, exitCode?: unknown): void {
+    const text =
+      typeof exitCode === "number" && !output.startsWith("Exit code ") ? `Exit code ${exitCode}.\n${output}` : output;
     const { turn } = this.assignment;
     this.#write(async () => {
       const step = this.#calls.get(id);
