@@ -26,12 +26,12 @@ const authority = {
   OV: "turn_get",
   "O o": `team_create team_update team_archive team_restore team_member_add team_member_update team_member_retire team_post
     team_pause team_resume team_interrupt member_reset profile_create profile_update profile_delete question_answer
-    memory_restore memory_erase team_cast cast_amend team_member_rerole skill_scan skill_add skill_assign
+    memory_restore memory_erase legacy_review team_cast cast_amend team_member_rerole skill_scan skill_add skill_assign
     skill_remove memory_export memory_import squad_import sync_commit graph_draft graph_start graph_pause
     graph_resume graph_cancel graph_land task_resolve host_get host_list team_wait member_prompt schedule_create schedule_pause
     schedule_resume schedule_update graph_delete schedule_run schedule_delete telegram_get peer_list
     graph_request_changes graph_revert graph_publish graph_catch_up`,
-  O: "team_doctor approval_decide approval_revoke token_create token_list token_revoke team_delete budget_set price_set price_delete sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke graph_mark_seen graph_clean team_report_seen team_propose team_apply team_file forge_connect forge_disconnect",
+  O: "team_doctor team_member_reinstate schedule_preview approval_decide approval_revoke token_create token_list token_revoke team_delete budget_set price_set price_delete sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke graph_mark_seen graph_clean team_report_seen team_propose team_apply team_file forge_connect forge_disconnect",
   "M m t":
     "message_read message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",
   "M m": "mail_read task_submit task_blocked",

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { text as readBody } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
 import { whyRefused } from "./provider-rules.ts";
-import { pieces, protocols } from "./wire-protocols.ts";
+import { protocols } from "./wire-protocols.ts";
 
 export const MODEL_KEY = "dummy-model-key";
 
@@ -130,7 +130,7 @@ export async function scriptedModel() {
       const reply = await replyTo(request);
       if (reply.status) return refuse(reply.status, reply.error ?? "Scripted failure", reply.headers);
       response.writeHead(200, { "content-type": "text/event-stream" });
-      const events = protocol.stream(reply, request.body, reply.pieces ?? pieces(reply.text)).slice(0, reply.cutAfter);
+      const events = protocol.stream(reply, request.body).slice(0, reply.cutAfter);
       for (const [index, { event, data }] of events.entries()) {
         if (index === events.length - 1) await reply.endsWhen;
         await reply.beforeEvent?.(data);

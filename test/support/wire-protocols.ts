@@ -12,7 +12,7 @@ const textOf = (content) => {
   return textOf(content.text ?? content.content ?? content.output ?? content.functionResponse?.response);
 };
 
-export const pieces = (text) => (text ? [text.slice(0, text.length >> 1), text.slice(text.length >> 1)] : []);
+const pieces = (text) => (text ? [text.slice(0, text.length >> 1), text.slice(text.length >> 1)] : []);
 const argumentsOf = (call) => call.raw ?? JSON.stringify(call.input);
 const named = (events) => events.map((data) => ({ event: data.type, data }));
 
@@ -152,7 +152,7 @@ const chat = {
       })),
   }),
   error: openAiError,
-  stream({ id, text, calls, usage, isCut, streamError, reasoningDetails = [] }, { model }) {
+  stream({ id, text, calls, usage, isCut, streamError, reasoningDetails = [], words }, { model }) {
     if (streamError) return [{ data: openAiError(streamError) }];
     const chunk = (delta, finish_reason = null, more = {}) => ({
       data: {
@@ -172,7 +172,7 @@ const chat = {
     return [
       chunk({ role: "assistant" }),
       ...reasoningDetails.map((fragment) => chunk({ reasoning_details: [fragment] })),
-      ...pieces(text).map((content) => chunk({ content })),
+      ...(words ?? pieces(text)).map((content) => chunk({ content })),
       ...calls.map((call, index) =>
         chunk({
           tool_calls: [

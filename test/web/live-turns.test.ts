@@ -16,7 +16,7 @@ browserTest("a reply is shown word by word, as the model writes it", async () =>
     }
     written += data.choices?.[0]?.delta?.content ?? "";
   }
-  const world = await startWorld({ script: { ann: [{ text, pieces: text.split(/(?= )/), beforeEvent }] } });
+  const world = await startWorld({ script: { ann: [{ text, words: text.split(/(?= )/), beforeEvent }] } });
   const page = await openApp(world, "members/ann");
   await page.write("Prompt ann", "Count");
   await page.hit("Send");

@@ -92,3 +92,20 @@ test("an assigned task wakes its owner once it is ready, and one left undone is 
   await act(world.call, second, "complete");
   expect(await world.approvals()).toEqual([]);
 });
+
+test("a task is reopened for an owner only by somebody who may assign it, and otherwise for nobody", async () => {
+  const world = await startWorld();
+  const [ann] = [await world.seat("ann"), await world.seat("bob")];
+  const done = await act(ann, await ann("task_create", { subject: "Index", owner: "ann" }), "complete");
+  expect(await refusal(act(ann, done, "reopen", { owner: "bob" }))).toMatchObject({ reason: "not-permitted" });
+  const reopened = await act(world.call, done, "reopen", { owner: "bob" });
+  expect(reopened).toMatchObject({ status: "pending", owner: "bob" });
+  expect(await act(world.call, await act(world.call, reopened, "complete"), "reopen")).toMatchObject({ owner: null });
+});
+
+test("a draft graph's tasks are not ready", async () => {
+  const world = await startWorld();
+  const { tasks } = await world.call("graph_create", { name: "Orders", tasks: [{ key: "a", subject: "Schema" }] });
+  const listed = async (ready) => (await world.call("task_list", { ready })).items.length;
+  expect([tasks[0].ready, await listed(true), await listed(false)]).toEqual([false, 0, 1]);
+});

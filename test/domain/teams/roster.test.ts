@@ -140,3 +140,22 @@ test("an archived team can be read but not changed, and leaves the lists", async
   expect(await world.feed()).toHaveLength(1);
   expect(await refusal(ann("message_teammate", { text: "Hi" }))).toMatchObject({ code: "conflict" });
 });
+
+test("a reinstated member has its charter again, and its old mail waits for its next turn", async () => {
+  const world = await startWorld({
+    script: { ann: [({ latest }) => latest.match(/Old mail|New mail/g).join(" and ")] },
+  });
+  await world.call("team_member_update", { member_name: "ann", charter: "Mine." });
+  await world.call("team_pause", { member_name: "ann" });
+  await world.post("Old mail", { to: "ann" });
+  await world.call("team_member_retire", { member_name: "ann" });
+  expect(await world.call("team_member_reinstate", { member_name: "ANN" })).toMatchObject({ status: "active" });
+  await world.quiet();
+  expect(world.model.requests).toEqual([]);
+  await world.post("New mail", { to: "ann" });
+  await world.message("Old mail and New mail");
+  expect((await world.call("team_member_get_charter", { member_name: "ann" })).content).toBe("Mine.");
+  expect(await refusal(world.call("team_member_reinstate", { member_name: "ann" }))).toMatchObject({
+    code: "conflict",
+  });
+});

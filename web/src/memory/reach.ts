@@ -5,7 +5,9 @@ export function reachInWords({ reach, agentName, type, importance, trustState, a
   if (reach === "team") return "Given to every member";
   if (reach === "agent") return `Given to ${agentName}`;
   if (archivedAt) return "In no prompt";
-  if (trustState === "legacy") return "In no prompt until it is approved";
+
   if (type === "update") return "In no prompt: an update is found only by searching";
+  if (trustState === "legacy" && (type === "core_context" || importance === "high"))
+    return "In no prompt until it is approved";
   return `In no prompt: at ${importance} importance it is found only by searching`;
 }

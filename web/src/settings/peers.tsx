@@ -115,7 +115,7 @@ export function Peers() {
       >
         {({ name, kind, url, status, problem, lends, members }) => (
           <li key={name} className="row items-start">
-            <div className="grid min-w-56 flex-1 gap-1.5">
+            <div className="grid min-w-72 flex-1 gap-1.5">
               <p className="row font-medium">
                 {name} <State is={status} />
               </p>

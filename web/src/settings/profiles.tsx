@@ -73,7 +73,7 @@ export function Profiles() {
       <Paged list={list} empty={<Empty title="No profiles" />}>
         {(profile) => (
           <li key={profile.name} className="row">
-            <div className="min-w-48 flex-1">
+            <div className="min-w-64 flex-1">
               <p className="row font-medium">
                 {profile.name} {profile.permission && <Badge>{inWords(profile.permission)}</Badge>}{" "}
                 {profile.model && <Badge>{profile.model}</Badge>}

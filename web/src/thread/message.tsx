@@ -38,7 +38,7 @@ function Delivery({ message: { delivery, held, discarded } }: { message: Message
     );
   if (delivery.length === 0) return null;
   const outstanding = delivery.filter(({ state, wakes }) => wakes && (state === "queued" || state === "undeliverable"));
-  if (outstanding.length > 0) return <span className="meta">· {deliveryInWords(outstanding)}</span>;
+  if (outstanding.length > 0) return <span className="meta italic">{deliveryInWords(outstanding)}</span>;
   const words = deliveryInWords(delivery);
   const Icon = delivery.some(({ state }) => state === "handled") ? CheckCheckIcon : CheckIcon;
   return (

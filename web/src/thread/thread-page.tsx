@@ -65,7 +65,7 @@ export function ThreadPage() {
       actions={
         <>
           <GiveGoal />
-          <ReadAloud filter={filter} />
+
           <PauseToggle isStopped={status?.stopped.some(({ kind }) => kind === "team") ?? false} />
           <Button className="xl:hidden" icon={PanelRightIcon} onClick={() => setShowsDetails(true)}>
             Details {Boolean(status?.pendingApprovals) && <Badge tone="warn">{status?.pendingApprovals}</Badge>}
@@ -80,8 +80,8 @@ export function ThreadPage() {
             <Select
               bare
               label="Filter by topic"
-              className="w-28 sm:w-40"
-              none="All topics"
+              className="w-24 sm:w-40"
+              none="Topics"
               value={topic}
               onChoose={setTopic}
               choices={[...new Set([...topics.map(({ name }) => name), topic])].filter(Boolean)}
@@ -89,12 +89,13 @@ export function ThreadPage() {
             <Select
               bare
               label="Filter by member"
-              className="w-28 sm:w-40"
+              className="w-24 sm:w-40"
               none="Anyone"
               value={member}
               onChoose={setMember}
               choices={["operator", ...team.members.map(({ name }) => name)]}
             />
+            <ReadAloud filter={filter} />
           </div>
           <Feed key={JSON.stringify(filter)} filter={filter} posts={posts} />
           <div className="border-t px-4 py-3 empty:hidden md:px-6">

@@ -6,7 +6,7 @@ import { inWords } from "./format.tsx";
 import { Code, visible } from "./markdown.tsx";
 import { Fold } from "./page.tsx";
 
-const lineLooks: Record<string, string> = { "+": "bg-good/10 text-good", "-": "bg-bad/10 text-bad", "⋯": "text-muted" };
+const lineLooks: Record<string, string> = { "+": "bg-good/10 text-good", "-": "bg-bad/10 text-bad", "…": "text-muted" };
 
 /** Where a hunk begins, from git's heading for it. */
 export const hunkInWords = (heading: string) =>
@@ -18,8 +18,8 @@ export const hunkInWords = (heading: string) =>
 /** A unified diff, from its first hunk on. Runs of like lines share an element, which keeps a large one light. */
 export function Diff({ text }: { text: string }) {
   const hunks = visible(text.slice(Math.max(text.search(/^@@/m), 0)).trimEnd())
-    .replace(/^@@.*/gm, (heading) => `⋯ ${hunkInWords(heading)}`)
-    .replace(/^\\ No newline.*/gm, "⋯ No line end follows");
+    .replace(/^@@.*/gm, (heading) => `… ${hunkInWords(heading)}`)
+    .replace(/^\\ No newline.*/gm, "… No line end follows");
   return (
     <pre className="overflow-hidden whitespace-pre-wrap rounded-md border bg-side py-1.5 font-mono text-xs leading-5">
       {[...`${hunks}\n`.matchAll(/([^\n]?)[^\n]*\n(?:\1[^\n]*\n){0,200}/g)].map(({ 0: run, 1: sign = "", index }) => (

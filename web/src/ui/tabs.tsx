@@ -11,7 +11,7 @@ interface TabsProps {
 
 export const Tabs = ({ label, value, onChoose, tabs }: TabsProps) => (
   <Radix.Root value={value in tabs ? value : Object.keys(tabs)[0]} onValueChange={onChoose} className="min-w-0">
-    <Radix.List aria-label={label} className="mb-5 flex gap-1 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]">
+    <Radix.List aria-label={label} className="mb-5 flex flex-wrap gap-x-1 shadow-[inset_0_-1px_var(--color-line)]">
       {Object.entries(tabs).map(([key, [words]]) => (
         <Radix.Trigger
           key={key}
