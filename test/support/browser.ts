@@ -89,6 +89,8 @@ function handsIn(area) {
           ? page.touchscreen.tap.bind(page.touchscreen)
           : page.mouse.click.bind(page.mouse);
       await uncovered(page);
+      // A tap is refused until there has been time to aim it.
+      await page.waitForTimeout(700);
       await pointer(x + width / 2, y + height / 2);
       await page.waitForTimeout(apart);
       await pointer(x + width / 2, y + height / 2);

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { atBothWidths, browserTest, openApp } from "../support/browser.ts";
+import { atBothWidths, browserTest, openApp, PHONE } from "../support/browser.ts";
 import { folder, repository } from "../support/places.ts";
 import { use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
@@ -140,4 +140,32 @@ atBothWidths("deleting a task asks first, and reopening one keeps its owner", as
   expect(await world.call("task_get", { task_id })).toMatchObject({ status: "pending", owner: "ann" });
   await page.hit("Delete task");
   await page.sees("No tasks yet");
+});
+
+browserTest("nor does it take a tap, and a key that is pressed twice acts once", async () => {
+  const world = await startWorld({ team: { auto_review: false } });
+  await propose(await world.seat("ann"), "first");
+  const page = await openApp(world, "memories", { viewport: PHONE, hasTouch: true });
+  // The tap is made as the button appears, which no finger outside the page could time.
+  await page.addInitScript(() =>
+    new MutationObserver((_, observer) => {
+      const merge = [...document.querySelectorAll("button")].find((it) => it.textContent === "Merge");
+      if (!merge) return;
+      observer.disconnect();
+      setTimeout(() =>
+        merge.dispatchEvent(new PointerEvent("click", { pointerType: "touch", detail: 1, bubbles: true })),
+      );
+    }).observe(document, { childList: true, subtree: true }),
+  );
+  await page.reload();
+  await page.sees("The page had just changed");
+  expect((await world.call("decision_list")).items).toEqual([]);
+
+  await world.call("schedule_create", { when: "every:4h", text: "Triage" });
+  await page.go("/scheduler");
+  await page.control("Run now").press("Enter");
+  await page.waitForTimeout(400);
+  await page.keyboard.press("Enter");
+  await page.sees("Posted to");
+  expect((await world.feed()).filter(({ text }) => text === "Triage")).toHaveLength(1);
 });

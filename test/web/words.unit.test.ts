@@ -40,6 +40,11 @@ test.for([
   ['The check "pytest test_task_list.py" exited with 1.', 'The check "pytest test_task_list.py" exited with 1.'],
 ])("the host's %j is put in the page's words", ([text, words]) => expect(hostWords(text)).toBe(words));
 
+test("what a member wrote is not reworded, whatever it names", () => {
+  const question = 'ann asks you, on "db": May I go on? Use session_token no more. See: troupe team set.';
+  expect(hostWords(question)).toBe(question);
+});
+
 test("a time is shown as people write it", () =>
   expect(hostWords("It tries again at 2030-01-15T12:00:00.000Z.")).toMatch(
     /^It tries again at Jan 1[56], \d+:\d\d\s[AP]M\.$/,

@@ -22,7 +22,7 @@ import { Refusal } from "../ui/refusal.tsx";
 
 function Body({ approval: { kind, body, taskId, tool, summary } }: { approval: Approval }) {
   if (!body || (kind !== "action" && hostWords(summary).endsWith(body))) return null;
-  if (tool === "write_file" || tool === "edit_file") return <Diff text={body} />;
+  if (/^(write|edit|delete)_file$/.test(tool ?? "")) return <Diff text={body} />;
   return kind === "action" || kind === "held" || taskId ? (
     <Code>{body}</Code>
   ) : (
@@ -70,6 +70,7 @@ async function perform(approval: Approval, action: Offered, text: string): Promi
     ...input,
     ...(textArgument && text.trim() && { [textArgument]: text.trim() }),
   });
+  sessionStorage.removeItem(`reply ${approval.id}`);
   const label = labelOf(action, text);
   const revoke =
     name === "always" || name === "prefix" ? () => call("approval_revoke", { id: approval.id }) : undefined;

@@ -1,6 +1,6 @@
 import { useNavigate } from "@tanstack/react-router";
 import { PlusIcon } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { nameKey, slugify } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
@@ -90,6 +90,10 @@ function PlanFields({ openKey, onOpen: setOpenKey }: { openKey: string | undefin
   const { team } = useTeam();
   const [json, setJson] = useField("plan", "The plan");
   const nodes = nodesIn(json);
+  const latest = useRef(nodes);
+  useEffect(() => {
+    latest.current = nodes;
+  });
   const setNodes = (next: Planned[]) => setJson(JSON.stringify(next));
   const open = nodes.find(({ key }) => key === openKey) ?? nodes[0];
 
@@ -109,7 +113,15 @@ function PlanFields({ openKey, onOpen: setOpenKey }: { openKey: string | undefin
           when: node.when?.task === gone.key ? undefined : node.when,
         })),
     );
-    noteDone(`Removed ${titleOf(gone)}.`, () => setNodes(nodes));
+    const waitsForIt = (key: string) => nodes.find((node) => node.key === key)?.after.includes(gone.key);
+    // Whatever has been typed since stays.
+    noteDone(`Removed ${titleOf(gone)}.`, () =>
+      setNodes(
+        latest.current
+          .map((node) => (waitsForIt(node.key) ? { ...node, after: [...node.after, gone.key] } : node))
+          .toSpliced(nodes.indexOf(gone), 0, gone),
+      ),
+    );
   }
 
   const boxes = nodes.map(
@@ -194,7 +206,7 @@ function Editor({ graph }: { graph?: Graph }) {
       submit={graph && !edited ? "Save as a new draft" : "Save draft"}
       draft={`graph ${graph?.id ?? "new"}`}
       {...(edited ? { saved: fields } : { initial: fields })}
-      inWords={(name, value) => (name === "plan" ? planInWords(nodesIn(value)) : value)}
+      inWords={(name, value) => name === "plan" && planInWords(nodesIn(value))}
       missing={({ plan = "[]" }) =>
         nodesIn(plan).some(({ subject }) => !subject.trim()) && "Every task needs a subject"
       }

@@ -1,11 +1,11 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import { PauseIcon, PlayIcon } from "lucide-react";
 import { useState } from "react";
-import { nameKey } from "../../../src/core/text.ts";
+import { nameKey, someOf } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
-import type { Graph } from "../api/types.ts";
+import type { Graph, Task } from "../api/types.ts";
 import { WaitingOnYou } from "../approvals/waiting-on-you.tsx";
 import { LandingButtons } from "../review/landing.tsx";
 import { PullRequestCard } from "../review/pull-request.tsx";
@@ -94,6 +94,14 @@ function GraphBody({ graph }: { graph: Graph }) {
   const { tasks } = graph;
   const open = tasks.find(({ id }) => id === openId);
   const idByKey = new Map(tasks.map(({ key = "", id }) => [nameKey(key), id]));
+  const subjects = new Map(tasks.map(({ id, subject }) => [id, `"${subject}"`]));
+  const reasonOf = ({ status, unfinishedBlockers, reason = "" }: Task) =>
+    status === "pending" && unfinishedBlockers.length > 0
+      ? `Waits for ${someOf(
+          unfinishedBlockers.flatMap((id) => subjects.get(id) ?? []),
+          3,
+        )}.`
+      : hostWords(reason);
   const atWork = tasks.flatMap(({ attempts = [], owner, waitingOn }) => [
     ...attempts.filter(({ endedAt }) => !endedAt).map(({ member }) => member),
     ...(owner && waitingOn ? [owner] : []),
@@ -142,7 +150,7 @@ function GraphBody({ graph }: { graph: Graph }) {
                 {task.contractOutdated && <Badge tone="warn">Old contract</Badge>}
                 <State is={nodeState(task)} />
               </div>
-              <p className="meta mt-0.5">{hostWords(task.reason ?? "")}</p>
+              <p className="meta mt-0.5">{reasonOf(task)}</p>
             </li>
           ))}
           {tasks.length > listed && (

@@ -5,7 +5,7 @@ import { clip, plural } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useChange, useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
-import type { Decision, Memory } from "../api/types.ts";
+import type { Decision, Memory, Team } from "../api/types.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Excerpt } from "../ui/excerpt.tsx";
@@ -31,7 +31,7 @@ const WHO_IS_PROMPTED = {
 };
 
 /** All of them are settled in one change, or none is. */
-async function settle(project_id: string, some: Legacy[], fate: Fate): Promise<void> {
+async function settle({ id: project_id, contextRelated }: Team, some: Legacy[], fate: Fate): Promise<void> {
   const type = fate === "boundary" ? "architectural" : undefined;
   const { records } = await call("legacy_review", {
     project_id,
@@ -45,7 +45,8 @@ async function settle(project_id: string, some: Legacy[], fate: Fate): Promise<v
   }));
   const [first] = some;
   const what = first && some.length === 1 ? `"${clip(headingOf(first), 50)}"` : plural(some.length, "record");
-  const unprompted = fate === "archive" ? 0 : records.filter(({ isInPrompts }) => !isInPrompts).length;
+  const unprompted =
+    fate === "archive" || contextRelated ? 0 : records.filter(({ isInPrompts }) => !isInPrompts).length;
   const rule = WHO_IS_PROMPTED[first && "title" in first ? "decisions" : "memories"];
   const caveat =
     unprompted > 0
@@ -68,7 +69,7 @@ function Queue({
   hasMore: boolean;
   fates: Partial<Record<Fate, [key: string, label: string]>>;
 }) {
-  const { project_id } = useTeam();
+  const { team } = useTeam();
   // After a change to many there is no current record, so that a second press does not take one that nobody chose.
   const [position, setPosition] = useState(0);
   const [chosen, setChosen] = useState<string[]>([]);
@@ -78,9 +79,9 @@ function Queue({
   const at = Math.min(position, left.length - 1);
   const current = left[at];
   const selected = left.filter(({ id }) => chosen.includes(id));
-  const one = useChange(({ record, fate }: { record: Legacy; fate: Fate }) => settle(project_id, [record], fate));
+  const one = useChange(({ record, fate }: { record: Legacy; fate: Fate }) => settle(team, [record], fate));
   const many = useChange(async (fate: Fate) => {
-    await settle(project_id, selected, fate);
+    await settle(team, selected, fate);
     setChosen([]);
     setPosition(-1);
   });
@@ -174,7 +175,7 @@ function Queue({
 }
 
 export function LegacyReview() {
-  const { project_id } = useTeam();
+  const { team, project_id } = useTeam();
   const filter = { project_id, trust_state: "legacy", limit: BATCH } as const;
   const [decisions, memories] = [useRead("decision_list", filter), useRead("memory_list", filter)];
   const common = { approve: ["a", "Approve"], archive: ["e", "Archive"] } satisfies Record<string, [string, string]>;
@@ -206,7 +207,7 @@ export function LegacyReview() {
   return (
     <Section
       title="Review legacy records"
-      caption="An imported record is in no prompt. Approving lets in boundaries, core context, and lessons of high importance. J and K move, and X selects."
+      caption={`An imported record is in no prompt. ${team.contextRelated ? "Once approved, it is given to any member whose work it matches." : "Approving lets in boundaries, core context, and lessons of high importance."} J and K move, and X selects.`}
     >
       <UrlTabs
         label="Legacy records"

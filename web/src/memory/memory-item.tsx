@@ -97,7 +97,8 @@ export function MemoryItem({ memory }: { memory: Memory }) {
     revision,
     archivedAt,
   } = memory;
-  const about = { project_id: useTeam().project_id, memory_id };
+  const { team, project_id } = useTeam();
+  const about = { project_id, memory_id };
   const [open, setOpen] = useState<"editor" | "history">();
   const close = () => setOpen(undefined);
   const opening = `"${clip(content, 60)}"`;
@@ -105,7 +106,7 @@ export function MemoryItem({ memory }: { memory: Memory }) {
 
   async function approve(): Promise<void> {
     noteDone(
-      `Approved ${opening}. ${reachInWords(await call("memory_approve", { ...about, expected_revision: revision }))}.`,
+      `Approved ${opening}. ${reachInWords(await call("memory_approve", { ...about, expected_revision: revision }), team)}.`,
     );
   }
   return (
@@ -128,7 +129,7 @@ export function MemoryItem({ memory }: { memory: Memory }) {
           <Excerpt>{content}</Excerpt>
           <div className="row gap-x-0">
             <span className="meta mr-auto">
-              {[origins[provenance], reachInWords(memory), ...tags.map((tag) => `#${tag}`)].join(" · ")}
+              {[origins[provenance], reachInWords(memory, team), ...tags.map((tag) => `#${tag}`)].join(" · ")}
             </span>
             {revision > 1 && (
               <Button {...SMALL} onClick={() => setOpen("history")}>

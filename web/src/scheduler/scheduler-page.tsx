@@ -17,7 +17,7 @@ import { Time } from "../ui/format.tsx";
 import { Paged } from "../ui/loaded.tsx";
 import { Empty, Page } from "../ui/page.tsx";
 import { DEFAULT_TIMING, timingOf, whenInWords } from "./timing.ts";
-import { inZone, isTimingEdited, TimingFields, whenIn } from "./timing-fields.tsx";
+import { inZone, rewordingTiming, TimingFields, timingField, whenIn } from "./timing-fields.tsx";
 
 type Schedule = ItemOf<"schedule_list">;
 
@@ -30,7 +30,7 @@ const scheduleIn = ({ text, given }: Values) => ({
 });
 
 const scheduleFields = ({ team, text, goal, topic, to, timezone, when }: Schedule): Fields => ({
-  ...timingOf(when),
+  timing: timingField(timingOf(when)),
   ...{ project_id: team, text, goal: checked(goal), topic, to: to ?? "", timezone },
 });
 
@@ -57,8 +57,8 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
     call("schedule_update", {
       id,
       ...values.edited({ ...scheduleIn(values), to: values.given("to") ?? null }),
-      when: isTimingEdited(values) ? whenIn(values) : undefined,
-    });
+      when: values.isEdited("timing") ? whenIn(values.text("timing")) : undefined,
+    }).catch(rewordingTiming(values.text("timing")));
   return (
     <li className="grid grid-cols-1 gap-2">
       <div className="row">
@@ -94,6 +94,7 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
           submit="Save"
           draft={`schedule ${id}`}
           saved={scheduleFields(schedule)}
+          inWords={(name, value) => name === "timing" && whenInWords(whenIn(value))}
           onSubmit={save}
         >
           <ScheduleFields teams={[team]} />
@@ -115,7 +116,11 @@ export function SchedulerPage() {
   const list = usePages("schedule_list", {});
   const teams = useAll("team_list").map(({ name }) => name);
   const save = (values: Values) =>
-    call("schedule_create", { project_id: values.text("project_id"), when: whenIn(values), ...scheduleIn(values) });
+    call("schedule_create", {
+      project_id: values.text("project_id"),
+      when: whenIn(values.text("timing")),
+      ...scheduleIn(values),
+    }).catch(rewordingTiming(values.text("timing")));
   const create = (
     <FormButton
       button={{
@@ -127,7 +132,7 @@ export function SchedulerPage() {
       title="New schedule"
       submit="Create schedule"
       initial={{
-        ...DEFAULT_TIMING,
+        timing: timingField(DEFAULT_TIMING),
         project_id: teams[0] ?? "",
         timezone: new Intl.DateTimeFormat().resolvedOptions().timeZone,
       }}

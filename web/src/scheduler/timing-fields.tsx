@@ -1,10 +1,10 @@
-import { useContext } from "react";
+import { Failure } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { Input, Select } from "../ui/fields.tsx";
-import { FormContext, useField, type Values } from "../ui/form-state.ts";
+import { useField } from "../ui/form-state.ts";
 import { capitalised } from "../ui/host-words.ts";
 import { QUOTED } from "../ui/verdict.tsx";
-import { DEFAULT_TIMING, repeats, type Timing, UNITS, WEEKDAYS, whenInWords, whenOf } from "./timing.ts";
+import { repeats, type Timing, UNITS, WEEKDAYS, whenInWords, whenOf } from "./timing.ts";
 
 export const inZone = (timeZone: string) => (time: string) =>
   new Date(time).toLocaleString(undefined, {
@@ -16,36 +16,27 @@ export const inZone = (timeZone: string) => (time: string) =>
     minute: "2-digit",
   });
 
-const TIMING_FIELDS = Object.keys(DEFAULT_TIMING);
+/** The timing is one field of its form, as JSON, since its parts mean nothing apart. */
+export const timingField = (timing: Timing) => JSON.stringify(timing);
 
-/** A field that the chosen kind of repeat does not show is empty, and is not used. */
-const timingFrom = (read: (name: string) => string): Timing => ({
-  ...DEFAULT_TIMING,
-  ...Object.fromEntries(TIMING_FIELDS.map((name) => [name, read(name)])),
-});
+export const whenIn = (field: string) => whenOf(JSON.parse(field));
 
-export const whenIn = ({ text }: Values) => whenOf(timingFrom(text));
+export const timingProblem = ({ repeat }: Timing) =>
+  ({ once: "That time has passed.", custom: "That is not a cron expression. It has five parts, as in 0 9 * * 1." })[
+    repeat
+  ] ?? "That interval is too long.";
 
-export const isTimingEdited = ({ isEdited }: Values) => TIMING_FIELDS.some(isEdited);
-
-function Preview() {
-  const values = useContext(FormContext)?.values ?? {};
-  const { timezone = "UTC" } = values;
-  const timing = timingFrom((name) => values[name] ?? "");
+function Preview({ timing }: { timing: Timing }) {
+  const [timezone] = useField("timezone");
   const when = whenOf(timing);
-  const isBlank = timing.repeat === "once" && !timing.moment;
+  const isBlank = /NaN|undefined|^(at|cron):$|^every:\D| {2}/.test(when);
   const { data, error } = useRead("schedule_preview", { when, timezone }, { enabled: !isBlank });
-  const problem =
-    error &&
-    capitalised(
-      error.message.replace(/^when: /, "").replace(/^"at:.*" has no time left to fire/, "that time has passed"),
-    );
   return (
     <div role="status" aria-label="Preview" className={`${QUOTED} min-h-18 !gap-0`}>
-      {problem ? (
-        <p className="text-bad">{problem}</p>
-      ) : isBlank ? (
-        <p className="text-muted">Choose a date and time.</p>
+      {isBlank ? (
+        <p className="text-muted">Fill in when it is to run.</p>
+      ) : error ? (
+        <p className="text-bad">{timingProblem(timing)}</p>
       ) : (
         <p className="font-medium">{whenInWords(when)}</p>
       )}
@@ -55,31 +46,56 @@ function Preview() {
 }
 
 export function TimingFields() {
-  const [repeat] = useField("repeat");
+  const [json, setJson] = useField("timing", "When");
+  const timing: Timing = JSON.parse(json);
+  const { repeat } = timing;
+  const chosen = (part: keyof Timing) => ({
+    value: timing[part],
+    onChoose: (value: string) => setJson(timingField({ ...timing, [part]: value })),
+  });
+  const typed = (part: keyof Timing) => ({
+    required: true,
+    value: timing[part],
+    onChange: ({ target }: { target: { value: string } }) => chosen(part).onChoose(target.value),
+  });
   return (
     <>
+      <input type="hidden" name="timing" value={json} />
       <div className="grid grid-cols-2 gap-4">
-        <Select label="Repeats" name="repeat" choices={repeats} />
+        <Select label="Repeats" choices={repeats} {...chosen("repeat")} />
         {repeat === "weekly" && (
-          <Select label="Day" name="weekday" choices={WEEKDAYS.map((day, index) => [String(index), day])} />
+          <Select label="Day" choices={WEEKDAYS.map((day, index) => [String(index), day])} {...chosen("weekday")} />
         )}
-        {repeat === "monthly" && <Input label="Day of the month" name="day" type="number" min={1} max={31} required />}
+        {repeat === "monthly" && <Input label="Day of the month" type="number" min={1} max={31} {...typed("day")} />}
         {["weekly", "weekdays", "daily", "monthly"].includes(repeat) && (
-          <Input label="Time" name="time" type="time" required />
+          <Input label="Time" type="time" {...typed("time")} />
         )}
         {repeat === "interval" && (
           <>
-            <Input label="Every" name="count" type="number" min={1} required />
+            <Input label="Every" name="when" type="number" min={1} {...typed("count")} />
             <Select
               label="Unit"
-              name="unit"
               choices={Object.entries(UNITS).map(([unit, noun]) => [unit, `${capitalised(noun)}s`])}
+              {...chosen("unit")}
             />
           </>
         )}
-        {repeat === "once" && <Input label="Date and time" name="moment" type="datetime-local" required />}
+        {repeat === "once" && (
+          <Input
+            label="Date and time"
+            name="when"
+            type="datetime-local"
+            className="max-sm:col-span-2"
+            {...typed("moment")}
+          />
+        )}
         {repeat === "custom" && (
-          <Input label="Cron expression" name="expression" required hint="Minute, hour, day, month, weekday." />
+          <Input
+            label="Cron expression"
+            name="when"
+            hint="Minute, hour, day, month, weekday."
+            {...typed("expression")}
+          />
         )}
         <Select
           label="Time zone"
@@ -87,7 +103,13 @@ export function TimingFields() {
           choices={[...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])]}
         />
       </div>
-      <Preview />
+      <Preview timing={timing} />
     </>
   );
 }
+
+/** The host's reason quotes the schedule as it is stored. */
+export const rewordingTiming = (field: string) => (error: Error) =>
+  Promise.reject(
+    error.message.startsWith("when:") ? new Failure("invalid", `when: ${timingProblem(JSON.parse(field))}`) : error,
+  );

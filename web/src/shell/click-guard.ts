@@ -1,6 +1,8 @@
 // A click acts only on what the user could read before it. So when a control that changes something has just been clicked, or
 // has just arrived beneath a pointer at rest, its place is covered for a moment. Moving off that place uncovers it at once.
 
+import { toast } from "sonner";
+
 /** Our own controls, and the Undo of a note. */
 const ACTS = "[data-acts], [data-sonner-toast] [data-button]";
 
@@ -9,6 +11,10 @@ const POLL_MS = 50;
 
 /** A control that the user has scrolled to has not taken anybody by surprise. */
 const SCROLLING_MS = 400;
+
+/** A tap this soon after a change was begun before it. */
+const AIMING_MS = 600;
+const SHIFT_PIXELS = 8;
 
 let uncover = () => {};
 
@@ -36,11 +42,7 @@ function cover(control: Element): void {
     shield.remove();
   };
   // A dialog would take these for a click outside it, and close.
-  for (const type of ["pointerdown", "mousedown", "click"])
-    shield.addEventListener(type, (event) => {
-      event.preventDefault();
-      event.stopPropagation();
-    });
+  for (const type of ["pointerdown", "mousedown", "click"]) shield.addEventListener(type, refuse);
   shield.onpointerleave = ({ pointerType }) => pointerType === "mouse" && uncover();
   shield.onwheel = () => uncover();
   document.body.append(shield);
@@ -48,7 +50,41 @@ function cover(control: Element): void {
 
 const closest = ({ target }: Event, selector: string) => (target instanceof Element ? target.closest(selector) : null);
 
+function refuse(event: Event): void {
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+const heightInPage = (element: Element | null): number =>
+  element instanceof HTMLElement ? element.offsetTop + heightInPage(element.offsetParent) : 0;
+
+/** A finger does not hover, so nothing says what it was aiming at. A tap is refused if its control has only just got there. */
+function guardTaps(): void {
+  const places = new WeakMap<Element, { top: number; since: number }>();
+  function look(): void {
+    for (const control of document.querySelectorAll(ACTS)) {
+      const top = heightInPage(control);
+      if (!(Math.abs((places.get(control)?.top ?? Number.NaN) - top) < SHIFT_PIXELS))
+        places.set(control, { top, since: performance.now() });
+    }
+  }
+  new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
+  addEventListener(
+    "click",
+    (event) => {
+      const control = event.pointerType === "touch" && closest(event, ACTS);
+      if (!control || performance.now() - (places.get(control)?.since ?? 0) > AIMING_MS) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      toast("The page had just changed, so nothing was done.");
+    },
+    true,
+  );
+}
+
 export function guardClicks(): void {
+  if (navigator.maxTouchPoints > 0) guardTaps();
+  let pressed = { control: document.body as Element, at: -Infinity };
   const last = { x: -1, y: -1, scrolledAt: -Infinity };
 
   addEventListener("pointermove", ({ clientX: x, clientY: y }) => Object.assign(last, { x, y }), true);
@@ -66,10 +102,14 @@ export function guardClicks(): void {
     (event) => {
       // The count of clicks is 0 for a key press, and 2 for the second half of a double click.
       const control = closest(event, ACTS);
-      if (!control || event.detail === 0) return;
-      if (event.detail === 1) return cover(control);
-      event.preventDefault();
-      event.stopPropagation();
+      if (!control) return;
+      const isRepeat =
+        event.detail === 0
+          ? control === pressed.control && performance.now() - pressed.at < READING_MS
+          : event.detail > 1;
+      if (isRepeat) refuse(event);
+      else if (event.detail === 0) pressed = { control, at: performance.now() };
+      else cover(control);
     },
     true,
   );

@@ -72,8 +72,8 @@ export function Shell() {
       )}
       <Toaster
         position="top-center"
-        mobileOffset={{ top: 6 }}
-        toastOptions={{ className: "!border-edge !bg-card !text-ink !text-sm pointer-events-auto" }}
+        mobileOffset={{ top: 64 }}
+        toastOptions={{ className: "!border-edge !bg-card !text-ink !font-sans !text-sm pointer-events-auto" }}
       />
     </div>
   );

@@ -87,7 +87,12 @@ function TaskCard({ task }: { task: Task }) {
                   ? `Completed "${subject}".`
                   : `Reopened "${subject}"${keptOwner ? `, for ${keptOwner}` : ""}.`
               }
-              undo={(moved) => move(action === "complete" ? "reopen" : "complete", moved.revision)}
+              // Reopening cannot bring back a member's claim.
+              undo={
+                status === "in_progress"
+                  ? undefined
+                  : (moved: Task) => move(action === "complete" ? "reopen" : "complete", moved.revision)
+              }
             >
               {inWords(action)}
             </Action>

@@ -1,5 +1,4 @@
-import { plural } from "../../../src/core/text.ts";
-import { call } from "../api/client.ts";
+import { call, Failure } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useMayChange, useTeam } from "../api/team.ts";
 import type { Task } from "../api/types.ts";
@@ -49,6 +48,8 @@ function TaskEditor({ task, onClose }: { task: Task; onClose(): void }) {
   const about = { project_id: useTeam().project_id, task_id: task.id };
 
   async function save(values: Values): Promise<void> {
+    if (task.status === "completed" && values.isEdited("owner"))
+      throw new Failure("invalid", "owner: cannot change, now that the task has been completed.");
     const edits = values.edited(taskIn(values));
     let expected_revision = task.revision;
     if (Object.keys(edits).length > 0)
@@ -80,7 +81,13 @@ function TaskEditor({ task, onClose }: { task: Task; onClose(): void }) {
       draft={`task ${task.id}`}
       saved={taskFields(task)}
       inWords={(name, value) =>
-        name === "blocked_by" ? plural(value.split(",").filter(Boolean).length, "task") : value
+        name === "blocked_by" &&
+        value &&
+        value.split(",").map((id) => (
+          <span key={id} className="block">
+            <TaskName id={id} />
+          </span>
+        ))
       }
       onSubmit={save}
       onDone={onClose}

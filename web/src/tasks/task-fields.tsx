@@ -1,12 +1,12 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import { useState } from "react";
+import { useContext, useState } from "react";
 import { useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
 import type { Task } from "../api/types.ts";
 import type { Fields } from "../ui/edits.ts";
 import { Check, Group, Input, Select, TextArea, toggled } from "../ui/fields.tsx";
 import { SearchBox } from "../ui/filters.tsx";
-import { useField, type Values } from "../ui/form-state.ts";
+import { FormContext, useField, type Values } from "../ui/form-state.ts";
 
 export function TaskName({ id }: { id: string }) {
   return useRead("task_get", { project_id: useTeam().project_id, task_id: id }).data?.subject ?? "…";
@@ -57,13 +57,14 @@ export const taskIn = ({ text }: Values) => ({
 
 export function TaskFields({ task }: { task?: Task }) {
   const { active } = useTeam();
-  const isOpen = task?.status !== "completed";
+  const form = useContext(FormContext);
+  const isShown = (name: string) => task?.status !== "completed" || form?.isUnsaved(name);
   return (
     <>
       <Input label="Subject" name="subject" required maxLength={200} />
       <TextArea label="Description" name="description" />
       <div className="grid gap-4 sm:grid-cols-2">
-        {isOpen && (
+        {isShown("owner") && (
           <Select
             label="Owner"
             name="owner"
@@ -74,7 +75,7 @@ export function TaskFields({ task }: { task?: Task }) {
         )}
         <Input label="Write scopes" name="write_scopes" placeholder="src/api, docs" hint="Overlaps are warned of." />
       </div>
-      {isOpen && <BlockerPicker own={task?.id} />}
+      {isShown("blocked_by") && <BlockerPicker own={task?.id} />}
     </>
   );
 }

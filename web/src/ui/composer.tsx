@@ -2,7 +2,6 @@ import { type ReactNode, useRef } from "react";
 import { useChange } from "../api/queries.ts";
 import { Button, ForOwner } from "./button.tsx";
 import { TextArea } from "./fields.tsx";
-import { useLeaveWarning } from "./kept-state.ts";
 import { Refusal } from "./refusal.tsx";
 
 interface ComposerProps {
@@ -30,7 +29,7 @@ export function Composer({ label, submit, text, onText, send, address, children,
     onText((now) => (now === text ? "" : now));
   });
   const missing = text.trim() ? rest.missing : "Write something first";
-  useLeaveWarning(text.trim() !== "");
+
   return (
     <ForOwner>
       <form

@@ -1,3 +1,5 @@
+import type { ReactNode } from "react";
+import { plural } from "../../../src/core/text.ts";
 import { Button } from "./button.tsx";
 import type { Conflict } from "./edits.ts";
 import { visible } from "./markdown.tsx";
@@ -5,13 +7,13 @@ import { visible } from "./markdown.tsx";
 interface ConflictsProps {
   conflicts: Conflict[];
   /** For a field whose value is not what its user sees. */
-  inWords?: ((name: string, value: string) => string) | undefined;
+  inWords?: ((name: string, value: string) => ReactNode) | undefined;
   onSettle(conflict: Conflict, keep: "theirs" | "yours"): void;
 }
 
-/** Both versions of each field that somebody else has saved meanwhile, and the choice between them. */
-export const Conflicts = ({ conflicts, inWords = (_, value) => value, onSettle }: ConflictsProps) =>
-  conflicts.map((conflict) => {
+/** Both versions of a field that somebody else has saved meanwhile, and the choice between them. One field is shown at a time. */
+export const Conflicts = ({ conflicts, inWords, onSettle }: ConflictsProps) =>
+  conflicts.slice(0, 1).map((conflict) => {
     const version = (whose: "theirs" | "yours", heading: string, choice: string) => (
       <div className="flex min-w-0 flex-col items-start gap-1.5">
         <p className="meta">{heading}</p>
@@ -20,7 +22,9 @@ export const Conflicts = ({ conflicts, inWords = (_, value) => value, onSettle }
           tabIndex={0}
           className="max-h-[22dvh] w-full flex-1 overflow-y-auto whitespace-pre-wrap rounded-md border bg-card px-2.5 py-1.5"
         >
-          {visible(inWords(conflict.name, conflict[whose])) || <span className="text-muted">Empty</span>}
+          {inWords?.(conflict.name, conflict[whose]) ||
+            conflict.choices?.[conflict[whose]] ||
+            visible(conflict[whose]) || <span className="text-muted">Empty</span>}
         </p>
         <Button pending={false} onClick={() => onSettle(conflict, whose)}>
           {choice}
@@ -35,6 +39,7 @@ export const Conflicts = ({ conflicts, inWords = (_, value) => value, onSettle }
       >
         <p role="status">
           <span className="font-medium">{conflict.label}</span> was changed while you were editing. Your text is kept.
+          {conflicts.length > 1 && ` ${plural(conflicts.length - 1, "more field")} will follow.`}
         </p>
         <div className="grid grid-cols-2 gap-3">
           {version("theirs", "Saved now", "Use this")}

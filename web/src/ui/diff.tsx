@@ -15,9 +15,10 @@ export const hunkInWords = (heading: string) =>
     (_, line, within) => `Line ${Math.max(Number(line), 1)}${within && `, in ${within}`}`,
   );
 
-/** A unified diff, from its first hunk on. Runs of like lines share an element, which keeps a large one light. */
+/** A unified diff, which names its files only if there are several. Runs of like lines share an element, which keeps a large one light. */
 export function Diff({ text }: { text: string }) {
-  const hunks = visible(text.slice(Math.max(text.search(/^@@/m), 0)).trimEnd())
+  const isOfSeveralFiles = (text.match(/^--- .*\n\+\+\+ .*\n@@ /gm)?.length ?? 0) > 1;
+  const hunks = visible(text.slice(isOfSeveralFiles ? 0 : Math.max(text.search(/^@@/m), 0)).trimEnd())
     .replace(/^@@.*/gm, (heading) => `… ${hunkInWords(heading)}`)
     .replace(/^\\ No newline.*/gm, "… No line end follows");
   return (

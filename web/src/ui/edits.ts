@@ -6,6 +6,8 @@ export type Fields = Record<string, string>;
 
 export interface Edit {
   label: string;
+  /** For a list or a checkbox, the words for each value. */
+  choices?: Record<string, string> | undefined;
   /** What was saved when the editing began. */
   from: string;
   to: string;
@@ -29,17 +31,16 @@ export const afterSaving = (edits: Edits, sent: Edits): Edits =>
       .map(([name, edit]) => [name, { ...edit, from: sent[name]?.to ?? edit.from }]),
   );
 
-export interface Conflict {
+export interface Conflict extends Pick<Edit, "label" | "choices"> {
   name: string;
-  label: string;
   theirs: string;
   yours: string;
 }
 
 export const conflictsIn = (edits: Edits, saved: Fields): Conflict[] =>
-  Object.entries(edits).flatMap(([name, { label, from, to }]) => {
+  Object.entries(edits).flatMap(([name, { label, choices, from, to }]) => {
     const theirs = saved[name];
-    return theirs === undefined || theirs === from || theirs === to ? [] : { name, label, theirs, yours: to };
+    return theirs === undefined || theirs === from || theirs === to ? [] : { name, label, choices, theirs, yours: to };
   });
 
 export const checked = (isOn: boolean | undefined) => (isOn ? "on" : "");

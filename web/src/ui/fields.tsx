@@ -1,9 +1,10 @@
 import { CheckIcon, CopyIcon } from "lucide-react";
 import type { ComponentProps, KeyboardEvent, ReactNode } from "react";
-import { useContext, useId, useRef, useState } from "react";
+import { useContext, useId, useState } from "react";
 import { Badge } from "./badge.tsx";
 import { Button } from "./button.tsx";
-import { checked } from "./edits.ts";
+import { copyText } from "./clipboard.ts";
+import { checked, type Edit } from "./edits.ts";
 import { FormContext, useField } from "./form-state.ts";
 import { hostWords } from "./host-words.ts";
 import { complain } from "./notes.ts";
@@ -52,8 +53,8 @@ function Field({ label, hint, bare, className = "", name = "", children }: Field
 type Bindable = Pick<ComponentProps<"input">, "name" | "type" | "value" | "defaultValue">;
 
 /** A named field with no value of its own has it from its form. A password is never kept. */
-function useBinding(label: string, { name, type, value, defaultValue }: Bindable) {
-  const [held, hold] = useField(name ?? "", label, String(defaultValue ?? ""));
+function useBinding(label: string, { name, type, value, defaultValue }: Bindable, choices?: Edit["choices"]) {
+  const [held, hold] = useField(name ?? "", label, String(defaultValue ?? ""), choices);
   if (!name || value !== undefined || type === "password") return {};
   const onChange = ({ target }: { target: { value: string } }) => hold(target.value);
   return { value: held, defaultValue: undefined, onChange };
@@ -71,26 +72,12 @@ export function Input({ label, hint, bare, className, ...rest }: Labelled & Comp
 /** Shows something that is to be copied. */
 export function Copyable({ value, ...labelled }: Labelled & { value: string }) {
   const [copied, setCopied] = useState<string>();
-  const input = useRef<HTMLInputElement>(null);
-  async function copy(): Promise<void> {
-    input.current?.select();
-    // A browser offers the clipboard only on HTTPS or localhost.
-    if (isSecureContext) await navigator.clipboard.writeText(value);
-    else document.execCommand("copy");
-    setCopied(value);
-  }
+  const copy = () => copyText(value).then(() => setCopied(value));
   return (
     <Field {...labelled}>
       {(attributes) => (
         <div className="flex gap-2">
-          <input
-            ref={input}
-            readOnly
-            className="control"
-            value={value}
-            onFocus={({ target }) => target.select()}
-            {...attributes}
-          />
+          <input readOnly className="control" value={value} onFocus={({ target }) => target.select()} {...attributes} />
           <Button icon={copied === value ? CheckIcon : CopyIcon} onClick={() => copy().catch(complain)}>
             {copied === value ? "Copied" : "Copy"}
           </Button>
@@ -133,8 +120,8 @@ interface SelectProps extends Labelled, Omit<ComponentProps<"select">, "onChange
 }
 
 export function Select({ label, hint, bare, className, choices, none, onChoose, ...rest }: SelectProps) {
-  const binding = useBinding(label, rest);
-  const options = choices.map((choice) => (typeof choice === "string" ? [choice, choice] : choice));
+  const options = choices.map((choice) => (typeof choice === "string" ? ([choice, choice] as const) : choice));
+  const binding = useBinding(label, rest, Object.fromEntries(options.filter(([value, words]) => value !== words)));
   const chosen = String(binding.value ?? rest.value ?? "");
   // A browser would show the first option in place of one that is no longer offered.
   if (chosen && !options.some(([value]) => value === chosen)) options.push([chosen, hostWords(chosen)]);

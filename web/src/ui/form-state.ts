@@ -14,9 +14,14 @@ interface FormState {
 export const FormContext = createContext<FormState | undefined>(undefined);
 
 /** A field of the enclosing form. `label` names it in a conflict, and `fallback` is its value if the form gives none. */
-export function useField(name: string, label = "", fallback = ""): [string, (value: string) => void] {
+export function useField(
+  name: string,
+  label = "",
+  fallback = "",
+  choices?: Edit["choices"],
+): [string, (value: string) => void] {
   const form = useContext(FormContext);
-  return [form?.values[name] ?? fallback, (to) => form?.edit(name, { label, to }, fallback)];
+  return [form?.values[name] ?? fallback, (to) => form?.edit(name, { label, choices, to }, fallback)];
 }
 
 export function valuesOf(form: HTMLFormElement, edits: Edits) {

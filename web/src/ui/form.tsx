@@ -4,12 +4,13 @@ import { toast } from "sonner";
 import { useChange } from "../api/queries.ts";
 import { TeamContext } from "../api/team.ts";
 import { Button, type ButtonProps } from "./button.tsx";
+import { copyText } from "./clipboard.ts";
 import { Conflicts } from "./conflicts.tsx";
 import { afterSaving, type Conflict, conflictsIn, type Edits, type Fields, withEdit, withoutEdit } from "./edits.ts";
 import { FormContext, type Values, valuesOf } from "./form-state.ts";
 import { fieldErrors } from "./host-words.ts";
-import { useKeptJson, useLeaveWarning } from "./kept-state.ts";
-import { noteDone } from "./notes.ts";
+import { useKeptJson } from "./kept-state.ts";
+import { complain, noteDone } from "./notes.ts";
 import { Refusal } from "./refusal.tsx";
 export interface FormProps {
   submit: string;
@@ -26,7 +27,7 @@ export interface FormProps {
   saved?: Fields;
   /** For a form that makes something: what its fields start with. */
   initial?: Fields;
-  inWords?(name: string, value: string): string;
+  inWords?(name: string, value: string): ReactNode;
   /** More buttons, before the usual ones. */
   extra?: ReactNode;
   /** What to offer beside a refusal. */
@@ -66,9 +67,13 @@ function useDraft(name: string) {
   const isDirty = Object.keys(edits).length > 0;
   const [wasRestored] = useState(isDirty);
   const isSending = useRef(false);
-  useLeaveWarning(isDirty);
+
   const onLeave = useEffectEvent(() => {
-    const action = { label: "Discard", onClick: () => setEdits(() => ({})) };
+    // If somebody else's change closed the form, there may be no way back to it.
+    const typed = Object.values(edits)
+      .map(({ to }) => to)
+      .join("\n\n");
+    const action = { label: "Copy it", onClick: () => void copyText(typed).catch(complain) };
     if (isDirty && !isSending.current) toast("Your draft is kept for when you come back.", { id: key, action });
   });
   useEffect(() => () => onLeave(), []);
@@ -139,9 +144,7 @@ export function Form(props: FormProps) {
         {props.children}
         <div className={`form-foot ${props.isSticky ? "sticky bottom-0 z-10 border-t bg-page py-3" : ""}`}>
           {conflicts.length > 0 ? (
-            <div className="grid max-h-[50dvh] gap-2 overflow-y-auto">
-              <Conflicts conflicts={conflicts} inWords={props.inWords} onSettle={settleConflict} />
-            </div>
+            <Conflicts conflicts={conflicts} inWords={props.inWords} onSettle={settleConflict} />
           ) : (
             refusal.rest && <Refusal error={refusal.rest} />
           )}

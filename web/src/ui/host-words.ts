@@ -50,7 +50,10 @@ function commandInWords(whole: string, lead: string | undefined, command: string
 
 /** A sentence that names one of a member's tools is advice for the member. */
 const TOOL_ADVICE =
-  /(?<=^|[.?!] )[A-Z][^.\n"]*\b(?:(?:task|team|graph|decision|memory|session|output)_[a-z_]+|[a-z]+_(?:teammate|contract))\b(?![_\d])[^.\n"]*\. ?/gm;
+  /(?<=^|[.?!] )(?:Read|See|Use|Settle|Propose|Finish|Complete|Mend|Start one|Go on)\b[^.\n"]*\b(?:(?:task|team|graph|decision|session|output)_[a-z_]+|[a-z]+_(?:teammate|contract))\b[^.\n"]*\. ?/gm;
+
+/** What follows one of these is a member's own. */
+const QUOTING = /^(.*?(?:, on "[^\n]*?"| is blocked| wants to run): )(.*)$/s;
 
 const ISO_TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z/g;
 
@@ -91,6 +94,8 @@ function withoutIds(text: string, isKept: (prefix: string) => boolean): string {
 
 /** With `keepsLinks`, the ids that Markdown shows as named links stay. */
 export function hostWords(text: string, { keepsLinks = false } = {}): string {
+  const [, lead, quoted] = QUOTING.exec(text) ?? [];
+  if (lead && quoted) return `${hostWords(lead, { keepsLinks })} ${withoutTrailingIds(quoted)}`;
   const spoken = text
     .replace(/ \(troupe [^)]*\)/g, "")
     .replace(COMMAND, commandInWords)

@@ -1,5 +1,5 @@
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import { useEffect, useSyncExternalStore } from "react";
+import { useSyncExternalStore } from "react";
 
 export function usePathPart(name: string): string {
   const parts: Record<string, string> = useParams({ strict: false });
@@ -41,14 +41,4 @@ export function useKeptJson<Value>(key: string, fallback: Value, storage = local
   const parse = (text: string | null): Value => (text ? JSON.parse(text) : fallback);
   const change = (next: (before: Value) => Value) => setJson(JSON.stringify(next(parse(storage.getItem(key)))));
   return [parse(json), change] as const;
-}
-
-/** A draft is kept only for as long as its tab, so the browser asks before that closes. */
-export function useLeaveWarning(hasDraft: boolean): void {
-  useEffect(() => {
-    if (!hasDraft) return undefined;
-    const warn = (event: Event) => event.preventDefault();
-    addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, [hasDraft]);
 }

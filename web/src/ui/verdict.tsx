@@ -4,6 +4,7 @@ import { Button, type ButtonProps } from "./button.tsx";
 import { Dialog, type FormDialogProps, Opens } from "./dialog.tsx";
 import { Form } from "./form.tsx";
 import type { Values } from "./form-state.ts";
+import { Notice } from "./page.tsx";
 
 interface VerdictProps<Subject> extends Omit<FormDialogProps, "onClose" | "onSubmit" | "children" | "draft"> {
   /** As it is now. */
@@ -35,9 +36,11 @@ function VerdictDialog<Subject extends Revised>({
         onCancel={form.onClose}
         extra={
           isOutdated && (
-            <Button className="mr-auto" onClick={() => setShown(on)}>
-              Show the new version
-            </Button>
+            <div className="basis-full">
+              <Notice action={<Button onClick={() => setShown(on)}>Show the new version</Button>}>
+                This has been changed since you opened it.
+              </Notice>
+            </div>
           )
         }
         onSubmit={async (values) => {
