@@ -1,5 +1,5 @@
-// What a native member's requests cost, as they go over the wire. It has a workspace, and so every tool that a member can
-// have outside a graph. Over 50 turns it is sent mail, calls a tool on every other turn, and gains a memory on every fifth.
+// What a native member's requests cost, as they go over the wire. It has a workspace, and is not in
+// a graph. Over 50 turns it is sent mail, calls a tool on every other turn, and gains a memory on every fifth.
 
 import { MESSAGE } from "./support/instant-model.js";
 import { note, verdict } from "./support/measure.js";
@@ -11,7 +11,7 @@ const bodies = [];
 let [turn, endTurn] = [0];
 const model = await wireModel((body) => {
   bodies.push(JSON.parse(body));
-  if (turn % 2 && bodies.at(-1).messages.at(-1).role !== "tool") return { tool: "task_list", input: {} };
+  if (turn % 2 && bodies.at(-1).messages.at(-1).role !== "tool") return { tool: "find_files", input: {} };
   endTurn();
   return { content: MESSAGE };
 });
@@ -55,10 +55,10 @@ note({ first: { tools: bodies[0].tools.length }, all: { requests: requests.lengt
 verdict(
   "Characters in the first request, charter aside",
   JSON.stringify(bodies[0]).length - JSON.stringify(charter).length,
-  { atMost: 16_000 },
+  { atMost: 8000 },
 );
 verdict(
   "Share of bytes that repeat the last request's prefix",
   sum(repeated) / sum(requests.map(({ length }) => length)),
-  { atLeast: 0.9 },
+  { atLeast: 0.95 },
 );

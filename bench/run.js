@@ -4,7 +4,19 @@ import { existsSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { execa, execaNode } from "execa";
 
-const ALL = ["hops", "posting", "mcp-memory", "big-log", "idle", "busy", "cli", "prompts", "large-file", "event-loop"];
+const ALL = [
+  "hops",
+  "posting",
+  "mcp-memory",
+  "big-log",
+  "idle",
+  "busy",
+  "cli",
+  "prompts",
+  "feature",
+  "large-file",
+  "event-loop",
+];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : ALL;
 
 if (!existsSync("bench/peers/node_modules")) await execa("npm", ["install"], { cwd: "bench/peers", stdio: "inherit" });

@@ -68,6 +68,9 @@ export function sleepUntil(clock: Clock, time: number, signal: AbortSignal): Pro
 }
 
 export const iso = (time: number) => new Date(time).toISOString();
+/** As a model is told a time. */
+export const minuteInUtc = (time: number) => `${iso(time).slice(0, 16).replace("T", " ")} UTC`;
+
 export const isoOrNull = (time: number | null) => (time === null ? null : iso(time));
 
 /** Node can collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to, and it then never fires. */

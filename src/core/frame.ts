@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { tokensIn } from "./text.ts";
 
 const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -13,3 +14,12 @@ export const frame = (kind: string, data: unknown) =>
 
 /** What one item adds to a framed list. */
 export const framedTokens = (item: unknown) => tokensIn(`${inFrame(item)},`);
+
+/**
+ * How text that must be read as it is, such as a diff or a log, reaches a model. The tag is made from the text's own hash, so
+ * nothing in the text can be the tag that closes it.
+ */
+export function textFrame(kind: string, text: string): string {
+  const tag = `untrusted-${createHash("sha256").update(text).digest("hex").slice(0, 16)}`;
+  return `<${tag} kind="${kind}">\n${text}\n</${tag}>`;
+}

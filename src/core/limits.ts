@@ -9,6 +9,7 @@ export const limitTable = {
   contract: { value: MiB, unit: "bytes", setting: "TROUPE_MAX_CONTRACT_BYTES" },
   charter: { value: 64 * KiB, unit: "bytes", setting: "TROUPE_MAX_CHARTER_BYTES" },
   file: { value: 16 * MiB, unit: "bytes", setting: "TROUPE_MAX_FILE_BYTES" },
+  attachment: { value: 10 * MiB, unit: "bytes", setting: "TROUPE_MAX_ATTACHMENT_BYTES" },
   output: { value: 8 * MiB, unit: "characters", setting: "TROUPE_MAX_OUTPUT_CHARACTERS" },
   reply: { value: MiB, unit: "characters", setting: "TROUPE_MAX_REPLY_CHARACTERS" },
   nesting: { value: 64, unit: "levels of nesting", setting: "TROUPE_MAX_JSON_DEPTH" },

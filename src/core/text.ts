@@ -31,6 +31,11 @@ export const listOf = (names: readonly string[]) => (names.length > 0 ? names.jo
 export const someOf = (names: readonly string[], most = 10) =>
   listOf(names.slice(0, most)) + (names.length > most ? ` and ${(names.length - most).toLocaleString("en")} more` : "");
 
+/** How the host quotes a text of several lines, so that none of them can pass for its own. */
+export const indented = (text: string) => text.trimEnd().replace(/^/gm, "    ");
+
+export const paragraphs = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join("\n\n");
+
 export const plural = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Lower case, and safe as a file's name. It may be empty. */

@@ -117,6 +117,7 @@ export const omissionReasons = [
   "not-high-importance",
   "not-cross-team",
   "not-approved",
+  "not-related",
 ] as const;
 export type OmissionReason = (typeof omissionReasons)[number];
 

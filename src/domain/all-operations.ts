@@ -11,6 +11,7 @@ import * as memory from "./knowledge/memory/operations.ts";
 import * as recall from "./knowledge/recall/operations.ts";
 import * as sessions from "./knowledge/work-sessions/operations.ts";
 import * as asks from "./messaging/ask-operations.ts";
+import * as attachments from "./messaging/attachment-operations.ts";
 import * as posts from "./messaging/post-operations.ts";
 import * as peers from "./peers/operations.ts";
 import * as schedules from "./schedules/operations.ts";
@@ -51,6 +52,7 @@ const all = {
   ...members,
   ...profiles,
   ...posts,
+  ...attachments,
   ...asks,
   ...mail,
   ...contracts,

@@ -70,12 +70,14 @@ export interface OfferedTool {
 }
 
 /** Drops what costs tokens and tells a model nothing. */
-export function toolSchema(input: z.ZodObject): OfferedTool["inputSchema"] {
+export function toolSchema(input: z.ZodObject, { isForTurn = false } = {}): OfferedTool["inputSchema"] {
+  // A turn pays for its schemas at every step, and a refusal tells it of any bound that it breaks.
+  const bounds = isForTurn ? ["minimum", "maximum", "minItems", "maxItems", "default"] : [];
   const { $schema: _, ...schema } = z.toJSONSchema(input, {
     io: "input",
     override({ jsonSchema }) {
       if (Number(jsonSchema.maximum) >= 1e9) delete jsonSchema.maximum;
-      for (const noise of ["minLength", "maxLength", "propertyNames"]) delete jsonSchema[noise];
+      for (const noise of ["minLength", "maxLength", "propertyNames", ...bounds]) delete jsonSchema[noise];
     },
   });
   return { ...schema, type: "object" };
@@ -98,7 +100,7 @@ export function toolsFor(actor: Actor): OfferedTool[] {
           ...(inTurn ? unlisted : []),
         ];
         const shown = Object.entries(input.shape).filter(([key]) => !hidden.includes(key));
-        const inputSchema = toolSchema(z.object(Object.fromEntries(shown)));
+        const inputSchema = toolSchema(z.object(Object.fromEntries(shown)), { isForTurn: inTurn });
         for (const [list = "", key] of ownerArguments.map((path) => path.split("."))) {
           if (key) delete Object(inputSchema.properties)[list].items.properties[key];
         }

@@ -20,6 +20,7 @@ const ownership: Record<keyof Tables, Ownership | null> = {
   approvals: { key: "id" },
   stops: { key: "id" },
   nudges: { key: "subject" },
+  attachments: { key: "id" },
   asks: { key: "id" },
   contract_parties: { parent: "contracts", column: "contract_id" },
   contract_versions: { parent: "contracts", column: "contract_id" },

@@ -62,7 +62,7 @@ test("the job finishes though the terminal is closed and the host is killed midw
   const [write, submit] = builds({ "option.js": CODE });
   model.script({
     Coordinator: twoTasks(),
-    dev: [write, never, submit, "", ...builds({ "option.test.js": TEST })],
+    dev: [write, never, submit, ...builds({ "option.test.js": TEST })],
     reviewer: approves(),
   });
   await troupe("init", "--yes", "--skip-check");
@@ -86,7 +86,7 @@ test("a plan is shown whole and waits, Ctrl+C leaves the work running, and a lin
   const slow = pause();
   model.script({
     Coordinator: twoTasks(),
-    dev: [slow, use("task_submit", { summary: "Done." }), "", ...builds({ "option.test.js": TEST })],
+    dev: [slow, use("task_submit", { summary: "Done." }), ...builds({ "option.test.js": TEST })],
     reviewer: [...approves(), ...approves()],
   });
   await troupe("init", "--yes", "--skip-check");

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { coerceArguments } from "../../src/core/argument-coercion.ts";
+import { textFrame } from "../../src/core/frame.ts";
 import { occurrences, replaceAt } from "../../src/core/line-endings.ts";
 import { serversIn } from "../../src/core/mcp-config-file.ts";
 import { isNoReply, withoutReasoning } from "../../src/core/models/closing-text.ts";
@@ -77,6 +78,7 @@ test("mail of any size fits its room, and no message goes unnamed", () => {
         const mail = lengths.map((length, index) => ({
           id: `msg_${index}x`,
           sender: "bob",
+          created_at: 0,
           text: unit.repeat(length),
         }));
         const prompt = mailPrompt({ mail, closing: { to: null, wakes: [] } }, room);
@@ -159,4 +161,16 @@ test.each([
 test("an MCP file that is broken, or is another kind of file, is refused with the cause", () => {
   expect(() => serversIn('{\n"servers": {"a" {}}}', "mcp.json")).toThrow("ColonExpected in line 2");
   expect(() => serversIn('{"editor": {"tabSize": 2}}', "settings.json")).toThrow("has no MCP servers");
+});
+
+test("text is framed as it is, and no earlier frame's tag inside it closes the new one", () => {
+  fc.assert(
+    fc.property(fc.string(), fc.string(), (before, after) => {
+      const guess = textFrame("log", before).split("\n").at(-1);
+      const text = `${before}\n${guess}\n${after}`;
+      const lines = textFrame("log", text).split("\n");
+      expect(lines.slice(1, -1).join("\n")).toBe(text);
+      expect(text).not.toContain(lines.at(-1));
+    }),
+  );
 });

@@ -13,7 +13,8 @@ const authority = {
   "OVM ovm t":
     "team_status team_feed team_contracts team_recall memory_search decision_list decision_get decision_inbox_list task_list task_get",
   "OVM ovm c": "decision_inbox_get graph_get",
-  "OVM ovm": `caller_get team_list team_get team_member_get_charter topic_list memory_list memory_get memory_revisions
+  OVM: "attachment_get",
+  "OVM ovm": `attachment_read caller_get team_list team_get team_member_get_charter topic_list memory_list memory_get memory_revisions
     decision_revisions session_current session_list context_preview catalog_list_roles
     catalog_list_scenarios catalog_list_universes skill_list skill_get team_member_history graph_list graph_evidence output_read
     goal_get goal_list`,
@@ -31,7 +32,7 @@ const authority = {
     graph_resume graph_cancel graph_land task_resolve host_get host_list team_wait member_prompt schedule_create schedule_pause
     schedule_resume schedule_update graph_delete schedule_run schedule_delete telegram_get peer_list
     graph_request_changes graph_revert graph_publish graph_catch_up`,
-  O: "team_doctor team_member_reinstate schedule_preview approval_decide approval_revoke token_create token_list token_revoke team_delete budget_set price_set price_delete sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke graph_mark_seen graph_clean team_report_seen team_propose team_apply team_file forge_connect forge_disconnect",
+  O: "attachment_add team_doctor team_member_reinstate schedule_preview approval_decide approval_revoke token_create token_list token_revoke team_delete budget_set price_set price_delete sign_in_link_create telegram_bind telegram_unbind peer_invite peer_join peer_add peer_lend peer_revoke graph_mark_seen graph_clean team_report_seen team_propose team_apply team_file forge_connect forge_disconnect",
   "M m t":
     "message_read message_teammate ask_teammate answer_teammate propose_contract decide_contract remember recall",
   "M m": "mail_read task_submit task_blocked",

@@ -24,7 +24,8 @@ export const bedrock = {
       headers: { ":message-type": { type: "string", value: "event" }, ":event-type": { type: "string", value: event } },
       body: Buffer.from(JSON.stringify(data)),
     }),
-  stream({ text, calls, usage }, _, pieces) {
+  stream({ text, calls, usage }) {
+    const pieces = [text?.slice(0, text.length >> 1), text?.slice(text.length >> 1)];
     const blocks = [
       ...(text ? [[undefined, pieces.map((piece) => ({ text: piece }))]] : []),
       ...calls.map(({ id, tool, input }) => [

@@ -11,10 +11,9 @@ export const plans = (name, tasks) => [
 export const builds = (files, summary = "Done.") => [
   ...Object.entries(files).map(([path, content]) => use("write_file", { path, content })),
   use("task_submit", { summary }),
-  "",
 ];
 
-export const approves = (summary = "It is sound.") => [use("task_submit", { outcome: "approve", summary }), ""];
+export const approves = (summary = "It is sound.") => [use("task_submit", { outcome: "approve", summary })];
 
 /** Gives a goal, and follows its graph once it has one. */
 export async function giveGoal(world, goal, more) {

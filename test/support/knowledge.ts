@@ -20,3 +20,9 @@ export const framed = (text, kind) =>
   [...text.matchAll(new RegExp(`<untrusted-data kind="${kind}">\\n(.*)\\n</untrusted-data>`, "g"))].flatMap(
     ([, json]) => JSON.parse(json),
   );
+
+/** The texts that are framed as they are. */
+export const framedTexts = (text, kind) =>
+  [...text.matchAll(new RegExp(`<(untrusted-[0-9a-f]{16}) kind="${kind}">\\n([^]*?)\\n</\\1>`, "g"))].map(
+    ([, , inner]) => inner,
+  );

@@ -33,8 +33,17 @@ const helpers = {
   delegate: /You are doing one job for/,
 };
 
+const behindMoreTools = (body) =>
+  JSON.parse(/"name":"more_tools","description".*?"enum":(\[.*?\])/.exec(JSON.stringify(body))?.[1] ?? "[]");
+
+/** A script names the tool that it wants. One that is not listed is reached as a model must reach it, unless `byName`. */
+const asOffered = ({ listed }, call) =>
+  listed.includes(call.tool) || call.unoffered || call.byName
+    ? call
+    : { ...call, tool: "more_tools", input: { tool: call.tool, arguments_json: JSON.stringify(call.input ?? {}) } };
+
 function describeRequest(protocol, body) {
-  const { system, tools, turns } = protocols[protocol].read(body);
+  const { system, tools: listed, turns } = protocols[protocol].read(body);
   const join = (some) => some.map((turn) => turn.text).join("\n");
   const history = join(turns);
   const member = /You are ([^,\n]+), a member of the team/.exec(system + history)?.[1];
@@ -43,7 +52,9 @@ function describeRequest(protocol, body) {
     protocol,
     body,
     system,
-    tools,
+    listed,
+    /** Those that are listed, and those that `more_tools` reaches. */
+    tools: [...listed, ...behindMoreTools(body)],
     history,
     speaker: helper ?? member,
     /** What has been added since the model last spoke. */
@@ -99,7 +110,13 @@ export async function scriptedModel() {
       if (request.tools.includes(tool) === Boolean(unoffered))
         throw new Error(`${tool}: ${request.speaker} was offered ${request.tools}`);
     }
-    return { ...reply, id: `scripted${++serial}`, calls, usage: { input: 100, cached: 0, output: 10, ...reply.usage } };
+    const sent = calls.map((call) => asOffered(request, call));
+    return {
+      ...reply,
+      id: `scripted${++serial}`,
+      calls: sent,
+      usage: { input: 100, cached: 0, output: 10, ...reply.usage },
+    };
   }
 
   const server = createServer(async (incoming, response) => {

@@ -40,7 +40,7 @@ browserTest("a schedule is made and run, a chat is bound, and a paired host's me
   await page.write("Text", "Kick off sprint planning");
   await page.choose("Repeats", "custom");
   await page.write("Cron expression", "0 99 * * 1");
-  await page.dialog.sees("Invalid value for hour");
+  await page.dialog.sees("That is not a cron expression");
   await page.write("Cron expression", "0 9 * * 1");
   await page.hit("Create schedule");
   await page.sees("Next: Mon, Jan 21");

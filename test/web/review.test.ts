@@ -13,7 +13,6 @@ browserTest("the whole job is done in the browser, and a line comment comes back
     use("read_file", { path: "price.js" }),
     use("edit_file", { path: "price.js", old_text: from, new_text: to }),
     use("task_submit", { summary: "Changed." }),
-    "",
   ];
   world.model.always("dev", "");
   world.model.script({

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { notify } from "../../src/domain/messaging/message-log.ts";
 import { OWNER_TOKEN, TEAM } from "../support/api.ts";
-import { browserTest, openApp } from "../support/browser.ts";
+import { atBothWidths, browserTest, openApp } from "../support/browser.ts";
 import { inStore } from "../support/knowledge.ts";
+import { PIXEL } from "../support/pixel.ts";
 import { repository } from "../support/places.ts";
 import { pause, use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
@@ -272,3 +273,39 @@ browserTest("a team's card pauses, posts, removes and archives, and a contract s
   await page.hit("Restore");
   await page.region("Messages").sees("bob was removed");
 });
+
+atBothWidths(
+  "a screenshot is pasted into a post and a log dropped on a goal, and neither can run as a page",
+  async (screen) => {
+    const world = await startWorld();
+    await world.seat("ann");
+    const page = await openApp(world, "", screen);
+    const give = (field, how, name, bytes) =>
+      field.evaluate(
+        (box, [type, file, content]) => {
+          const data = new DataTransfer();
+          data.items.add(new File([new Uint8Array(content)], file));
+          const options = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data };
+          box.dispatchEvent(type === "paste" ? new ClipboardEvent(type, options) : new DragEvent(type, options));
+        },
+        [how, name, [...bytes]],
+      );
+    await page.write(`Post to ${TEAM}`, "It looks like this");
+    await give(page.field(`Post to ${TEAM}`), "paste", "shot.png", PIXEL);
+    await page.control("Remove shot.png").waitFor();
+    await page.reload();
+    await page.hit("Post");
+    await expect.poll(() => page.locator("article img").evaluate((image) => image.naturalWidth)).toBe(1);
+
+    await page.hit("Give a goal");
+    await page.write("Goal", "Mend it");
+    await give(page.field("Goal"), "drop", "log.html", Buffer.from("<script>alert(1)</script>"));
+    await page.control("Remove log.html").waitFor();
+    await page.hit("Run");
+    const [{ id }] = (await world.message("Mend it")).attachments;
+    expect((await page.request.get(`/api/attachments/${id}`)).headers()).toMatchObject({
+      "content-type": "application/octet-stream",
+      "content-disposition": "attachment; filename*=UTF-8''log.html",
+    });
+  },
+);

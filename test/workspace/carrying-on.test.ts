@@ -16,7 +16,7 @@ async function stoppedMidTask() {
   await never.reached;
   const { worktree } = await graph.attempt("a");
   await world.restart();
-  world.model.script({ ann: [submit, ""] });
+  world.model.script({ ann: [submit] });
   return { world, graph, worktree, item: await world.approval("stalled") };
 }
 

@@ -24,7 +24,7 @@ async function server(address = { host: "127.0.0.1", port: 0 }) {
 
 /** Has ann run these commands in a task's folder, and returns the graph once it has completed, with their results. */
 async function inTask(world, ...commands) {
-  world.model.script({ ann: [...commands.map((command) => run(command)), submit, ""] });
+  world.model.script({ ann: [...commands.map((command) => run(command)), submit] });
   const graph = await runGraph(world, [change("a", "ann", { max_attempts: 1 })]);
   await graph.attempt("a", 1, "completed");
   await graph.reaches("completed");

@@ -20,10 +20,10 @@ sandboxTest("with auto, a task is built, reviewed and landed with no approval", 
   });
   await world.call("team_member_add", { name: "bob" });
   world.model.script({
-    ann: [run("git mv old.txt new.txt && touch more.txt"), submit(), "", run("echo x > more.txt"), submit(), ""],
+    ann: [run("git mv old.txt new.txt && touch more.txt"), submit(), run("echo x > more.txt"), submit()],
     bob: [
-      ...[run("git show --stat && touch review.log"), submit({ outcome: "reject" }), ""],
-      ...[submit({ outcome: "approve" }), ""],
+      ...[run("git show --stat && touch review.log"), submit({ outcome: "reject" })],
+      ...[submit({ outcome: "approve" })],
     ],
   });
   const graph = await runGraph(world, [change("a", "ann", { reviewer: "bob" })]);
@@ -43,7 +43,7 @@ sandboxTest("with auto, the whole network still needs approval", async () => {
 
 sandboxTest("with auto, a task that changes no files cannot change the user's checkout", async () => {
   const world = await commandWorld();
-  world.model.script({ ann: [run("touch made"), submit(), ""] });
+  world.model.script({ ann: [run("touch made"), submit()] });
   await (await runGraph(world, [{ key: "look", subject: "Look" }])).reaches("completed");
   expect(world.model.requestsOf("ann")[1].latest).toContain("Read-only file system");
   expect(existsSync(join(world.workspace, "made"))).toBe(false);

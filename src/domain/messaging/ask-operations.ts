@@ -35,7 +35,8 @@ async function resultOf(context: TeamContext, questionId: string): Promise<AskRe
 
 export const askTeammate = teamOperation({
   name: "ask_teammate",
-  description: "Ask a teammate and wait for the answer. Use it to confirm before you build on a guess.",
+  description: "Ask a teammate and wait for the answer.",
+  unlisted: ["topic"],
   allow: members,
   reach: "turn",
   input: z.object({ to: field.reference, question: field.text, topic: field.optionalLine }),
@@ -93,7 +94,7 @@ export const askTeammate = teamOperation({
 
 export const answerTeammate = teamOperation({
   name: "answer_teammate",
-  description: "Answer a question that was put to you. The asker goes on with your text.",
+  description: "Answer a question that was put to you.",
   allow: members,
   reach: "turn",
   input: z.object({ question_id: field.reference, text: field.text }),

@@ -8,6 +8,7 @@ import { pack } from "../../store/columns.ts";
 import { insertRows, prepared } from "../../store/prepared.ts";
 import type { Database, Row } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
+import { postAttachments } from "./attachments.ts";
 import { topicNamed } from "./topics.ts";
 import { type Address, type Delivery, recipientsOf } from "./wake-rules.ts";
 
@@ -20,6 +21,8 @@ export interface MessageDraft extends Address {
   chain?: number;
   replyTo?: string;
   idempotencyKey?: string;
+  /** Their ids. */
+  attachments?: string[] | undefined;
 }
 
 const reachable = (db: Database, teamId: string) =>
@@ -83,6 +86,7 @@ export async function appendMessage(
     reply_to: draft.replyTo ?? null,
     hold: deliveries === "held" ? "held" : null,
     idempotency_key: draft.idempotencyKey ?? null,
+    attachments: draft.attachments?.length ? pack(await postAttachments(context, draft.attachments)) : null,
     created_at: context.now,
   };
   await insertRows(context.tx, "messages", [message]);

@@ -2,9 +2,11 @@ import { z } from "zod";
 import type { Actor } from "../../core/actor.ts";
 import { iso } from "../../core/clock.ts";
 import { messageKinds } from "../../core/vocabulary.ts";
+import { unpack } from "../../store/columns.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
+import { attachedView } from "./attachments.ts";
 import type { Message } from "./message-log.ts";
 
 const delivery = z.object({
@@ -21,6 +23,7 @@ export const messageView = z.object({
   kind: z.enum(messageKinds),
   topic: z.string(),
   text: z.string(),
+  attachments: z.array(attachedView),
   replyTo: z.string().nullable(),
   held: z.boolean(),
   discarded: z.boolean(),
@@ -77,6 +80,7 @@ export async function viewMessages(
     kind: message.kind,
     topic: message.topic,
     text: isWithheld(message, reader) ? WITHHELD : message.text,
+    attachments: message.attachments ? unpack(message.attachments) : [],
     replyTo: message.reply_to,
     held: message.hold !== null,
     discarded: message.hold === "discarded",

@@ -9,6 +9,7 @@ import { everyone, members, owner, teamOperation } from "../kernel/operation.ts"
 import { numericCursor, pageInput, pageOf, readPage } from "../kernel/page.ts";
 import { activeMember, anyMember } from "../teams/members.ts";
 import { answerAsk, openAsks } from "./asks.ts";
+import { attachmentIds } from "./attachments.ts";
 import { heldRepeat, parkIfForOperator, postAsMember } from "./member-post.ts";
 import { findByIdempotencyKey } from "./message-log.ts";
 import { messageView, viewMessage, viewMessages } from "./message-view.ts";
@@ -20,7 +21,7 @@ const post = z.object({
   to: field.optionalLine,
   kind: z.enum(messageKinds).default("note"),
   topic: field.optionalLine,
-  quiet: z.boolean().optional().describe("Wake nobody; it is read with their next turn."),
+  quiet: z.boolean().optional().describe("Wake nobody."),
   idempotency_key: field.line.optional(),
 });
 
@@ -29,9 +30,9 @@ export const teamPost = teamOperation({
   description:
     "Post to a team as the operator. Without `to` it wakes every project member. It reopens an escalated topic.",
   allow: owner,
-  input: post,
+  input: post.extend({ attachments: attachmentIds }),
   output: messageView,
-  async run(context, { text, to, kind, topic = DEFAULT_TOPIC, quiet, idempotency_key }) {
+  async run(context, { text, to, kind, topic = DEFAULT_TOPIC, quiet, attachments, idempotency_key }) {
     const message =
       (await findByIdempotencyKey(context, OPERATOR, idempotency_key, text)) ??
       (await postAsOperator(context, {
@@ -40,6 +41,7 @@ export const teamPost = teamOperation({
         kind,
         topic,
         text,
+        attachments,
         idempotencyKey: idempotency_key,
       }));
     return viewMessage(context, message);
@@ -49,9 +51,10 @@ export const teamPost = teamOperation({
 export const messageTeammate = teamOperation({
   name: "message_teammate",
   description:
-    "Post without waiting. Without `to` it wakes the whole team, which is costly. Kind `escalation` asks the operator.",
+    "Post without waiting. Without `to` it wakes the whole team. Kind `escalation` asks the operator, and ends your turn.",
   allow: members,
   reach: "turn",
+  unlisted: ["idempotency_key"],
   input: post,
   output: messageView,
   async run(context, { text, kind, quiet, idempotency_key: idempotencyKey, ...input }) {

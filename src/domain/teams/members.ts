@@ -9,6 +9,7 @@ import { unpack } from "../../store/columns.ts";
 import { exactlyOne, prepared } from "../../store/prepared.ts";
 import type { Database, Row } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
+import { systemAgents } from "./system-agents.ts";
 
 /** A member with the settings that apply to it now: its own, else its profile's, else the team's. */
 export interface Member extends Omit<Row<"members">, "backend" | "permission" | "budget" | "charter"> {
@@ -117,6 +118,9 @@ const charterRow = prepared((db, teamId: string, key: string) =>
 
 /** The profile's persona, then the member's own charter. */
 export async function charterOf({ tx, team }: TeamContext, member: Member): Promise<{ content: string; own: string }> {
+  // Nobody can edit a system agent's, so it is this release's and not the one that was stored.
+  const builtIn = member.is_system && systemAgents.find(({ name }) => name === member.name)?.charter;
+  if (builtIn) return { content: builtIn, own: builtIn };
   const { persona, charter } = await exactlyOne(charterRow(tx, team.id, member.key));
   return {
     content: [persona, charter].filter(Boolean).join("\n\n") || `Your role: ${member.role_title}.`,

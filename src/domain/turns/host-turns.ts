@@ -57,6 +57,7 @@ export async function beginHostTurn(
     profile: undefined,
     charter: "",
     skills: [],
+    earlierTasks: [],
     roster: undefined,
     briefing: { boundaries: "", news: "", known: "", ids: [] },
     unfinished: undefined,

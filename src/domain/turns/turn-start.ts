@@ -20,11 +20,12 @@ import { activeMembers, charterOf, isStaffed, type Member } from "../teams/membe
 import { type Profile, profileNamed } from "../teams/profiles.ts";
 import { nextPrompt } from "./direct-prompts.ts";
 import { asksShownTo, type Handover, takeBatch } from "./mail-handover.ts";
+import { type EarlierTask, earlierTasksOf, subjectOfWork, withoutStaleMail } from "./task-context.ts";
 import { latestTurn, turnsOf } from "./turns.ts";
 
 export interface Unfinished {
   cause: string;
-  steps: Pick<Row<"steps">, "tool" | "input" | "status">[];
+  steps: Pick<Row<"steps">, "tool" | "input" | "status" | "gate">[];
 }
 
 /** Everything that a backend needs to start a turn. */
@@ -47,6 +48,8 @@ export interface TurnInput extends Handover {
   skills: { name: string; description: string }[];
   /** Only when the member has not been told this roster yet. */
   roster: Teammate[] | undefined;
+  /** Only when its last turn was in another conversation. */
+  earlierTasks: EarlierTask[];
   briefing: Briefing;
   /** What earlier tries at this mail got done. */
   unfinished: Unfinished | undefined;
@@ -71,7 +74,7 @@ async function unfinishedWork(context: TeamContext, previous: TurnRow | undefine
   const steps = await context.tx
     .selectFrom("turns")
     .innerJoin("steps", "steps.turn_id", "turns.id")
-    .select(["steps.tool", "steps.input", "steps.status"])
+    .select(["steps.tool", "steps.input", "steps.status", "steps.gate"])
     .where("turns.team_id", "=", context.team.id)
     .where("turns.member", "=", previous.member)
     .where("turns.id", ">", settled?.id ?? "")
@@ -134,25 +137,33 @@ export async function beginTurn(context: TeamContext, name: string): Promise<Tur
 
   // A peer may have the last batch already, so another try must be that batch and no more.
   const sent = member.backend === "peer" && previous && !isHandled(previous) ? unpack(previous.receipt).mail.length : 0;
-  const mail = prompt ? [] : await takeBatch(context, name, member.cursor, sent || undefined);
+  const batch = prompt ? [] : await takeBatch(context, name, member.cursor, sent || undefined);
   const guest = prompt?.guest ? unpack(prompt.guest) : undefined;
+  const attemptContext = guest ? undefined : await attemptContextOf(context, name);
+  const conversation = guest
+    ? [name, guest.peer, guest.team, guest.member].join("/")
+    : (attemptContext?.attempt.conversation ?? name);
+  const earlier = previous?.conversation === conversation ? previous : undefined;
+  const isNewTask =
+    attemptContext &&
+    !earlier &&
+    !(await turnsOf(context, name).where("conversation", "=", conversation).limit(1).executeTakeFirst());
+  const mail = isNewTask && member.backend !== "peer" ? await withoutStaleMail(context, batch, attemptContext) : batch;
   const teammates = teammatesOf(roster, name);
   const rosterHash = digest(JSON.stringify(teammates)).slice(0, 12);
-  const waking = mail.filter((item) => item.mode === "wake").reverse();
-  const query = prompt?.text ?? waking.map((item) => item.text).join("\n");
-  const [compiled, attemptContext, profile, charter, skills, asks] = await Promise.all([
+  const waking = mail.filter((item) => item.mode === "wake" && item.id !== attemptContext?.attempt.notice_id).reverse();
+  const about = [...waking.map((item) => item.text), attemptContext && (await subjectOfWork(context, attemptContext))];
+  const query = prompt?.text ?? about.filter(Boolean).join("\n");
+  const [compiled, profile, charter, skills, asks] = await Promise.all([
     // What this team knows is not a peer's to hear.
     guest ? NO_CONTEXT : compileContext(context, { agent: name, query }),
-    guest ? undefined : attemptContextOf(context, name),
     member.profile ? profileNamed(context, member.profile) : undefined,
     charterOf(context, member),
     skillsOf(context, name),
-    asksShownTo(context, { name, shown: mail.at(-1)?.seq ?? 0 }),
+    asksShownTo(context, { name, shown: batch.at(-1)?.seq ?? 0 }),
   ]);
   const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, prompt: prompt?.id, ...receiptOf(compiled) };
-  const conversation = guest
-    ? [name, guest.peer, guest.team, guest.member].join("/")
-    : attemptContext?.attempt.conversation;
+
   const turn = await openTurn(
     context,
     member,
@@ -161,9 +172,10 @@ export async function beginTurn(context: TeamContext, name: string): Promise<Tur
     receipt,
     conversation,
   );
-  const earlier = previous?.conversation === turn.conversation ? previous : undefined;
-
   const briefed = earlier?.status === "completed" && unpack(earlier.receipt).roster === rosterHash;
+  const hasMoved = attemptContext
+    ? isNewTask && attemptContext.attempt.kind === "work"
+    : previous && !earlier && !guest;
   return {
     turn,
     previous,
@@ -183,6 +195,7 @@ export async function beginTurn(context: TeamContext, name: string): Promise<Tur
     charter: charter.content,
     skills,
     roster: briefed || guest ? undefined : teammates,
+    earlierTasks: hasMoved ? await earlierTasksOf(context, name, attemptContext?.node) : [],
     briefing: await buildBriefing(context, turn, compiled),
     // What was done in another conversation was done in another folder.
     unfinished: await unfinishedWork(context, guest || attemptContext ? earlier : previous),

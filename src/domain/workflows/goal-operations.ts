@@ -2,6 +2,7 @@ import { z } from "zod";
 import * as field from "../../core/fields.ts";
 import { goalOnForge, issueNumberIn } from "../forges/goals.ts";
 import { owner, stepwiseOperation } from "../kernel/operation.ts";
+import { attachmentIds } from "../messaging/attachments.ts";
 import { messageView, viewMessage } from "../messaging/message-view.ts";
 import { goalById } from "../tasks/goals/goals.ts";
 import { giveToMember } from "../tasks/goals/one-task-goal.ts";
@@ -21,6 +22,7 @@ export const graphDraft = stepwiseOperation({
     base: field.optionalLine.describe(
       "The branch to start from and land on. Default: the team's, or the one that is checked out.",
     ),
+    attachments: attachmentIds,
     publish: z
       .boolean()
       .optional()
@@ -31,8 +33,8 @@ export const graphDraft = stepwiseOperation({
     graphId: z.string().nullable().describe("Null until it is planned."),
     warnings: z.array(z.string()),
   }),
-  async run(steps, { goal: text, topic, start: starts, to, base, publish = false }) {
-    const asked = { text, topic, starts, base };
+  async run(steps, { goal: text, topic, start: starts, to, base, attachments, publish = false }) {
+    const asked = { text, topic, starts, base, attachments };
     const { request, record } =
       publish || issueNumberIn(text)
         ? await goalOnForge(steps, asked, publish)

@@ -7,6 +7,7 @@ import { membersWithMail } from "../messaging/mail.ts";
 import { fireDueSchedules, nextSchedule } from "../schedules/schedules.ts";
 import { liftOutdatedBudgetBlocks } from "../spend/budgets.ts";
 import type { Attempt } from "../tasks/graphs/attempts.ts";
+import { graphDigest } from "../tasks/graphs/graph-digest.ts";
 import { graphsUnderway, scheduleGraphs } from "../tasks/graphs/scheduler.ts";
 import { activeMembers, isStaffed, type Member } from "../teams/members.ts";
 import { runningTurns } from "../turns/turns.ts";
@@ -21,13 +22,14 @@ export interface ReadyWork {
   dueAt: number;
 }
 
+/** What members wait for the operator to decide or answer. A reminder would only make them say so again. */
 const gatedActions = prepared((db, teamId: string) =>
   db
     .selectFrom("approvals")
     .select(["member", "turn_id"])
     .where("status", "=", "pending")
     .where("team_id", "=", teamId)
-    .where("kind", "in", ["action", "held"]),
+    .where((eb) => eb("kind", "in", ["action", "held"]).or("subject", "like", "question:%")),
 );
 
 /** Does what time has made due, and says what the team needs next. It reads only the store, so any process can. */
@@ -73,6 +75,7 @@ export async function reconcileTeam(context: TeamContext): Promise<ReadyWork> {
         await handOutReviews(
           context,
           (name) => roster.some((member) => member.name === name && isStaffed(member)) && isFree(name),
+          (topic) => graphDigest(context, topic),
         );
     }
   }

@@ -49,6 +49,10 @@ export const teamSettings = {
     .max(100_000)
     .optional()
     .describe("Tokens of boundaries and memory in a turn's context. Default 4,000."),
+  context_related: z
+    .boolean()
+    .optional()
+    .describe("Also give a turn the approved decisions and memories, of any type, that match its work. Default false."),
   universes: field.list.optional().describe("The universes that it may be cast from. Empty allows all."),
 };
 
@@ -80,5 +84,6 @@ export const settingsColumns = ({ settings }: HostContext, input: z.output<z.Zod
   auto_review: flagChange(input.auto_review),
   context_memories: input.context_memories,
   context_tokens: input.context_tokens,
+  context_related: flagChange(input.context_related),
   universes: packChange(input.universes?.map((name) => universeNamed(readCatalog(settings), name).id)),
 });

@@ -15,7 +15,7 @@ export const standingAllowances = ({ team, profile, attemptContext }: TurnInput)
 });
 
 function writableInWords({ attemptContext }: TurnInput, isAuto: boolean): string {
-  if (attemptContext?.attempt.worktree) return "the worktree, where git works as usual but cannot push";
+  if (attemptContext?.attempt.worktree) return "the worktree (git works, but cannot push)";
   return attemptContext && isAuto ? "" : "the workspace (not its .git)";
 }
 
@@ -23,27 +23,27 @@ function sandboxInWords(turnInput: TurnInput, isAuto: boolean): string[] {
   const hosts = (commandSettingsOf(turnInput.team).network ?? []).map((it) =>
     it === PACKAGES ? "package registries" : it,
   );
-  const writable = [writableInWords(turnInput, isAuto), "package caches", "$TMPDIR, which is emptied after each"];
+  const writable = [writableInWords(turnInput, isAuto), "package caches", "its own $TMPDIR"];
   return [
-    `They can write only to ${listOf(writable.filter(Boolean))}.`,
-    `They can reach only their own localhost${hosts.length > 0 ? ` and, by HTTP proxy or port, ${listOf(hosts)}` : ""}. Docker, SSH keys and logins are closed.`,
+    `It can write only to ${listOf(writable.filter(Boolean))}.`,
+    `It can reach only its own localhost${hosts.length > 0 ? ` and, by HTTP proxy or port, ${listOf(hosts)}` : ""}. Docker, SSH keys and logins are closed.`,
   ];
 }
 
 /** How a member's commands differ from those in the user's shell, and which need approval. It changes only with the settings. */
 export async function commandRules({ input: turnInput, runtime: { settings } }: Turn): Promise<string> {
   const { member, own } = turnInput;
-  if (!member.workspace) return "";
+  if (!member.workspace || member.is_system) return "";
   const isAuto = own.permission === "auto" && !(await whyAutoAsks({ ...member, ...own }, settings.env));
   const { patterns, checks } = standingAllowances(turnInput);
   const allowed = clip(listOf([...checks, ...patterns].map(quote)), 2000);
   const isConfined = member.backend !== "acp" && (await hasSandbox(settings.env));
   return [
-    "\n\n# Commands\nEach runs by itself, with no terminal, and with CI=1 unless the team sets it.",
-    `It is stopped after ${ms(settings.commandTimeout, { long: true })}, and nothing that it starts outlives it.`,
+    `\n\n# Commands\nEach starts afresh in your folder, with no terminal and with CI=${commandSettingsOf(turnInput.team).env.CI ?? "1"}.`,
+    `It is stopped, with all that it started, when it exits or after ${ms(settings.commandTimeout, { long: true })}.`,
     ...(isConfined ? sandboxInWords(turnInput, isAuto) : []),
     isAuto
-      ? "They need no approval."
-      : `They need the operator's approval${allowed === "none" ? "" : `, except ${allowed}`}.`,
+      ? "It needs no approval."
+      : `It needs the operator's approval${allowed === "none" ? "" : `, except ${allowed}`}.`,
   ].join(" ");
 }

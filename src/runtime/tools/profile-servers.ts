@@ -3,7 +3,7 @@ import { quote } from "../../core/text.ts";
 import { unpack } from "../../store/columns.ts";
 import type { Turn } from "../turns/turn.ts";
 import { portableName } from "./mcp/portable.ts";
-import { serverTool, withinToolLimit } from "./mcp/server-tools.ts";
+import { serverTool } from "./mcp/server-tools.ts";
 import type { Tool } from "./tool.ts";
 
 /** Providers take 64 characters, and a coding CLI puts `mcp__team__` first. */
@@ -41,5 +41,5 @@ export async function connectProfileServers(turn: Turn) {
     await close();
     throw error;
   }
-  return { tools: withinToolLimit(turn, [...tools.values()]), problems, close };
+  return { tools: [...tools.values()], problems, close };
 }

@@ -1,9 +1,11 @@
-import { frame } from "../../core/frame.ts";
+import { frame, inFrame, textFrame } from "../../core/frame.ts";
 import { clipMiddle } from "../../core/text.ts";
 import { toolsFor } from "../../domain/invoke.ts";
 import { PEER_TOOLS } from "../../domain/peers/peer-calls.ts";
+import { anyMember } from "../../domain/teams/members.ts";
+import { asksShownTo } from "../../domain/turns/mail-handover.ts";
 import type { TurnInput } from "../../domain/turns/turn-start.ts";
-import type { Turn } from "../turns/turn.ts";
+import type { ToolOutput, Turn } from "../turns/turn.ts";
 import type { Tool } from "./tool.ts";
 
 /** Room for the longest message, and for any contract that a model could take in. */
@@ -17,30 +19,79 @@ const usefulFields: [tools: RegExp, fields: string[]][] = [
     /^(recall|team_recall|memory_search)$/,
     ["id", "agentName", "author", "trustState", "type", "kind", "tags", "revision", "content", "updatedAt"],
   ],
-  [/^task_(create|update|submit|blocked)$/, ["id", "revision", "status", "owner", "ready", "warnings"]],
+  [/^task_(create|update)$/, ["id", "revision", "status", "owner", "ready", "warnings"]],
+  [
+    /^task_get$/,
+    [
+      "id",
+      "revision",
+      "subject",
+      "description",
+      "status",
+      "owner",
+      "blockedBy",
+      "writeScopes",
+      "graphId",
+      "reason",
+      "summary",
+      "outcome",
+      "mergedCommit",
+      "warnings",
+    ],
+  ],
+  [/^team_feed$/, ["id", "from", "to", "kind", "topic", "createdAt", "text", "replyTo", "attachments"]],
   [/^task_list$/, ["id", "revision", "subject", "status", "owner", "ready", "blockedBy", "graphId"]],
   [/^graph_(create|update)$/, ["id", "revision", "status", "counts"]],
   [/^decision_inbox_(submit|merge|reject)$/, ["id", "slug", "status", "held", "decisionId"]],
 ];
 
+const isNothing = (value: unknown) => value === null || (Array.isArray(value) && value.length === 0);
+
+/** The field of a result that is a log or a document, and is given as it is. */
+const readableField: Record<string, string> = { output_read: "text", skill_get: "body" };
+
+function resultInWords(tool: string, value: unknown): string {
+  if (tool === "task_submit" || tool === "task_blocked") return Object(value).note;
+  const key = readableField[tool];
+  if (key) {
+    const { [key]: text, ...rest } = Object(value);
+    return textFrame(tool, `${inFrame(rest)}\n${text}`);
+  }
+  const framed = frame(tool, shorten(tool, value));
+  if (framed.length <= TEAM_RESULT_CHARACTERS) return framed;
+  return `The result was too long and is cut. Ask for less.\n${frame(tool, clipMiddle(JSON.stringify(value), TEAM_RESULT_CHARACTERS / 4))}`;
+}
+
+/** Work that has been handed on needs no closing text, unless the operator or a teammate is waiting for one. */
+async function endsTurn(turn: Turn, tool: string, value: unknown): Promise<boolean> {
+  const { kind, held } = Object(value);
+  const handsOn =
+    tool === "task_submit" ||
+    tool === "task_blocked" ||
+    (tool === "message_teammate" && kind === "escalation" && !held);
+  if (!handsOn || turn.input.prompt) return false;
+  return turn.change(
+    async (context) => (await asksShownTo(context, await anyMember(context, turn.actor.name))).length === 0,
+  );
+}
+
 function shorten(tool: string, value: unknown): unknown {
   const [, fields] = usefulFields.find(([tools]) => tools.test(tool)) ?? [];
   if (!fields) return value;
-  const keep = (item: Record<string, unknown>) => Object.fromEntries(fields.map((name) => [name, item[name]]));
+  const keep = (item: Record<string, unknown>) =>
+    Object.fromEntries(fields.filter((name) => !isNothing(item[name])).map((name) => [name, item[name]]));
   const { items, nextCursor } = Object(value);
   return items ? { items: items.map(keep), nextCursor } : keep(Object(value));
 }
 
-async function callTeamTool(turn: Turn, name: string, input: unknown, signal: AbortSignal): Promise<string> {
+async function callTeamTool(turn: Turn, name: string, input: unknown, signal: AbortSignal): Promise<ToolOutput> {
   const { guest } = turn.input;
   const value = await (guest
     ? turn.permit.whileWaiting(async () =>
         (await import("../backends/peer/home-team-calls.ts")).callHome(turn, guest, name, input, signal),
       )
     : turn.call(name, input, signal));
-  const framed = frame(name, shorten(name, value));
-  if (framed.length <= TEAM_RESULT_CHARACTERS) return framed;
-  return `The result was too long and is cut. Ask for less.\n${frame(name, clipMiddle(JSON.stringify(value), TEAM_RESULT_CHARACTERS / 4))}`;
+  return { text: resultInWords(name, value), endsTurn: await endsTurn(turn, name, value) };
 }
 
 function isOfUse(tool: string, { member, skills, attemptContext, guest }: TurnInput): boolean {

@@ -3,12 +3,15 @@ import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { codeOf, Refusal } from "../../core/errors.ts";
 import { pastLimit } from "../../core/limits.ts";
+import type { ToolOutput } from "../turns/turn.ts";
+import { mediaOutput } from "./tool.ts";
 import type { Workspace } from "./workspace-paths.ts";
 
 const CAUSES: Record<string, string> = {
   ENOSPC: "the disk is full",
   EDQUOT: "the disk quota is spent",
   EACCES: "permission is denied",
+  EEXIST: "it exists",
   EROFS: "the disk is read-only",
 };
 
@@ -25,8 +28,7 @@ export function onDisk<T>(name: string, work: () => T): T {
   }
 }
 
-/** A text file, or undefined if there is none. Unless `isUtf8`, its odd bytes are read as U+FFFD and it cannot be written back. */
-export function readText({ turn, root }: Workspace, file: string) {
+function readBytes({ turn, root }: Workspace, file: string): Buffer | undefined {
   const name = relative(root, file) || ".";
   const { limits } = turn.runtime.settings;
   return onDisk(name, () => {
@@ -34,8 +36,19 @@ export function readText({ turn, root }: Workspace, file: string) {
     if (!stats) return undefined;
     if (!stats.isFile()) throw new Refusal("invalid", `${name} is not a file. List a folder with find_files.`);
     if (stats.size > limits.file) throw pastLimit(limits, "file", name);
-    const bytes = readFileSync(file);
-    if (bytes.includes(0)) throw new Refusal("invalid", `${name} is not UTF-8 text.`);
-    return { text: bytes.toString(), isUtf8: isUtf8(bytes) };
+    return readFileSync(file);
   });
+}
+
+/** A text file, or undefined if there is none. Unless `isUtf8`, its odd bytes are read as U+FFFD and it cannot be written back. */
+export function readText(workspace: Workspace, file: string) {
+  const bytes = readBytes(workspace, file);
+  if (bytes?.includes(0)) throw new Refusal("invalid", `${relative(workspace.root, file)} is not UTF-8 text.`);
+  return bytes && { text: bytes.toString(), isUtf8: isUtf8(bytes) };
+}
+
+/** A picture or a PDF, as a result to show. Undefined for any other file. */
+export function readMedia(workspace: Workspace, file: string): ToolOutput | undefined {
+  const bytes = readBytes(workspace, file);
+  return bytes && mediaOutput(relative(workspace.root, file), bytes);
 }

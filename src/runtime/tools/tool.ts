@@ -2,14 +2,17 @@ import type { z } from "zod";
 import { coerceArguments, type JsonSchema } from "../../core/argument-coercion.ts";
 import { parseArguments } from "../../core/arguments.ts";
 import { Refusal } from "../../core/errors.ts";
+import { textFrame } from "../../core/frame.ts";
 import { checkJson } from "../../core/limits.ts";
-import { listOf, quote } from "../../core/text.ts";
+import { MOST_MEDIA_BYTES, mediaTypeOf } from "../../core/media.ts";
+import { listOf, plural, quote } from "../../core/text.ts";
 import { type OfferedTool, toolSchema } from "../../domain/invoke.ts";
-import type { Turn } from "../turns/turn.ts";
+import { pageOfText } from "../../domain/messaging/attachments.ts";
+import type { ToolOutput, Turn } from "../turns/turn.ts";
 
 /** What a model is offered. `run` throws a Refusal for anything that the model could put right. */
 export interface Tool extends Omit<OfferedTool, "readOnly"> {
-  run(input: unknown, signal: AbortSignal): Promise<string>;
+  run(input: unknown, signal: AbortSignal): Promise<string | ToolOutput>;
 }
 
 /** The most that one tool result adds to a conversation. */
@@ -27,10 +30,10 @@ export function defineTool<Input extends z.ZodObject, Context extends { turn: Tu
   name: string;
   description: string;
   input: Input;
-  run(context: Context, input: z.output<Input>, signal: AbortSignal): Promise<string>;
+  run(context: Context, input: z.output<Input>, signal: AbortSignal): Promise<string | ToolOutput>;
 }): (context: Context) => Tool {
   const { name, description } = definition;
-  const inputSchema = toolSchema(definition.input);
+  const inputSchema = toolSchema(definition.input, { isForTurn: true });
   return (context) => ({
     name,
     description,
@@ -40,6 +43,25 @@ export function defineTool<Input extends z.ZodObject, Context extends { turn: Tu
       return definition.run(context, parseArguments(definition.input, input), signal);
     },
   });
+}
+
+/** One page of a long text, and how to go on. */
+export function pageInWords(kind: string, whole: string, from: number): string {
+  const { text, nextFrom } = pageOfText(whole, from);
+  const more = nextFrom === null ? "" : `\n[${plural(whole.length, "character")} in all. Go on with from ${nextFrom}.]`;
+  return textFrame(kind, text) + more;
+}
+
+/** A picture or a PDF as a tool's result, if the bytes are one. */
+export function mediaOutput(name: string, bytes: Buffer): ToolOutput | undefined {
+  const mediaType = mediaTypeOf(bytes);
+  if (!mediaType) return undefined;
+  if (bytes.length > MOST_MEDIA_BYTES)
+    throw new Refusal(
+      "too-large",
+      `${name} is too large to be shown, at ${bytes.length} bytes. The most is ${MOST_MEDIA_BYTES}.`,
+    );
+  return { text: `${name} (${mediaType}) follows.`, media: [{ name, mediaType, base64: bytes.toString("base64") }] };
 }
 
 export function toolNamed(tools: Tool[], name: string): Tool {

@@ -3,12 +3,9 @@ import { relative, resolve, sep } from "node:path";
 import { codeOf, Refusal } from "../../core/errors.ts";
 import { isWithin, realPath } from "../../core/paths.ts";
 import { clip, quote } from "../../core/text.ts";
-import { rootOf } from "../../domain/tasks/graphs/graph-repository.ts";
-import { layoutOf, placeIn } from "../../workspace/checkouts/layout.ts";
-import { type Place, sharedPlace } from "../../workspace/commands/place.ts";
-import { gitFoldersAt } from "../../workspace/git/git-folders.ts";
 import { hostPathsIn } from "../../workspace/sandbox/protected-paths.ts";
 import { failure } from "../turns/early-end.ts";
+import { placeOf } from "../turns/seat.ts";
 import type { Turn } from "../turns/turn.ts";
 
 export interface Workspace {
@@ -18,18 +15,15 @@ export interface Workspace {
   home: string;
 }
 
-/** Where a member's commands run. It is looked up for each, since a command can change what a path leads to. */
-export function placeOf({ input: { member, attemptContext }, runtime: { settings } }: Turn): Place {
-  const worktree = attemptContext?.attempt.worktree;
-  if (!worktree) return sharedPlace(settings, member.workspace ?? "");
-  return placeIn(layoutOf(worktree), attemptContext.graph.prefix, gitFoldersAt(rootOf(attemptContext.graph)));
-}
-
 export function workspaceOf(turn: Turn): Workspace | undefined {
   const { workspace } = turn.input.member;
   if (workspace === null) return undefined;
   try {
-    return { turn, root: placeOf(turn).cwd, home: realpathSync.native(turn.runtime.settings.home) };
+    return {
+      turn,
+      root: placeOf(turn.input, turn.runtime.settings).cwd,
+      home: realpathSync.native(turn.runtime.settings.home),
+    };
   } catch (error) {
     if (error instanceof Refusal) throw failure("setup", error.message);
     throw failure(
@@ -40,7 +34,7 @@ export function workspaceOf(turn: Turn): Workspace | undefined {
 }
 
 /** With the spellings that macOS and Windows treat as the same name. */
-const isGitFolder = (part: string) => /^(\.git|git~1)[. ]*(:.*)?$/i.test(part.replace(/\p{Cf}/gu, ""));
+export const isGitFolder = (part: string) => /^(\.git|git~1)[. ]*(:.*)?$/i.test(part.replace(/\p{Cf}/gu, ""));
 
 /** The real path of a file that the member may read or write. */
 export function confine({ turn, root, home }: Workspace, path: string, access: "read" | "write"): string {

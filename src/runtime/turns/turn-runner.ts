@@ -37,7 +37,7 @@ export const memberTurn = (member: string): TurnPlan => ({
     const turnInput = await beginTurn(context, member);
     // A peer is sent its mail in another form.
     if (!turnInput || turnInput.member.backend === "peer") return turnInput;
-    const firstPrompt = openingPrompt(turnInput);
+    const firstPrompt = openingPrompt(turnInput, context.settings);
     await recordStep(context, turnInput.turn, { kind: "prompt", text: firstPrompt });
     return { ...turnInput, firstPrompt };
   },
@@ -48,7 +48,8 @@ const OVER = new EarlyEnd({ status: "cut-off", cause: "the turn has ended" });
 
 async function outcomeOf(turn: Turn, perform: Backend): Promise<Outcome> {
   try {
-    const text = await perform(turn);
+    // Its processes go first, so that none is still writing when the turn's work is committed.
+    const text = await perform(turn).finally(() => turn.processes.stopAll());
     return { status: "completed", text, isCut: turn.isReplyCut };
   } catch (thrown) {
     const error = turn.signal.aborted ? turn.signal.reason : thrown;

@@ -2,6 +2,7 @@ import type { Span, Tracer } from "@opentelemetry/api";
 import type { Logger } from "pino";
 import type { MemberActor } from "../../core/actor.ts";
 import { asRefusal, codeOf, Refusal, StoreFailure } from "../../core/errors.ts";
+import type { Media } from "../../core/media.ts";
 import type { Semaphore } from "../../core/semaphore.ts";
 import { blocksFor, blocksOf } from "../../domain/approvals/blocks.ts";
 import { invoke, type OfferedTool } from "../../domain/invoke.ts";
@@ -17,6 +18,7 @@ import type { TurnInput } from "../../domain/turns/turn-start.ts";
 import { latestTurn } from "../../domain/turns/turns.ts";
 import type { Action } from "../../store/tables/approvals.ts";
 import type { TurnRow } from "../../store/tables.ts";
+import { BackgroundProcesses } from "../../workspace/commands/background.ts";
 import type { Metrics } from "../telemetry/metrics.ts";
 import { endSpan, startSpan } from "../telemetry/traces.ts";
 import { EarlyEnd } from "./early-end.ts";
@@ -43,10 +45,20 @@ export interface TurnTools {
   call(name: string, input: unknown, signal: AbortSignal): Promise<ToolResult>;
 }
 
-export interface ToolResult {
-  failed: boolean;
+export interface ToolOutput {
   text: string;
+  /** What the model is to see beside the text. */
+  media?: Media[];
+  /** The member has handed its work on, and has nothing more to do or say. */
+  endsTurn?: boolean;
 }
+
+export interface ToolResult extends ToolOutput {
+  failed: boolean;
+}
+
+export const asOutput = (output: string | ToolOutput): ToolOutput =>
+  typeof output === "string" ? { text: output } : output;
 
 /** Runs a turn to its closing text. It throws `EarlyEnd` if it cannot, and returns only once all its work has stopped. */
 export type Backend = (turn: Turn) => Promise<string>;
@@ -62,6 +74,7 @@ export class Turn {
   room = Infinity;
   /** The same for the tool call that is running, which shares that room with the others of its reply. */
   resultRoom = Infinity;
+  readonly processes = new BackgroundProcesses();
 
   constructor(
     readonly runtime: Runtime,
@@ -98,7 +111,9 @@ export class Turn {
   /** The prompt that opens the turn. It is built again only if its mail must be cut to the turn's room. */
   firstPrompt(): string {
     const whole = this.input.firstPrompt;
-    return whole !== undefined && Buffer.byteLength(whole) <= this.room ? whole : openingPrompt(this.input, this.room);
+    return whole !== undefined && Buffer.byteLength(whole) <= this.room
+      ? whole
+      : openingPrompt(this.input, this.runtime.settings, this.room);
   }
 
   record(step: Step): Promise<string> {
@@ -140,7 +155,7 @@ export class Turn {
   /** Journals a tool call before and after it runs. A refusal is a result for the model to read, not a failed turn. */
   async useTool(
     call: { tool: string; input: unknown /** If it is in the journal already. */; stepId?: string },
-    run: () => Promise<string>,
+    run: () => Promise<string | ToolOutput>,
     alongside?: (context: TeamContext, result: ToolResult) => Promise<void>,
   ): Promise<ToolResult> {
     const id =
@@ -151,10 +166,10 @@ export class Turn {
       attributes: { "gen_ai.tool.name": call.tool, "gen_ai.tool.call.id": id },
       parent: this.span,
     });
-    const result = await run().then(
-      (text) => {
+    const result: ToolResult = await run().then(
+      (output) => {
         endSpan(span, {});
-        return { failed: false, text };
+        return { failed: false, ...asOutput(output) };
       },
       (error) => {
         endSpan(span, { error: codeOf(error) ?? "_OTHER" });

@@ -27,7 +27,28 @@ interface Messages {
   reply_to: string | null;
   hold: "held" | "discarded" | null;
   idempotency_key: string | null;
+  attachments: Json<Attached[]> | null;
   created_at: number;
+}
+
+/** What a message says of each file that it carries. */
+export interface Attached {
+  id: string;
+  name: string;
+  mediaType: string;
+  bytes: number;
+}
+
+/** The content is in the database, as text, so that every host and every backup has it. */
+interface Attachments {
+  id: string;
+  team_id: string;
+  name: string;
+  media_type: string;
+  bytes: number;
+  is_posted: Flag;
+  created_at: number;
+  base64: string;
 }
 
 interface Deliveries {
@@ -88,6 +109,7 @@ interface ContractParties {
 export interface MessageTables {
   topics: Topics;
   messages: Messages;
+  attachments: Attachments;
   deliveries: Deliveries;
   asks: Asks;
   contracts: Contracts;

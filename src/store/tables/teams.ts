@@ -29,6 +29,7 @@ interface Teams {
   base: string | null;
   /** Whether a task that a restart cut off goes on with no operator. */
   resume_tasks: Generated<Flag>;
+  context_related: Generated<Flag>;
   notify: Generated<words.NotifyLevel>;
   report_seen_at: number | null;
   topic_budget: number;

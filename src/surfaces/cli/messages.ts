@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { Option } from "commander";
 import type { Connection } from "../client/connection.ts";
+import { ATTACH_FLAG, uploadAll } from "./attachments.ts";
 import { number, subcommand, wordsOrInput } from "./input.ts";
 import { untilSignalled } from "./serve.ts";
 import { deliveryInWords, messageBlock, statusInWords } from "./status.ts";
@@ -16,6 +17,7 @@ export function talkCommands(team: Command, connection: Connection): void {
     .option("--topic <name>", "default: general")
     .option("--kind <kind>", "note, proposal, decision, question, answer or escalation")
     .option("--quiet", "wake nobody")
+    .option(...ATTACH_FLAG)
     .option("--idempotency-key <key>", "makes it safe to repeat the command")
     .option("--wait", "print the replies once the team is quiet (exit 0) or needs you (exit 3)")
     .addOption(new Option("--timeout <duration>", "stop waiting after this long (exit 4)").implies({ wait: true }))
@@ -25,7 +27,9 @@ export function talkCommands(team: Command, connection: Connection): void {
       const text = await wordsOrInput(words);
       // A bad duration is refused before anything is posted.
       const deadline = options.timeout && (await deadlineIn(options.timeout));
-      const message = await connection.call("team_post", { project_id, text, to, topic, kind, quiet, idempotency_key });
+      const attachments = await uploadAll(connection, project_id, options.attach);
+      const post = { project_id, text, to, topic, kind, quiet, attachments, idempotency_key };
+      const message = await connection.call("team_post", post);
       if (options.wait) return waitAfter(connection, project_id, message, { ...options, deadline });
       report(options, message, () => `Posted to #${message.topic}, for ${deliveryInWords(message)}.`);
       if (connection.offline) advise(NO_HOST);

@@ -4,6 +4,7 @@ import { listOf } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { ensureHost } from "../service/background.ts";
+import { ATTACH_FLAG, uploadAll } from "./attachments.ts";
 import { Exit } from "./exit.ts";
 import { publishGraph } from "./forge.ts";
 import { teamOption } from "./implied-names.ts";
@@ -69,6 +70,7 @@ export function runCommand(program: Command, connection: Connection, env: Enviro
     .option("--to <member>", "skip planning, and give it to this member as one task")
     .option("--base <branch>", "start from this branch, and land on it; default: the one that is checked out")
     .option("--pr", "start from the forge's copy of the base, and open a pull request; a goal of '#123' is that issue")
+    .option(...ATTACH_FLAG)
     .option("--no-wait", "return as soon as the team has the goal")
     .option("--timeout <duration>", "stop following after this long (exit 4); the work goes on")
     .showHelpAfterError("Add --help to see the usage. Put -- before a goal that starts with a dash.")
@@ -84,6 +86,7 @@ export function runCommand(program: Command, connection: Connection, env: Enviro
         to: options.to,
         base: options.base,
         publish: options.pr,
+        attachments: await uploadAll(connection, project_id, options.attach),
       });
       for (const warning of given.warnings) advise(oneLine(warning));
       const who = options.to ? given.to : "The Coordinator";

@@ -31,6 +31,11 @@ const withSettings = (command: Command) =>
     .option("--copy <globs>", "ignored files to copy to each worktree, such as .env; or none", repeated)
     .option("--network <hosts>", "what commands may reach: domains, packages and localhost:PORT; or none", repeated)
     .option("--base <branch>", "where graphs start and land, or none for the branch that is checked out")
+    .option(
+      "--context-related <on|off>",
+      "give members the approved records that match their work (default off)",
+      onOrOff,
+    )
     .option("--resume-tasks <on|off>", "a task that a restart cut off goes on unasked (default off)", onOrOff)
     .option("--notify <what>", "what is pushed to Telegram: escalations (default) or all")
     .option("--topic-budget <exchanges>", "before a topic is escalated (default 12)", number)
@@ -83,6 +88,7 @@ const settingsIn = (options: OptionValues) => ({
   network: listIn(options.network, String),
   base: orNone(options.base, String),
   resume_tasks: options.resumeTasks,
+  context_related: options.contextRelated,
   notify: options.notify,
   topic_budget: options.topicBudget,
   breaker: options.breaker,

@@ -5,6 +5,7 @@ import { invoke } from "../../domain/invoke.ts";
 import type { Runtime } from "../../runtime/turns/turn.ts";
 import { lastEventId } from "../../store/events.ts";
 import { aliases, aliasInput, queryInput } from "./aliases.ts";
+import { serveAttachments } from "./attachments.ts";
 import type { Authenticated } from "./authenticated.ts";
 import { answerWith, jsonBody, untilGone } from "./body.ts";
 import { serveEvents } from "./events.ts";
@@ -51,6 +52,7 @@ export function createApp(runtime: Runtime, { ownerToken, hostname }: { ownerTok
   const authenticated = bearer(runtime, ownerToken, counted);
   for (const path of ["/api/*", "/mcp", "/metrics"]) app.use(path, authenticated);
 
+  serveAttachments(app, settings.limits, call);
   app.post("/api/ops/:name", async (context) =>
     answerWith(context.env.outgoing, await call(context, context.req.param("name"), await body(context))),
   );

@@ -4,11 +4,12 @@ import { scrubbed } from "../../core/environment.ts";
 import type { Environment } from "../../core/home.ts";
 import { builtFile } from "../../core/package.ts";
 import type { Machine } from "../machine.ts";
+import type { BridgePlan } from "../network/bridge.child.ts";
 import type { Gateway } from "../network/gateway.ts";
 import { gatewayVariables, hostProxyVariables } from "../network/proxy-variables.ts";
 import { systemProgram } from "../processes/programs.ts";
 import type { Argv } from "../processes/tether.ts";
-import { GATEWAY_FOLDER } from "../sandbox/bubblewrap.ts";
+import { GATEWAY_FOLDER, NEIGHBOUR_FOLDER } from "../sandbox/bubblewrap.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 import { hasSandbox, sandboxed } from "../sandbox/sandbox.ts";
 import { teamCaches } from "./caches.ts";
@@ -22,6 +23,8 @@ export interface ShellCommand {
   env: TeamVariables;
   /** The hosts that it may reach. */
   network: readonly string[] | "all";
+  /** Where the background processes that it may reach have their sockets. One that is such a process has a `name` there. */
+  neighbours?: BridgePlan["neighbours"];
 }
 
 /** A command, ready to be started. */
@@ -79,15 +82,15 @@ async function sandboxedLaunch({ settings }: Machine, request: ShellCommand, scr
   }
 
   const { argv, env } = withVariables(shellFor(command, host), variables, host);
+  // Only Linux gives each command a loopback of its own, and not to one that has the whole network.
+  const neighbours = isLinux && network !== "all" ? request.neighbours : undefined;
+  const plan: BridgePlan = {
+    gateway: gateway && { folder: GATEWAY_FOLDER, ports: gateway.ports },
+    neighbours: neighbours && { ...neighbours, folder: NEIGHBOUR_FOLDER },
+  };
   const bridged: Argv =
-    gateway && isLinux
-      ? [
-          process.execPath,
-          builtFile("workspace/network/bridge.child.js"),
-          GATEWAY_FOLDER,
-          gateway.ports.join(),
-          ...argv,
-        ]
+    isLinux && (gateway || neighbours)
+      ? [process.execPath, builtFile("workspace/network/bridge.child.js"), JSON.stringify(plan), ...argv]
       : argv;
   const confinement: Confinement = {
     ...rules,
@@ -96,6 +99,7 @@ async function sandboxedLaunch({ settings }: Machine, request: ShellCommand, scr
     temporary,
     network: network === "all" ? "all" : "loopback",
     gatewayFolder: gateway && gatewayFolder,
+    neighbourFolder: neighbours?.folder,
   };
   const confined = await sandboxed(bridged, confinement, host, { isStrict: true }).catch((error) => {
     gateway?.close();

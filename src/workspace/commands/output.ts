@@ -10,12 +10,15 @@ const LONG_LINE = { at: 1 << 20, heldBack: 1 << 17 };
 
 /** Collects what a command prints, with no colour codes and no secrets, up to a limit. */
 export class Output {
-  readonly #kept: HeadAndTail;
+  #kept: HeadAndTail;
   readonly #failures = new Failures();
   readonly #blank: (text: string) => string;
   #pending = "";
 
-  constructor(limit: number, secrets: Variables) {
+  constructor(
+    private readonly limit: number,
+    secrets: Variables,
+  ) {
     this.#kept = new HeadAndTail(limit);
     this.#blank = redactor(secrets);
   }
@@ -31,6 +34,13 @@ export class Output {
     const line = this.#clean(this.#pending);
     this.#kept.add(line.slice(0, -LONG_LINE.heldBack));
     this.#pending = line.slice(-LONG_LINE.heldBack);
+  }
+
+  /** The whole lines that have come since this was last called. They are not kept. */
+  takeNew(): string {
+    const lines = storable(String(this.#kept));
+    this.#kept = new HeadAndTail(this.limit);
+    return lines;
   }
 
   /** All of it, or past the limit its two ends. Call it once the command has ended. */

@@ -17,7 +17,17 @@ export interface ShellResult {
   refusedHosts: string[];
 }
 
-async function supervise(machine: Machine, request: ShellCommand, launch: Launch): Promise<ShellResult> {
+/** For a command that is read while it runs, and has no time limit. */
+export interface Watcher {
+  onOutput(output: Output): void;
+}
+
+async function supervise(
+  machine: Machine,
+  request: ShellCommand,
+  launch: Launch,
+  watcher?: Watcher,
+): Promise<ShellResult> {
   const { settings, clock, signal } = machine;
   signal?.throwIfAborted();
   const [file, ...args] = tethered(launch.argv);
@@ -34,6 +44,7 @@ async function supervise(machine: Machine, request: ShellCommand, launch: Launch
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding("utf8").on("data", (text: string) => {
       output.add(text);
+      watcher?.onOutput(output);
       // A flood must leave the host time for its other work.
       stream.pause();
       setImmediate(() => stream.resume());
@@ -41,7 +52,7 @@ async function supervise(machine: Machine, request: ShellCommand, launch: Launch
   let timedOut = false;
   const sleptBefore = clock.slept?.();
   const cancel = afterAwake(clock, settings.commandTimeout, () => {
-    timedOut = child.kill();
+    if (!watcher) timedOut = child.kill();
   });
   // A daemon that has left the group can hold the pipes open for ever.
   child.once("exit", () => setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], SECOND).unref());
@@ -53,8 +64,8 @@ async function supervise(machine: Machine, request: ShellCommand, launch: Launch
 }
 
 /** Runs a command with a scrubbed environment, in the sandbox where there is one. Nothing that it starts outlives it. */
-export const runShell = (machine: Machine, request: ShellCommand): Promise<ShellResult> =>
+export const runShell = (machine: Machine, request: ShellCommand, watcher?: Watcher): Promise<ShellResult> =>
   withScratch(async (scratch) => {
     const launch = await launchFor(machine, request, scratch);
-    return supervise(machine, request, launch).finally(() => launch.gateway?.close());
+    return supervise(machine, request, launch, watcher).finally(() => launch.gateway?.close());
   });

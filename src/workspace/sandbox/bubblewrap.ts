@@ -15,6 +15,9 @@ type View = "read" | "write" | "fresh" | "hidden";
 /** Where a command finds the gateway's sockets. */
 export const GATEWAY_FOLDER = "/run/troupe";
 
+/** Where it finds those of its neighbours, and puts its own. */
+export const NEIGHBOUR_FOLDER = "/run/troupe-neighbours";
+
 const statOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 
 const realPaths = (paths: string[]) => [...new Set(paths.filter(existsSync).map((path) => realpathSync.native(path)))];
@@ -83,13 +86,14 @@ function mountArguments(path: string, view: View, { temporary }: Confinement): s
 
 /** Bubblewrap's arguments, up to the program that it is to run. */
 export function bubblewrapArguments(confinement: Confinement, env: Environment): string[] {
-  const { cwd, network, gatewayFolder } = confinement;
+  const { cwd, network, gatewayFolder, neighbourFolder } = confinement;
   // A mount hides what was mounted below it earlier, so the outer ones go first.
   const views = [...viewsFor(confinement, env)].sort(([a], [b]) => a.length - b.length);
   return [
     ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
     ...views.flatMap(([path, view]) => mountArguments(path, view, confinement)),
     ...(gatewayFolder ? ["--ro-bind", gatewayFolder, GATEWAY_FOLDER] : []),
+    ...(neighbourFolder ? ["--bind", neighbourFolder, NEIGHBOUR_FOLDER] : []),
     ...["--unshare-user", "--unshare-pid", "--unshare-ipc", ...(network === "all" ? [] : ["--unshare-net"])],
     ...["--cap-drop", "ALL", "--chdir", cwd],
   ];

@@ -16,4 +16,6 @@ export interface Confinement {
   network: "loopback" | "all";
   /** Holds the sockets through which it reaches the team's network list. */
   gatewayFolder?: string;
+  /** Holds the sockets through which one turn's commands reach each other's ports. */
+  neighbourFolder?: string;
 }

@@ -209,3 +209,29 @@ test("boundaries that overflow are given by title, and the operator is warned un
   await call("team_update", { context_tokens: 8000 });
   expect(await approvals()).toEqual([]);
 });
+
+test("with context_related, approved records that match the work are given, and no others", async () => {
+  const world = await team();
+  const cy = await world.seat("cy");
+  const record = (content, more) => world.lesson(content, { agent_name: "cy", importance: "low", ...more });
+  const decide = (title, content) => world.call("decision_create", { type: "technical", title, content });
+  const [decision, unrelated] = [
+    await decide("Paging", "Invoices page by cursor."),
+    await decide("Logo", "It is red."),
+  ];
+  const approved = await record("Invoices are rounded to cents.");
+  await world.call("memory_approve", { memory_id: approved.id });
+  await cy("memory_record", { type: "learning", content: "Invoices are pending." });
+  await cy("memory_record", { type: "learning", content: `Invoices: ${INJECTION}` });
+  await cy("remember", { text: "Invoices are my secret." });
+  await cy("decision_inbox_submit", { slug: "proposed", type: "technical", content: "Invoices are proposed." });
+
+  const query = "List the invoices";
+  expect((await world.preview({ query })).text).not.toContain("Invoices");
+  await world.call("team_update", { context_related: true });
+  const { text, ...receipt } = await world.preview({ query });
+  expect(framed(text, "decisions").map(({ id }) => id)).toEqual([decision.id]);
+  expect(text.match(/Invoices[^"]*/g)).toEqual(["Invoices page by cursor.", "Invoices are rounded to cents."]);
+  expect(receipt.included.map(({ id }) => id)).toEqual(expect.arrayContaining([decision.id, approved.id]));
+  expect(receipt.omitted).toContainEqual(expect.objectContaining({ id: unrelated.id, reason: "not-related" }));
+});

@@ -105,7 +105,9 @@ test.each([1, 2, 3, 4, 5])(
     const mostTurns = (BREAKER + 2) * NAMES.length;
     for (const name of NAMES) {
       let calls = 0;
-      world.model.always(name, async ({ tools }) => {
+      world.model.always(name, async (request) => {
+        // These wake nobody. One is the way to the others, and one would leave the machine.
+        const tools = request.tools.filter((tool) => !["more_tools", "fetch_page", "read_attachment"].includes(tool));
         if (++calls % MOST_CALLS_A_TURN === 0) return pick(["", "Thank you!"]);
         const known = toolArguments(world, pick, name);
         expect(tools.filter((tool) => !known[tool])).toEqual([]);

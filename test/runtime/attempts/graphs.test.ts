@@ -12,7 +12,7 @@ const statuses = ({ tasks }) => Object.fromEntries(tasks.map(({ key, status }) =
 
 test("a branch that is not taken is skipped to its end, and does not hang the join", async () => {
   const world = await startWorld({
-    script: { ann: [submit(), submit({ outcome: "Small" }), "", submit(), "", submit(), ""] },
+    script: { ann: [submit(), submit({ outcome: "Small" }), submit(), submit()] },
   });
   const graph = await runGraph(world, [
     task("size"),
@@ -78,7 +78,7 @@ test("a node waits for its contract, is given the agreed version, and is flagged
 
 test("a blocked node fails the graph until the operator answers, and then goes on in its conversation", async () => {
   const world = await startWorld({
-    script: { ann: [use("task_blocked", { reason: "Which region?" }), "", submit(), ""] },
+    script: { ann: [use("task_blocked", { reason: "Which region?" }), submit()] },
   });
   const graph = await runGraph(world, [task("deploy")]);
   await graph.reaches("failed");
@@ -87,11 +87,11 @@ test("a blocked node fails the graph until the operator answers, and then goes o
   expect((await refusal(forced)).reason).toBe("graph-node");
   await world.call("question_answer", { id: (await world.approval("escalation")).id, text: "Frankfurt" });
   await graph.reaches("completed");
-  expect(world.model.requestsOf("ann")[2].history).toMatch(/Do deploy.*Frankfurt/s);
+  expect(world.model.requestsOf("ann")[1].history).toMatch(/Do deploy.*Frankfurt/s);
 });
 
 test("a member that never hands in is nudged, and its node goes to another when it is removed", async () => {
-  const world = await startWorld({ script: { ann: ["I am done.", "Really."], bob: [submit(), ""] } });
+  const world = await startWorld({ script: { ann: ["I am done.", "Really."], bob: [submit()] } });
   const graph = await runGraph(world, [task("one", { assignee: "ann" })]);
   expect((await world.approval("stalled")).summary).toContain("has not handed in");
   await world.call("team_member_retire", { member_name: "ann" });
@@ -100,7 +100,7 @@ test("a member that never hands in is nudged, and its node goes to another when 
 
 test("a pause starts nothing new, and a cancel stops the turn and does not offer it again", async () => {
   const [first, second] = [pause(), pause()];
-  const world = await startWorld({ script: { ann: [first, "", second] } });
+  const world = await startWorld({ script: { ann: [first, second] } });
   const graph = await runGraph(world, [task("one"), task("two", { after: "one" })]);
   const { graph_id } = graph;
   await first.reached;

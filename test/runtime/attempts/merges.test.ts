@@ -153,7 +153,7 @@ test("a workspace inside a repository keeps its place in each worktree, and a st
   const { workspace } = await world.call("team_member_add", { name: "ann", worktree: true });
   const write = (path) => use("write_file", { path, content: "x" });
   world.model.script({
-    ann: [write("loose.txt"), "", write("built.txt"), use("task_submit", { summary: "Built." }), ""],
+    ann: [write("loose.txt"), "", write("built.txt"), use("task_submit", { summary: "Built." })],
   });
   await world.post("Go");
   await world.turn("ann");

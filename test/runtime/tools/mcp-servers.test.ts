@@ -7,6 +7,7 @@ import { execa } from "execa";
 import { expect, onTestFinished, vi } from "vitest";
 import { refusal } from "../../support/api.ts";
 import { commandWorld } from "../../support/commands.ts";
+import { framedTexts } from "../../support/knowledge.ts";
 import { resultOf } from "../../support/odd-mcp-server.js";
 import { folder, test } from "../../support/places.ts";
 import { startProxy } from "../../support/proxy.ts";
@@ -27,7 +28,7 @@ const nth =
   (index, input) =>
   ({ tools }) =>
     use(tools.filter((name) => /__|^_/.test(name))[index], input);
-const unframed = (result) => JSON.parse(result.split("\n")[1]);
+const unframed = (result) => framedTexts(result, "tool-result")[0];
 const sent = (result) => JSON.parse(unframed(result).split("\n").at(-1));
 
 test.each(["anthropic", "openai", "google", "compatible"])(

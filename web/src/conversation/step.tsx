@@ -11,8 +11,12 @@ type Step = OutputOf<"turn_get">["steps"][number];
 
 const FRAME = /<untrusted-data kind="([\w-]+)">\n(.*)\n<\/untrusted-data>/g;
 
+const TEXT_FRAME = /<(untrusted-\w{16}) kind="([\w-]+)">\n(.*?)\n<\/\1>/gs;
+
 const unframed = (text: string) =>
-  text.replace(FRAME, (whole, _kind, json) => (json.length < 50_000 ? prettyJson(json) : whole));
+  text
+    .replace(TEXT_FRAME, "$3")
+    .replace(FRAME, (whole, _kind, json) => (json.length < 50_000 ? prettyJson(json) : whole));
 
 /** A journal may have had a secret cut out of it, which can leave JSON that does not parse. */
 function parsed(json: string): unknown {
@@ -25,10 +29,22 @@ function parsed(json: string): unknown {
 
 const prettyJson = (json: string) => JSON.stringify(parsed(json), null, 2);
 
-function Prompt({ text }: Step) {
-  const letters = [...text.matchAll(FRAME)]
+/** A letter in plain text has its heading on its first line. Frames inside one are only what it quotes. */
+function lettersIn(prompt: string): { id: string; from: string; text: string }[] {
+  const inJson = prompt.replace(TEXT_FRAME, (_whole, _tag, kind: string, body: string) => {
+    const [heading = "", ...lines] = body.split("\n");
+    const letter = { ...Object(parsed(heading)), text: lines.join("\n") };
+    return kind === "mail"
+      ? `<untrusted-data kind="mail">\n${JSON.stringify([letter]).replace(/[\u2028\u2029]/g, " ")}\n</untrusted-data>`
+      : "";
+  });
+  return [...inJson.matchAll(FRAME)]
     .flatMap(([, kind, json = ""]) => (kind === "mail" ? parsed(json) : []))
     .map(Object);
+}
+
+function Prompt({ text }: Step) {
+  const letters = lettersIn(text);
   return (
     <div className="grid grid-cols-1 gap-2 rounded-md bg-side p-3">
       {letters.map(({ id, from, text: said }) => (

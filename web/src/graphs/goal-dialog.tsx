@@ -4,6 +4,7 @@ import { clip } from "../../../src/core/text.ts";
 import { call } from "../api/client.ts";
 import { useAll, useRead } from "../api/queries.ts";
 import { useTeam } from "../api/team.ts";
+import { AttachButton, DropArea, useAttachments } from "../thread/attachments.tsx";
 import { FormButton } from "../ui/dialog.tsx";
 import { Check, Input, Select, TextArea } from "../ui/fields.tsx";
 import type { Values } from "../ui/form-state.ts";
@@ -19,6 +20,7 @@ export function GiveGoal() {
   const { project_id, path, active } = useTeam();
   const navigate = useNavigate();
 
+  const attachments = useAttachments("goal");
   const builders = active
     .filter(({ isSystem }) => !isSystem)
     .map(({ name }) => [name, `${name}, as one task with no plan`] as const);
@@ -31,8 +33,10 @@ export function GiveGoal() {
       base: given("base"),
       start: !isOn("plan"),
       publish: isOn("publish"),
+      attachments: attachments.ids,
     };
     const { graphId, warnings } = await call("graph_draft", request);
+    attachments.remove(attachments.ids);
     noteWarnings(warnings);
     await navigate({ to: path(graphId ? `/graphs/${graphId}` : "/graphs") });
   }
@@ -48,9 +52,19 @@ export function GiveGoal() {
       title="Give a goal"
       description="The team plans it, builds it in worktrees and checks it. Your own files change only when you land it."
       submit="Run"
+      missing={attachments.missing}
       onSubmit={give}
     >
-      <TextArea label="Goal" name="goal" required rows={5} />
+      <DropArea attachments={attachments}>
+        <TextArea
+          label="Goal"
+          name="goal"
+          required
+          rows={5}
+          hint="Paste or drop screenshots, logs and documents here."
+        />
+        <AttachButton attachments={attachments}>Attach files</AttachButton>
+      </DropArea>
       <div className="grid gap-4 sm:grid-cols-2">
         <Select label="For" name="to" none="The Coordinator, to plan" choices={builders} />
         <Input label="Base branch" name="base" placeholder="The one that is checked out" />

@@ -61,7 +61,7 @@ export function MemoryTab() {
                   agent_name: values.text("agent_name"),
                   ...memoryIn(values),
                 });
-                noteDone(`Recorded. ${reachInWords(made)}.`);
+                noteDone(`Recorded. ${reachInWords(made, team)}.`);
               }}
             >
               <MemoryFields>

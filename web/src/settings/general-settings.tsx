@@ -37,6 +37,7 @@ const teamFields = (team: Team): Fields => ({
   context_tokens: String(team.contextTokens),
   reviewer: team.reviewer,
   auto_review: checked(team.autoReview),
+  context_related: checked(team.contextRelated),
 });
 
 function settingsIn(values: Values) {
@@ -62,6 +63,7 @@ function settingsIn(values: Values) {
     context_tokens: number("context_tokens"),
     reviewer: choice("reviewer", reviewPolicies),
     auto_review: isOn("auto_review"),
+    context_related: isOn("context_related"),
   } as const;
 }
 
@@ -158,6 +160,11 @@ export function GeneralSettings() {
           label="Review when the team rests"
           hint="Wakes the Scribe and the Coordinator."
           className="self-end"
+        />
+        <Check
+          name="context_related"
+          label="Give members what matches their work"
+          hint="Any approved decision or memory, within the budget."
         />
       </Part>
     </Form>

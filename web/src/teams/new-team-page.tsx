@@ -22,6 +22,7 @@ export function NewTeamPage({ isFirst = false }) {
       name: values.text("name"),
       workspace: values.given("workspace"),
       ...teamStaffingIn(values),
+      context_related: true,
     });
     await navigate({ to: teamPath(name, "/team") });
   }

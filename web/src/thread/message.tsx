@@ -9,6 +9,7 @@ import { Avatar } from "../ui/avatar.tsx";
 import { State } from "../ui/badge.tsx";
 import { inWords, Time } from "../ui/format.tsx";
 import { hostWords } from "../ui/host-words.ts";
+import { AttachedFiles } from "./attachments.tsx";
 import type { Exchange } from "./feed-store.ts";
 import { MessageText } from "./message-text.tsx";
 
@@ -73,6 +74,7 @@ function Post({ message, isReply }: { message: Message; isReply?: boolean }) {
           <Delivery message={message} />
         </div>
         <MessageText from={from} text={text} />
+        <AttachedFiles files={message.attachments} />
       </div>
     </article>
   );

@@ -23,6 +23,12 @@ export function whyIneligible(memory: Judged, isOwn: boolean): OmissionReason | 
   return memory.trust === "approved" ? undefined : "not-approved";
 }
 
+/** With `context_related`, why a memory that the rules above leave out was not given as a match either. */
+export function whyUnrelated({ trust }: Pick<Judged, "trust">, standing: OmissionReason): OmissionReason {
+  if (standing === "held" || standing === "archived" || standing === "legacy") return standing;
+  return trust === "approved" ? "not-related" : "not-approved";
+}
+
 export function whyNotBoundary({
   status,
   trust,

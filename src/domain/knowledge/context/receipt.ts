@@ -18,7 +18,8 @@ const explanations: Record<OmissionReason, string> = {
   "wrong-type": "Only learnings, patterns and an agent's own core context are put in prompts.",
   "not-high-importance": "Its importance is not high.",
   "not-cross-team": "It is another agent's, and is not tagged cross-team.",
-  "not-approved": "It is another agent's, and nobody has approved it.",
+  "not-approved": "Nobody has approved it.",
+  "not-related": "It is given when it is among the best matches for the work, and here it is not.",
 };
 
 export const explained = (omission: Omission) => ({ ...omission, explanation: explanations[omission.reason] });

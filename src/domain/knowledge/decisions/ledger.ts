@@ -9,6 +9,7 @@ import type { TeamContext } from "../../kernel/context.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { warnOfOverflow } from "../context/boundaries.ts";
 import { whyNotBoundary } from "../context/eligibility.ts";
+import { retract } from "../context/retractions.ts";
 import { changed, keepRevision } from "../revisions.ts";
 
 export type Decision = Row<"decisions">;
@@ -69,6 +70,13 @@ export async function reviseDecision(
   const news = newsOf(before, after);
   if (news)
     await notify(context, { kind: "decision", text: `Decision ${before.id}, ${quote(before.title)}, ${news}.` });
+  // Any other decision was given only to those whose work it matched.
+  if (after.content !== before.content || after.status !== before.status || after.trust !== before.trust)
+    await retract(
+      context,
+      before.id,
+      `Decision ${before.id}, ${quote(before.title)}, has changed. Do not rely on what it said.`,
+    );
   if (!whyNotBoundary(before) || !whyNotBoundary(after)) await warnOfOverflow(context);
   context.emit("decision.updated", { id: before.id });
   return after;

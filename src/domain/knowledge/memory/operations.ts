@@ -39,7 +39,7 @@ function checkOwn({ actor }: { actor: Actor }, memory: Memory): void {
 export const memoryRecord = teamOperation({
   name: "memory_record",
   description:
-    "Record a lesson. Your core_context, and your high-importance learnings and patterns, come back in later turns. Tagged cross-team and approved, the latter reach teammates too.",
+    "Record a lesson. One of high importance comes back in your later turns, and once approved and tagged cross-team, in teammates'.",
   allow: ownerAndMembers,
   reach: "turn",
   unlisted: ["agent_name", "session_id"],

@@ -68,10 +68,10 @@ export const teamRecall = stepwiseOperation({
 
 export const memorySearch = stepwiseOperation({
   name: "memory_search",
-  description: "Search all memory that is not private, whoever recorded it.",
+  description: "Search the team's memory.",
   allow: everyone,
   reach: "turn",
-  unlisted: ["trust_state", "importance", "cursor"],
+  unlisted: ["agent_name", "type", "tags", "trust_state", "importance", "cursor", "limit"],
   effect: "reads",
   input: z.object({ query: z.string().optional(), ...memoryFilter.shape, ...pageInput }),
   output: pageOf(memoryView),

@@ -15,6 +15,9 @@ const ROWS_A_STATEMENT = 500;
 /** A query's later terms are ignored. */
 const QUERY = { characters: 8000, terms: 64 };
 
+export const termsOfQuery = (query: string) =>
+  [...new Set(termsOf(query.slice(0, QUERY.characters)))].slice(0, QUERY.terms);
+
 export const isSearchable = ({ hold, archived_at }: Pick<Indexed, "hold" | "archived_at">) =>
   hold === null && archived_at === null;
 
@@ -83,7 +86,7 @@ export async function matching(
   query: string,
   depth = 1e9,
 ): Promise<number[]> {
-  const terms = [...new Set(termsOf(query.slice(0, QUERY.characters)))].slice(0, QUERY.terms);
+  const terms = termsOfQuery(query);
   if (terms.length === 0) return [];
   const values = (items: string[]) => sql.join(items.map((item) => sql`(${item})`));
   const { rows } = await sql<{ term: string; hits: string | null }>`

@@ -1,6 +1,7 @@
 import ms from "ms";
 import { newId } from "../../../core/id.ts";
 import { clip, listOf, plural, quote, storable } from "../../../core/text.ts";
+import type { ShellCommand } from "../../../workspace/commands/launch.ts";
 import type { Place } from "../../../workspace/commands/place.ts";
 import { runShell } from "../../../workspace/commands/shell.ts";
 import { PACKAGES } from "../../../workspace/network/network-list.ts";
@@ -19,20 +20,25 @@ interface TeamCommand {
   place: Place;
   /** Default: the team's list. */
   network?: readonly string[] | "all";
+  neighbours?: ShellCommand["neighbours"];
   /** Who ran it, if not the host. */
   member?: string;
   /** How many characters of its output to return. */
   excerpt: number;
 }
 
+export function shellCommandFor(
+  team: Team,
+  { command, place, network, neighbours }: Omit<TeamCommand, "excerpt">,
+): ShellCommand {
+  const settings = commandSettingsOf(team);
+  return { command, place, neighbours, teamId: team.id, env: settings.env, network: network ?? settings.network ?? [] };
+}
+
 /** Runs a command with the team's variables, caches and network. Output that is too long to return is stored. */
 export async function runTeamCommand({ services, team, signal }: CommandContext, request: TeamCommand) {
-  const { command, place, member = null } = request;
-  const { env, network } = commandSettingsOf(team);
-  const { output, ...result } = await runShell(
-    { ...services, signal },
-    { command, place, teamId: team.id, env, network: request.network ?? network ?? [] },
-  );
+  const { command, member = null } = request;
+  const { output, ...result } = await runShell({ ...services, signal }, shellCommandFor(team, request));
   const hasFailed = result.exitCode !== 0 || result.timedOut;
   const [whole, excerpt] = [output.whole(), output.excerpt(request.excerpt, hasFailed)];
   const id = whole === excerpt ? undefined : newId("out");

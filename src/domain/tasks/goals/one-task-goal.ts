@@ -29,7 +29,7 @@ export async function giveToMember(
   const tasks = [{ key: "task", subject: name, assignee, reviewer, mutates }];
   return makeGraph(steps, { name, tasks, ...request }, async (context, make) => {
     const note = { to: assignee, wakes: [], kind: "note", topic: request.topic ?? name, text } as const;
-    const message = await postAsOperator(context, note);
+    const message = await postAsOperator(context, { ...note, attachments: request.attachments });
     const goal = await recordGoal(context, request, message);
     await also(context, goal);
     return { message, goal, ...(await make(goal)) };

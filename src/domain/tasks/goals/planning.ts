@@ -20,6 +20,7 @@ export interface GoalRequest {
   baseCommit?: string | undefined;
   issue?: number | undefined;
   scheduleId?: string;
+  attachments?: string[] | undefined;
 }
 
 export async function recordGoal(
@@ -86,7 +87,14 @@ export async function askForPlan(context: TeamContext, request: GoalRequest, ass
   const topic =
     request.topic ?? (request.starts ? `${slugify(titleOf(request.text), 30)}-${id.slice(-4)}` : "planning");
   const text = await planningRequest(context, id, request, assignee);
-  const message = await postAsOperator(context, { to, wakes: null, kind: "note", topic, text });
+  const message = await postAsOperator(context, {
+    to,
+    wakes: null,
+    kind: "note",
+    topic,
+    text,
+    attachments: request.attachments,
+  });
   return { message, goal: await recordGoal(context, request, message, id) };
 }
 

@@ -25,31 +25,43 @@ async function ownAttempt(context: TeamContext & { actor: MemberActor }, what: s
   return attempt;
 }
 
+const handedIn = taskView.extend({ note: z.string().describe("What happens next.") });
+
 export const taskSubmit = teamOperation({
   name: "task_submit",
-  description: "Hand in your graph task, then end your turn. The host checks it, and wakes you if it fails.",
+  description: "Hand in your task or review. It ends your turn, so call it last.",
   allow: members,
   reach: "turn",
-  input: z.object({ summary: field.text, outcome: field.optionalLine }),
-  output: taskView,
+  input: z.object({
+    summary: field.text.describe("What you did and checked, for the reviewer and the operator."),
+    outcome: field.optionalLine.describe("Only if your brief names outcomes: one of those."),
+  }),
+  output: handedIn,
   async run(context, { summary, outcome }) {
     const attempt = await ownAttempt(context, "The summary", summary);
     await submitAttempt(context, attempt, summary, outcome ?? null);
-    return viewTaskById(context, attempt.task_id);
+    const note =
+      attempt.kind === "review"
+        ? "Your review is recorded."
+        : "Handed in. The host now checks it, and tells you if anything must change.";
+    return { ...(await viewTaskById(context, attempt.task_id)), note };
   },
 });
 
 export const taskBlocked = teamOperation({
   name: "task_blocked",
-  description: "Give your graph task to the operator, saying what you need, then end your turn.",
+  description: "Give up your task to the operator, saying what you need. It ends your turn.",
   allow: members,
   reach: "turn",
   input: z.object({ reason: field.text }),
-  output: taskView,
+  output: handedIn,
   async run(context, { reason }) {
     const attempt = await ownAttempt(context, "The reason", reason);
     await reportBlocked(context, attempt, reason);
-    return viewTaskById(context, attempt.task_id);
+    return {
+      ...(await viewTaskById(context, attempt.task_id)),
+      note: "The operator has been told. Do no more on it until you hear.",
+    };
   },
 });
 

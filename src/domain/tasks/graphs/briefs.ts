@@ -1,4 +1,6 @@
-import { clip, clipMiddle, listOf, nameKey, quote } from "../../../core/text.ts";
+import { frame } from "../../../core/frame.ts";
+import { clip, clipMiddle, indented, listOf, nameKey, paragraphs, quote } from "../../../core/text.ts";
+import { unpack } from "../../../store/columns.ts";
 import { contractById, documentOf } from "../../contracts/contracts.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { Verification } from "../commands/team-commands.ts";
@@ -13,10 +15,6 @@ import { asNode, graphNamed } from "./graphs.ts";
 
 const SHOWN = { prerequisites: 20, summary: 1500, contract: 20_000, diff: 40_000, setup: 4000 };
 
-export const fenced = (text: string) => text.trimEnd().replace(/^/gm, "    ");
-
-const paragraphs = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join("\n\n");
-
 /** The outcomes that later nodes branch on. */
 export async function outcomesFor(context: TeamContext, node: Node): Promise<string[]> {
   const later = (await dependentsOf(context, node.id).selectAll("tasks").execute()).map(asNode);
@@ -30,15 +28,29 @@ async function contractIn(
   { contract_id: id, contract_version: version }: Node,
 ): Promise<string | undefined> {
   if (!id || !version) return undefined;
-  const body = JSON.stringify((await documentOf(context, await contractById(context, id, version))).body);
-  return `Build to contract ${id} version ${version}${body.length > SHOWN.contract ? ". Read it with team_contracts." : `:\n\n${fenced(body)}`}`;
+  const document = (await documentOf(context, await contractById(context, id, version))).body;
+  const body = typeof document === "string" ? document : JSON.stringify(document);
+  return `Build to contract ${id} version ${version}${body.length > SHOWN.contract ? ". Read it with team_contracts." : `:\n\n${indented(body)}`}`;
 }
 
 /** The Coordinator's description of a task can lose what the operator meant, so their own words go with it. */
 async function goalIn(context: TeamContext, node: Node): Promise<string | undefined> {
   const goal = await goalOfGraph(context, await graphNamed(context, node.graph_id));
-  if (goal?.issue) return `It serves this goal: ${framedIssue(goal.issue, goal.text)}`;
-  return goal && `It serves this goal, in the operator's own words:\n\n${fenced(goal.text)}`;
+  if (!goal) return undefined;
+  const { attachments } = await context.tx
+    .selectFrom("messages")
+    .select("attachments")
+    .where("team_id", "=", goal.team_id)
+    .where("seq", "=", goal.seq)
+    .executeTakeFirstOrThrow();
+  return paragraphs(
+    goal.issue
+      ? `It serves this goal: ${framedIssue(goal.issue, goal.text)}`
+      : goal.text.trim() !== node.subject &&
+          `It serves this goal, in the operator's own words:\n\n${indented(goal.text)}`,
+    attachments &&
+      `The operator attached these to the goal. Read them with read_attachment.\n${frame("attachments", unpack(attachments))}`,
+  );
 }
 
 export async function workBrief(context: TeamContext, node: Node): Promise<string> {
@@ -55,8 +67,10 @@ export async function workBrief(context: TeamContext, node: Node): Promise<strin
     await contractIn(context, node),
     before.length > 0 &&
       `Before it:\n${before.map(({ key, status, summary }) => `- ${key}: ${summary ? quote(clip(summary, SHOWN.summary)) : status}`).join("\n")}`,
-    node.mutates ? "Edit the files only. The host commits and merges them." : "This task changes no files.",
-    check && `It must pass:\n\n${fenced(check)}`,
+    node.mutates
+      ? "You need not commit: the host commits and merges what you leave in the folder."
+      : "This task changes no files.",
+    check && `It must pass this check. Run it yourself before you hand the task in:\n\n${indented(check)}`,
     `When it is done, call task_submit${outcomes.length > 0 ? `, with the outcome that fits: ${outcomes.map(quote).join(" or ")}` : ""}. If you cannot go on, call task_blocked.`,
   );
 }
@@ -69,14 +83,18 @@ export const reviewBrief = async (context: TeamContext, node: Node, { member, su
     await contractIn(context, node),
     `${member} reports: ${quote(clip(summary ?? "", SHOWN.summary))}`,
     node.checked_by
-      ? `It has passed its check, so you need not run that again:\n\n${fenced(node.checked_by)}`
+      ? `It has passed its check, so you need not run that again:\n\n${indented(node.checked_by)}`
       : "No check has been run on it.",
-    diff && fenced(clipMiddle(diff, SHOWN.diff)),
+    diff && `The change:\n\n${indented(clipMiddle(diff, SHOWN.diff))}`,
     'Change nothing. Call task_submit with the outcome "approve", or with "reject" and a summary of what must change.',
   );
 
 export const setbackBrief = ({ id }: Node, { text, output }: Finding) =>
-  paragraphs(`Task ${id} is back with you. ${text}`, output && fenced(output), "Mend it, then call task_submit again.");
+  paragraphs(
+    `Task ${id} is back with you. ${text}`,
+    output && indented(output),
+    "Mend it, then call task_submit again.",
+  );
 
 /** What a member is told once the graph's branch, at `tip`, has been merged into its worktree and setup has run again. */
 export const caughtUp = (conflicts: string[], tip: string, setup: Verification | undefined) =>
@@ -84,8 +102,23 @@ export const caughtUp = (conflicts: string[], tip: string, setup: Verification |
     "The graph's branch has been merged into your worktree.",
     conflicts.length > 0 &&
       `Resolve the conflicts in ${clip(listOf(conflicts), 4000)}, keeping what both sides meant. A file with no conflict markers holds one side only, and must be changed too. The graph's side is: git show ${tip.slice(0, 10)}:PATH`,
-    setup?.failure && `${setup.failure}\n\n${fenced(clipMiddle(setup.output, SHOWN.setup))}`,
+    setup?.failure && `${setup.failure}\n\n${indented(clipMiddle(setup.output, SHOWN.setup))}`,
   )}`;
+
+/** Why a task that had stopped is back with its member, in words for that member. The record's are for the operator. */
+export function retryReason({ reason }: Node, { member, stage, summary }: Attempt): string {
+  if (stage === "blocked" && reason.startsWith(`${member} is blocked`))
+    return `You had reported that you were blocked: ${quote(clip(summary ?? "", 400))}. The operator has asked you to try again.`;
+  return `${reason.replace(/ No attempt is left\.$/, "")} The operator has given you more attempts.`;
+}
+
+/** The operator may have changed the check since the task's brief named it. */
+export const retryBrief = ({ id }: Node, why: string, check: string | null) =>
+  paragraphs(
+    `Task ${id} is back with you. ${why}`,
+    check && `Its check is now:\n\n${indented(check)}`,
+    "Go on with it, then call task_submit.",
+  );
 
 export const CARRY_ON =
   "Your work was cut off. Your folder is as you left it, but a step that was under way may or may not have taken effect, so look before you repeat one.";
@@ -98,5 +131,5 @@ export const mergedIn = (conflicts: string[], commit: string, setup: Verificatio
   `\n\n${paragraphs(
     conflicts.length > 0 &&
       `The merge has conflicts in ${clip(listOf(conflicts), 4000)}. Resolve them, keeping what both sides meant. A file with no conflict markers holds one side only, and must be changed too. The other side is: git show ${commit.slice(0, 10)}:PATH`,
-    setup.failure && `${setup.failure}\n\n${fenced(clipMiddle(setup.output, SHOWN.setup))}`,
+    setup.failure && `${setup.failure}\n\n${indented(clipMiddle(setup.output, SHOWN.setup))}`,
   )}`;

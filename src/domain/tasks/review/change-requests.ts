@@ -2,7 +2,7 @@
 
 import { Refusal } from "../../../core/errors.ts";
 import { groupBy } from "../../../core/lists.ts";
-import { clip, nameKey, quote } from "../../../core/text.ts";
+import { clip, indented, nameKey, quote } from "../../../core/text.ts";
 import { withdrawApproval } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { StepwiseContext } from "../../kernel/operation.ts";
@@ -10,7 +10,6 @@ import { checkRevision } from "../../kernel/revision.ts";
 import { resetBreaker } from "../../messaging/breaker.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { goalOfGraph } from "../goals/goals.ts";
-import { fenced } from "../graphs/briefs.ts";
 import { addNodes } from "../graphs/drafts.ts";
 import { machineOf, repositoryOf } from "../graphs/graph-repository.ts";
 import type { Graph } from "../graphs/graphs.ts";
@@ -69,8 +68,8 @@ async function tasksFor(
     const parts = [
       `${preamble ?? "The operator has reviewed the graph's work, and asks for these changes."} Your new folder holds all of that work.`,
       ...group.map(({ words }) => words),
-      comment && `${onWhole}:\n${fenced(comment)}`,
-      `The work came from task ${id}, ${quote(subject)}.${description ? ` That said:\n${fenced(clip(description, 4000))}` : ""}`,
+      comment && `${onWhole}:\n${indented(comment)}`,
+      `The work came from task ${id}, ${quote(subject)}.${description ? ` That said:\n${indented(clip(description, 4000))}` : ""}`,
     ];
     return {
       key: `changes-${number++}`,

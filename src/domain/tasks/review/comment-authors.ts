@@ -1,11 +1,10 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import * as field from "../../../core/fields.ts";
-import { clip, quote } from "../../../core/text.ts";
+import { clip, indented, quote } from "../../../core/text.ts";
 import { blameLine, lastChangeTo, removalOf } from "../../../workspace/git/authorship.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { activeMembers } from "../../teams/members.ts";
-import { fenced } from "../graphs/briefs.ts";
 import type { Graph, Node } from "../graphs/graphs.ts";
 import { asNode, changingNodes } from "../graphs/graphs.ts";
 import type { Span } from "./graph-changes.ts";
@@ -53,7 +52,7 @@ export async function traceComment(
     author,
     // A file that is empty or deleted has no lines, and takes a comment on its first.
     isFound: blamed !== undefined || (lastChange !== undefined && line === 1),
-    words: `${where}${blamed ? `, which reads ${quote(clip(blamed.text.trim(), 300))}` : ""}:\n${fenced(text)}`,
+    words: `${where}${blamed ? `, which reads ${quote(clip(blamed.text.trim(), 300))}` : ""}:\n${indented(text)}`,
   };
 }
 

@@ -13,7 +13,8 @@ const jsonObject = z.record(z.string(), z.unknown());
 export const proposeContract = stepwiseOperation({
   name: "propose_contract",
   description:
-    "Propose a binding JSON document, such as an API, before anybody builds on it. Every party must approve. With contract_id it is a revision, and the verdicts start again.",
+    "Propose a binding document, such as an API, which every party must approve. With contract_id it is a revision.",
+  unlisted: ["topic"],
   allow: members,
   reach: "turn",
   input: z.object({
@@ -21,7 +22,7 @@ export const proposeContract = stepwiseOperation({
     body: z.union([jsonObject, z.array(z.unknown()), field.text]),
     parties: z.array(field.reference).min(1).max(200),
     topic: field.optionalLine,
-    body_schema: jsonObject.optional().describe("JSON Schema that this and later bodies must match."),
+    body_schema: jsonObject.optional().describe("A JSON Schema for this and later bodies."),
     contract_id: field.optionalLine,
   }),
   output: contractView,

@@ -2,9 +2,9 @@
 
 import { Refusal } from "../../../core/errors.ts";
 import { visibleText } from "../../../core/forge-text.ts";
-import { frame } from "../../../core/frame.ts";
+import { frame, inFrame, textFrame } from "../../../core/frame.ts";
 import { digest } from "../../../core/id.ts";
-import { clip, plural } from "../../../core/text.ts";
+import { clip, indented, plural } from "../../../core/text.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import type { ReviewThread } from "../../../store/tables/forges.ts";
 import { addToInbox } from "../../approvals/inbox.ts";
@@ -96,7 +96,7 @@ export async function startRound(link: ForgeLink, job: ForgeJob, graph: Graph, f
   const failures = feedback.flatMap(({ check, text }) => (check === undefined ? [] : { check, description: text }));
   const whole = [
     failures.length > 0 &&
-      `CI has failed:\n${frame("ci", { failures, logs: await forge.failedLogs(job.pushed ?? "") })}`,
+      `CI has failed:\n${frame("ci", failures)}\n${logsInWords(await forge.failedLogs(job.pushed ?? ""))}`.trimEnd(),
     ...feedback.map(({ author, text, thread }) => author && !thread && frame("review", { author, text })),
   ];
   const comments = [];
@@ -196,3 +196,8 @@ export async function sendReplies(link: ForgeLink, job: ForgeJob, number: number
     });
   }
 }
+
+const logsInWords = (logs: Record<string, string>) =>
+  Object.entries(logs)
+    .map(([job, log]) => textFrame("ci-log", `${inFrame({ job })}\n${indented(log)}`))
+    .join("\n");

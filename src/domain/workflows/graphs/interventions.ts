@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { Refusal } from "../../../core/errors.ts";
-import { quote } from "../../../core/text.ts";
+import { indented, paragraphs, quote } from "../../../core/text.ts";
 import type { AttemptStage, Resolution } from "../../../core/vocabulary.ts";
 import { pack } from "../../../store/columns.ts";
 import { withdrawApproval } from "../../approvals/inbox.ts";
@@ -18,7 +18,7 @@ import {
   withdrawActionsFor,
   withdrawBriefs,
 } from "../../tasks/graphs/attempts.ts";
-import { CARRY_ON, outcomesFor, setbackBrief, startedAfresh, workBrief } from "../../tasks/graphs/briefs.ts";
+import { CARRY_ON, outcomesFor, retryBrief, retryReason, startedAfresh, workBrief } from "../../tasks/graphs/briefs.ts";
 import type { Finding, Graph, Node } from "../../tasks/graphs/graphs.ts";
 import {
   asNode,
@@ -33,6 +33,7 @@ import {
 } from "../../tasks/graphs/graphs.ts";
 import { enqueue, reassignNode, skipOver } from "../../tasks/graphs/ready-queues.ts";
 import { stepSubject } from "../../tasks/graphs/step-leases.ts";
+import { checkFor } from "../../tasks/task-view.ts";
 import { clearReminders, countForDependents, isSettled, taskRefusal, tasksOf, UNFINISHED } from "../../tasks/tasks.ts";
 import { anyMember } from "../../teams/members.ts";
 import { endTurn } from "../../turns/turn-end.ts";
@@ -90,6 +91,17 @@ const canGoOn = async (context: TeamContext, node: Node, last: Attempt) =>
   (!last.worktree || existsSync(last.worktree)) &&
   (await anyMember(context, last.member)).retired_at === null;
 
+/** What the check printed or the reviewer wrote. With no attempt left, it was never sent to the member. */
+async function lastFailureOutput({ tx }: TeamContext, { id, task_id }: Attempt): Promise<string | null | undefined> {
+  const findings = tx
+    .selectFrom("evidence")
+    .select("output")
+    .where("task_id", "=", task_id)
+    .where("attempt_id", "=", id);
+  return (await findings.where("kind", "in", ["setup", "check", "review"]).orderBy("id", "desc").executeTakeFirst())
+    ?.output;
+}
+
 /** Goes on in the last attempt's worktree and conversation. It starts afresh only if told to, or if it cannot go on. */
 async function retry(
   context: TeamContext,
@@ -114,12 +126,13 @@ async function retry(
   if (!goesOn) return void (await enqueue(context, moved));
 
   const wasCutOff = last.ended_at === null || last.stage === "cancelled";
-  const why = [wasCutOff ? CARRY_ON : node.reason, advice].filter(Boolean).join("\n\n");
+  const output = wasCutOff || last.stage === "blocked" ? undefined : await lastFailureOutput(context, last);
+  const why = paragraphs(wasCutOff ? CARRY_ON : retryReason(node, last), output && indented(output), advice);
   const turns = turnsOf(context, last.member).where("conversation", "=", last.conversation);
   const told = await turns.where("status", "=", "completed").limit(1).executeTakeFirst();
   await openFollowUp(context, last, {
     // A conversation whose first turn was cut off may not hold the task.
-    brief: `${told ? "" : `${await workBrief(context, node)}\n\n`}${setbackBrief(node, { kind: "operator", text: why })}`,
+    brief: told ? retryBrief(node, why, checkFor(context, node)) : paragraphs(await workBrief(context, node), why),
     setbacks: pack({ failures: 0, conflicts: 0 }),
     preparation: last.branch ? "catch-up" : null,
   });

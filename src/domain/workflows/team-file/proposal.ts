@@ -92,6 +92,7 @@ export async function proposeTeam(context: HostContext, workspace: string, wishe
     check: check ?? undefined,
     network: [PACKAGES],
     resume_tasks: true,
+    context_related: true,
     notify: "all",
     budget: inTokens ? { tokens: DAILY.tokens } : { dollars: wishes.dollars ?? DAILY.dollars },
     members: members.map((member) => ({ ...member, model: isNative ? undefined : model })),

@@ -47,6 +47,7 @@ export const defaults = {
     auto_review: true,
     context_memories: 20,
     context_tokens: 4000,
+    context_related: false,
     universes: [],
   } satisfies Required<
     Omit<
@@ -129,6 +130,7 @@ function settingsOf(team: Team): Record<keyof typeof defaults.team | "backend" |
     ...{
       reviewer,
       auto_review: view.autoReview,
+      context_related: view.contextRelated,
       context_memories: view.contextMemories,
       context_tokens: view.contextTokens,
       universes,

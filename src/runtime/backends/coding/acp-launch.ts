@@ -3,7 +3,7 @@ import { commandSettingsOf } from "../../../domain/teams/command-settings.ts";
 import { teamVariables } from "../../../workspace/commands/environment.ts";
 import type { Argv } from "../../../workspace/processes/tether.ts";
 import { fenced } from "../../../workspace/sandbox/agent-fence.ts";
-import { placeOf } from "../../tools/workspace-paths.ts";
+import { placeOf } from "../../turns/seat.ts";
 import { cliEnvironment, startCli } from "./cli-process.ts";
 import type { CliRun } from "./coding-agent.ts";
 import { geminiLaunch, isGemini } from "./gemini.ts";
@@ -47,7 +47,7 @@ export async function launchAgent(run: CliRun) {
   const { settings } = turn.runtime;
   const own = teamVariables(commandSettingsOf(turn.input.team).env, settings.env);
   const where = turn.input.member.workspace
-    ? placeOf(turn)
+    ? placeOf(turn.input, turn.runtime.settings)
     : { cwd: place.root, root: place.root, ownsGit: false, borrows: [] };
   const command = agentCommand(run);
   const gemini = isGemini(command) ? await geminiLaunch(settings, where) : undefined;

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { newId } from "../../../core/id.ts";
 import { shellWord } from "../../../core/shell-words.ts";
-import { approveAndRun, resultInWords } from "../../tools/command.ts";
+import { approveAndRun, resultInWords, startInBackground } from "../../tools/command.ts";
 import { defineTool } from "../../tools/tool.ts";
 import { confine } from "../../tools/workspace-paths.ts";
 import type { CliRun } from "./coding-agent.ts";
@@ -15,9 +15,12 @@ async function permit(run: CliRun, tool: string, input: Input, signal: AbortSign
   if (tool === "Bash") {
     // Claude Code's shell is not confined, and holds its login. So the host runs the command, as it does for a native
     // member, and what is left for that shell is to print the result.
-    const result = await approveAndRun(run.place, { command: String(input.command).trim(), network: false }, signal);
+    const command = { command: String(input.command).trim(), network: false };
+    const result = input.run_in_background
+      ? await startInBackground(run.place, command, signal)
+      : resultInWords(await approveAndRun(run.place, command, signal));
     const file = join(run.privateFolder, newId("output"));
-    await writeFile(file, resultInWords(result));
+    await writeFile(file, result);
     return { command: `cat ${shellWord(file)}`, description: input.description };
   }
   const writes = tool === "Edit" || tool === "Write";

@@ -42,9 +42,14 @@ async function converse(run: CliRun, rpc: ReturnType<typeof connectRpc>, followe
 
   // A resumed thread ignores changed developer instructions.
   const text = session ? run.instructedPrompt() : run.prompt;
-  await rpc.request("turn/start", { threadId: thread.thread.id, input: [{ type: "text", text }] });
+  const { id: threadId } = thread.thread;
+  const { turn } = await rpc.request<{ turn: { id: string } }>("turn/start", {
+    threadId,
+    input: [{ type: "text", text }],
+  });
+  recorder.onFinish = () => rpc.request("turn/interrupt", { threadId, turnId: turn.id });
   const failed = await Promise.race([follower.completed, rpc.closed]);
-  if (failed !== undefined) throw new RpcError(failed);
+  if (failed !== undefined && !recorder.isFinished) throw new RpcError(failed);
   return follower.reply;
 }
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
+import { executableOf, isInstalled } from "../../../core/executables.ts";
 import { text } from "../../../core/fields.ts";
-import { frame } from "../../../core/frame.ts";
+import { textFrame } from "../../../core/frame.ts";
 import { clipMiddle } from "../../../core/text.ts";
 import { codingAgents } from "../../../core/vocabulary.ts";
 import { boundariesOf, boundariesText } from "../../../domain/knowledge/context/boundaries.ts";
@@ -25,7 +26,7 @@ const delegateCoding = defineTool({
     const assignment = {
       turn,
       instructions: `${brief}${guidePrompt(repositoryGuide(turn))}\n\n${boundariesText(boundaries)}`.trimEnd(),
-      prompt: `The job:\n${frame("job", task)}`,
+      prompt: `The job:\n${textFrame("job", task)}`,
       model: null,
       tools: [...commandTools(turn), ...teamTools(turn).filter((tool) => tool.name === "decision_get")],
       session: undefined,
@@ -33,7 +34,7 @@ const delegateCoding = defineTool({
     };
     try {
       const report = await turn.permit.withExtraSlot(turn.runtime.slots.clis, () => runCli(agent, assignment));
-      return frame("report", clipMiddle(report, RESULT_CHARACTERS));
+      return textFrame("report", clipMiddle(report, RESULT_CHARACTERS));
     } catch (error) {
       // The CLI's trouble is not the member's: it is told, and can do the job itself.
       throw error instanceof EarlyEnd
@@ -42,6 +43,9 @@ const delegateCoding = defineTool({
     }
   },
 });
+
+export const hasCodingCli = ({ runtime: { settings } }: Turn) =>
+  codingAgents.some((agent) => isInstalled(settings, executableOf(settings, agent)));
 
 export const delegateTools = (turn: Turn): Tool[] =>
   turn.input.member.workspace && !turn.input.guest ? [delegateCoding({ turn })] : [];

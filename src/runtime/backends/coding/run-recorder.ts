@@ -33,6 +33,16 @@ export class CliRunRecorder {
     this.#session = assignment.session;
   }
 
+  /** Set by an agent that must be told to stop, so that it does not ask its model for a closing text. */
+  onFinish: (() => Promise<unknown>) | undefined;
+  /** The member has handed its work on. */
+  isFinished = false;
+
+  async finish(): Promise<void> {
+    this.isFinished = true;
+    await this.onFinish?.();
+  }
+
   /** Resolves once everything reported so far is written. */
   flushed(): Promise<void> {
     return this.#queue;

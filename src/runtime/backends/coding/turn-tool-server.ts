@@ -1,7 +1,9 @@
 import { asRefusal, Refusal } from "../../../core/errors.ts";
 import { newSecret } from "../../../core/id.ts";
+import { asJournaled } from "../../tools/listing.ts";
 import { type Tool, toolNamed } from "../../tools/tool.ts";
 import type { ToolResult } from "../../turns/turn.ts";
+import { asOutput } from "../../turns/turn.ts";
 import type { Assignment } from "./assignment.ts";
 import type { CliRunRecorder } from "./run-recorder.ts";
 
@@ -27,15 +29,19 @@ export function serveTurnTools(
     const cancelled = () =>
       Promise.reject(new Refusal("conflict", "The call was cancelled. It may have taken effect."));
     await recorder.flushed();
-    if (hidden?.name === tool) return { failed: false, text: await hidden.run(input, signal) };
+    if (hidden?.name === tool) return { failed: false, ...asOutput(await hidden.run(input, signal)) };
     const run = async () => toolNamed(tools, tool).run(input, signal);
-    const { failed, text } = await turn.useTool({ tool, input }, () =>
+    const result = await turn.useTool(asJournaled({ tool, input }), () =>
       run().catch((error) => (signal.aborted ? cancelled() : Promise.reject(error))),
     );
+    if (result.endsTurn) {
+      await recorder.finish();
+      return result;
+    }
     await recorder.checkpoint();
     // Mail counts as shown once it is handed over, so none is given to a caller that has gone.
     const mail = signal.aborted ? undefined : await newMail?.();
-    return { failed, text: mail ? `${text}\n\n${mail}` : text };
+    return mail ? { ...result, text: `${result.text}\n\n${mail}` } : result;
   }
 
   turnTools.set(token, {

@@ -1,9 +1,11 @@
 import { digest } from "../../../core/id.ts";
+import type { Media } from "../../../core/media.ts";
 import { CHARACTERS_A_TOKEN, clipToBytes, estimateTokens, tokensIn } from "../../../core/text.ts";
 import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
 import { endTurn } from "../../../domain/turns/turn-end.ts";
 import type { Model } from "../../models/providers.ts";
+import { asJournaled } from "../../tools/listing.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { failure } from "../../turns/early-end.ts";
 import { recapFor } from "../../turns/prompts/recap.ts";
@@ -11,13 +13,21 @@ import type { Turn } from "../../turns/turn.ts";
 import { compact } from "./compaction.ts";
 import { contextWindow } from "./context-window.ts";
 import type { Conversation } from "./conversation.ts";
-import { ContextOverflow, StaleReasoning } from "./model-errors.ts";
+import { ContextOverflow, mayBeAboutMedia, StaleReasoning } from "./model-errors.ts";
+import type { Message } from "./reply-stream.ts";
 import { callModel, type Reply } from "./request.ts";
+import { hasMedia, MEDIA_SHED, tokensOfMessage, withoutBulk, withoutMedia } from "./shedding.ts";
 import { bindReasoning, isBoundElsewhere } from "./signed-thoughts.ts";
 import { runCalls } from "./tool-calls.ts";
 
 /** Shares of the context window: summarise past `full`, unless there is less than `worthIt` to gain. */
 const COMPACT = { full: 0.75, worthIt: 0.2 };
+
+/** The results of this many of the latest replies are never shed. */
+const FRESH_REPLIES = 3;
+
+/** Providers limit the pictures and the bytes in one request. Past the first figure, only the second many stay. */
+const MEDIA_MESSAGES = { most: 5, kept: 2 };
 
 /** One batch of mail or one result may take this share of what the instructions and tools leave free. */
 const ROOM = { share: 1 / 3, leastBytes: 1000 };
@@ -43,7 +53,9 @@ interface Setup {
   model: Model;
   conversation: Conversation;
   system: string;
+  /** Those that are described to the model. */
   tools: Tool[];
+  callable: Tool[];
   /** The turn's first prompt, with its mail cut to the turn's room. */
   firstPrompt(): string;
 }
@@ -62,16 +74,18 @@ export class AgentLoop {
   }
 
   async run(): Promise<string> {
-    const { turn, model, conversation, tools } = this.setup;
+    const { turn, model, conversation, callable } = this.setup;
     const { maxSteps } = turn.runtime.settings;
     await this.#begin();
     for (let step = 1, wasted = 0; step <= maxSteps; step++) {
-      if (this.#isNearlyFull()) await this.#summarise();
+      if (this.#isNearlyFull() && !(await this.#shed())) await this.#summarise();
       const reply = await this.#askUntilAccepted();
       const { text, calls, shortfall } = reply;
       wasted = isWasted(reply) ? wasted + 1 : 0;
       if (calls.length > 0) {
-        const mail = await runCalls(turn, conversation, tools, reply, this.#firstCall);
+        const { mail, media, endsTurn } = await runCalls(turn, conversation, callable, reply, this.#firstCall);
+        if (endsTurn) return "";
+        if (media.length > 0) await this.#show(media);
         if (mail) this.#laterMail.push(mail);
         if (mail) conversation.tell(mail);
       } else if (wasted > 0) {
@@ -81,6 +95,7 @@ export class AgentLoop {
       } else if (shortfall && !text.trim()) {
         throw failure("setup", `${model.name} stopped before saying anything: ${shortfall.cause}.`);
       } else {
+        turn.isReplyCut = shortfall !== undefined;
         return text;
       }
       if (wasted === MOST_WASTED_REPLIES)
@@ -93,7 +108,7 @@ export class AgentLoop {
     const { turn, model, conversation, firstPrompt } = this.setup;
     this.#window = await contextWindow(turn, model.name, this.#overhead);
     turn.room = Math.floor((this.#window - this.#overhead) * ROOM.share * CHARACTERS_A_TOKEN);
-    if (isBoundElsewhere(conversation.messages, this.#prefixDigest)) await this.#dropReasoning();
+    if (isBoundElsewhere(conversation.messages, this.#prefixDigest)) await this.#rewrite();
     const recap = conversation.messages.length === 0 && turn.input.previous && (await recapFor(turn));
     conversation.tell(recap ? `${recap}\n\n${firstPrompt()}` : firstPrompt());
   }
@@ -104,7 +119,33 @@ export class AgentLoop {
     return this.#prefix;
   };
 
-  #dropReasoning = () => this.setup.turn.change((context) => this.setup.conversation.dropReasoning(context));
+  #rewrite = (change?: (message: Message, position: number) => Message) =>
+    this.setup.turn.change((context) => this.setup.conversation.rewrite(context, change));
+
+  async #show(media: Media[]): Promise<void> {
+    const { conversation } = this.setup;
+    conversation.show(media);
+    const places = conversation.messages.flatMap((message, position) => (hasMedia(message) ? position : []));
+    const firstKept = places.at(-MEDIA_MESSAGES.kept) ?? 0;
+    if (places.length > MEDIA_MESSAGES.most)
+      await this.#rewrite((message, position) => (position < firstKept ? withoutMedia(message, MEDIA_SHED) : message));
+  }
+
+  /** Cuts old, large results, if that frees enough to be worth the provider's cache. Returns whether it did. */
+  async #shed(): Promise<boolean> {
+    const { turn, conversation } = this.setup;
+    const replies = conversation.messages.flatMap(({ role }, position) => (role === "assistant" ? position : []));
+    const firstFresh = replies.at(-FRESH_REPLIES) ?? 0;
+    const change = (message: Message, position: number) => (position < firstFresh ? withoutBulk(message) : message);
+    const left = conversation.messages.reduce(
+      (sum, message, position) => sum + tokensOfMessage(change(message, position)),
+      0,
+    );
+    if (this.#overhead + left > (COMPACT.full - COMPACT.worthIt) * this.#window) return false;
+    await this.#rewrite(change);
+    await turn.record({ kind: "note", text: "Old, large results were cut from the conversation, to make room." });
+    return true;
+  }
 
   /** What is told again after a summary. Of the mail that came during the turn, the summary has all but the last. */
   #mailInHand = () => [this.setup.firstPrompt(), ...this.#laterMail.slice(-1)].join("\n\n");
@@ -136,7 +177,11 @@ export class AgentLoop {
       } catch (error) {
         if (error instanceof StaleReasoning && !tried.withoutReasoning) {
           tried.withoutReasoning = true;
-          await this.#dropReasoning();
+          await this.#rewrite();
+        } else if (mayBeAboutMedia(error) && conversation.messages.some(hasMedia)) {
+          await this.#rewrite((message) =>
+            withoutMedia(message, "could not be shown: your model's provider refused it."),
+          );
         } else if (!(error instanceof ContextOverflow)) {
           throw error;
         } else if (!tried.summary && conversation.messages.length > 1) {
@@ -175,10 +220,9 @@ export class AgentLoop {
       this.#firstCall = await recordStep(context, own, {
         kind: "tool",
         status: "started",
-        tool: call.tool,
-        input: call.input,
+        ...asJournaled(call),
       });
-    } else if (!shortfall || (text.trim() && !isWasted(reply))) {
+    } else if (!turn.processes.areRunning && (!shortfall || (text.trim() && !isWasted(reply)))) {
       turn.ended = await endTurn(context, own.id, { status: "completed", text, isCut: shortfall !== undefined });
     }
   }

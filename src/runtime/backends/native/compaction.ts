@@ -1,5 +1,5 @@
-import { frame } from "../../../core/frame.ts";
-import { CHARACTERS_A_TOKEN, clipMiddle } from "../../../core/text.ts";
+import { textFrame } from "../../../core/frame.ts";
+import { CHARACTERS_A_TOKEN, clipMiddle, indented } from "../../../core/text.ts";
 import { forgetBriefings } from "../../../domain/knowledge/context/retractions.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
 import { situationOf } from "../../../domain/turns/situation.ts";
@@ -22,9 +22,10 @@ function describe({ role, content }: Message): string {
   const parts = content.map((part) => {
     if (part.type === "text") return part.text;
     if (part.type === "tool-call") return `${part.toolName}(${clipMiddle(JSON.stringify(part.input), 1000)})`;
-    return part.type === "tool-result" ? clipMiddle(JSON.stringify(part.output), 2000) : "";
+    return part.type === "tool-result" ? clipMiddle(String(Object(part.output).value), 2000) : "";
   });
-  return `${role}: ${parts.join("\n")}`;
+  // Indented, no line of one speaker's can pass for the start of another's.
+  return `${role}:\n${indented(parts.join("\n"))}`;
 }
 
 const SMALLEST_TRANSCRIPT = 4000;
@@ -34,7 +35,7 @@ export async function compact(turn: Turn, model: Model, window: number, conversa
   const transcript = conversation.messages.map(describe).join("\n\n");
   let length = Math.min(transcript.length, window * CHARACTERS_A_TOKEN * 0.6);
   while (true) {
-    const messages = [userMessage(frame("transcript", clipMiddle(transcript, length)))];
+    const messages = [userMessage(textFrame("transcript", clipMiddle(transcript, length)))];
     try {
       const { text } = await callModel(
         turn,
@@ -44,7 +45,7 @@ export async function compact(turn: Turn, model: Model, window: number, conversa
           if (!reply.text.trim()) return;
           await conversation.replace(
             context,
-            recapPrompt(reply.text, await situationOf(context, turn.input), turn.input.briefing),
+            recapPrompt(reply.text, await situationOf(context, turn.input), turn.input, context.settings),
           );
           await forgetBriefings(context, turn.actor.name, turn.input.briefing.ids);
           await recordStep(context, turn.input.turn, { kind: "summary", text: reply.text });

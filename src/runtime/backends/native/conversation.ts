@@ -1,12 +1,14 @@
-import { frame } from "../../../core/frame.ts";
-
-import { estimateTokens, tokensIn } from "../../../core/text.ts";
+import { textFrame } from "../../../core/frame.ts";
+import { isImage, type Media } from "../../../core/media.ts";
+import { quote } from "../../../core/text.ts";
 import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import { insertRows, prepared } from "../../../store/prepared.ts";
 import type { Database, TurnRow } from "../../../store/tables.ts";
+import { toolNamesIn } from "../../tools/listing.ts";
 import type { ToolResult } from "../../turns/turn.ts";
 import type { Message } from "./reply-stream.ts";
+import { tokensOfMessage } from "./shedding.ts";
 import { replayable, withoutSignatures } from "./signed-thoughts.ts";
 
 export const userMessage = (text: string): Message => ({ role: "user", content: [{ type: "text", text }] });
@@ -52,6 +54,8 @@ export class Conversation {
   messages: Message[] = [];
   /** An estimate, kept up as it grows. */
   tokens = 0;
+  /** Those of the tools that it has called, and the words in its mail that may be. */
+  readonly toolNames = new Set<string>();
   #saved = 0;
 
   private constructor(private readonly key: string) {}
@@ -69,12 +73,21 @@ export class Conversation {
     this.#add(userMessage(text));
   }
 
+  /** Not every protocol lets a tool's result hold a picture, so those of a reply follow its results. */
+  show(media: Media[]): void {
+    const content = media.flatMap(({ name, mediaType, base64: data }) => [
+      { type: "text", text: `From your call: ${quote(name)}` } as const,
+      { type: "file", mediaType, data, ...(!isImage(mediaType) && { filename: "document.pdf" }) } as const,
+    ]);
+    this.#add({ role: "user", content });
+  }
+
   /** Takes the place of what it has been told since it was last saved. False if there is no such thing. */
   retell(text: string): boolean {
     const at = Math.max(this.#saved, this.messages.findLastIndex(({ role }) => role !== "user") + 1);
     const told = this.messages.splice(at);
     if (told.length === 0) return false;
-    this.tokens -= estimateTokens(told);
+    for (const message of told) this.tokens -= tokensOfMessage(message);
     this.tell(text);
     return true;
   }
@@ -84,9 +97,9 @@ export class Conversation {
     const since = this.messages.slice(this.messages.findLastIndex(({ role }) => role === "assistant") + 1);
     const results = since.flatMap((message) => (message.role === "tool" ? message.content : []));
     const read = results.flatMap((part) =>
-      part.type === "tool-result" ? { tool: part.toolName, ...part.output } : [],
+      part.type === "tool-result" ? `${part.toolName} gave:\n${Object(part.output).value}` : [],
     );
-    return read.length > 0 ? frame("results-of-your-last-calls", read) : "";
+    return read.length > 0 ? textFrame("results-of-your-last-calls", read.join("\n\n")) : "";
   }
 
   async save({ tx, team }: TeamContext, message?: Message): Promise<void> {
@@ -111,22 +124,34 @@ export class Conversation {
     await this.save(context, userMessage(recap));
   }
 
-  /** Each stored message is read again, since an erasure may have changed it since it was loaded. */
-  async dropReasoning({ tx, team }: TeamContext): Promise<void> {
+  /**
+   * Changes its messages, which voids the reasoning that was signed over them. Each stored one is read again, since an erasure may
+   * have changed it since it was loaded.
+   */
+  async rewrite(
+    { tx, team }: TeamContext,
+    change: (message: Message, position: number) => Message = (it) => it,
+  ): Promise<void> {
     const entries = tx
       .updateTable("conversation_entries")
       .where("team_id", "=", team.id)
       .where("conversation", "=", this.key);
     for (const { position, message: before } of await entriesOf(tx, team.id, this.key)) {
-      const message = pack<unknown>(withoutSignatures(unpack(before) as Message));
+      const message = pack<unknown>(withoutSignatures(change(unpack(before) as Message, position)));
       if (message !== before) await entries.set({ message }).where("position", "=", position).execute();
     }
-    this.messages = this.messages.map(withoutSignatures);
-    this.tokens = estimateTokens(this.messages);
+    this.messages = this.messages.map((message, position) => withoutSignatures(change(message, position)));
+    this.tokens = this.messages.reduce((sum, message) => sum + tokensOfMessage(message), 0);
   }
 
-  #add(message: Message, json = JSON.stringify(message)): void {
+  #add(message: Message, json?: string): void {
     this.messages.push(replayable(message));
-    this.tokens += tokensIn(json);
+    this.tokens += tokensOfMessage(message, json);
+    if (message.role !== "user" && message.role !== "assistant") return;
+    for (const part of message.content) {
+      if (part.type === "tool-call") this.toolNames.add(part.toolName);
+      if (part.type === "text" && message.role === "user")
+        for (const name of toolNamesIn(part.text)) this.toolNames.add(name);
+    }
   }
 }

@@ -59,6 +59,13 @@ const NO_SUCH_MODEL =
   /model.?not.?found|not a valid model|(unknown|invalid) model|model identifier is invalid|model.{0,80}(does not exist|not found|decommissioned)/i;
 const NO_CREDIT = /insufficient_quota|credit balance/i;
 
+/** No list says which models take pictures, and servers refuse one in words of their own. So any lasting refusal may be that. */
+export const mayBeAboutMedia = (error: unknown) =>
+  error instanceof EarlyEnd &&
+  error.outcome.status === "failed" &&
+  (/answered 4(00|13|15|22)\b/.test(error.message) ||
+    /image|vision|multimodal|media type|\bpdf\b/i.test(error.message.replace(/^.*?(answered|failed)/, "")));
+
 export function retryAfter(headers: Record<string, string> | undefined, now: number): number | undefined {
   const header = headers?.["retry-after"] ?? "";
   const delay = [

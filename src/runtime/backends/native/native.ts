@@ -1,13 +1,14 @@
 import { connectModel } from "../../models/providers.ts";
 import { commandRules } from "../../tools/command-rules.ts";
 import { repositoryGuide } from "../../tools/guides.ts";
+import { isShownTo, listTools, toolNamesIn } from "../../tools/listing.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
-import { workspaceTools } from "../../tools/workspace.ts";
+import { outsideTools, workspaceTools } from "../../tools/workspace.ts";
 import { EarlyEnd } from "../../turns/early-end.ts";
 import { instructions } from "../../turns/prompts/member-prompts.ts";
 import type { Backend } from "../../turns/turn.ts";
-import { delegateTools } from "../coding/delegate.ts";
+import { delegateTools, hasCodingCli } from "../coding/delegate.ts";
 import { AgentLoop } from "./agent-loop.ts";
 import { Conversation } from "./conversation.ts";
 import { takeWarmConversation } from "./warm-conversations.ts";
@@ -15,15 +16,19 @@ import { takeWarmConversation } from "./warm-conversations.ts";
 export const native: Backend = async (turn) => {
   const { member } = turn.input;
   const model = await connectModel(member.model ?? "", turn.runtime.settings);
-  const ownTools = [...teamTools(turn), ...workspaceTools(turn), ...delegateTools(turn)];
+  const ownTools = [...teamTools(turn), ...workspaceTools(turn), ...outsideTools(turn)];
   const servers = await connectProfileServers(turn);
   try {
     const firstPrompt = () => [...servers.problems, turn.firstPrompt()].join("\n\n");
     const system = instructions(turn.input, repositoryGuide(turn), await commandRules(turn));
     const { warm, keep } = takeWarmConversation(turn);
     const conversation = warm ?? (await Conversation.load(turn.runtime.store.db, turn.input.turn));
-    const tools = [...ownTools, ...servers.tools];
-    const text = await new AgentLoop({ turn, model, conversation, system, tools, firstPrompt })
+    const named = new Set([...toolNamesIn(`${system}\n${turn.firstPrompt()}`), ...conversation.toolNames]);
+    const delegates = delegateTools(turn);
+    const offered = [...ownTools, ...(delegates.length > 0 && hasCodingCli(turn) ? delegates : [])];
+    const tools = listTools(turn, offered, servers.tools, isShownTo(turn.input, named));
+    const callable = [...new Set([...tools, ...ownTools, ...delegates, ...servers.tools])];
+    const text = await new AgentLoop({ turn, model, conversation, system, tools, callable, firstPrompt })
       .run()
       .catch(async (error) => {
         // Interrupted mail is not offered again, and the operator's next words will assume that it was read.

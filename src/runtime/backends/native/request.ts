@@ -12,6 +12,7 @@ import type { Tool } from "../../tools/tool.ts";
 import type { Turn } from "../../turns/turn.ts";
 import { explainModelError, UnknownModel } from "./model-errors.ts";
 import { type Message, readReply, type ToolCall } from "./reply-stream.ts";
+import { tokensOfMessage } from "./shedding.ts";
 import type { Shortfall } from "./stop-reasons.ts";
 
 export interface Request {
@@ -80,7 +81,9 @@ async function stream(turn: Turn, model: Model, { system, messages, tools, onTex
 
   // A server that reports no usage must still be stopped by a budget.
   const tokens = {
-    input: usage?.inputTokens.total || estimateTokens([system, messages, tools]),
+    input:
+      usage?.inputTokens.total ||
+      messages.reduce((sum, message) => sum + tokensOfMessage(message), estimateTokens([system, tools])),
     output:
       usage?.outputTokens.total ??
       Math.max(estimateTokens(reply.message.content), Math.ceil(characters / CHARACTERS_A_TOKEN)),

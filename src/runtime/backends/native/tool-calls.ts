@@ -1,8 +1,10 @@
 import { Refusal } from "../../../core/errors.ts";
 import { clipToBytes } from "../../../core/text.ts";
+import { asJournaled } from "../../tools/listing.ts";
 import { type Tool, toolNamed } from "../../tools/tool.ts";
 import type { EarlyEnd } from "../../turns/early-end.ts";
 import type { Turn } from "../../turns/turn.ts";
+import { asOutput, type ToolResult } from "../../turns/turn.ts";
 import { type Conversation, resultMessage } from "./conversation.ts";
 import type { ToolCall } from "./reply-stream.ts";
 import type { Reply } from "./request.ts";
@@ -18,12 +20,19 @@ async function run(turn: Turn, tools: Tool[], { tool: name, input, fault }: Tool
     );
   const tool = toolNamed(tools, name);
   if (fault) throw new Refusal("invalid", "The arguments are not valid JSON. Nothing was done. Send the call again.");
-  const result = await tool.run(input, turn.signal);
-  if (Buffer.byteLength(result) <= turn.resultRoom) return result;
-  return `The result is too long for you, and is cut. Ask for less, in fewer calls at once.\n${clipToBytes(result, turn.resultRoom)}`;
+  const output = asOutput(await tool.run(input, turn.signal));
+  if (Buffer.byteLength(output.text) <= turn.resultRoom) return output;
+  const text = `The result is too long for you, and is cut. Ask for less, in fewer calls at once.\n${clipToBytes(output.text, turn.resultRoom)}`;
+  return { ...output, text };
 }
 
-/** Runs a reply's calls in order. Returns the prompt for mail that has come meanwhile. */
+/** A model that edits and submits in one reply has not seen whether the edit worked. */
+const refuseBlindSubmission = () =>
+  Promise.reject(
+    new Refusal("conflict", "Not handed in, because an earlier call of this reply failed. Look at that first."),
+  );
+
+/** Runs a reply's calls in order. Says whether they end the turn, and if not gives the prompt for mail that has come meanwhile. */
 export async function runCalls(
   turn: Turn,
   conversation: Conversation,
@@ -33,15 +42,19 @@ export async function runCalls(
 ) {
   const { calls } = reply;
   turn.resultRoom = Math.max(Math.floor(turn.room / calls.length), LEAST_RESULT_BYTES);
+  const results: ToolResult[] = [];
+  const endsTurn = () => results.some((result) => result.endsTurn);
   let suspension: EarlyEnd | undefined;
   let mail: string | undefined;
   for (const call of calls) {
+    const isBlind = call.tool === "task_submit" && results.some(({ failed }) => failed);
     await turn.useTool(
-      { ...call, stepId: call === calls[0] ? firstStep : undefined },
-      () => run(turn, tools, call, reply),
+      { ...asJournaled(call), stepId: call === calls[0] ? firstStep : undefined },
+      isBlind ? refuseBlindSubmission : () => run(turn, tools, call, reply),
       async (context, result) => {
+        results.push(result);
         await conversation.save(context, resultMessage(call, result));
-        if (call !== calls.at(-1)) return;
+        if (call !== calls.at(-1) || endsTurn()) return;
         suspension = await turn.suspension(context);
         if (!suspension) mail = await turn.newMail(context);
       },
@@ -49,5 +62,5 @@ export async function runCalls(
   }
   turn.signal.throwIfAborted();
   if (suspension) throw suspension;
-  return mail;
+  return { mail, endsTurn: endsTurn(), media: results.flatMap(({ media = [] }) => media) };
 }

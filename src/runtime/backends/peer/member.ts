@@ -143,7 +143,10 @@ export const peerMember: Backend = async (turn) => {
   const peer = await findPeer(readOnlyContext(runtime), turnInput.member.peer ?? "");
   if (!peer?.url) throw revoked(turnInput.member.peer ?? "a peer");
   const thread = await threadFor(turn);
-  await turn.record({ kind: "prompt", text: turnInput.prompt ? openingPrompt(turnInput) : mailPrompt(turnInput) });
+  await turn.record({
+    kind: "prompt",
+    text: turnInput.prompt ? openingPrompt(turnInput, runtime.settings) : mailPrompt(turnInput),
+  });
   let client: Client | undefined;
   try {
     client = await connectPeer(peer, turn.runtime.settings.env, withTimeout(turn.signal, REQUEST_MS));

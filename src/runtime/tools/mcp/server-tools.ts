@@ -1,8 +1,9 @@
-import { Refusal } from "../../../core/errors.ts";
-import { frame } from "../../../core/frame.ts";
+import { Refusal, unlessRefused } from "../../../core/errors.ts";
+import { textFrame } from "../../../core/frame.ts";
+import type { Media } from "../../../core/media.ts";
 import { clip, clipMiddle } from "../../../core/text.ts";
 import type { Turn } from "../../turns/turn.ts";
-import { RESULT_CHARACTERS, readArguments, type Tool, toolNamed } from "../tool.ts";
+import { mediaOutput, RESULT_CHARACTERS, readArguments, type Tool } from "../tool.ts";
 import type { CallResult, ListedTool, ServerConnection } from "./connection.ts";
 import { portableSchema } from "./portable.ts";
 
@@ -12,6 +13,7 @@ const DESCRIPTION_CHARACTERS = 4000;
 function partInWords(part: CallResult["content"][number]): string {
   const { uri, text, mimeType } = Object(part.resource ?? part);
   if (typeof text === "string") return uri ? `${uri}:\n${text}` : text;
+  if (imagesIn({ content: [part] }).length > 0) return "[An image follows.]";
   return part.type === "resource_link"
     ? `A link to ${uri}`
     : `[${[mimeType ?? part.type, uri].filter(Boolean).join(" ")} left out]`;
@@ -32,6 +34,12 @@ function resultInWords({ content, structuredContent }: CallResult): string {
   return (json && !texts.some((text) => isSameJson(text, json)) ? [...texts, json] : texts).join("\n");
 }
 
+const imagesIn = ({ content }: Pick<CallResult, "content">): Media[] =>
+  content.flatMap((part) => {
+    const bytes = Buffer.from(part.type === "image" ? String(Object(part).data) : "", "base64");
+    return unlessRefused(() => mediaOutput("The tool's image", bytes))?.media ?? [];
+  });
+
 interface Source {
   turn: Turn;
   serverName: string;
@@ -49,9 +57,9 @@ export function serverTool({ turn, serverName, connection, allow }: Source, list
       await turn.requireApproval(action, `call ${listed.name} on ${serverName}`, signal);
     }
     const result = await connection.call(listed.name, input, signal);
-    const framed = frame("tool-result", clipMiddle(connection.redact(resultInWords(result)), RESULT_CHARACTERS));
+    const framed = textFrame("tool-result", clipMiddle(connection.redact(resultInWords(result)), RESULT_CHARACTERS));
     if (result.isError) throw new Refusal("invalid", framed);
-    return framed;
+    return { text: framed, media: imagesIn(result) };
   }
   return {
     name,
@@ -59,25 +67,4 @@ export function serverTool({ turn, serverName, connection, allow }: Source, list
     inputSchema,
     run,
   };
-}
-
-/** OpenAI's chat protocol takes 128 tools, and a member has up to 48 of its own. */
-const MOST_OFFERED = 80;
-
-/** Past that number, the rest are reached through one tool. */
-export function withinToolLimit(turn: Turn, tools: Tool[]): Tool[] {
-  if (tools.length <= MOST_OFFERED) return tools;
-  const rest = tools.slice(MOST_OFFERED - 1);
-  const inputSchema: Tool["inputSchema"] = {
-    type: "object",
-    properties: { tool: { type: "string", enum: rest.map(({ name }) => name) }, arguments_json: { type: "string" } },
-    required: ["tool"],
-  };
-  async function run(given: unknown, signal: AbortSignal) {
-    const { tool: name, arguments_json: input } = Object(readArguments(turn, given, inputSchema));
-    const tool = toolNamed(rest, String(name));
-    return input ? tool.run(input, signal) : frame("tool", { description: tool.description, schema: tool.inputSchema });
-  }
-  const description = "Call one of your other tools. Without arguments_json, this gives its description and schema.";
-  return [...tools.slice(0, MOST_OFFERED - 1), { name: "more_tools", description, inputSchema, run }];
 }

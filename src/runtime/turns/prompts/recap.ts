@@ -11,5 +11,5 @@ export const recapFor = (turn: Turn) =>
     const journal = clipMiddle(await journalRecap(context, turn.input.turn), turn.room);
     if (!journal) return "";
     await forgetBriefings(context, turn.actor.name, turn.input.briefing.ids);
-    return recapPrompt(journal, await situationOf(context, turn.input), turn.input.briefing);
+    return recapPrompt(journal, await situationOf(context, turn.input), turn.input, context.settings);
   });

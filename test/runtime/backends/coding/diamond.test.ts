@@ -48,9 +48,9 @@ agentTest(
     const dying = pause();
     host.model.script({
       nat: [
-        ...[write("routes/base", "base"), submit, "", write("routes/base", "/base"), submit, ""],
-        ...[write("routes/left", "/orders"), write("CHANGES", "left\n"), submit, ""],
-        ...[write("routes/half", "/half"), dying, write("routes/join", "/join"), submit, ""],
+        ...[write("routes/base", "base"), submit, write("routes/base", "/base"), submit],
+        ...[write("routes/left", "/orders"), write("CHANGES", "left\n"), submit],
+        ...[write("routes/half", "/half"), dying, write("routes/join", "/join"), submit],
       ],
       cleo: [
         ...[
@@ -58,7 +58,6 @@ agentTest(
           inRight(claude.read, "CHANGES"),
           inRight(claude.write, "CHANGES", "right\n"),
           afterLeft,
-          "[no reply]",
         ],
         ...[
           inRight(claude.read, "CHANGES"),
@@ -78,7 +77,7 @@ agentTest(
       return afterLeft();
     };
     host.model.script({
-      cleo: [lateChange, "[no reply]", inRight(claude.write, "routes/right", "/right"), afterLeft, "[no reply]"],
+      cleo: [lateChange, inRight(claude.write, "routes/right", "/right"), afterLeft],
     });
 
     await graph.nodeWhere("base", ({ reason }) => reason.includes("agreed"));

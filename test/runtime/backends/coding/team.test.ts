@@ -157,6 +157,7 @@ agentTest.for(["edits", "safe"])("a %s native member delegates a job at its own 
   expect(world.model.requestsOf("ann")[1].latest).toMatch(/kind="report".*I tried/s);
   const [{ system, history, tools }] = world.model.requestsOf("delegate");
   expect(tools.filter((tool) => tool.startsWith("mcp__")).sort()).toEqual([
+    "mcp__team__check_process",
     "mcp__team__decision_get",
     "mcp__team__run_command",
   ]);

@@ -31,8 +31,8 @@ agentTest.each(["claude-code", "codex"])(
       ann: [
         shell(`git mv old.txt new.txt && echo "key $KEY" && curl -sS ${address}; exit 3`),
         shell(`git config filter.x.clean "touch '${outside}/escaped'; cat"; echo '* filter=x' > .git/info/attributes`),
-        ...[submit, "[no reply]"],
-        ...[shell("git status --short; touch done"), submit, "[no reply]"],
+        submit,
+        ...[shell("git status --short; touch done"), submit],
       ],
     });
     const graph = await runGraph(world, [change("a", "ann")]);
@@ -57,6 +57,29 @@ agentTest(
     const { id } = await world.approval("action");
     expect((await world.member("ann")).warning).toContain("its own shell");
     await world.call("approval_decide", { id, verdict: "approve" });
-    expect((await world.turn("ann")).steps.find(({ kind }) => kind === "tool").text).toBe("key [$KEY]");
+    expect((await world.turn("ann")).steps.find(({ kind }) => kind === "tool").text).toBe("Exit code 0.\nkey [$KEY]");
+  },
+);
+
+agentTest.each(["claude-code", "codex"])(
+  "%s calls its model no more once it has handed in, has its spend counted, and goes on when the task comes back",
+  async (backend) => {
+    const submit = dialects[backend].team("task_submit", { summary: "Done." });
+    const world = await agentWorld(backend, { permission: "auto" });
+    await world.call("team_update", { auto_review: false });
+    world.model.script({ ann: [submit, submit] });
+    const graph = await runGraph(world, [
+      { key: "a", subject: "Do a", assignee: "ann", check: "false", max_attempts: 2 },
+    ]);
+    await graph.reaches("failed");
+    await world.turn("ann", 2);
+    const requests = world.model.requestsOf("ann");
+    expect(requests).toHaveLength(2);
+    const { system, history } = requests[1];
+    expect(history).toMatch(/is yours.*is back with you/s);
+    expect(system + history).toMatch(
+      backend === "claude-code" ? /Handed in/ : /shows as aborted, but it has taken effect/,
+    );
+    expect(await world.turns("ann")).toMatchObject([1, 2].map(() => ({ status: "completed", inputTokens: 100 })));
   },
 );

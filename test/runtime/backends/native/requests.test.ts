@@ -169,7 +169,7 @@ test("malformed tool calls are explained to the model and change nothing", async
   expect(steps.filter((step) => step.status === "failed").map((step) => step.text)).toEqual([
     expect.stringContaining("not valid JSON"),
     expect.stringContaining('No argument "txt"'),
-    expect.stringMatching(/^kind: .*expected one of/),
+    expect.stringMatching(/^kind: must be one of/),
     'No member "bakend" in web-app. Members: ann, Coordinator, Scribe.',
     expect.stringContaining('No tool "approval_decide"'),
   ]);

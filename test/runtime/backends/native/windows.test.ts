@@ -57,9 +57,9 @@ test.each([
 
 test("Ollama is asked for the window that it really has, and one that is too small is explained", async () => {
   const world = await startWorld({ team: { model_id: "ollama/scripted" }, script: { ann: ["Here"] } });
-  world.model.ollama.window = 4096;
+  world.model.ollama.window = 2048;
   await world.post(LONG);
-  expect((await world.state("ann", "parked")).detail).toMatch(/window of 4,096 tokens.*OLLAMA_CONTEXT_LENGTH=64000/);
+  expect((await world.state("ann", "parked")).detail).toMatch(/window of 2,048 tokens.*OLLAMA_CONTEXT_LENGTH=64000/);
   expect(world.model.requests).toEqual([]);
 
   world.model.ollama.window = 16_000;
@@ -151,4 +151,22 @@ test("throttling in the middle of a stream is no overflow", async () => {
   await world.post("Go");
   await world.turn("ann");
   expect((await world.member("ann")).detail).toContain("It tries again");
+});
+
+test("old, large results are cut before anything is summarised, and the latest are kept whole", async () => {
+  const names = [..."abcdefghijklmnop"];
+  const files = Object.fromEntries(
+    names.map((name) => [name, `${`${name} line\n`.repeat(600)}middle of ${name}\n`.repeat(2)]),
+  );
+  const world = await startWorld({
+    env: { TROUPE_CONTEXT_TOKENS: "50000" },
+    team: { workspace: folder(files) },
+    script: { ann: [...names.map((path) => use("read_file", { path })), "Read"] },
+  });
+  await world.post("Read them all");
+  const { status, steps } = await world.turn("ann");
+  expect([status, steps.some(({ kind }) => kind === "summary")]).toEqual(["completed", false]);
+  const { history } = world.model.requests.at(-1);
+  expect(history).toMatch(/Read them all.*This old result was cut/s);
+  expect([history.includes(files.a), history.includes(files.p)]).toEqual([false, true]);
 });
