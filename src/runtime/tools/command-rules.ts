@@ -40,7 +40,7 @@ export async function commandRules({ input: turnInput, runtime: { settings } }: 
   const isConfined = member.backend !== "acp" && (await hasSandbox(settings.env));
   return [
     `\n\n# Commands\nEach starts afresh in your folder, with no terminal and with CI=${commandSettingsOf(turnInput.team).env.CI ?? "1"}.`,
-    `It is stopped, with all that it started, when it exits or after ${ms(settings.commandTimeout, { long: true })}.`,
+    `Unless run in the background, it is stopped, with all that it started, when it exits or after ${ms(settings.commandTimeout, { long: true })}.`,
     ...(isConfined ? sandboxInWords(turnInput, isAuto) : []),
     isAuto
       ? "It needs no approval."

@@ -139,7 +139,7 @@ export async function startInBackground(workspace: Workspace, input: Command, si
   const request = shellCommandFor(turn.input.team, { command: input.command, place });
   const id = turn.processes.start({ ...turn.runtime, signal: turn.signal }, request);
   const report = await reportOn(workspace, id, FIRST_OUTPUT.wait, signal);
-  return `${report}\n[The team's check_process, with {"id": ${id}}, reads on. Add "wait": SECONDS, or "stop": true.]`;
+  return `${report}\n[To read on, call check_process, through more_tools if it is not listed, with {"id": ${id}}. Add "wait": SECONDS, or "stop": true.]`;
 }
 
 export const checkProcess = defineTool({

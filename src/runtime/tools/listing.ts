@@ -3,7 +3,7 @@
 
 import { codeOf, messageOf, Refusal, unlessRefused } from "../../core/errors.ts";
 import { frame } from "../../core/frame.ts";
-import { parseJson } from "../../core/text.ts";
+import { clip, parseJson } from "../../core/text.ts";
 import type { TurnInput } from "../../domain/turns/turn-start.ts";
 import { type Seat, seatOf } from "../turns/seat.ts";
 import type { Turn } from "../turns/turn.ts";
@@ -18,7 +18,7 @@ const HANDING_IN = ["task_submit", "task_blocked"];
 const usual: Record<Exclude<Seat, "guest">, string[]> = {
   member: [...TALKING, "propose_contract", "decide_contract", "memory_record", ...READING, ...EDITING, "run_command"],
   worker: [...HANDING_IN, "message_teammate", "ask_teammate", ...READING, ...WRITING, "run_command", "fetch_page"],
-  reviewer: [...HANDING_IN, ...READING, "run_command"],
+  reviewer: [...HANDING_IN, "ask_teammate", ...READING, "run_command"],
   coordinator: [...TALKING, ...READING],
   scribe: ["decision_inbox_submit"],
 };
@@ -26,10 +26,14 @@ const usual: Record<Exclude<Seat, "guest">, string[]> = {
 /** A tool that the instructions or the conversation name is shown too. It then stays, so a provider's cache is lost once at most. */
 export function isShownTo(turnInput: TurnInput, named: Set<string>): (tool: Tool) => boolean {
   const seat = seatOf(turnInput);
-  const mayEdit = turnInput.attemptContext?.mayEdit ?? true;
-  return ({ name }) =>
-    seat === "guest" || named.has(name) || (usual[seat].includes(name) && (mayEdit || !WRITING.includes(name)));
+  return ({ name }) => seat === "guest" || named.has(name) || usual[seat].includes(name);
 }
+
+/** In a review, or a task that changes no files, the tools that write would only refuse. */
+export const isOfferedIn =
+  ({ attemptContext }: TurnInput) =>
+  ({ name }: Tool) =>
+    (attemptContext?.mayEdit ?? true) || !WRITING.includes(name);
 
 /** The words in a text that could be tools' names. */
 export const toolNamesIn = (text: string) => text.match(/\b[a-z]{1,20}(?:_[a-z]{1,20}){1,2}\b/g) ?? [];
@@ -45,20 +49,22 @@ function moreTools(turn: Turn, rest: Tool[]): Tool {
   const inputSchema: Tool["inputSchema"] = {
     type: "object",
     properties: { tool: { type: "string", enum: rest.map(({ name }) => name) }, arguments_json: { type: "string" } },
-    required: ["tool"],
   };
   async function run(given: unknown, signal: AbortSignal) {
     const { tool: name, arguments_json: input } = Object(readArguments(turn, given, inputSchema));
+    if (!name) return frame("tools", Object.fromEntries(rest.map((it) => [it.name, clip(it.description, 200)])));
     const tool = toolNamed(rest, String(name));
     if (!input) return describe(tool);
     // With its schema in hand, a model that guessed the arguments needs no third try.
     return tool.run(input, signal).catch((error) => {
-      throw codeOf(error) === "invalid" ? new Refusal("invalid", `${messageOf(error)}\n${describe(tool)}`) : error;
+      throw codeOf(error) === "invalid"
+        ? new Refusal("invalid", `${messageOf(error).replace(/ Arguments: [\w, ]+\.$/, "")}\n${describe(tool)}`)
+        : error;
     });
   }
   return {
     name: MORE_TOOLS,
-    description: "Call another tool. Without arguments_json, this gives its description and schema.",
+    description: "Call another tool. Without arguments_json this gives its schema, and without tool what each is for.",
     inputSchema,
     run,
   };

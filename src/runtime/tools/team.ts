@@ -45,7 +45,8 @@ const usefulFields: [tools: RegExp, fields: string[]][] = [
   [/^decision_inbox_(submit|merge|reject)$/, ["id", "slug", "status", "held", "decisionId"]],
 ];
 
-const isNothing = (value: unknown) => value === null || (Array.isArray(value) && value.length === 0);
+const isNothing = (name: string, value: unknown) =>
+  value === null || (name === "held" && !value) || (Array.isArray(value) && value.length === 0);
 
 /** The field of a result that is a log or a document, and is given as it is. */
 const readableField: Record<string, string> = { output_read: "text", skill_get: "body" };
@@ -76,10 +77,14 @@ async function endsTurn(turn: Turn, tool: string, value: unknown): Promise<boole
 }
 
 function shorten(tool: string, value: unknown): unknown {
+  if (tool === "graph_get")
+    return JSON.parse(
+      JSON.stringify(value, (name, it) => (name === "attempts" || isNothing(name, it) ? undefined : it)),
+    );
   const [, fields] = usefulFields.find(([tools]) => tools.test(tool)) ?? [];
   if (!fields) return value;
   const keep = (item: Record<string, unknown>) =>
-    Object.fromEntries(fields.filter((name) => !isNothing(item[name])).map((name) => [name, item[name]]));
+    Object.fromEntries(fields.filter((name) => !isNothing(name, item[name])).map((name) => [name, item[name]]));
   const { items, nextCursor } = Object(value);
   return items ? { items: items.map(keep), nextCursor } : keep(Object(value));
 }

@@ -12,7 +12,7 @@ test("a broadcast wakes the project members, and neither system agents nor quiet
   await world.quiet();
   expect(world.model.requests.map((request) => request.speaker).sort()).toEqual(["ann", "bob"]);
   expect(world.model.requestsOf("ann")[0].latest).toMatch(
-    /Read this later.*Wake up.*will reach the team and wake nobody\. It may be empty/s,
+    /Read this later.*Wake up.*will reach the team and wake nobody\.$/s,
   );
   expect((await world.feed()).map((message) => message.text)).toEqual(["Read this later", "Wake up", "Hello"]);
 

@@ -60,6 +60,8 @@ test("a new task opens with the member's earlier tasks and no stale notice, and 
   );
   world.model.script({ Coordinator: plans("Notes", [change("a", "ann", { reviewer: "bob" })]) });
   await (await giveGoal(world, "Keep notes.")).reaches("completed");
+  expect(world.model.requestsOf("ann")[4].latest).toMatch(/needs a title.*1 attempt left.*cover the whole task/s);
+  expect(world.model.requestsOf("bob")[1].latest).toMatch(/rejected before.*The file needs a title/s);
   await world.turn("Scribe");
   const [scribe] = world.model.requestsOf("Scribe");
   expect(scribe.latest).toMatch(/Keep notes\..*a\.txt is missing.*The file needs a title\./s);
@@ -71,4 +73,17 @@ test("a new task opens with the member's earlier tasks and no stale notice, and 
   const { history } = world.model.requestsOf("ann").at(-2);
   expect(framed(history, "your-tasks")).toMatchObject([{ subject: "Do a", youReported: "Wrote the notes." }]);
   expect(history.match(/"from":"host"/g)).toHaveLength(1);
+});
+
+test("after a summary the brief is said once, and the last results come last, each with its call", async () => {
+  const overflow = { status: 400, error: "prompt is too long" };
+  const world = await building(
+    { workspace: repository({ "a.txt": "Its text" }) },
+    { ann: [use("read_file", { path: "a.txt" }), overflow, ...builds({})] },
+  );
+  world.model.script({ summariser: ["Short."] });
+  await (await runGraph(world, [change("a", "ann")])).attempt("a", 1, "completed");
+  const { history } = world.model.requests.at(-1);
+  for (const once of ["is yours", "Where you are", '"Scribe"']) expect(history.split(once)).toHaveLength(2);
+  expect(history).toMatch(/Short\..*is yours.*read_file\(\{"path":"a.txt"\}\) gave:\nIts text\n\S+$/s);
 });

@@ -9,15 +9,22 @@ import { startWorld } from "../../support/world.ts";
 test("a tool that is not listed is described, reached through more_tools, and still runs by its name", async () => {
   const world = await commandWorld();
   const byName = { calls: [{ tool: "remember", input: { text: "Tea is at four." }, byName: true }] };
-  await world.does(use("more_tools", { tool: "recall" }), byName, use("recall", { query: "tea" }), use("recall"));
-  const [first, described, , found, wrong] = world.model.requests;
+  await world.does(
+    use("more_tools"),
+    use("more_tools", { tool: "recall" }),
+    byName,
+    use("recall", { query: "tea" }),
+    use("recall"),
+  );
+  const [first, all, described, , found, wrong] = world.model.requests;
+  expect(all.latest).toContain('"recall":"Search your private notes."');
   expect(first.listed).not.toContain("recall");
   expect(described.latest).toContain('"query"');
   expect(found.latest).toContain("Tea is at four.");
   expect(wrong.latest).toMatch(/^query: .*"schema"/s);
   expect(wrong.listed).toEqual(first.listed);
   const { steps } = await world.turn("ann");
-  expect(steps.flatMap(({ tool }) => tool ?? [])).toEqual(["more_tools", "remember", "recall", "recall"]);
+  expect(steps.flatMap(({ tool }) => tool ?? [])).toEqual(["more_tools", "more_tools", "remember", "recall", "recall"]);
 });
 
 test("each seat is shown its own tools, and is told only what is true of it", async () => {
@@ -37,7 +44,7 @@ test("each seat is shown its own tools, and is told only what is true of it", as
     /^It is 2030-01-15 \d\d:\d\d UTC.*"branch":"troupe\/.*"topLevel":"src\/".*check.*true/s,
   );
 
-  expect(reviewer.listed.filter((name) => /write|edit|move|delete/.test(name))).toEqual([]);
+  expect(reviewer.tools.filter((name) => /write|edit|move|delete/.test(name))).toEqual([]);
   expect(reviewer.system).toContain("You are in the author's worktree.");
   expect(reviewer.latest).toMatch(/^ +\+one\n +\+two$/m);
   for (const { system } of [worker, reviewer]) expect(system).not.toMatch(/share your workspace|2030/);

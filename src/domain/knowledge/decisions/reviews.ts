@@ -31,7 +31,8 @@ async function knownInWords(context: TeamContext, { withPending = true } = {}): 
       ? await pendingEntries(context).select("title").orderBy("id", "desc").limit(AT_ONCE.titles).execute()
       : []),
   ].map(({ title }) => quote(clip(title, 80)));
-  return titles.length > 0 ? `The latest on record: ${listOf(titles)}.` : "Nothing is on record yet.";
+  const where = withPending ? "on record" : "in the ledger";
+  return titles.length > 0 ? `The latest ${where}: ${listOf(titles)}.` : `Nothing is ${where} yet.`;
 }
 
 async function briefScribe(context: TeamContext, digestOf: Digest): Promise<boolean> {

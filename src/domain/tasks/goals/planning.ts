@@ -62,17 +62,18 @@ async function planningRequest(
 ): Promise<string> {
   const check = context.team.check_command;
   const roster = await activeMembers(context);
-  const builders = ableMembers(roster, { assignee: null, role: null, reviewer: null, mutates: true });
+  const able = ableMembers(roster, { assignee: null, role: null, reviewer: null, mutates: true });
   const reviewer = standingReviewer(roster, to);
+  const builders = able.length > 1 ? able.filter((member) => member !== reviewer) : able;
   return [
     "Draft a task graph for this goal with graph_create. Keep each task small enough for one member, and mark those that change files as mutates.",
     `Give it the goal_id ${id}. ${starts ? "It starts as soon as you create it." : "The operator will start it."} Every member who works on it is shown the goal too.`,
     to
       ? `Make it one task, for ${to}.`
-      : `These members can change files: ${listOf(builders.map(({ name }) => name))}.`,
+      : `Give tasks that change files to: ${listOf(builders.map(({ name }) => name))}.`,
     reviewer && `Name ${reviewer.name} as the reviewer of each task that changes files.`,
     check
-      ? `Each change must pass the team's check, which the host runs, so plan no task only to run it: ${check}`
+      ? "Each change must pass the team's check, which the host runs, so plan no task only to run it."
       : "The team has no check, so nothing will test the changes unless a task does.",
     `\nThe goal:\n${issue ? framedIssue(issue, text) : text}`,
   ]

@@ -33,7 +33,7 @@ export const taskSubmit = teamOperation({
   allow: members,
   reach: "turn",
   input: z.object({
-    summary: field.text.describe("What you did and checked, for the reviewer and the operator."),
+    summary: field.text.describe("What you did and checked. The operator and later tasks read it."),
     outcome: field.optionalLine.describe("Only if your brief names outcomes: one of those."),
   }),
   output: handedIn,

@@ -81,7 +81,7 @@ export async function sendBack(
   await updateAttempt(context, attempt, { stage: "failed" });
   await recordFinding(context, attempt, node, finding);
   await openFollowUp(context, attempt, {
-    brief: undeliveredBrief(attempt) + setbackBrief(node, finding),
+    brief: undeliveredBrief(attempt) + setbackBrief(node, finding, node.maxAttempts - setbacks.failures),
     setbacks: pack(setbacks),
     preparation: catchUp ? "catch-up" : null,
   });

@@ -1,5 +1,6 @@
+import { HOST } from "../../../core/actor.ts";
 import { frame } from "../../../core/frame.ts";
-import { clip, clipMiddle, indented, listOf, nameKey, paragraphs, quote } from "../../../core/text.ts";
+import { clip, clipMiddle, indented, listOf, nameKey, paragraphs, plural, quote } from "../../../core/text.ts";
 import { unpack } from "../../../store/columns.ts";
 import { contractById, documentOf } from "../../contracts/contracts.ts";
 import type { TeamContext } from "../../kernel/context.ts";
@@ -9,11 +10,11 @@ import { checkFor } from "../task-view.ts";
 import { blockersOf, dependentsOf } from "../tasks.ts";
 import type { Attempt } from "./attempts.ts";
 import type { Finding, Node } from "./graphs.ts";
-import { asNode, graphNamed } from "./graphs.ts";
+import { asNode, graphNamed, nodesOf } from "./graphs.ts";
 
 // What a member is told when an attempt comes to it. Other members' words are quoted.
 
-const SHOWN = { prerequisites: 20, summary: 1500, contract: 20_000, diff: 40_000, setup: 4000 };
+const SHOWN = { tasks: 20, rejections: 3, summary: 1500, contract: 20_000, diff: 40_000, setup: 4000 };
 
 /** The outcomes that later nodes branch on. */
 export async function outcomesFor(context: TeamContext, node: Node): Promise<string[]> {
@@ -43,11 +44,20 @@ async function goalIn(context: TeamContext, node: Node): Promise<string | undefi
     .where("team_id", "=", goal.team_id)
     .where("seq", "=", goal.seq)
     .executeTakeFirstOrThrow();
+  const others = await nodesOf(context, node.graph_id)
+    .select("subject")
+    .where("id", "!=", node.id)
+    .where("id", "not in", blockersOf(context, node.id).clearOrderBy().select("blocker_id"))
+    .where("creator", "!=", HOST)
+    .orderBy("id")
+    .limit(SHOWN.tasks)
+    .execute();
   return paragraphs(
     goal.issue
       ? `It serves this goal: ${framedIssue(goal.issue, goal.text)}`
       : goal.text.trim() !== node.subject &&
           `It serves this goal, in the operator's own words:\n\n${indented(goal.text)}`,
+    others.length > 0 && `Other tasks see to: ${listOf(others.map(({ subject }) => quote(subject)))}.`,
     attachments &&
       `The operator attached these to the goal. Read them with read_attachment.\n${frame("attachments", unpack(attachments))}`,
   );
@@ -55,8 +65,8 @@ async function goalIn(context: TeamContext, node: Node): Promise<string | undefi
 
 export async function workBrief(context: TeamContext, node: Node): Promise<string> {
   const before = await blockersOf(context, node.id)
-    .select(["key", "status", "summary"])
-    .limit(SHOWN.prerequisites)
+    .select(["subject", "status", "summary"])
+    .limit(SHOWN.tasks)
     .execute();
   const outcomes = await outcomesFor(context, node);
   const check = checkFor(context, node);
@@ -66,12 +76,30 @@ export async function workBrief(context: TeamContext, node: Node): Promise<strin
     await goalIn(context, node),
     await contractIn(context, node),
     before.length > 0 &&
-      `Before it:\n${before.map(({ key, status, summary }) => `- ${key}: ${summary ? quote(clip(summary, SHOWN.summary)) : status}`).join("\n")}`,
+      `Before it:\n${before.map(({ subject, status, summary }) => `- ${quote(subject)}: ${summary ? quote(clip(summary, SHOWN.summary)) : status}`).join("\n")}`,
     node.mutates
       ? "You need not commit: the host commits and merges what you leave in the folder."
       : "This task changes no files.",
     check && `It must pass this check. Run it yourself before you hand the task in:\n\n${indented(check)}`,
     `When it is done, call task_submit${outcomes.length > 0 ? `, with the outcome that fits: ${outcomes.map(quote).join(" or ")}` : ""}. If you cannot go on, call task_blocked.`,
+  );
+}
+
+/** Each review is a conversation of its own. */
+async function rejectionsOf({ tx }: TeamContext, node: Node): Promise<string | false> {
+  const reviews = await tx
+    .selectFrom("attempts")
+    .select("summary")
+    .where("task_id", "=", node.id)
+    .where("kind", "=", "review")
+    .where("outcome", "=", "reject")
+    .orderBy("id", "desc")
+    .limit(SHOWN.rejections)
+    .execute();
+  const findings = reviews.reverse().map(({ summary }) => indented(clip(summary ?? "", SHOWN.summary)));
+  return (
+    findings.length > 0 &&
+    paragraphs("It was rejected before, with these findings. See that they are met:", ...findings)
   );
 }
 
@@ -81,6 +109,7 @@ export const reviewBrief = async (context: TeamContext, node: Node, { member, su
     node.description,
     await goalIn(context, node),
     await contractIn(context, node),
+    await rejectionsOf(context, node),
     `${member} reports: ${quote(clip(summary ?? "", SHOWN.summary))}`,
     node.checked_by
       ? `It has passed its check, so you need not run that again:\n\n${indented(node.checked_by)}`
@@ -89,11 +118,13 @@ export const reviewBrief = async (context: TeamContext, node: Node, { member, su
     'Change nothing. Call task_submit with the outcome "approve", or with "reject" and a summary of what must change.',
   );
 
-export const setbackBrief = ({ id }: Node, { text, output }: Finding) =>
+const SUBMIT_AGAIN = "then call task_submit again. Your new summary replaces the last, so let it cover the whole task.";
+
+export const setbackBrief = ({ id }: Node, { text, output }: Finding, attemptsLeft: number) =>
   paragraphs(
     `Task ${id} is back with you. ${text}`,
     output && indented(output),
-    "Mend it, then call task_submit again.",
+    `You have ${plural(attemptsLeft, "attempt")} left. Mend it, ${SUBMIT_AGAIN}`,
   );
 
 /** What a member is told once the graph's branch, at `tip`, has been merged into its worktree and setup has run again. */
@@ -117,7 +148,7 @@ export const retryBrief = ({ id }: Node, why: string, check: string | null) =>
   paragraphs(
     `Task ${id} is back with you. ${why}`,
     check && `Its check is now:\n\n${indented(check)}`,
-    "Go on with it, then call task_submit.",
+    `Go on with it, ${SUBMIT_AGAIN}`,
   );
 
 export const CARRY_ON =

@@ -1,6 +1,7 @@
+import { textFrame } from "../../../core/frame.ts";
 import { digest } from "../../../core/id.ts";
 import type { Media } from "../../../core/media.ts";
-import { CHARACTERS_A_TOKEN, clipToBytes, estimateTokens, tokensIn } from "../../../core/text.ts";
+import { CHARACTERS_A_TOKEN, clipToBytes, estimateTokens, paragraphs, tokensIn } from "../../../core/text.ts";
 import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
 import { endTurn } from "../../../domain/turns/turn-end.ts";
@@ -160,10 +161,13 @@ export class AgentLoop {
     const { turn, model, conversation } = this.setup;
     const unread = conversation.unreadResults();
     await compact(turn, model, this.#window, conversation);
-    // A summary keeps little of a result, so the model would only ask for it again.
-    if (unread) conversation.tell(clipToBytes(unread, turn.room * 1.2));
     conversation.tell(
-      `The mail of this turn follows. The summary says how far you had got with it.\n\n${this.#mailInHand()}`,
+      paragraphs(
+        "This turn began as follows. The summary says how far you have got since.",
+        this.#mailInHand(),
+        // A summary keeps little of a result, so the model would only ask for it again.
+        unread && textFrame("results-of-your-last-calls", clipToBytes(unread, turn.room * 1.2)),
+      ),
     );
   }
 

@@ -1,6 +1,5 @@
-import { textFrame } from "../../../core/frame.ts";
 import { isImage, type Media } from "../../../core/media.ts";
-import { quote } from "../../../core/text.ts";
+import { clip, quote } from "../../../core/text.ts";
 import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { pack, unpack } from "../../../store/columns.ts";
 import { insertRows, prepared } from "../../../store/prepared.ts";
@@ -94,12 +93,16 @@ export class Conversation {
 
   /** The results that the model has asked for and not seen yet. */
   unreadResults(): string {
-    const since = this.messages.slice(this.messages.findLastIndex(({ role }) => role === "assistant") + 1);
-    const results = since.flatMap((message) => (message.role === "tool" ? message.content : []));
-    const read = results.flatMap((part) =>
-      part.type === "tool-result" ? `${part.toolName} gave:\n${Object(part.output).value}` : [],
-    );
-    return read.length > 0 ? textFrame("results-of-your-last-calls", read.join("\n\n")) : "";
+    const since = this.messages.slice(this.messages.findLastIndex(({ role }) => role === "assistant"));
+    const inputs = new Map<string, unknown>();
+    const results = [];
+    for (const part of since.flatMap((message) => (message.role === "system" ? [] : [...message.content]))) {
+      if (part.type === "tool-call") inputs.set(part.toolCallId, part.input);
+      if (part.type !== "tool-result") continue;
+      const input = clip(JSON.stringify(inputs.get(part.toolCallId) ?? {}), 300);
+      results.push(`${part.toolName}(${input}) gave:\n${Object(part.output).value}`);
+    }
+    return results.join("\n\n");
   }
 
   async save({ tx, team }: TeamContext, message?: Message): Promise<void> {

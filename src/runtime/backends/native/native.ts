@@ -1,7 +1,7 @@
 import { connectModel } from "../../models/providers.ts";
 import { commandRules } from "../../tools/command-rules.ts";
 import { repositoryGuide } from "../../tools/guides.ts";
-import { isShownTo, listTools, toolNamesIn } from "../../tools/listing.ts";
+import { isOfferedIn, isShownTo, listTools, toolNamesIn } from "../../tools/listing.ts";
 import { connectProfileServers } from "../../tools/profile-servers.ts";
 import { teamTools } from "../../tools/team.ts";
 import { outsideTools, workspaceTools } from "../../tools/workspace.ts";
@@ -26,7 +26,7 @@ export const native: Backend = async (turn) => {
     const named = new Set([...toolNamesIn(`${system}\n${turn.firstPrompt()}`), ...conversation.toolNames]);
     const delegates = delegateTools(turn);
     const offered = [...ownTools, ...(delegates.length > 0 && hasCodingCli(turn) ? delegates : [])];
-    const tools = listTools(turn, offered, servers.tools, isShownTo(turn.input, named));
+    const tools = listTools(turn, offered.filter(isOfferedIn(turn.input)), servers.tools, isShownTo(turn.input, named));
     const callable = [...new Set([...tools, ...ownTools, ...delegates, ...servers.tools])];
     const text = await new AgentLoop({ turn, model, conversation, system, tools, callable, firstPrompt })
       .run()

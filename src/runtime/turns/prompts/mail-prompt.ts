@@ -5,6 +5,7 @@ import { clip, listOf } from "../../../core/text.ts";
 import type { Mail } from "../../../domain/messaging/mail.ts";
 import type { ClosingRoute } from "../../../domain/messaging/wake-rules.ts";
 import type { Handover } from "../../../domain/turns/mail-handover.ts";
+import type { TurnInput } from "../../../domain/turns/turn-start.ts";
 import { unpack } from "../../../store/columns.ts";
 import type { Row } from "../../../store/tables.ts";
 
@@ -60,7 +61,7 @@ function framed(letters: Letter[]): string {
 export function closingLine({ to, wakes, answers }: ClosingRoute): string {
   if (answers)
     return `Your closing text will answer ${to}'s question ${answers}. It may be empty, which leaves the question open.`;
-  return `Your closing text will reach ${to ?? "the team"} and wake ${wakes.length > 0 ? listOf(wakes) : "nobody"}. It may be empty.`;
+  return `Your closing text will reach ${to ?? "the team"} and wake ${wakes.length > 0 ? listOf(wakes) : "nobody"}.`;
 }
 
 const SHORTEST_EXCERPT = 100;
@@ -81,12 +82,16 @@ function framedToFit(letters: Letter[], room: number): string {
   return `${frame("mail-ids", ids)}\nThese messages are too many to show. Read each with message_read.`;
 }
 
-export const mailPrompt = ({ mail, closing }: Handover, room = Infinity) =>
+/** A task ends with a hand-in, so a closing text is worth a word only if somebody is waiting for it. */
+export const mailPrompt = (
+  { mail, closing, attemptContext }: Handover & Partial<Pick<TurnInput, "attemptContext">>,
+  room = Infinity,
+) =>
   [
     "New mail:",
     framedToFit(mail.map(mailForPrompt), room),
     ...(mail.some(({ attachments }) => attachments) ? ["Read an attachment with read_attachment."] : []),
-    closingLine(closing),
+    ...(attemptContext && !closing.answers && closing.wakes.length === 0 ? [] : [closingLine(closing)]),
   ].join("\n");
 
 export function directPrompt({ id, text }: Row<"prompts">, room = Infinity): string {

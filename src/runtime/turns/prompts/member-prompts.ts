@@ -96,13 +96,17 @@ function unfinishedPrompt({ cause, steps }: Unfinished): string {
   return `Your last turn did not finish, so its mail is offered again. ${progress}\n${frame("unfinished-turn", { cause, calls })}`;
 }
 
+function opensWithSurroundings({ turn, previous, roster, guest }: TurnInput): boolean {
+  const isNewDay = iso(turn.started_at).slice(0, 10) !== iso(previous?.started_at ?? 0).slice(0, 10);
+  return Boolean(roster || isNewDay || guest);
+}
+
 /** `room` is how many bytes its mail may take. */
 export function openingPrompt(turnInput: TurnInput, settings: Settings, room = Infinity): string {
-  const { turn, previous, roster, earlierTasks, briefing, unfinished } = turnInput;
-  const isNewDay = iso(turn.started_at).slice(0, 10) !== iso(previous?.started_at ?? 0).slice(0, 10);
+  const { turn, roster, earlierTasks, briefing, unfinished } = turnInput;
   return [
     `It is ${minuteInUtc(turn.started_at)}.`,
-    (roster || isNewDay || turnInput.guest) && surroundingsPrompt(turnInput, settings),
+    opensWithSurroundings(turnInput) && surroundingsPrompt(turnInput, settings),
     roster && rosterPrompt(roster),
     earlierTasksPrompt(earlierTasks),
     briefing.news,
@@ -117,19 +121,26 @@ export function openingPrompt(turnInput: TurnInput, settings: Settings, room = I
     .join("\n\n");
 }
 
-/** Opens a conversation that has lost its past. What the store knows is restated, not left to the summary. */
+/**
+ * Opens a conversation that has lost its past. What the store knows is restated, not left to the summary. The turn's opening
+ * prompt follows, so what that holds is left out.
+ */
 export function recapPrompt(
   summary: string,
   { taskInHand, ...situation }: Situation,
   input: TurnInput,
   settings: Settings,
 ): string {
-  const facts = Object.entries(situation).filter(([, items]) => items?.length);
+  const facts = Object.entries(situation).filter(
+    ([name, items]) => items?.length && !(name === "teammates" && input.roster),
+  );
   return paragraphs(
     `Your earlier conversation was replaced by this summary:\n${textFrame("summary", summary)}`,
     `How things stand now:\n${frame("situation", Object.fromEntries(facts))}`,
-    taskInHand && `The brief of your task:\n${textFrame("brief", taskInHand)}`,
-    surroundingsPrompt(input, settings),
+    taskInHand &&
+      !input.mail.some(({ text }) => text.includes(taskInHand)) &&
+      `The brief of your task:\n${textFrame("brief", taskInHand)}`,
+    !opensWithSurroundings(input) && surroundingsPrompt(input, settings),
     input.briefing.known,
   );
 }
