@@ -31,7 +31,7 @@ sandboxTest("with auto, a task is built, reviewed and landed with no approval", 
   await world.call("graph_land", { graph_id: graph.graph_id });
   expect(git(world.workspace, "ls-files")).toBe("more.txt\nnew.txt");
   expect(world.model.requestsOf("bob")[1].latest).toMatch(/^Exit code 0.*old\.txt => new\.txt/s);
-  expect(world.model.requestsOf("ann")[0].system).toMatch(/git works as usual.*They need no approval/);
+  expect(world.model.requestsOf("ann")[0].system).toMatch(/git works, but cannot push.*It needs no approval/);
   expect(await world.approvals("all")).toMatchObject([{ kind: "review" }]);
 });
 
