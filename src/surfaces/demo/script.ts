@@ -135,7 +135,7 @@ export function story(): Record<string, Beat[]> {
             ],
           }),
       ],
-      ["New in the decision inbox", () => use("decision_inbox_merge", { entry_id: "page-by-cursor" })],
+      ["The decision inbox has", () => use("decision_inbox_merge", { entry_id: "page-by-cursor" })],
     ],
   };
 }
