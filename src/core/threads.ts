@@ -7,10 +7,10 @@ import { builtFile } from "./package.ts";
 type Answer<Result> = { result: Result } | { refusal: { code: ErrorCode; message: string } };
 
 /** Runs long, synchronous work off the event loop. `file` is a built module that calls `answerParent`. */
-export async function inThread<Result>(file: string, workerData: unknown): Promise<Result> {
+export async function inThread<Result>(file: string, workerData: unknown, signal?: AbortSignal): Promise<Result> {
   const worker = new Worker(builtFile(file), { workerData });
   try {
-    const [answer] = (await once(worker, "message")) as [Answer<Result>];
+    const [answer] = (await once(worker, "message", { signal })) as [Answer<Result>];
     if ("refusal" in answer) throw new Refusal(answer.refusal.code, answer.refusal.message);
     return answer.result;
   } finally {

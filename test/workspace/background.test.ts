@@ -43,3 +43,12 @@ sandboxTest.each(["ends", "is interrupted"])("it is gone once its turn %s", asyn
   await world.turn("ann");
   await expect.poll(() => isRunning(marker), { timeout: 20_000 }).toBe(false);
 });
+
+sandboxTest("a line that a process has not finished is shown", async () => {
+  const world = await commandWorld();
+  const [started] = await world.does(
+    run("printf 'Continue? '; sleep 600", { background: true }),
+    use("check_process", { id: 1, wait: 1 }),
+  );
+  expect(started).toContain("\nContinue?");
+});

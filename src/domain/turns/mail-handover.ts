@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { MemberActor } from "../../core/actor.ts";
+import { OPERATOR } from "../../core/actor.ts";
 import { prepared } from "../../store/prepared.ts";
 import { noteProposalsShown } from "../contracts/contracts.ts";
 import type { TeamContext } from "../kernel/context.ts";
@@ -55,6 +56,16 @@ export async function closingFor(context: TeamContext, member: Member): Promise<
     asksShownTo(context, member),
   ]);
   return routeClosingText(mail.map(asHandled), asks);
+}
+
+/** Who has written to the member in its running turn, and expects to hear back: askers, and the operator after a post. */
+export async function awaitingReply(context: TeamContext, member: Member): Promise<string[]> {
+  const [mail, asks] = await Promise.all([
+    mailInHand(context.tx, context.team.id, member.name, member.cursor, member.shown),
+    asksShownTo(context, member),
+  ]);
+  const hasPost = mail.some(({ sender, mode, kind }) => sender === OPERATOR && mode === "wake" && kind !== "decision");
+  return [...new Set(asks.map(({ asker }) => asker)), ...(hasPost ? [OPERATOR] : [])];
 }
 
 export interface Handover {

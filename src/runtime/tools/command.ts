@@ -160,7 +160,7 @@ export const runCommand = defineTool({
   description: "Run a shell command.",
   input: z.object({
     command: z.string().trim().min(1).max(20_000),
-    network: z.boolean().default(false).describe("Ask the operator for the whole network."),
+    network: z.boolean().default(false).describe("Ask the operator for the whole network, in place of your own ports."),
     background: z
       .boolean()
       .optional()

@@ -45,7 +45,7 @@ const MOST_FROM_SERVERS = 79;
 
 const describe = ({ description, inputSchema: schema }: Tool) => frame("tool", { description, schema });
 
-function moreTools(turn: Turn, rest: Tool[]): Tool {
+function moreTools(turn: Turn, rest: Tool[], shown: Tool[]): Tool {
   const inputSchema: Tool["inputSchema"] = {
     type: "object",
     properties: { tool: { type: "string", enum: rest.map(({ name }) => name) }, arguments_json: { type: "string" } },
@@ -53,7 +53,7 @@ function moreTools(turn: Turn, rest: Tool[]): Tool {
   async function run(given: unknown, signal: AbortSignal) {
     const { tool: name, arguments_json: input } = Object(readArguments(turn, given, inputSchema));
     if (!name) return frame("tools", Object.fromEntries(rest.map((it) => [it.name, clip(it.description, 200)])));
-    const tool = toolNamed(rest, String(name));
+    const tool = toolNamed([...rest, ...shown], String(name));
     if (!input) return describe(tool);
     // With its schema in hand, a model that guessed the arguments needs no third try.
     return tool.run(input, signal).catch((error) => {
@@ -79,7 +79,7 @@ export function listTools(
 ): Tool[] {
   const shown = [...own.filter(isShown), ...fromServers.slice(0, MOST_FROM_SERVERS)];
   const rest = [...own.filter((tool) => !isShown(tool)), ...fromServers.slice(MOST_FROM_SERVERS)];
-  return rest.length > 0 ? [...shown, moreTools(turn, rest)] : shown;
+  return rest.length > 0 ? [...shown, moreTools(turn, rest, shown)] : shown;
 }
 
 /** A call as the journal should have it: as that of the tool that it reaches. */

@@ -85,8 +85,9 @@ export const moveFile = defineTool({
   description: "Move or rename a file.",
   input: z.object({ path, to: path }),
   run(workspace: Workspace, input) {
-    const target = ({ stats: own }: Taken) => {
-      const entry = entryAt(workspace, input.to);
+    const target = ({ file, stats: own }: Taken) => {
+      const isFolder = input.to.endsWith("/") || entryAt(workspace, input.to).stats?.isDirectory();
+      const entry = entryAt(workspace, isFolder ? join(input.to, basename(file)) : input.to);
       // Where letter case does not count, a change of case finds the file itself.
       if (entry.stats && entry.stats.ino !== own?.ino)
         throw new Refusal("conflict", `${entry.name} exists. Delete it first.`);

@@ -2,10 +2,9 @@ import { frame, inFrame, textFrame } from "../../core/frame.ts";
 import { clipMiddle } from "../../core/text.ts";
 import { toolsFor } from "../../domain/invoke.ts";
 import { PEER_TOOLS } from "../../domain/peers/peer-calls.ts";
-import { anyMember } from "../../domain/teams/members.ts";
-import { asksShownTo } from "../../domain/turns/mail-handover.ts";
 import type { TurnInput } from "../../domain/turns/turn-start.ts";
 import type { ToolOutput, Turn } from "../turns/turn.ts";
+import { afterHandingOn, refuseOverUnreadMail } from "./hand-in.ts";
 import type { Tool } from "./tool.ts";
 
 /** Room for the longest message, and for any contract that a model could take in. */
@@ -63,19 +62,6 @@ function resultInWords(tool: string, value: unknown): string {
   return `The result was too long and is cut. Ask for less.\n${frame(tool, clipMiddle(JSON.stringify(value), TEAM_RESULT_CHARACTERS / 4))}`;
 }
 
-/** Work that has been handed on needs no closing text, unless the operator or a teammate is waiting for one. */
-async function endsTurn(turn: Turn, tool: string, value: unknown): Promise<boolean> {
-  const { kind, held } = Object(value);
-  const handsOn =
-    tool === "task_submit" ||
-    tool === "task_blocked" ||
-    (tool === "message_teammate" && kind === "escalation" && !held);
-  if (!handsOn || turn.input.prompt) return false;
-  return turn.change(
-    async (context) => (await asksShownTo(context, await anyMember(context, turn.actor.name))).length === 0,
-  );
-}
-
 function shorten(tool: string, value: unknown): unknown {
   if (tool === "graph_get")
     return JSON.parse(
@@ -91,12 +77,13 @@ function shorten(tool: string, value: unknown): unknown {
 
 async function callTeamTool(turn: Turn, name: string, input: unknown, signal: AbortSignal): Promise<ToolOutput> {
   const { guest } = turn.input;
+  if (name === "task_submit") await refuseOverUnreadMail(turn);
   const value = await (guest
     ? turn.permit.whileWaiting(async () =>
         (await import("../backends/peer/home-team-calls.ts")).callHome(turn, guest, name, input, signal),
       )
     : turn.call(name, input, signal));
-  return { text: resultInWords(name, value), endsTurn: await endsTurn(turn, name, value) };
+  return afterHandingOn(turn, name, value, resultInWords(name, value));
 }
 
 function isOfUse(tool: string, { member, skills, attemptContext, guest }: TurnInput): boolean {

@@ -52,6 +52,10 @@ export function pageInWords(kind: string, whole: string, from: number): string {
   return textFrame(kind, text) + more;
 }
 
+/** The way to read a picture or a PDF that is too large to be shown. */
+export const USE_A_COMMAND =
+  "Take its text, or make a smaller copy, with a command. An attachment must be saved first, with save_as.";
+
 /** A picture or a PDF as a tool's result, if the bytes are one. */
 export function mediaOutput(name: string, bytes: Buffer): ToolOutput | undefined {
   const mediaType = mediaTypeOf(bytes);
@@ -59,7 +63,7 @@ export function mediaOutput(name: string, bytes: Buffer): ToolOutput | undefined
   if (bytes.length > MOST_MEDIA_BYTES)
     throw new Refusal(
       "too-large",
-      `${name} is too large to be shown, at ${bytes.length} bytes. The most is ${MOST_MEDIA_BYTES}.`,
+      `${name} is too large to be shown, at ${bytes.length} bytes. The most is ${MOST_MEDIA_BYTES}. ${USE_A_COMMAND}`,
     );
   return { text: `${name} (${mediaType}) follows.`, media: [{ name, mediaType, base64: bytes.toString("base64") }] };
 }

@@ -1,42 +1,39 @@
 import { MIMEType } from "node:util";
 import { z } from "zod";
+import { SECOND, withTimeout } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { clip, quote } from "../../core/text.ts";
+import { inThread } from "../../core/threads.ts";
 import { commandSettingsOf } from "../../domain/teams/command-settings.ts";
 import type { WebPage } from "../../workspace/network/web-page.ts";
 import type { Turn } from "../turns/turn.ts";
 import { defineTool, mediaOutput, pageInWords } from "./tool.ts";
 
-async function readable(html: string, baseUrl: string): Promise<string> {
-  const { convert } = await import("html-to-text");
-  const pathRewrite = (path: string) => (URL.canParse(path, baseUrl) ? new URL(path, baseUrl).href : path);
-  return convert(html, {
-    wordwrap: false,
-    limits: { maxDepth: 200 },
-    selectors: [
-      { selector: "a", options: { hideLinkHrefIfSameAsText: true, pathRewrite } },
-      { selector: 'a[href^="#"]', format: "inline" },
-      { selector: "tr", format: "block", options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
-      ...["td", "th"].map((selector) => ({
-        selector,
-        format: "inlineSurround",
-        options: { prefix: "| ", suffix: " " },
-      })),
-      ...["h1", "h2", "h3", "h4", "h5", "h6"].map((selector) => ({ selector, options: { uppercase: false } })),
-      ...["img", "svg", "nav", "noscript", "template", "title"].map((selector) => ({ selector, format: "skip" })),
-    ],
-  });
-}
-
-async function textOf({ url, contentType, body }: WebPage): Promise<string> {
+function decoded({ url, contentType, body }: WebPage) {
   try {
     const type = new MIMEType(contentType || "text/plain");
     const text = new TextDecoder(type.params.get("charset") ?? "utf-8").decode(body);
-    if (!text.includes("\0")) return /html/.test(type.subtype) ? await readable(text, url) : text;
+    if (!text.includes("\0")) return { text, isHtml: /html/.test(type.subtype) };
   } catch {
     // A type or a character set that nobody knows is no text either.
   }
   throw new Refusal("invalid", `${url} is not text or an image. Its type is ${quote(clip(contentType, 80))}.`);
+}
+
+/** A large page takes seconds to convert, and a page can be written to take far longer. */
+const CONVERSION_TIME = 30 * SECOND;
+
+async function textOf(page: WebPage, signal: AbortSignal): Promise<string> {
+  const [{ text, isHtml }, { url }] = [decoded(page), page];
+  if (!isHtml) return text;
+  return inThread<string>(
+    "runtime/tools/page-text.worker.js",
+    { html: text, url },
+    withTimeout(signal, CONVERSION_TIME),
+  ).catch((error) => {
+    signal.throwIfAborted();
+    throw new Refusal("too-large", `${url} is too intricate to be turned into text.`).because(error);
+  });
 }
 
 /** A long page is read in parts, for which the operator is not asked again. */
@@ -57,7 +54,7 @@ export const fetchPage = defineTool({
       const page = await getPage(list, url, turn.runtime.settings.env, signal);
       const picture = mediaOutput(page.url, page.body);
       if (picture) return picture;
-      last = { asked: url.href, heading: `${page.url} answered ${page.status}.`, text: await textOf(page) };
+      last = { asked: url.href, heading: `${page.url} answered ${page.status}.`, text: await textOf(page, signal) };
       lastPages.set(turn, last);
     }
     return `${last.heading}\n${pageInWords("web-page", last.text, from)}`;

@@ -36,9 +36,9 @@ export class Output {
     this.#pending = line.slice(-LONG_LINE.heldBack);
   }
 
-  /** The whole lines that have come since this was last called. They are not kept. */
+  /** The lines that have come since this was last called. Only an unfinished one is kept, so that a secret is never split. */
   takeNew(): string {
-    const lines = storable(String(this.#kept));
+    const lines = storable(String(this.#kept) + this.#clean(this.#pending));
     this.#kept = new HeadAndTail(this.limit);
     return lines;
   }

@@ -235,3 +235,14 @@ test("with context_related, approved records that match the work are given, and 
   expect(receipt.included.map(({ id }) => id)).toEqual(expect.arrayContaining([decision.id, approved.id]));
   expect(receipt.omitted).toContainEqual(expect.objectContaining({ id: unrelated.id, reason: "not-related" }));
 });
+
+test("related decisions leave room for core context", async () => {
+  const world = await team();
+  await world.call("team_update", { context_related: true, context_tokens: 1000 });
+  const core = await world.lesson(`The shop sells tea. ${"It is good. ".repeat(40)}`, { type: "core_context" });
+  for (const title of ["A", "B", "C", "D", "E"])
+    await world.call("decision_create", { type: "technical", title, content: "Invoices page. ".repeat(50) });
+  const { included } = await world.preview({ query: "List the invoices" });
+  expect(included.map(({ kind }) => kind)).toContain("decision");
+  expect(included.map(({ id }) => id)).toContain(core.id);
+});

@@ -3,7 +3,7 @@ import { approves, builds, giveGoal, plans } from "../../support/goals.ts";
 import { change, runGraph } from "../../support/graphs.ts";
 import { framed } from "../../support/knowledge.ts";
 import { repository, test } from "../../support/places.ts";
-import { use } from "../../support/scripted-model.ts";
+import { pause, use } from "../../support/scripted-model.ts";
 import { startWorld } from "../../support/world.ts";
 
 const building = (team, script) =>
@@ -86,4 +86,32 @@ test("after a summary the brief is said once, and the last results come last, ea
   const { history } = world.model.requests.at(-1);
   for (const once of ["is yours", "Where you are", '"Scribe"']) expect(history.split(once)).toHaveLength(2);
   expect(history).toMatch(/Short\..*is yours.*read_file\(\{"path":"a.txt"\}\) gave:\nIts text\n\S+$/s);
+});
+
+test("mail that comes just before a hand-in is read in the task's folder, and the operator gets a reply", async () => {
+  const [step, [submit]] = [pause(), builds({})];
+  const world = await building({}, { ann: [step, ...builds({ "b.txt": "" }), "I added it."] });
+  const graph = await runGraph(world, [change("a", "ann")]);
+  await step.reached;
+  await world.post("Can you add b.txt too?", { to: "ann" });
+  step.release(submit);
+  await graph.reaches("completed");
+  const requests = world.model.requestsOf("ann");
+  expect(requests[1].latest).toMatch(/Not handed in.*add b\.txt too/s);
+  expect(requests[3].latest).toContain("reply to operator");
+  expect((await world.call("graph_diff", { graph_id: graph.graph_id })).files).toMatchObject([{ path: "b.txt" }]);
+  expect((await world.call("team_feed")).items).toContainEqual(
+    expect.objectContaining({ from: "ann", text: "I added it." }),
+  );
+});
+
+test("a call that fails after a hand-in is seen before the work is taken", async () => {
+  const [edit, submit] = [use("edit_file", { path: "none", old_text: "a", new_text: "b" }), builds({})[0]];
+  const world = await building(
+    {},
+    { ann: [{ calls: [...submit.calls, ...edit.calls] }, use("write_file", { path: "none", content: "b" }), ""] },
+  );
+  const graph = await runGraph(world, [change("a", "ann")]);
+  await graph.reaches("completed");
+  expect((await world.call("graph_diff", { graph_id: graph.graph_id })).files).toMatchObject([{ path: "none" }]);
 });

@@ -90,3 +90,26 @@ test("one that is too large or empty is refused, and one that is never posted is
   expect((await refusal(world.call("attachment_get", { attachment_id: unposted }))).code).toBe("not-found");
   expect((await ann("attachment_read", { attachment_id: posted })).text).toHaveLength(1000);
 });
+
+test.each([
+  ["an overflow", { status: 400, error: "prompt is too long" }],
+  ["a rate limit", { status: 429, error: "Too many images a minute", headers: { "retry-after": "0" } }],
+  ["an outage", { status: 503, error: "No capacity is provisioned" }],
+])("an image is still shown after %s", async (_, failure) => {
+  const world = await commandWorld();
+  writeFileSync(join(world.workspace, "shot.png"), PIXEL);
+  world.model.script({ summariser: ["Short."], ann: [use("read_file", { path: "shot.png" }), failure, "Seen."] });
+  await world.post("Look", { to: "ann" });
+  await world.turn("ann");
+  world.clock.advance("5m");
+  await world.until(async () => (await world.call("team_feed")).items.find(({ text }) => text === "Seen."));
+  expect(world.model.requestsOf("ann").map(showsPixel)).toEqual([false, true, true]);
+});
+
+test("a PDF that would fill the window is refused, with another way to read it", async () => {
+  const world = await commandWorld();
+  writeFileSync(join(world.workspace, "long.pdf"), `%PDF-1.7\n${"\0".repeat(3_000_000)}`);
+  expect(await world.does(use("read_file", { path: "long.pdf" }))).toEqual([
+    expect.stringMatching(/too large for your context window.*with a command/),
+  ]);
+});

@@ -55,3 +55,12 @@ test("a safe member's deletion waits for the operator, who is shown what goes", 
   await world.results();
   expect(read(world.workspace, "a.txt")).toBe("precious\n");
 });
+
+test("a file that is moved to a folder keeps its name", async () => {
+  const world = await commandWorld({ workspace: repository({ "a.txt": "a", "b.txt": "b", "dir/c.txt": "c" }) });
+  const results = await world.does(
+    use("move_file", { path: "a.txt", to: "dir" }),
+    use("move_file", { path: "b.txt", to: "new/" }),
+  );
+  expect(results).toEqual(["Moved a.txt to dir/a.txt.", "Moved b.txt to new/b.txt."]);
+});

@@ -49,3 +49,10 @@ test("each seat is shown its own tools, and is told only what is true of it", as
   expect(reviewer.latest).toMatch(/^ +\+one\n +\+two$/m);
   for (const { system } of [worker, reviewer]) expect(system).not.toMatch(/share your workspace|2030/);
 });
+
+test("more_tools reaches a listed tool too", async () => {
+  const world = await commandWorld({ workspace: repository({ "a.txt": "Its text" }) });
+  expect(await world.does(use("more_tools", { tool: "read_file", arguments_json: '{"path":"a.txt"}' }))).toEqual([
+    "Its text",
+  ]);
+});

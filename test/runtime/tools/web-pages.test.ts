@@ -17,6 +17,8 @@ async function site() {
     const location = new URL(url, "http://site").searchParams.get("to");
     if (location) return response.writeHead(302, { location }).end();
     if (url === "/huge") return response.end("x".repeat(5_000_001));
+    if (url === "/deep")
+      return response.writeHead(200, { "content-type": "text/html" }).end(`Top${"<div>".repeat(2000)}Bottom`);
     if (url === "/long") return response.end(`${"x".repeat(30_000)}The end`);
     response.writeHead(200, { "content-type": "text/html; charset=iso-8859-1" }).end(Buffer.from(PAGE, "latin1"));
   });
@@ -79,4 +81,10 @@ test("the private ranges are told from the public ones", () => {
     "::ffff:10.0.0.1",
   ];
   expect([...closed, "172.32.0.1", "203.0.113.1", "2001:db8::1"].filter(isPrivateAddress)).toEqual(closed);
+});
+
+test("a page that is nested past reading says so", async () => {
+  const { host, url } = await site();
+  const world = await commandWorld({ network: [host] });
+  expect(await world.does(get(`${url}/deep`))).toEqual([expect.stringMatching(/Top\s+\[Cut: the page is nested/)]);
 });

@@ -187,6 +187,8 @@ export async function compileContext(context: TeamContext, request: Request): Pr
   let tokens = team.context_tokens - tokensIn(boundariesText(boundaries)) - WRAPPING_TOKENS;
   if (related.length > 0) tokens -= RELATED_WRAPPING_TOKENS;
   let places = team.context_memories;
+  // Decisions may be long, and must not crowd out the memories.
+  let decisionTokens = memories.length > 0 ? tokens / 2 : tokens;
   for (const note of [
     ...(session ? [sessionNote(session)] : []),
     ...related.map(decisionNote),
@@ -194,12 +196,14 @@ export async function compileContext(context: TeamContext, request: Request): Pr
   ]) {
     const { kind, id } = note;
     const cost = framedTokens(note.data);
+    const isPastShare = kind === "memory" ? places === 0 : kind === "decision" && cost > decisionTokens;
     if (request.decisionsOnly) omitted.push({ kind, id, reason: "decisions-only" });
-    else if (cost > tokens || (kind === "memory" && places === 0)) omitted.push({ kind, id, reason: "over-budget" });
+    else if (cost > tokens || isPastShare) omitted.push({ kind, id, reason: "over-budget" });
     else {
       notes.push(note);
       tokens -= cost;
       if (kind === "memory") places--;
+      if (kind === "decision") decisionTokens -= cost;
     }
   }
   const weighed = new Set([...related, ...memories].map(({ id }) => id));

@@ -1,6 +1,5 @@
 import { textFrame } from "../../../core/frame.ts";
 import { digest } from "../../../core/id.ts";
-import type { Media } from "../../../core/media.ts";
 import { CHARACTERS_A_TOKEN, clipToBytes, estimateTokens, paragraphs, tokensIn } from "../../../core/text.ts";
 import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
@@ -84,9 +83,9 @@ export class AgentLoop {
       const { text, calls, shortfall } = reply;
       wasted = isWasted(reply) ? wasted + 1 : 0;
       if (calls.length > 0) {
-        const { mail, media, endsTurn } = await runCalls(turn, conversation, callable, reply, this.#firstCall);
+        const { mail, hasShownMedia, endsTurn } = await runCalls(turn, conversation, callable, reply, this.#firstCall);
         if (endsTurn) return "";
-        if (media.length > 0) await this.#show(media);
+        if (hasShownMedia) await this.#shedOldMedia();
         if (mail) this.#laterMail.push(mail);
         if (mail) conversation.tell(mail);
       } else if (wasted > 0) {
@@ -123,9 +122,8 @@ export class AgentLoop {
   #rewrite = (change?: (message: Message, position: number) => Message) =>
     this.setup.turn.change((context) => this.setup.conversation.rewrite(context, change));
 
-  async #show(media: Media[]): Promise<void> {
+  async #shedOldMedia(): Promise<void> {
     const { conversation } = this.setup;
-    conversation.show(media);
     const places = conversation.messages.flatMap((message, position) => (hasMedia(message) ? position : []));
     const firstKept = places.at(-MEDIA_MESSAGES.kept) ?? 0;
     if (places.length > MEDIA_MESSAGES.most)
@@ -159,7 +157,7 @@ export class AgentLoop {
 
   async #summarise(): Promise<void> {
     const { turn, model, conversation } = this.setup;
-    const unread = conversation.unreadResults();
+    const [unread, unseen] = [conversation.unreadResults(), conversation.latest.filter(hasMedia)];
     await compact(turn, model, this.#window, conversation);
     conversation.tell(
       paragraphs(
@@ -169,6 +167,7 @@ export class AgentLoop {
         unread && textFrame("results-of-your-last-calls", clipToBytes(unread, turn.room * 1.2)),
       ),
     );
+    for (const message of unseen) conversation.repeat(message);
   }
 
   /** Mends the conversation for as long as the provider refuses it for a reason that can be mended. */
@@ -179,10 +178,11 @@ export class AgentLoop {
       try {
         return await this.#ask();
       } catch (error) {
+        const blamesMedia = error instanceof ContextOverflow ? tried.summary : mayBeAboutMedia(error);
         if (error instanceof StaleReasoning && !tried.withoutReasoning) {
           tried.withoutReasoning = true;
           await this.#rewrite();
-        } else if (mayBeAboutMedia(error) && conversation.messages.some(hasMedia)) {
+        } else if (blamesMedia && conversation.messages.some(hasMedia)) {
           await this.#rewrite((message) =>
             withoutMedia(message, "could not be shown: your model's provider refused it."),
           );

@@ -24,6 +24,15 @@ export const resultMessage = (call: { id: string; tool: string }, { failed, text
   ],
 });
 
+/** Not every protocol lets a tool's result hold a picture, so those of a reply follow its results. */
+export const mediaMessage = (media: Media[]): Message => ({
+  role: "user",
+  content: media.flatMap(({ name, mediaType, base64: data }) => [
+    { type: "text", text: `From your call: ${quote(name)}` } as const,
+    { type: "file", mediaType, data, ...(!isImage(mediaType) && { filename: "document.pdf" }) } as const,
+  ]),
+});
+
 /** Providers refuse a call that has no result. Calls run in order, so only the first one left can have started. */
 function missingResults(messages: Message[]): Message[] {
   const at = messages.findLastIndex((message) => message.role !== "tool");
@@ -72,13 +81,9 @@ export class Conversation {
     this.#add(userMessage(text));
   }
 
-  /** Not every protocol lets a tool's result hold a picture, so those of a reply follow its results. */
-  show(media: Media[]): void {
-    const content = media.flatMap(({ name, mediaType, base64: data }) => [
-      { type: "text", text: `From your call: ${quote(name)}` } as const,
-      { type: "file", mediaType, data, ...(!isImage(mediaType) && { filename: "document.pdf" }) } as const,
-    ]);
-    this.#add({ role: "user", content });
+  /** Tells it again something that a summary has taken away. */
+  repeat(message: Message): void {
+    this.#add(message);
   }
 
   /** Takes the place of what it has been told since it was last saved. False if there is no such thing. */
@@ -91,12 +96,16 @@ export class Conversation {
     return true;
   }
 
+  /** The model's last reply, and what it has not seen yet. */
+  get latest(): Message[] {
+    return this.messages.slice(this.messages.findLastIndex(({ role }) => role === "assistant"));
+  }
+
   /** The results that the model has asked for and not seen yet. */
   unreadResults(): string {
-    const since = this.messages.slice(this.messages.findLastIndex(({ role }) => role === "assistant"));
     const inputs = new Map<string, unknown>();
     const results = [];
-    for (const part of since.flatMap((message) => (message.role === "system" ? [] : [...message.content]))) {
+    for (const part of this.latest.flatMap((message) => (message.role === "system" ? [] : [...message.content]))) {
       if (part.type === "tool-call") inputs.set(part.toolCallId, part.input);
       if (part.type !== "tool-result") continue;
       const input = clip(JSON.stringify(inputs.get(part.toolCallId) ?? {}), 300);

@@ -63,8 +63,12 @@ const NO_CREDIT = /insufficient_quota|credit balance/i;
 export const mayBeAboutMedia = (error: unknown) =>
   error instanceof EarlyEnd &&
   error.outcome.status === "failed" &&
-  (/answered 4(00|13|15|22)\b/.test(error.message) ||
-    /image|vision|multimodal|media type|\bpdf\b/i.test(error.message.replace(/^.*?(answered|failed)/, "")));
+  error.outcome.kind !== "rate-limit" &&
+  !NO_CREDIT.test(error.message) &&
+  (/answered 4(00|15|22)\b/.test(error.message) ||
+    /\b(images?|image_url|vision|multimodal|media type|pdf)\b/i.test(
+      error.message.replace(/^.*?(answered|failed)/, ""),
+    ));
 
 export function retryAfter(headers: Record<string, string> | undefined, now: number): number | undefined {
   const header = headers?.["retry-after"] ?? "";

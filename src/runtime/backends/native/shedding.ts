@@ -40,11 +40,13 @@ export function withoutBulk(message: Message): Message {
 /** A provider counts a picture by its pixels, up to about this, and a PDF by its pages. Neither follows the length of its base64. */
 const TOKENS = { image: 2000, pdfCharacters: 40 };
 
+export const tokensOfMedia = (mediaType: string, base64: string) =>
+  isImage(mediaType) ? TOKENS.image : Math.ceil(base64.length / TOKENS.pdfCharacters);
+
 export function tokensOfMessage(message: Message, json?: string): number {
   if (message.role !== "user" || !hasMedia(message)) return tokensIn(json ?? JSON.stringify(message));
-  const each = message.content.map((part) => {
-    if (part.type === "text") return tokensIn(part.text);
-    return isImage(part.mediaType) ? TOKENS.image : Math.ceil(String(part.data).length / TOKENS.pdfCharacters);
-  });
+  const each = message.content.map((part) =>
+    part.type === "text" ? tokensIn(part.text) : tokensOfMedia(part.mediaType, String(part.data)),
+  );
   return each.reduce((sum, tokens) => sum + tokens, 0);
 }
