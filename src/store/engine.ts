@@ -1,5 +1,5 @@
 import type { Dialect, RawBuilder } from "kysely";
-import type { Change } from "./changes.ts";
+import type { Change } from "./transaction.ts";
 import type { EventFeed } from "./events.ts";
 import type { Cluster } from "./postgres/cluster.ts";
 import type { Database } from "./tables.ts";

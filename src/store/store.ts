@@ -6,7 +6,7 @@ import { makeHome } from "../core/home.ts";
 import { newId } from "../core/id.ts";
 import type { Settings } from "../core/settings.ts";
 import { writeBackup } from "./backup.ts";
-import type { Change } from "./changes.ts";
+import type { Change } from "./transaction.ts";
 import type { Engine, Vectors } from "./engine.ts";
 import { type DomainEvent, EventFeed, lastEventId } from "./events.ts";
 import { latestVersion, migrate, versionOf } from "./migrate.ts";

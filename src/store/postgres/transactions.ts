@@ -1,6 +1,6 @@
 import { Kysely, PostgresDialect } from "kysely";
 import type pg from "pg";
-import { type Change, runChange } from "../changes.ts";
+import { type Change, runChange } from "../transaction.ts";
 import { pack } from "../columns.ts";
 import { type DomainEvent, type EventFeed, type LoggedEvent, numbered } from "../events.ts";
 import type { Database, Tables } from "../tables.ts";

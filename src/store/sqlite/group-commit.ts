@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { CompiledQuery } from "kysely";
 import { StoreFailure } from "../../core/errors.ts";
-import { type Change, runChange, type Work } from "../changes.ts";
+import { type Change, runChange, type Work } from "../transaction.ts";
 import { pack } from "../columns.ts";
 import type { DomainEvent, LoggedEvent } from "../events.ts";
 import { type EventFeed, lastEventId, numbered } from "../events.ts";
