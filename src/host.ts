@@ -78,7 +78,7 @@ async function makeRuntime(settings: Settings, clock: Clock, { hostname, port }:
 async function startWork(runtime: Runtime, undo: Undo): Promise<void> {
   const { store, settings, clock } = runtime;
   const jobs = new JobRunner(runtime);
-  const dispatcher = new Dispatcher(runtime, (job) => jobs.wake(job));
+  const dispatcher = new Dispatcher(runtime, jobs);
   const membership = new ClusterMembership(runtime, jobs);
   const tasks: Tasks = {
     tend: ({ teamId }) => dispatcher.reconcile(teamId),
@@ -115,6 +115,7 @@ async function startWork(runtime: Runtime, undo: Undo): Promise<void> {
   const forges = new ForgePoller(runtime);
   undo.push(() => forges.stop());
   await jobs.start(tasks);
+  undo.push(store.beforeEachCommit((transaction) => dispatcher.reconcileWithin(transaction)));
   await forges.start();
   await membership.claimLeadership();
 }

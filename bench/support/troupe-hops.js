@@ -16,7 +16,9 @@ const finished = new Promise((resolve) => {
 // The build's own copy of the provider's class is changed from outside, so Troupe runs as it does with any model.
 OpenAICompatibleChatLanguageModel.prototype.doStream = instantModel(({ prompt, tools }) => {
   if (!tools?.length) return { text: "We passed a message back and forth." };
-  if (prompt.at(-1).role === "tool") return { text: "" };
+  // After a summary, the result of the call comes in the host's words.
+  const { role, content } = prompt.at(-1);
+  if (role === "tool" || content[0].text.includes("results-of-your-last-calls")) return { text: "" };
   if (made++ === hops) finish();
   const to = prompt[0].content.startsWith("You are ann") ? "bob" : "ann";
   return made > hops ? { text: "" } : { tool: "message_teammate", input: { to, text: MESSAGE } };

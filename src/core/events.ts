@@ -64,3 +64,10 @@ export type MessageEventType = Extract<EventType, `message.${string}`>;
 
 /** Readers of the stream get a message itself in place of its id. */
 export type StreamedPayloads<Message> = Omit<EventPayloads, MessageEventType> & Record<MessageEventType, Message>;
+
+export type DomainEvent<Type extends EventType = EventType> = Typed<EventPayloads, Type> & {
+  teamId: string | null;
+  at: number;
+  /** Its own transaction has looked at what it gives the team to do, so it causes no job. This is not stored. */
+  isTended?: true;
+};

@@ -7,6 +7,10 @@ export class Semaphore {
     this.#free = count;
   }
 
+  get free(): number {
+    return this.#free;
+  }
+
   /** Resolves with the function that gives the slot back. Calling that twice is harmless. */
   async acquire(signal?: AbortSignal): Promise<() => void> {
     signal?.throwIfAborted();

@@ -1,13 +1,14 @@
 import { z } from "zod";
-import type { Actor } from "../core/actor.ts";
+import type { Actor, MemberActor } from "../core/actor.ts";
 import { isCoordinating } from "../core/actor.ts";
 import { coerceArguments, type JsonSchema } from "../core/argument-coercion.ts";
 import { parseArguments } from "../core/arguments.ts";
 import { Refusal } from "../core/errors.ts";
 import { checkJson } from "../core/limits.ts";
+import type { Settings } from "../core/settings.ts";
 import { clip, listOf, nameKey, quote } from "../core/text.ts";
 import { operations } from "./all-operations.ts";
-import type { Services } from "./kernel/context.ts";
+import type { Services, TeamContext } from "./kernel/context.ts";
 import type { Call, Operation } from "./kernel/operation.ts";
 
 const byName = new Map<string, Operation>(operations.map((operation) => [operation.name, operation]));
@@ -47,19 +48,39 @@ function schemaOf(operation: Operation): JsonSchema {
   return schema;
 }
 
-export async function invoke(services: Services, call: Call, name: string, given: unknown): Promise<unknown> {
+/** The operation and its parsed arguments, if the caller may make this call. */
+function admit({ limits }: Settings, actor: Actor, name: string, given: unknown) {
   const operation = byName.get(name);
   if (!operation) throw unknownOperation(clip(name, 80));
-  const refused = whyUnauthorized(operation, call.actor);
+  const refused = whyUnauthorized(operation, actor);
   if (refused) throw new Refusal("forbidden", refused);
-
-  checkJson(services.settings.limits, given);
-  const input = call.actor.viaModel ? coerceArguments(given, schemaOf(operation)) : given;
+  checkJson(limits, given);
+  const input = actor.viaModel ? coerceArguments(given, schemaOf(operation)) : given;
   // Text that has been read as JSON must keep to the limits too.
-  if (input !== given) checkJson(services.settings.limits, input);
-  const reserved = call.actor.viaModel && operation.ownerArguments?.find((path) => isGiven(input, path));
+  if (input !== given) checkJson(limits, input);
+  const reserved = actor.viaModel && operation.ownerArguments?.find((path) => isGiven(input, path));
   if (reserved) throw new Refusal("forbidden", `${reserved} is not offered to models. The owner can set it by CLI.`);
-  return operation.execute(services, call, parseArguments(operation.input, input));
+  return { operation, input: parseArguments(operation.input, input) };
+}
+
+export async function invoke(services: Services, call: Call, name: string, given: unknown): Promise<unknown> {
+  const { operation, input } = admit(services.settings, call.actor, name, given);
+  return operation.execute(services, call, input);
+}
+
+/** Whether `invokeWithin` can run it. */
+export const isOneChange = (name: string) => byName.get(name)?.executeWithin !== undefined;
+
+/** Runs an operation as a part of a change that an active member is making. The result may be a `Wait`. */
+export async function invokeWithin(
+  context: TeamContext,
+  actor: MemberActor,
+  name: string,
+  given: unknown,
+): Promise<unknown> {
+  const { operation, input } = admit(context.settings, actor, name, given);
+  if (!operation.executeWithin) throw new Error(`${name} is not one change.`);
+  return operation.executeWithin(context, actor, input);
 }
 
 export interface OfferedTool {

@@ -1,8 +1,8 @@
 import type { Dialect, RawBuilder } from "kysely";
-import type { Change } from "./transaction.ts";
 import type { EventFeed } from "./events.ts";
 import type { Cluster } from "./postgres/cluster.ts";
 import type { Database } from "./tables.ts";
+import type { BeforeCommit, Change } from "./transaction.ts";
 
 export interface Vectors {
   /** Loads the extension that `distance` needs, or throws. */
@@ -23,7 +23,7 @@ export interface Engine {
   shred(db: Database): Promise<void>;
   /** Only a store that several hosts can share has one. */
   cluster?: Cluster;
-  changes(db: Database, events: EventFeed): Change;
+  changes(db: Database, events: EventFeed, beforeCommit: BeforeCommit): Change;
   hasTable(db: Database, table: string): Promise<boolean>;
   /** Reads a table of any size within a transaction. */
   rowsOf(tx: Database, table: string): AsyncIterable<Record<string, unknown>>;

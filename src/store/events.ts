@@ -1,13 +1,8 @@
 import { sql } from "kysely";
-import type { EventPayloads, EventType, Typed } from "../core/events.ts";
+import type { DomainEvent } from "../core/events.ts";
 import { unpack } from "./columns.ts";
 import { exactlyOne, prepared } from "./prepared.ts";
 import type { Database } from "./tables.ts";
-
-export type DomainEvent<Type extends EventType = EventType> = Typed<EventPayloads, Type> & {
-  teamId: string | null;
-  at: number;
-};
 
 export type LoggedEvent = DomainEvent & { id: number };
 

@@ -1,12 +1,14 @@
-import type { DomainEvent } from "./events.ts";
+import type { DomainEvent } from "../core/events.ts";
 
-/** A turn or a step of an attempt that the hosts in `declinedBy` have no folder or CLI for. */
+/** A turn or a step of an attempt that the hosts in `declinedBy` have no folder, CLI or room for. */
 export interface Offer {
   task: "offer";
   host: string;
   teamId: string;
   work: string;
   declinedBy: string[];
+  /** One of them lacks only room, and will do the work in its time if no other has. */
+  isQueued?: boolean;
 }
 
 /** A job carries no work, only the news that there may be some. So running one twice, or late, does no harm. */
@@ -18,7 +20,7 @@ export const keyOf = (job: Job) => Object.values(job).join("/");
 /** These cannot give anybody something to do. */
 const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.|memory\.|peer\.|forge\.)/;
 
-export function jobCausedBy({ teamId, type }: DomainEvent): Job | undefined {
+export function jobCausedBy({ teamId, type, isTended }: DomainEvent): Job | undefined {
   if (type === "telegram.updated") return { task: "telegram" };
-  return INERT.test(type) ? undefined : { task: "tend", teamId };
+  return isTended || INERT.test(type) ? undefined : { task: "tend", teamId };
 }

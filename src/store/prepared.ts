@@ -1,9 +1,11 @@
 import { type CompiledQuery, type Insertable, SelectQueryNode } from "kysely";
 import { batches } from "../core/lists.ts";
+import { isPlainRead, tablesIn } from "./read-cache.ts";
 import { assertAllowedOn } from "./read-only.ts";
 import type { Database, Tables } from "./tables.ts";
+import { Transaction } from "./transaction.ts";
 
-type Value = string | number | null;
+export type Value = string | number | null;
 
 /** Built by Kysely, or raw SQL, which counts as giving no rows. */
 type Query<Row> = { compile(db: Database): CompiledQuery<Row> };
@@ -18,20 +20,27 @@ function compile<Row>(db: Database, arity: number, build: (db: Database, ...valu
   const placeholders = Array.from({ length: arity }, (_, index) => placeholder(index));
   const query = build(db, ...(placeholders as never)).compile(db);
   const givesRows = SelectQueryNode.is(query.query) || "returning" in query.query;
-  if (!statements.has(query.sql)) statements.set(query.sql, { name: `troupe_${statements.size}`, givesRows });
-  return { query, places: query.parameters.map((parameter) => placeholders.indexOf(parameter as string)) };
+  const statement = statements.get(query.sql) ?? { name: `troupe_${statements.size}`, givesRows };
+  statements.set(query.sql, statement);
+  return {
+    query,
+    name: statement.name,
+    places: query.parameters.map((parameter) => placeholders.indexOf(parameter as string)),
+    tablesRead: isPlainRead(query.sql) ? tablesIn(query.sql) : [],
+  };
 }
 
 /**
  * A query that every post or turn makes. Building it costs several times what running it does, so it is built once, with
  * placeholders for its arguments. `build` must therefore only pass them on, and never look at them. One that gives no
- * rows may return before it has run. It still runs before the next, and if it fails, so does its change.
+ * rows may return before it has run. It still runs before the next, and if it fails, so does its change. One that only
+ * reads is not run again in its transaction until a table that it reads has been written to.
  */
 export function prepared<Values extends Value[], Row>(
   build: (db: Database, ...values: Values) => Query<Row>,
   arity = build.length - 1,
 ): (db: Database, ...values: Values) => Promise<Row[]> {
-  const byEngine = new Map<unknown, { query: CompiledQuery<Row>; places: number[] }>();
+  const byEngine = new Map<unknown, ReturnType<typeof compile<Row>>>();
   return async (db, ...values) => {
     const executor = db.getExecutor();
     const engine = executor.adapter.constructor;
@@ -40,7 +49,19 @@ export function prepared<Values extends Value[], Row>(
     const { sql, query, queryId, parameters: constants } = compiled.query;
     assertAllowedOn(db, query);
     const parameters = compiled.places.map((place, index) => (place < 0 ? constants[index] : values[place]));
-    return (await executor.executeQuery<Row>({ sql, query, queryId, parameters })).rows;
+    const bound = { sql, query, queryId, parameters };
+    const transaction = Transaction.of(db);
+    if (!transaction) return (await executor.executeQuery<Row>(bound)).rows;
+    if (compiled.tablesRead.length === 0) return (await transaction.query<Row>(bound)).rows;
+
+    const key = compiled.name + JSON.stringify(values);
+    let rows = transaction.reads.get(key) as Promise<Row[]> | undefined;
+    if (!rows) {
+      rows = transaction.query<Row>(bound).then((result) => result.rows);
+      transaction.reads.set(key, compiled.tablesRead, rows);
+    }
+    // Callers are free to change the rows that they are given.
+    return (await rows).map((row) => ({ ...row }));
   };
 }
 

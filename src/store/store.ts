@@ -2,17 +2,18 @@ import { join } from "node:path";
 import { Kysely } from "kysely";
 import { iso } from "../core/clock.ts";
 import { codeOf, messageOf, Refusal } from "../core/errors.ts";
+import type { DomainEvent } from "../core/events.ts";
 import { makeHome } from "../core/home.ts";
 import { newId } from "../core/id.ts";
 import type { Settings } from "../core/settings.ts";
 import { writeBackup } from "./backup.ts";
-import type { Change } from "./transaction.ts";
 import type { Engine, Vectors } from "./engine.ts";
-import { type DomainEvent, EventFeed, lastEventId } from "./events.ts";
+import { EventFeed, lastEventId } from "./events.ts";
 import { latestVersion, migrate, versionOf } from "./migrate.ts";
 import type { Cluster } from "./postgres/cluster.ts";
 import { readOnly } from "./read-only.ts";
 import type { Database, Tables } from "./tables.ts";
+import type { BeforeCommit, Change } from "./transaction.ts";
 
 export interface Store {
   engine: Engine["name"];
@@ -28,6 +29,8 @@ export interface Store {
   /** Clears deleted rows out of the files. It takes as long as copying the database. */
   shred(): Promise<void>;
   change: Change;
+  /** Has every transaction end with this, until the function that it returns is called. */
+  beforeEachCommit(hook: BeforeCommit): () => void;
   /** Shows streamed text to whoever is watching, on any host. It is stored nowhere. */
   emitEphemeral(event: DomainEvent<"turn.text">): void;
   close(): Promise<void>;
@@ -80,6 +83,7 @@ export async function openStore(
     throw error;
   }
   if (options.asHost) cluster?.notifications.listen(events);
+  let beforeCommit: BeforeCommit | undefined;
 
   return {
     engine: engine.name,
@@ -91,7 +95,13 @@ export async function openStore(
     vectors: engine.vectors,
     cluster,
     shred: () => engine.shred(db),
-    change: engine.changes(db, events),
+    change: engine.changes(db, events, async (transaction) => beforeCommit?.(transaction)),
+    beforeEachCommit(hook) {
+      beforeCommit = hook;
+      return () => {
+        beforeCommit = undefined;
+      };
+    },
     emitEphemeral(event) {
       events.emitEphemeral(event);
       cluster?.notifications.stream(db, event);

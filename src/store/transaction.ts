@@ -1,12 +1,81 @@
-import type { DomainEvent } from "./events.ts";
-import type { Database } from "./tables.ts";
+import { CompiledQuery, type DatabaseConnection, type Dialect, DummyDriver, Kysely, type QueryResult } from "kysely";
+import { StoreFailure } from "../core/errors.ts";
+import type { DomainEvent } from "../core/events.ts";
+import { ReadCache } from "./read-cache.ts";
+import type { Database, Tables } from "./tables.ts";
 
 export type Work<T> = (tx: Database, emit: (event: DomainEvent) => void) => Promise<T>;
 
 /** One change: its rows, the events that announce them and the jobs that they cause commit together or not at all. */
 export type Change = <T>(work: Work<T>) => Promise<T>;
 
-export async function runChange<T>(tx: Database, work: Work<T>) {
-  const emitted: DomainEvent[] = [];
-  return { result: await work(tx, (event) => void emitted.push(event)), emitted };
+/** The last thing that a transaction does. It may add to it. */
+export type BeforeCommit = (transaction: Transaction) => Promise<void>;
+
+type Execute = <Row>(query: CompiledQuery) => Promise<QueryResult<Row>>;
+
+const byDatabase = new WeakMap<Database, Transaction>();
+
+/** An open transaction, on either engine. The engine begins and commits it. */
+export class Transaction {
+  readonly db: Database;
+  readonly emitted: DomainEvent[] = [];
+  readonly reads = new ReadCache();
+  lockedTeams = new Set<string>();
+  /** Resolves when it is over. False means that it failed, or that the answer to its commit was lost. */
+  readonly committed: Promise<boolean>;
+  #settle = (_isCommitted: boolean) => {};
+  #isOver = false;
+  #savepoints = 0;
+
+  constructor(
+    dialect: Dialect,
+    private readonly execute: Execute,
+  ) {
+    const connection = { executeQuery: (query: CompiledQuery) => this.query(query) } as DatabaseConnection;
+    this.db = new Kysely<Tables>({
+      dialect: {
+        createDriver: () => Object.assign(new DummyDriver(), { acquireConnection: async () => connection }),
+        createAdapter: () => dialect.createAdapter(),
+        createQueryCompiler: () => dialect.createQueryCompiler(),
+        createIntrospector: (db) => dialect.createIntrospector(db),
+      },
+    });
+    this.committed = new Promise((resolve) => {
+      this.#settle = resolve;
+    });
+    byDatabase.set(this.db, this);
+  }
+
+  static of = (db: Database) => byDatabase.get(db);
+
+  emit = (event: DomainEvent) => void this.emitted.push(event);
+
+  async query<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
+    if (this.#isOver) throw new Error("A query outlived its change.");
+    const result = await this.execute<Row>(query);
+    this.reads.noteStatement(query.sql);
+    return result;
+  }
+
+  /** Work that can fail alone. Its rows and events are then undone, and the transaction goes on. */
+  async withSavepoint<T>(work: () => Promise<T>): Promise<T> {
+    // The commit releases every savepoint, which spares a statement for each.
+    const name = `part_${this.#savepoints++}`;
+    const [events, locks] = [this.emitted.length, new Set(this.lockedTeams)];
+    await this.execute(CompiledQuery.raw(`savepoint ${name}`));
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof StoreFailure) throw error;
+      await this.query(CompiledQuery.raw(`rollback to ${name}`));
+      [this.emitted.length, this.lockedTeams] = [events, locks];
+      throw error;
+    }
+  }
+
+  end(isCommitted: boolean): void {
+    this.#isOver = true;
+    this.#settle(isCommitted);
+  }
 }

@@ -1,7 +1,7 @@
 import { newId } from "../../core/id.ts";
 import { storable, typed } from "../../core/text.ts";
 import type { ApprovalKind, BlockCause } from "../../core/vocabulary.ts";
-import { prepared } from "../../store/prepared.ts";
+import { oftenEmpty } from "../../store/census.ts";
 import type { Row } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { updateMember } from "../teams/members.ts";
@@ -21,7 +21,7 @@ const inboxKind: Record<BlockCause, ApprovalKind | undefined> = {
 
 export const blockSubject = ({ id }: Pick<Block, "id">) => `stop:${id}`;
 
-const teamBlocks = prepared((db, teamId: string) =>
+const teamBlocks = oftenEmpty((db, teamId: string) =>
   db.selectFrom("stops").selectAll().where("team_id", "=", teamId).orderBy("id"),
 );
 

@@ -1,12 +1,12 @@
 import type { Clock } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { EventPayloads, EventType } from "../../core/events.ts";
+import type { DomainEvent, EventPayloads, EventType } from "../../core/events.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { BackendName } from "../../core/vocabulary.ts";
-import type { DomainEvent } from "../../store/events.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Store } from "../../store/store.ts";
 import type { Database, Row } from "../../store/tables.ts";
+import { Transaction } from "../../store/transaction.ts";
 
 /** One question to a model, on the host's own account. */
 export interface HostModelCall {
@@ -44,17 +44,19 @@ export interface TeamContext extends HostContext {
   team: Team;
 }
 
-export function hostTransaction<T>(
+function hostContext(
   { store, clock, settings }: Services,
-  work: (context: HostContext) => Promise<T>,
-): Promise<T> {
-  return store.change((tx, log) => {
-    const now = clock.now();
-    const emit: HostContext["emit"] = (type, data, teamId) =>
-      log({ teamId: teamId ?? null, type, data, at: now } as DomainEvent);
-    return work({ tx, now, hostId: store.hostId, settings, emit });
-  });
+  tx: Database,
+  log: (event: DomainEvent) => void,
+): HostContext {
+  const now = clock.now();
+  const emit: HostContext["emit"] = (type, data, teamId) =>
+    log({ teamId: teamId ?? null, type, data, at: now } as DomainEvent);
+  return { tx, now, hostId: store.hostId, settings, emit };
 }
+
+export const hostTransaction = <T>(services: Services, work: (context: HostContext) => Promise<T>): Promise<T> =>
+  services.store.change((tx, log) => work(hostContext(services, tx, log)));
 
 const teamWith = (db: Database, id: string) => db.selectFrom("teams").selectAll().where("id", "=", id);
 export const teamRow = prepared(teamWith);
@@ -76,8 +78,31 @@ export function teamTransaction<T>(
     const lock = services.store.engine === "postgres" ? lockedTeam : teamRow;
     const [team] = await lock(context.tx, teamId);
     if (!team) throw new TeamDeleted();
+    Transaction.of(context.tx)?.lockedTeams.add(teamId);
     return work(withTeam(context, team));
   });
+}
+
+/** For adding to a transaction that holds the team's lock. There is none if it has deleted the team. */
+export async function joinTeam(
+  services: Services,
+  { db, emit }: Transaction,
+  teamId: string,
+): Promise<TeamContext | undefined> {
+  const [team] = await teamRow(db, teamId);
+  return team && withTeam(hostContext(services, db, emit), team);
+}
+
+/** A part of a change that can be refused alone. The rest of the change then finds nothing of it. */
+export async function partOfChange<T>(context: TeamContext, work: () => Promise<T>): Promise<T> {
+  const [transaction, before] = [Transaction.of(context.tx), { ...context.team }];
+  if (!transaction) throw new Error("A change was tried outside a transaction.");
+  try {
+    return await transaction.withSavepoint(work);
+  } catch (error) {
+    Object.assign(context.team, before);
+    throw error;
+  }
 }
 
 export const withTeam = ({ tx, now, hostId, settings, emit }: HostContext, team: Team): TeamContext => ({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Actor, Role } from "../../core/actor.ts";
+import type { Actor, MemberActor, Role } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { reference } from "../../core/fields.ts";
 import { assertActorActive } from "./active-actor.ts";
@@ -7,13 +7,14 @@ import type { Team } from "./context.ts";
 import {
   type HostContext,
   hostTransaction,
+  partOfChange,
   readOnlyContext,
   type Services,
   type TeamContext,
   teamTransaction,
   withTeam,
 } from "./context.ts";
-import { teamFor } from "./team-lookup.ts";
+import { ownTeam, teamFor } from "./team-lookup.ts";
 import { Wait } from "./wait.ts";
 
 export interface Call {
@@ -54,6 +55,12 @@ export interface Operation<
 > extends Terms<Name, Input, Output, Allowed> {
   /** Expects parsed input from a caller with the authority. Go through `invoke`. */
   execute(services: Services, call: Call, input: z.output<Input>): Promise<z.output<Output>>;
+  /** The same for a member, as a part of a change to its team. Only an operation that is one change has it. */
+  executeWithin?(
+    context: TeamContext,
+    actor: MemberActor,
+    input: z.output<Input>,
+  ): Promise<z.output<Output> | Wait<z.output<Output>>>;
 }
 
 type Calling<Caller extends Allowed> = {
@@ -105,6 +112,14 @@ interface TeamTerms<Name extends string, Shape extends z.ZodRawShape, Output ext
   teamOf?(context: HostContext, input: z.output<z.ZodObject<Shape>>): Promise<string | undefined>;
 }
 
+function checkOpen(
+  { effect = "changes", whenArchived }: Pick<Operation, "effect"> & { whenArchived?: true },
+  { name, archived_at }: Team,
+): void {
+  if (archived_at === null || effect !== "changes" || whenArchived) return;
+  throw new Refusal("conflict", `${name} is archived. Restore it with: troupe team restore.`);
+}
+
 /** A context that holds no lock, for work that waits on a model, a process or the disk. */
 export interface StepwiseContext<Who = Actor> extends TeamContext {
   actor: Who;
@@ -128,11 +143,6 @@ export function stepwiseOperation<
     ): Promise<z.output<Output> | Wait<z.output<Output>>>;
   },
 ): Operation<Name, z.ZodObject<{ project_id: typeof projectId } & Shape, z.core.$strict>, Output> {
-  const { effect = "changes", whenArchived } = definition;
-  function checkOpen({ name, archived_at }: Team): void {
-    if (archived_at === null || effect !== "changes" || whenArchived) return;
-    throw new Refusal("conflict", `${name} is archived. Restore it with: troupe team restore.`);
-  }
   return {
     ...definition,
     input: z.strictObject({ project_id: projectId, ...definition.input.shape }),
@@ -142,10 +152,10 @@ export function stepwiseOperation<
       const { signal } = call;
       const host = readOnlyContext(services);
       const team = await teamFor(host, actor, input.project_id ?? (await definition.teamOf?.(host, input)));
-      checkOpen(team);
+      checkOpen(definition, team);
       const change: StepwiseContext<typeof actor>["change"] = (work) =>
         teamTransaction(services, team.id, async (context) => {
-          checkOpen(context.team);
+          checkOpen(definition, context.team);
           await assertActorActive(context, actor);
           return work(Object.assign(context, { actor }));
         });
@@ -174,11 +184,15 @@ export function teamOperation<
     ): Promise<z.output<Output> | Wait<z.output<Output>>>;
   },
 ) {
-  return stepwiseOperation<Name, Shape, Output, Caller>({
+  if (definition.effect === "reads") return stepwiseOperation<Name, Shape, Output, Caller>(definition);
+  const operation = stepwiseOperation<Name, Shape, Output, Caller>({
     ...definition,
-    run: (steps, input) =>
-      definition.effect === "reads"
-        ? definition.run(steps, input)
-        : steps.change((context) => definition.run(context, input)),
+    run: (steps, input) => steps.change((context) => definition.run(context, input)),
   });
+  operation.executeWithin = async (context, actor, parsed) => {
+    const input = parsed as z.output<z.ZodObject<Shape>> & { project_id?: string };
+    checkOpen(definition, ownTeam(context.team, input.project_id ?? (await definition.teamOf?.(context, input))));
+    return partOfChange(context, () => definition.run({ ...context, ...({ actor } as Calling<Caller>) }, input));
+  };
+  return operation;
 }

@@ -7,13 +7,15 @@ import { teamRow } from "./context.ts";
 
 const teamByKey = prepared((db, key: string) => db.selectFrom("teams").selectAll().where("key", "=", key));
 
+/** The one team that a token is bound to, unless the caller means another. */
+export function ownTeam(own: Team, reference: string | undefined): Team {
+  if (reference === undefined || reference === own.id || nameKey(reference) === own.key) return own;
+  throw new Refusal("forbidden", `This token reaches ${own.name} only.`);
+}
+
 /** The team that a caller means. A token that is bound to one team learns nothing about the others. */
 export async function teamFor({ tx }: HostContext, actor: Actor, reference: string | undefined): Promise<Team> {
-  if (actor.teamId) {
-    const own = await exactlyOne(teamRow(tx, actor.teamId));
-    if (reference === undefined || reference === own.id || nameKey(reference) === own.key) return own;
-    throw new Refusal("forbidden", `This token reaches ${own.name} only.`);
-  }
+  if (actor.teamId) return ownTeam(await exactlyOne(teamRow(tx, actor.teamId)), reference);
   if (reference !== undefined) {
     const [byId] = reference.startsWith("team_") ? await teamRow(tx, reference) : [];
     const team = byId ?? (await teamByKey(tx, nameKey(reference)))[0];

@@ -1,6 +1,6 @@
 import { SECOND } from "../../core/clock.ts";
 import { StoreFailure } from "../../core/errors.ts";
-import type { DomainEvent } from "../../store/events.ts";
+import type { DomainEvent } from "../../core/events.ts";
 import { type Services, type TeamContext, teamTransaction } from "./context.ts";
 
 interface Waiting<T> {

@@ -1,6 +1,6 @@
 import ms from "ms";
 import { clip, quote } from "../../core/text.ts";
-import { prepared } from "../../store/prepared.ts";
+import { oftenEmpty } from "../../store/census.ts";
 import type { Row } from "../../store/tables.ts";
 import { addToInbox, withdrawApproval } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
@@ -12,7 +12,7 @@ export type Ask = Row<"asks">;
 
 export const askSubject = (id: string) => `ask:${id}`;
 
-const teamAsks = prepared((db, teamId: string) =>
+const teamAsks = oftenEmpty((db, teamId: string) =>
   db.selectFrom("asks").selectAll().where("team_id", "=", teamId).where("status", "=", "open").orderBy("id"),
 );
 

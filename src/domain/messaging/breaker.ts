@@ -15,8 +15,6 @@ const setCount = prepared((db, id: string, exchanges: number) =>
 export const isTripped = async (context: TeamContext) =>
   (await blocksOf(context)).some((block) => block.cause === "breaker");
 
-export const countWakeUp = ({ tx, team }: TeamContext) => setCount(tx, team.id, ++team.exchanges);
-
 export async function tripBreaker(context: TeamContext, topic: string): Promise<void> {
   const reason = `${plural(context.team.breaker, "exchange")} passed with no word from the operator.`;
   await notify(context, {
@@ -48,7 +46,7 @@ export async function wake(context: TeamContext, member: string, cause: WakeCaus
   const message = await appendNotice(context, { to: member, ...notice }, [member]);
   if (cause === "operator") await restartBreakerCount(context);
   if (cause !== "member") return message;
-  await countWakeUp(context);
+  await setCount(context.tx, team.id, ++team.exchanges);
   if (team.exchanges >= team.breaker && !(await isTripped(context))) await tripBreaker(context, message.topic);
   return message;
 }

@@ -1,22 +1,10 @@
-import { sql } from "kysely";
-import { nameKey, plural, quote } from "../../core/text.ts";
-import { prepared } from "../../store/prepared.ts";
+import { plural, quote } from "../../core/text.ts";
 import { addToInbox, withdrawApproval } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
-import { countWakeUp } from "./breaker.ts";
 import { type Message, notify } from "./message-log.ts";
 import { setTopicStatus, type Topic, topicNamed, updateTopic } from "./topics.ts";
 
 export const topicSubject = (topic: Topic) => `topic:${topic.key}`;
-
-const countOnTopic = prepared((db, teamId: string, key: string) =>
-  db.updateTable("topics").set({ exchanges: sql`exchanges + 1` }).where("team_id", "=", teamId).where("key", "=", key),
-);
-
-export async function countExchange(context: TeamContext, topic: string): Promise<void> {
-  await countOnTopic(context.tx, context.team.id, nameKey(topic));
-  await countWakeUp(context);
-}
 
 export async function escalateTopic(context: TeamContext, topic: Topic, last: Message): Promise<void> {
   const spent = `${plural(context.team.topic_budget, "exchange")} passed with no agreement`;

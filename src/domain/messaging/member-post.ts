@@ -6,7 +6,7 @@ import { clip, nameKey, quote, storable } from "../../core/text.ts";
 import { addToInbox } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { isTripped, tripBreaker } from "./breaker.ts";
-import { countExchange, escalateTopic } from "./exchange-limits.ts";
+import { escalateTopic } from "./exchange-limits.ts";
 import { detectInjection } from "./injection-screen.ts";
 import { appendMessage, deliveriesFor, type Message, type MessageDraft, notify } from "./message-log.ts";
 import { topicNamed } from "./topics.ts";
@@ -59,8 +59,9 @@ export async function postAsMember(
   if (suspicion) return { message: await hold(context, draft, suspicion, enclosure), outcome: "held" };
 
   const muted = deliveries.map((delivery) => ({ ...delivery, wakes: false }));
-  const message = await appendMessage(context, draft, ruling.is === "exchange" ? deliveries : muted);
-  if (ruling.is !== "quiet") await countExchange(context, topic.name);
+  const message = await appendMessage(context, draft, ruling.is === "exchange" ? deliveries : muted, {
+    isExchange: ruling.is !== "quiet",
+  });
   if (ruling.is === "escalation") await escalateTopic(context, topic, message);
   if (ruling.is === "exchange" && ruling.trips) await tripBreaker(context, topic.name);
   return { message, outcome: ruling.is };

@@ -8,6 +8,7 @@ import { pack } from "../../store/columns.ts";
 import { insertRows, prepared } from "../../store/prepared.ts";
 import type { Database, Row } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
+import { findMember } from "../teams/members.ts";
 import { postAttachments } from "./attachments.ts";
 import { topicNamed } from "./topics.ts";
 import { type Address, type Delivery, recipientsOf } from "./wake-rules.ts";
@@ -28,36 +29,44 @@ export interface MessageDraft extends Address {
 const reachable = (db: Database, teamId: string) =>
   db.selectFrom("members").select(["name", "is_system"]).where("team_id", "=", teamId).where("retired_at", "is", null);
 const everyReachable = prepared(reachable);
-const oneReachable = prepared((db, teamId: string, name: string) => reachable(db, teamId).where("name", "=", name));
 
-export async function deliveriesFor({ tx, team }: TeamContext, address: Address): Promise<Delivery[]> {
+async function oneReachable(context: TeamContext, name: string) {
+  const member = await findMember(context, name);
+  return member?.retired_at === null ? [member] : [];
+}
+
+export async function deliveriesFor(context: TeamContext, address: Address): Promise<Delivery[]> {
   const { to, wakes } = address;
   const isForOne = to !== null && !wakes?.some((name) => name !== to);
-  const rows = await (isForOne ? oneReachable(tx, team.id, to) : everyReachable(tx, team.id));
+  const rows = await (isForOne ? oneReachable(context, to) : everyReachable(context.tx, context.team.id));
   return recipientsOf(
     rows.map(({ name, is_system }) => ({ name, isSystem: is_system === 1 })),
     address,
   );
 }
 
-const setLastSeq = prepared((db, id: string, last_seq: number) =>
-  db.updateTable("teams").set({ last_seq }).where("id", "=", id),
+const advanceTeam = prepared((db, id: string, last_seq: number, exchanges: number) =>
+  db.updateTable("teams").set({ last_seq, exchanges }).where("id", "=", id),
 );
 
-const touchTopic = prepared((db, team_id: string, key: string, name: string, last_seq: number) =>
+const advanceTopic = prepared((db, team_id: string, key: string, name: string, last_seq: number, exchanges: number) =>
   db
     .insertInto("topics")
-    .values({ team_id, key, name, status: "open", exchanges: 0, last_seq })
-    .onConflict((conflict) => conflict.columns(["team_id", "key"]).doUpdateSet({ last_seq })),
+    .values({ team_id, key, name, status: "open", exchanges, last_seq })
+    .onConflict((conflict) => conflict.columns(["team_id", "key"]).doUpdateSet({ last_seq, exchanges })),
 );
 
-/** Takes the next place in the team's log, and puts it in these members' mail. The topic keeps its first spelling. */
-export async function assignSequence(context: TeamContext, topic: string, deliveries: Delivery[]) {
+/**
+ * Takes the next place in the team's log, and puts it in these members' mail. The topic keeps its first spelling. An exchange
+ * counts against the topic's budget and the team's breaker.
+ */
+export async function assignSequence(context: TeamContext, topic: string, deliveries: Delivery[], isExchange = false) {
   const { tx, team } = context;
-  const { key, name } = await topicNamed(context, topic);
+  const { key, name, exchanges } = await topicNamed(context, topic);
   const seq = ++team.last_seq;
-  await setLastSeq(tx, team.id, seq);
-  await touchTopic(tx, team.id, key, name, seq);
+  team.exchanges += Number(isExchange);
+  await advanceTeam(tx, team.id, seq, team.exchanges);
+  await advanceTopic(tx, team.id, key, name, seq, exchanges + Number(isExchange));
   const rows = deliveries.map(
     ({ member, wakes }) => ({ team_id: team.id, member, seq, mode: wakes ? "wake" : "quiet" }) as const,
   );
@@ -70,8 +79,14 @@ export async function appendMessage(
   context: TeamContext,
   draft: MessageDraft,
   deliveries: Delivery[] | "held",
+  { isExchange = false } = {},
 ): Promise<Message> {
-  const { seq, topic } = await assignSequence(context, draft.topic, deliveries === "held" ? [] : deliveries);
+  const { seq, topic } = await assignSequence(
+    context,
+    draft.topic,
+    deliveries === "held" ? [] : deliveries,
+    isExchange,
+  );
   const message: Message = {
     id: newId("msg"),
     team_id: context.team.id,

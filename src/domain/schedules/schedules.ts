@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
-import { prepared } from "../../store/prepared.ts";
+import { oftenEmpty } from "../../store/census.ts";
 import type { Row } from "../../store/tables.ts";
 import { addToInbox } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
@@ -38,7 +38,7 @@ export async function fireSchedule(
   return updateSchedule(context, id, { last_run_at: context.now });
 }
 
-const soonest = prepared((db, teamId: string) =>
+const soonest = oftenEmpty((db, teamId: string) =>
   db
     .selectFrom("schedules")
     .selectAll()

@@ -9,6 +9,7 @@ import type { Folder } from "../../core/folder.ts";
 import type { Limits } from "../../core/limits.ts";
 import { checkSize } from "../../core/limits.ts";
 import { clip, listOf, nameKey, quote } from "../../core/text.ts";
+import { unlessNone } from "../../store/census.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
@@ -133,16 +134,19 @@ export async function saveSkill({ tx, team, emit }: TeamContext, skill: Skill): 
   emit("skill.updated", { name: skill.name });
 }
 
-const assigned = prepared((db, teamId: string, member: string) =>
-  db
-    .selectFrom("skills")
-    .innerJoin("member_skills as m", (join) =>
-      join.onRef("m.team_id", "=", "skills.team_id").onRef("m.skill", "=", "skills.key"),
-    )
-    .select(["name", "description"])
-    .where("skills.team_id", "=", teamId)
-    .where("m.member", "=", member)
-    .orderBy("key"),
+const assigned = unlessNone(
+  (db, teamId) => db.selectFrom("member_skills").selectAll().where("team_id", "=", teamId),
+  prepared((db, teamId: string, member: string) =>
+    db
+      .selectFrom("skills")
+      .innerJoin("member_skills as m", (join) =>
+        join.onRef("m.team_id", "=", "skills.team_id").onRef("m.skill", "=", "skills.key"),
+      )
+      .select(["name", "description"])
+      .where("skills.team_id", "=", teamId)
+      .where("m.member", "=", member)
+      .orderBy("key"),
+  ),
 );
 
 export const skillsOf = ({ tx, team }: TeamContext, member: string) => assigned(tx, team.id, member);

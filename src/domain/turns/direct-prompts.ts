@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { unlessNone } from "../../store/census.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
@@ -7,7 +8,10 @@ import type { TeamContext } from "../kernel/context.ts";
 export const promptsFor = (db: Database, teamId: string, member: string) =>
   db.selectFrom("prompts").selectAll().where("team_id", "=", teamId).where("member", "=", member).orderBy("id");
 
-const firstPrompt = prepared((db, teamId: string, member: string) => promptsFor(db, teamId, member).limit(sql.lit(1)));
+const firstPrompt = unlessNone(
+  (db, teamId) => db.selectFrom("prompts").select("id").where("team_id", "=", teamId),
+  prepared((db, teamId: string, member: string) => promptsFor(db, teamId, member).limit(sql.lit(1))),
+);
 
 export const nextPrompt = async ({ tx, team }: TeamContext, member: string) =>
   (await firstPrompt(tx, team.id, member))[0];

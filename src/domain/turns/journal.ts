@@ -24,38 +24,46 @@ function targetOf(input: unknown): string | undefined {
   return typeof target === "string" ? clip(target, 200) : undefined;
 }
 
-export async function recordStep(context: TeamContext, turn: Turn, step: Step): Promise<string> {
-  const { kind, status = "done", text = "", input } = step;
+/** Emits a step's event, and returns the row to store. */
+function announce(context: TeamContext, turn: Turn, { kind, status = "done", text = "", input, ...step }: Step) {
   const id = newId("stp");
   const tool = step.tool && storable(step.tool);
-  await insertRows(context.tx, "steps", [
-    { id, turn_id: turn.id, kind, status, tool, input: packChange(input), text: storable(text), at: context.now },
-  ]);
-  context.emit("turn.step", {
-    turnId: turn.id,
-    member: turn.member,
-    id,
-    kind,
-    status,
-    tool,
-    target: targetOf(input),
-  });
-  return id;
+  context.emit("turn.step", { turnId: turn.id, member: turn.member, id, kind, status, tool, target: targetOf(input) });
+  return { id, turn_id: turn.id, kind, status, tool, input: packChange(input), text: storable(text), at: context.now };
+}
+
+export async function recordStep(context: TeamContext, turn: Turn, step: Step): Promise<string> {
+  const row = announce(context, turn, step);
+  await insertRows(context.tx, "steps", [row]);
+  return row.id;
+}
+
+interface Result {
+  failed: boolean;
+  text: string;
+}
+
+function announceResult(context: TeamContext, turn: Turn, id: string, { failed, text }: Result) {
+  const status = failed ? "failed" : "done";
+  context.emit("turn.step", { turnId: turn.id, member: turn.member, id, kind: "tool", status });
+  return { status, text: storable(text) } as const;
+}
+
+/** Starts a tool's step. `store` must follow in the same change, with the result if the call has one by then. */
+export function announceCall(context: TeamContext, turn: Turn, call: Pick<Step, "tool" | "input">) {
+  const row = announce(context, turn, { kind: "tool", status: "started", ...call });
+  const store = (result?: Result) =>
+    insertRows(context.tx, "steps", [{ ...row, ...(result && announceResult(context, turn, row.id, result)) }]);
+  return { id: row.id, store };
 }
 
 const closeStep = prepared((db, id: string, status: StepStatus, text: string) =>
   db.updateTable("steps").set({ status, text }).where("id", "=", id),
 );
 
-export async function finishStep(
-  context: TeamContext,
-  turn: Turn,
-  id: string,
-  result: { failed: boolean; text: string },
-) {
-  const status = result.failed ? "failed" : "done";
-  await closeStep(context.tx, id, status, storable(result.text));
-  context.emit("turn.step", { turnId: turn.id, member: turn.member, id, kind: "tool", status });
+export async function finishStep(context: TeamContext, turn: Turn, id: string, result: Result) {
+  const { status, text } = announceResult(context, turn, id, result);
+  await closeStep(context.tx, id, status, text);
 }
 
 /**

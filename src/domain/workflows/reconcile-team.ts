@@ -1,4 +1,4 @@
-import { prepared } from "../../store/prepared.ts";
+import { oftenEmpty, takeCensus } from "../../store/census.ts";
 import { blocksFor, blocksOf, clearBlocks } from "../approvals/blocks.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { handOutReviews } from "../knowledge/decisions/reviews.ts";
@@ -23,7 +23,7 @@ export interface ReadyWork {
 }
 
 /** What members wait for the operator to decide or answer. A reminder would only make them say so again. */
-const gatedActions = prepared((db, teamId: string) =>
+const gatedActions = oftenEmpty((db, teamId: string) =>
   db
     .selectFrom("approvals")
     .select(["member", "turn_id"])
@@ -36,6 +36,7 @@ const gatedActions = prepared((db, teamId: string) =>
 export async function reconcileTeam(context: TeamContext): Promise<ReadyWork> {
   const { team, now } = context;
   if (team.archived_at !== null) return { ready: [], dueSteps: [], dueAt: Infinity };
+  await takeCensus(context.tx, team.id);
   const [kickoff, asks, blocks, turns, hasMail, roster, graphs] = await Promise.all([
     nextSchedule(context),
     openAsks(context),

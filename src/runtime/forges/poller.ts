@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { SECOND, sleepUntil } from "../../core/clock.ts";
+import type { DomainEvent } from "../../core/events.ts";
 import { forgeOf, withDefaults } from "../../domain/forges/connection.ts";
 import type { Team, TeamContext } from "../../domain/kernel/context.ts";
 import { readOnlyContext, TeamDeleted, teamTransaction, withTeam } from "../../domain/kernel/context.ts";
 import type { StepwiseContext } from "../../domain/kernel/operation.ts";
 import { pollForge } from "../../domain/workflows/forges/poll.ts";
 import { unpack } from "../../store/columns.ts";
-import type { DomainEvent } from "../../store/events.ts";
 import type { Runtime } from "../turns/turn.ts";
 
 const OWNER = { role: "owner" } as const;

@@ -15,7 +15,8 @@ import type { Offer } from "../../store/jobs.ts";
 import type { Cluster } from "../../store/postgres/cluster.ts";
 
 // With several hosts, work goes only to one that has its folder and its CLI. A host that lacks either offers the work to
-// the next, and the last to decline tells the operator.
+// the next, and the last to decline tells the operator. One that is only full queues a turn and offers it too, and whichever host
+// first has room begins it.
 
 async function missingForTurn(context: TeamContext, member: Member): Promise<string | undefined> {
   const folder = (await attemptContextOf(context, member.name))?.folder ?? member.workspace;
@@ -34,8 +35,13 @@ async function missingForStep(context: TeamContext, attempt: Attempt): Promise<s
 }
 
 /** Returns whether there was a host left to ask. */
-async function passOn(context: TeamContext, cluster: Cluster, work: string, earlier: string[]): Promise<boolean> {
-  const declinedBy = [...earlier, context.hostId ?? ""];
+async function passOn(
+  context: TeamContext,
+  cluster: Cluster,
+  work: string,
+  earlier: Partial<Offer> = {},
+): Promise<boolean> {
+  const [declinedBy, { isQueued }] = [[...(earlier.declinedBy ?? []), context.hostId ?? ""], earlier];
   const next = await context.tx
     .selectFrom("hosts")
     .select("id")
@@ -43,7 +49,14 @@ async function passOn(context: TeamContext, cluster: Cluster, work: string, earl
     .orderBy("id")
     .executeTakeFirst();
   if (next)
-    await cluster.enqueue(context.tx, { task: "offer", host: next.id, teamId: context.team.id, work, declinedBy });
+    await cluster.enqueue(context.tx, {
+      task: "offer",
+      host: next.id,
+      teamId: context.team.id,
+      work,
+      declinedBy,
+      isQueued,
+    });
   return next !== undefined;
 }
 
@@ -54,13 +67,12 @@ export async function ownShare(
   readyWork: ReadyWork,
   offer?: Offer,
 ): Promise<ReadyWork> {
-  const declinedBy = offer?.declinedBy ?? [];
   const share: ReadyWork = { ...readyWork, ready: [], dueSteps: [] };
 
   for (const member of readyWork.ready.filter(({ name }) => !offer || name === offer.work)) {
     const missing = await missingForTurn(context, member);
     if (!missing) share.ready.push(member);
-    else if (!(await passOn(context, cluster, member.name, declinedBy))) {
+    else if (!(await passOn(context, cluster, member.name, offer)) && !offer?.isQueued) {
       const reason = `No host that is up has ${missing}. It goes on when one starts that has.`;
       await addBlock(context, { member: member.name, cause: "setup", reason });
     }
@@ -69,7 +81,7 @@ export async function ownShare(
   for (const step of readyWork.dueSteps.filter(({ id }) => !offer || id === offer.work)) {
     const missing = await missingForStep(context, step);
     if (!missing) share.dueSteps.push(step);
-    else if (!(await passOn(context, cluster, step.id, declinedBy))) {
+    else if (!(await passOn(context, cluster, step.id, offer))) {
       const subject = stepSubject(step);
       if (await approvalsOn(context, subject).executeTakeFirst()) continue;
       const summary = `Task ${step.task_id} waits, because no host that is up has ${missing}.`;
@@ -82,4 +94,14 @@ export async function ownShare(
     }
   }
   return share;
+}
+
+/** Offers the next host the turns that must wait here for a slot. */
+export async function offerOverflow(
+  context: TeamContext,
+  cluster: Cluster,
+  waiting: Member[],
+  offer?: Offer,
+): Promise<void> {
+  for (const { name } of waiting) if (!(await passOn(context, cluster, name, { ...offer, isQueued: true }))) return;
 }

@@ -49,6 +49,13 @@ export class JobRunner {
     this.#track(cluster ? cluster.enqueue(db, job) : this.#runHere(job)).catch((error) => this.#failed(job, error));
   }
 
+  /** The stored timer outlives this host. Its own is there because it is on time, where a worker polls. */
+  schedule(job: Job, at: number): void {
+    const { cluster, db } = this.runtime.store;
+    if (this.#wakeAt(job, at) && cluster)
+      this.#track(cluster.enqueue(db, job, at)).catch((error) => this.#failed(job, error));
+  }
+
   async stop(): Promise<void> {
     this.#isStopped = true;
     this.#stopListening();
@@ -85,11 +92,9 @@ export class JobRunner {
   }
 
   async #perform(job: Job): Promise<void> {
-    const { cluster, db } = this.runtime.store;
     try {
       const at = await (this.#tasks[job.task] as (job: Job) => Promise<number | undefined>)(job);
-      // The stored timer outlives this host. Its own is there because it is on time, where a worker polls.
-      if (at !== undefined && this.#wakeAt(job, at)) await cluster?.enqueue(db, job, at);
+      if (at !== undefined) this.schedule(job, at);
     } catch (error) {
       this.#failed(job, error);
     }

@@ -50,23 +50,26 @@ function moreTools(turn: Turn, rest: Tool[], shown: Tool[]): Tool {
     type: "object",
     properties: { tool: { type: "string", enum: rest.map(({ name }) => name) }, arguments_json: { type: "string" } },
   };
-  async function run(given: unknown, signal: AbortSignal) {
+  const start: Tool["start"] = async (context, given, signal) => {
     const { tool: name, arguments_json: input } = Object(readArguments(turn, given, inputSchema));
-    if (!name) return frame("tools", Object.fromEntries(rest.map((it) => [it.name, clip(it.description, 200)])));
+    if (!name)
+      return { text: frame("tools", Object.fromEntries(rest.map((it) => [it.name, clip(it.description, 200)]))) };
     const tool = toolNamed([...rest, ...shown], String(name));
-    if (!input) return describe(tool);
+    if (!input) return { text: describe(tool) };
     // With its schema in hand, a model that guessed the arguments needs no third try.
-    return tool.run(input, signal).catch((error) => {
+    function withSchema(error: unknown): never {
       throw codeOf(error) === "invalid"
         ? new Refusal("invalid", `${messageOf(error).replace(/ Arguments: [\w, ]+\.$/, "")}\n${describe(tool)}`)
         : error;
-    });
-  }
+    }
+    const begun = await tool.start(context, input, signal).catch(withSchema);
+    return typeof begun === "function" ? () => begun().catch(withSchema) : begun;
+  };
   return {
     name: MORE_TOOLS,
     description: "Call another tool. Without arguments_json this gives its schema, and without tool what each is for.",
     inputSchema,
-    run,
+    start,
   };
 }
 

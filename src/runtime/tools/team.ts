@@ -1,8 +1,11 @@
 import { frame, inFrame, textFrame } from "../../core/frame.ts";
 import { clipMiddle } from "../../core/text.ts";
-import { toolsFor } from "../../domain/invoke.ts";
+import { invokeWithin, isOneChange, toolsFor } from "../../domain/invoke.ts";
+import type { TeamContext } from "../../domain/kernel/context.ts";
+import { Wait } from "../../domain/kernel/wait.ts";
 import { PEER_TOOLS } from "../../domain/peers/peer-calls.ts";
 import type { TurnInput } from "../../domain/turns/turn-start.ts";
+import type { Rest } from "../turns/tool-call.ts";
 import type { ToolOutput, Turn } from "../turns/turn.ts";
 import { afterHandingOn, refuseOverUnreadMail } from "./hand-in.ts";
 import type { Tool } from "./tool.ts";
@@ -75,15 +78,32 @@ function shorten(tool: string, value: unknown): unknown {
   return items ? { items: items.map(keep), nextCursor } : keep(Object(value));
 }
 
-async function callTeamTool(turn: Turn, name: string, input: unknown, signal: AbortSignal): Promise<ToolOutput> {
-  const { guest } = turn.input;
-  if (name === "task_submit") await refuseOverUnreadMail(turn);
-  const value = await (guest
-    ? turn.permit.whileWaiting(async () =>
+async function startTeamTool(
+  turn: Turn,
+  context: TeamContext,
+  name: string,
+  input: unknown,
+  signal: AbortSignal,
+): Promise<ToolOutput | Rest> {
+  const {
+    runtime,
+    actor,
+    permit,
+    input: { guest },
+  } = turn;
+  const later = (call: () => Promise<unknown>) => async () => resultInWords(name, await call());
+  if (guest)
+    return later(() =>
+      permit.whileWaiting(async () =>
         (await import("../backends/peer/home-team-calls.ts")).callHome(turn, guest, name, input, signal),
-      )
-    : turn.call(name, input, signal));
-  return afterHandingOn(turn, name, value, resultInWords(name, value));
+      ),
+    );
+  if (!isOneChange(name)) return later(() => turn.call(name, input, signal));
+
+  if (name === "task_submit") await refuseOverUnreadMail(turn, context);
+  const value = await invokeWithin(context, actor, name, input);
+  if (value instanceof Wait) return later(() => permit.whileWaiting(() => value.finish(runtime, actor.teamId, signal)));
+  return afterHandingOn(turn, context, name, value, resultInWords(name, value));
 }
 
 function isOfUse(tool: string, { member, skills, attemptContext, guest }: TurnInput): boolean {
@@ -100,5 +120,5 @@ export const teamTools = (turn: Turn): Tool[] =>
       name,
       description,
       inputSchema,
-      run: (input, signal) => callTeamTool(turn, name, input, signal),
+      start: (context, input, signal) => startTeamTool(turn, context, name, input, signal),
     }));

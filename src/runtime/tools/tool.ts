@@ -7,13 +7,26 @@ import { checkJson } from "../../core/limits.ts";
 import { MOST_MEDIA_BYTES, mediaTypeOf } from "../../core/media.ts";
 import { listOf, plural, quote } from "../../core/text.ts";
 import { type OfferedTool, toolSchema } from "../../domain/invoke.ts";
+import type { TeamContext } from "../../domain/kernel/context.ts";
 import { pageOfText } from "../../domain/messaging/attachments.ts";
+import type { Rest } from "../turns/tool-call.ts";
 import type { ToolOutput, Turn } from "../turns/turn.ts";
 
-/** What a model is offered. `run` throws a Refusal for anything that the model could put right. */
+/** What a model is offered. It throws a Refusal for anything that the model could put right. */
 export interface Tool extends Omit<OfferedTool, "readOnly"> {
+  /** Called in the change that journals the call. A tool whose effect is outside the store does nothing there, and returns the rest. */
+  start(context: TeamContext, input: unknown, signal: AbortSignal): Promise<ToolOutput | Rest>;
+}
+
+/** A tool whose effect is outside the store. */
+export interface OutsideTool extends Tool {
   run(input: unknown, signal: AbortSignal): Promise<string | ToolOutput>;
 }
+
+export const outsideTool = (tool: Omit<OutsideTool, "start">): OutsideTool => ({
+  ...tool,
+  start: async (_, input, signal) => async () => tool.run(input, signal),
+});
 
 /** The most that one tool result adds to a conversation. */
 export const RESULT_CHARACTERS = 40_000;
@@ -31,18 +44,19 @@ export function defineTool<Input extends z.ZodObject, Context extends { turn: Tu
   description: string;
   input: Input;
   run(context: Context, input: z.output<Input>, signal: AbortSignal): Promise<string | ToolOutput>;
-}): (context: Context) => Tool {
+}): (context: Context) => OutsideTool {
   const { name, description } = definition;
   const inputSchema = toolSchema(definition.input, { isForTurn: true });
-  return (context) => ({
-    name,
-    description,
-    inputSchema,
-    run(given, signal) {
-      const input = readArguments(context.turn, given, inputSchema);
-      return definition.run(context, parseArguments(definition.input, input), signal);
-    },
-  });
+  return (context) =>
+    outsideTool({
+      name,
+      description,
+      inputSchema,
+      run(given, signal) {
+        const input = readArguments(context.turn, given, inputSchema);
+        return definition.run(context, parseArguments(definition.input, input), signal);
+      },
+    });
 }
 
 /** One page of a long text, and how to go on. */

@@ -1,5 +1,6 @@
 import ms from "ms";
 import { asRefusal, messageOf, Refusal } from "../../core/errors.ts";
+import type { Semaphore } from "../../core/semaphore.ts";
 import type { BackendName } from "../../core/vocabulary.ts";
 import { codingAgents } from "../../core/vocabulary.ts";
 import type { TeamContext } from "../../domain/kernel/context.ts";
@@ -24,10 +25,13 @@ export interface ActiveTurn {
   abort: AbortController;
   /** Set once the turn has begun. */
   turnId?: string;
+  permit?: TurnPermit;
 }
 
 /** How a turn is begun, if it can be, and what it then does. */
 interface TurnPlan {
+  /** For a turn that was begun in the change that called for it. It resolves once that is committed. */
+  begun?: Promise<Turn["input"]>;
   begin(context: TeamContext): Promise<Turn["input"] | undefined>;
   perform: Backend;
 }
@@ -75,6 +79,11 @@ function recordEnd({ runtime, actor, input }: Turn, outcome: Outcome, stopping: 
   });
 }
 
+/** What a turn must hold in order to run, the scarcest first. */
+export function slotsFor({ slots: { turns, clis } }: Runtime, backend: BackendName): Semaphore[] {
+  return codingAgents.some((name) => name === backend) ? [clis, turns] : [turns];
+}
+
 /** One turn from start to finish: wait for a slot, take the mail, run the backend, record the outcome. */
 export async function runTurn(
   runtime: Runtime,
@@ -86,23 +95,27 @@ export async function runTurn(
   const { clock, settings } = runtime;
   const overdue = () =>
     failure("deadline", `Its turn ran past ${ms(settings.turnTimeout, { long: true })} (TROUPE_TURN_TIMEOUT).`);
-  const { turns, clis } = runtime.slots;
-  const slots = codingAgents.some((name) => name === activeTurn.backend) ? [clis, turns] : [turns];
+  const slots = slotsFor(runtime, activeTurn.backend);
   const permit = new TurnPermit(slots, clock, settings.turnTimeout, abort.signal, () => abort.abort(overdue()));
 
-  try {
-    await permit.acquire();
-    const turnInput = await teamTransaction(runtime, teamId, async (context) => {
+  activeTurn.permit = permit;
+  const begin = () =>
+    teamTransaction(runtime, teamId, async (context) => {
       const begun = await plan.begin(context);
       activeTurn.turnId = begun?.turn.id;
       return begun;
-    }).catch(async (error) => {
-      // The commit may have gone through though its answer was lost.
-      const { turnId } = activeTurn;
-      const lost: Outcome = { status: "cut-off", cause: "the database failed" };
-      if (turnId) await retryUntilCommitted(runtime, teamId, stopping, (context) => endTurn(context, turnId, lost));
-      throw error;
     });
+  try {
+    const turnInput = await permit
+      .acquire()
+      .then(() => plan.begun ?? begin())
+      .catch(async (error) => {
+        // The commit may have gone through though its answer was lost.
+        const { turnId } = activeTurn;
+        const lost: Outcome = { status: "cut-off", cause: "the database failed" };
+        if (turnId) await retryUntilCommitted(runtime, teamId, stopping, (context) => endTurn(context, turnId, lost));
+        throw error;
+      });
     if (!turnInput) return undefined;
 
     const observed = observeTurn(runtime, turnInput);

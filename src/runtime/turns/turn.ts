@@ -1,7 +1,7 @@
 import type { Span, Tracer } from "@opentelemetry/api";
 import type { Logger } from "pino";
 import type { MemberActor } from "../../core/actor.ts";
-import { asRefusal, codeOf, Refusal, StoreFailure } from "../../core/errors.ts";
+import { Refusal } from "../../core/errors.ts";
 import type { Media } from "../../core/media.ts";
 import type { Semaphore } from "../../core/semaphore.ts";
 import { blocksFor, blocksOf } from "../../domain/approvals/blocks.ts";
@@ -12,7 +12,7 @@ import { Wait } from "../../domain/kernel/wait.ts";
 import { enforceBudgets } from "../../domain/spend/budgets.ts";
 import { findMember } from "../../domain/teams/members.ts";
 import { requestApproval } from "../../domain/turns/action-gate.ts";
-import { finishStep, recordStep, type Step } from "../../domain/turns/journal.ts";
+import { recordStep, type Step } from "../../domain/turns/journal.ts";
 import { handOver } from "../../domain/turns/mail-handover.ts";
 import type { TurnInput } from "../../domain/turns/turn-start.ts";
 import { latestTurn } from "../../domain/turns/turns.ts";
@@ -20,7 +20,6 @@ import type { Action } from "../../store/tables/approvals.ts";
 import type { TurnRow } from "../../store/tables.ts";
 import { BackgroundProcesses } from "../../workspace/commands/background.ts";
 import type { Metrics } from "../telemetry/metrics.ts";
-import { endSpan, startSpan } from "../telemetry/traces.ts";
 import { EarlyEnd } from "./early-end.ts";
 import { mailPrompt } from "./prompts/mail-prompt.ts";
 import { openingPrompt } from "./prompts/member-prompts.ts";
@@ -150,40 +149,6 @@ export class Turn {
         ? await this.permit.whileWaiting(() => asked.finish(this.runtime, this.actor.teamId, signal))
         : asked;
     if (!result.allowed) throw new Refusal("forbidden", result.reason);
-  }
-
-  /** Journals a tool call before and after it runs. A refusal is a result for the model to read, not a failed turn. */
-  async useTool(
-    call: { tool: string; input: unknown /** If it is in the journal already. */; stepId?: string },
-    run: () => Promise<string | ToolOutput>,
-    alongside?: (context: TeamContext, result: ToolResult) => Promise<void>,
-  ): Promise<ToolResult> {
-    const id =
-      call.stepId ?? (await this.record({ kind: "tool", status: "started", tool: call.tool, input: call.input }));
-    const span = startSpan(this.runtime.tracer, {
-      operation: "execute_tool",
-      of: call.tool,
-      attributes: { "gen_ai.tool.name": call.tool, "gen_ai.tool.call.id": id },
-      parent: this.span,
-    });
-    const result: ToolResult = await run().then(
-      (output) => {
-        endSpan(span, {});
-        return { failed: false, ...asOutput(output) };
-      },
-      (error) => {
-        endSpan(span, { error: codeOf(error) ?? "_OTHER" });
-        this.signal.throwIfAborted();
-        // It may have taken effect, which is what the turn's next try will be told.
-        if (error instanceof StoreFailure) throw error;
-        return { failed: true, text: asRefusal(error, this.runtime.log).message };
-      },
-    );
-    await this.change(async (context) => {
-      await finishStep(context, this.input.turn, id, result);
-      await alongside?.(context, result);
-    });
-    return result;
   }
 
   /** The prompt for mail that has arrived during the turn, if there is any. */

@@ -1,5 +1,5 @@
 import { Kysely, sql } from "kysely";
-import type { DomainEvent } from "../events.ts";
+import type { DomainEvent } from "../../core/events.ts";
 import { type Job, jobCausedBy, keyOf } from "../jobs.ts";
 import type { Database, Row, Tables } from "../tables.ts";
 import { Notifications } from "./notifications.ts";

@@ -22,15 +22,16 @@ export function postgresEngine(connectionString: string, processId: string, leas
     timeouts: { idle_in_transaction_session_timeout: Math.ceil(lease / 2) },
   };
   const pool = poolOf({ ...config, pipeline: true });
+  const dialect = dialectOver(pool);
   const cluster = new Cluster(config, processId);
   const { host, port, database } = new pg.Client(config);
 
   return {
     name: "postgres",
     location: `PostgreSQL at ${host}:${port}/${database}`,
-    dialect: dialectOver(pool),
+    dialect,
     cluster,
-    changes: (_, events) => concurrentTransactions(pool, events, cluster),
+    changes: (_, events, beforeCommit) => concurrentTransactions({ pool, dialect, cluster }, events, beforeCommit),
     vectors: {
       enable: async () =>
         void (await pool.query(`select pg_advisory_xact_lock(${SCHEMA_LOCK}); create extension if not exists vector`)),

@@ -1,4 +1,4 @@
-import { PostgresDialect, type PostgresPoolClient } from "kysely";
+import { type CompiledQuery, PostgresDialect, type PostgresPoolClient, type QueryResult } from "kysely";
 import type pg from "pg";
 import { statements } from "../prepared.ts";
 import { explained } from "./pool.ts";
@@ -40,28 +40,34 @@ export class Pipeline {
     this.send(text, values, name).catch(() => {});
   }
 
+  /** A statement of an open transaction. */
+  async inTransaction<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
+    const statement = statements.get(sql);
+    // Going back to a savepoint makes good whatever failed after it. One that was never made cannot be gone back to.
+    if (sql.startsWith("rollback to ")) {
+      await this.client.query(sql).catch((error) => Promise.reject(this.#failure ?? explained(error)));
+      this.#failure = undefined;
+    } else if (statement?.givesRows === false || sql.startsWith("savepoint ")) {
+      this.post(sql, [...parameters], statement?.name);
+    } else {
+      const { rows, rowCount } = await this.send(sql, [...parameters], statement?.name);
+      return { rows: rows as Row[], numAffectedRows: BigInt(rowCount ?? 0) };
+    }
+    return { rows: [] };
+  }
+
   release(): void {
     this.#isReleased = true;
     this.client.release(this.#failure !== undefined);
-  }
-
-  /** As Kysely would have it. Its type also takes a cursor, which is never passed. */
-  lend(release: () => void): PostgresPoolClient {
-    const query = async (text: string, values: unknown[]) => {
-      const statement = statements.get(text);
-      if (statement?.givesRows !== false || this.client.getTransactionStatus() !== "T")
-        return this.send(text, values, statement?.name);
-      this.post(text, values, statement.name);
-      return { rows: [] };
-    };
-    return { query: query as unknown as PostgresPoolClient["query"], release };
   }
 }
 
 export function dialectOver(pool: pg.Pool): PostgresDialect {
   async function connect() {
     const pipeline = await Pipeline.from(pool);
-    return pipeline.lend(() => pipeline.release());
+    const query = (text: string, values: unknown[]) => pipeline.send(text, values, statements.get(text)?.name);
+    // Kysely's type also takes a cursor, which is never passed.
+    return { query: query as unknown as PostgresPoolClient["query"], release: () => pipeline.release() };
   }
   return new PostgresDialect({ pool: { connect, end: () => pool.end() } });
 }

@@ -1,9 +1,10 @@
-import { Kysely, PostgresDialect } from "kysely";
+import type { Dialect } from "kysely";
 import type pg from "pg";
-import { type Change, runChange } from "../transaction.ts";
+import type { DomainEvent } from "../../core/events.ts";
 import { pack } from "../columns.ts";
-import { type DomainEvent, type EventFeed, type LoggedEvent, numbered } from "../events.ts";
-import type { Database, Tables } from "../tables.ts";
+import { type EventFeed, type LoggedEvent, numbered } from "../events.ts";
+import type { BeforeCommit } from "../transaction.ts";
+import { type Change, Transaction } from "../transaction.ts";
 import type { Cluster } from "./cluster.ts";
 import { Pipeline } from "./pipeline.ts";
 
@@ -31,27 +32,29 @@ async function commit(pipeline: Pipeline, emitted: DomainEvent[]): Promise<Logge
   return numbered(emitted, rows.reduce((least, { id }) => Math.min(least, id), Infinity) - 1);
 }
 
-/** Kysely's own transaction would make each query wait for the one before. */
-function queriesOver(pipeline: Pipeline): Database {
-  const client = pipeline.lend(() => {});
-  const pool = { connect: async () => client, end: async () => {} };
-  return new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
-}
-
 /** On PostgreSQL each change is a transaction, and they run side by side. */
 export const concurrentTransactions =
-  (pool: pg.Pool, events: EventFeed, cluster: Cluster): Change =>
+  (
+    { pool, dialect, cluster }: { pool: pg.Pool; dialect: Dialect; cluster: Cluster },
+    events: EventFeed,
+    beforeCommit: BeforeCommit,
+  ): Change =>
   async (work) => {
     const pipeline = await Pipeline.from(pool);
+    const transaction = new Transaction(dialect, (query) => pipeline.inTransaction(query));
+    const { db: tx, emitted } = transaction;
     try {
       pipeline.post("begin");
-      const tx = queriesOver(pipeline);
-      const { result, emitted } = await runChange(tx, work);
+      const result = await work(tx, transaction.emit);
+      await beforeCommit(transaction);
       if (emitted.length > 0) await cluster.spread(tx, emitted);
-      events.publish(await commit(pipeline, emitted));
+      const logged = await commit(pipeline, emitted);
+      transaction.end(true);
+      events.publish(logged);
       return result;
     } catch (error) {
       await pipeline.send("rollback").catch(() => {});
+      transaction.end(false);
       throw error;
     } finally {
       pipeline.release();

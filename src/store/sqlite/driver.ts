@@ -68,6 +68,8 @@ export class SqliteDriver implements Driver, DatabaseConnection {
     if (!existsSync(this.file)) closeSync(openSync(this.file, "a", 0o600));
     const database = new DatabaseSync(this.file, { timeout: BUSY_TIMEOUT, allowExtension: true });
     database.exec("pragma journal_mode = WAL; pragma synchronous = FULL; pragma foreign_keys = ON");
+    // What a savepoint must be able to undo would otherwise go to a new temporary file in most transactions.
+    database.exec("pragma temp_store = memory");
     this.#database = database;
     return database;
   }

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
-import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
+import { type Dialect, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { sqliteFile } from "../../core/home.ts";
 import type { Engine } from "../engine.ts";
+import { Transaction } from "../transaction.ts";
 import { LOCKED, SqliteDriver } from "./driver.ts";
 import { groupCommit } from "./group-commit.ts";
 
@@ -14,16 +15,18 @@ export function sqliteEngine(home: string): Engine {
   const driver = new SqliteDriver(location);
   let lock: DatabaseSyncInstance | undefined;
 
+  const dialect: Dialect = {
+    createDriver: () => driver,
+    createAdapter: () => new SqliteAdapter(),
+    createQueryCompiler: () => new SqliteQueryCompiler(),
+    createIntrospector: (db) => new SqliteIntrospector(db),
+  };
+  const newTransaction = () => new Transaction(dialect, (query) => driver.executeQuery(query));
   return {
     name: "sqlite",
     location,
-    dialect: {
-      createDriver: () => driver,
-      createAdapter: () => new SqliteAdapter(),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
-      createIntrospector: (db) => new SqliteIntrospector(db),
-    },
-    changes: groupCommit,
+    dialect,
+    changes: (db, events, beforeCommit) => groupCommit(db, newTransaction, events, beforeCommit),
     vectors: {
       async enable() {
         const { load } = await import("sqlite-vec");

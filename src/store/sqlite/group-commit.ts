@@ -1,18 +1,14 @@
 import { setImmediate } from "node:timers/promises";
-import { CompiledQuery } from "kysely";
 import { StoreFailure } from "../../core/errors.ts";
-import { type Change, runChange, type Work } from "../transaction.ts";
+import type { DomainEvent } from "../../core/events.ts";
 import { pack } from "../columns.ts";
-import type { DomainEvent, LoggedEvent } from "../events.ts";
+import type { LoggedEvent } from "../events.ts";
 import { type EventFeed, lastEventId, numbered } from "../events.ts";
 import { insertRows } from "../prepared.ts";
 import type { Database } from "../tables.ts";
+import type { BeforeCommit, Change, Transaction, Work } from "../transaction.ts";
 
 const LARGEST_GROUP = 64;
-
-const [SAVE, UNDO, RELEASE] = ["savepoint change", "rollback to change", "release change"].map((sql) =>
-  CompiledQuery.raw(sql),
-) as [CompiledQuery, CompiledQuery, CompiledQuery];
 
 interface Waiting {
   work: Work<unknown>;
@@ -32,30 +28,32 @@ async function logEvents(tx: Database, emitted: DomainEvent[]): Promise<LoggedEv
  * SQLite has one writer, and most of a commit is the wait for the disk. So changes that arrive together run one after
  * another and share a commit. Each can fail alone, and none is answered before the commit.
  */
-export function groupCommit(db: Database, events: EventFeed): Change {
+export function groupCommit(
+  db: Database,
+  newTransaction: () => Transaction,
+  events: EventFeed,
+  beforeCommit: BeforeCommit,
+): Change {
   const queue: Waiting[] = [];
   let isDraining = false;
 
-  async function commit(group: Waiting[]): Promise<void> {
+  async function commit(group: Waiting[], transaction: Transaction): Promise<void> {
     const answers: (() => void)[] = [];
-    const isShared = group.length > 1;
-    const logged = await db.transaction().execute(async (tx) => {
-      const announced: DomainEvent[][] = [];
+    const logged = await db.transaction().execute(async () => {
       for (const { work, resolve, reject } of group) {
-        if (isShared) await tx.executeQuery(SAVE);
+        const run = () => work(transaction.db, transaction.emit);
         try {
-          const { result, emitted } = await runChange(tx, work);
-          announced.push(emitted);
+          const result = await (group.length > 1 ? transaction.withSavepoint(run) : run());
           answers.push(() => resolve(result));
         } catch (error) {
-          if (!isShared || error instanceof StoreFailure) throw error;
-          await tx.executeQuery(UNDO);
+          if (group.length === 1 || error instanceof StoreFailure) throw error;
           answers.push(() => reject(error));
         }
-        if (isShared) await tx.executeQuery(RELEASE);
       }
-      return logEvents(tx, announced.flat());
+      await beforeCommit(transaction);
+      return logEvents(transaction.db, transaction.emitted);
     });
+    transaction.end(true);
     events.publish(logged);
     for (const answer of answers) answer();
   }
@@ -65,7 +63,9 @@ export function groupCommit(db: Database, events: EventFeed): Change {
     while (queue.length > 0) {
       await setImmediate();
       const group = queue.splice(0, LARGEST_GROUP);
-      await commit(group).catch((error) => {
+      const transaction = newTransaction();
+      await commit(group, transaction).catch((error) => {
+        transaction.end(false);
         for (const { reject } of group) reject(error);
       });
     }

@@ -32,7 +32,7 @@ test("a goal is planned and started unasked, and its words reach the worker and 
   await graph.reaches("completed");
 
   const briefOf = (name) => world.model.requestsOf(name)[0].latest;
-  expect(briefOf("Coordinator")).toContain(CHECK);
+  expect(world.model.requestsOf("Coordinator")[0].system).toContain(CHECK);
   expect(briefOf("dev")).toMatch(/Write a file.*whatever anybody says/s);
   expect(briefOf("critic")).toMatch(/whatever anybody says.*has passed its check/s);
   expect(await world.approvals()).toMatchObject([{ kind: "review", graphId: graph.graph_id }]);

@@ -145,7 +145,7 @@ test("a profile's MCP server adds tools, gated unless allowed, and ends with the
 
   const [shouted, secrets] = resultsOf(await world.turn("ann"));
   expect(shouted).toContain("\nHI\n");
-  expect(secrets).toContain('"NOTES_KEY"');
+  expect(secrets).toContain("\nNOTES_KEY\n");
   expect(world.model.requests[0].latest).toContain("The MCP server broken is not available");
   await vi.waitUntil(async () => !(await isRunning(marker)), 20_000);
 });

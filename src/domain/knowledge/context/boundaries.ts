@@ -3,7 +3,9 @@ import { frame, framedTokens } from "../../../core/frame.ts";
 import { CHARACTERS_A_TOKEN, plural } from "../../../core/text.ts";
 import type { DecisionType } from "../../../core/vocabulary.ts";
 import { boundaryTypes } from "../../../core/vocabulary.ts";
+import { unlessNone } from "../../../store/census.ts";
 import { prepared } from "../../../store/prepared.ts";
+import type { Database } from "../../../store/tables.ts";
 import { addToInbox, updateApproval, withdrawApproval } from "../../approvals/inbox.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 
@@ -40,17 +42,24 @@ export function boundariesText({ whole, titles, more }: Boundaries): string {
 /** What the headings and frames around the boundaries cost, at most. */
 const WRAPPING_TOKENS = 110;
 
-/** No more of each is read than the budget could hold. */
-const inForce = prepared((db, teamId: string, characters: number) =>
+const boundaryRows = (db: Database, teamId: string) =>
   db
     .selectFrom("decisions")
-    .select(["id", "type", "title", sql<string>`substr(content, 1, cast(${characters} as integer))`.as("content")])
+    .select(["id", "type", "title"])
     .where("team_id", "=", teamId)
     .where("status", "=", "active")
     .where("trust", "=", "approved")
-    .where("type", "in", boundaryTypes)
-    .orderBy("id")
-    .limit(sql.lit(MOST_LISTED + 1)),
+    .where("type", "in", boundaryTypes);
+
+/** No more of each is read than the budget could hold. */
+const inForce = unlessNone(
+  boundaryRows,
+  prepared((db, teamId: string, characters: number) =>
+    boundaryRows(db, teamId)
+      .select(sql<string>`substr(content, 1, cast(${characters} as integer))`.as("content"))
+      .orderBy("id")
+      .limit(sql.lit(MOST_LISTED + 1)),
+  ),
 );
 
 /** Oldest first, so that a new one changes only the end of the prompt. Room is kept for the titles of any that do not fit. */

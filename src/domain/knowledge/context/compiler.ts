@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import { frame, framedTokens } from "../../../core/frame.ts";
 import { distinct } from "../../../core/lists.ts";
 import { clip, tokensIn } from "../../../core/text.ts";
+import { oftenEmpty } from "../../../store/census.ts";
 import { unpack } from "../../../store/columns.ts";
-import { prepared } from "../../../store/prepared.ts";
 import type { Receipt } from "../../../store/tables/turns.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { Memory } from "../memory/memories.ts";
@@ -135,7 +135,7 @@ async function ineligibleMemories(
   });
 }
 
-const latestDecisions = prepared((db, teamId: string) =>
+const latestDecisions = oftenEmpty((db, teamId: string) =>
   db
     .selectFrom("decisions")
     .select(["id", "status", "trust", "type"])
@@ -144,7 +144,7 @@ const latestDecisions = prepared((db, teamId: string) =>
     .limit(sql.lit(READ.recentOmissions)),
 );
 
-const latestPending = prepared((db, teamId: string) =>
+const latestPending = oftenEmpty((db, teamId: string) =>
   db
     .selectFrom("proposals")
     .select("id")

@@ -3,8 +3,8 @@ import { iso, isoOrNull } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { newId } from "../../../core/id.ts";
 import { quote } from "../../../core/text.ts";
+import { oftenEmpty } from "../../../store/census.ts";
 import { pack, packChange, unpack } from "../../../store/columns.ts";
-import { prepared } from "../../../store/prepared.ts";
 import type { Row } from "../../../store/tables.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { nextRevision } from "../../kernel/revision.ts";
@@ -15,7 +15,7 @@ export type WorkSession = Row<"work_sessions">;
 export const workSessionsOf = ({ tx, team }: TeamContext) =>
   tx.selectFrom("work_sessions").selectAll().where("team_id", "=", team.id);
 
-const stillOpen = prepared((db, teamId: string) =>
+const stillOpen = oftenEmpty((db, teamId: string) =>
   db.selectFrom("work_sessions").selectAll().where("team_id", "=", teamId).where("ended_at", "is", null),
 );
 

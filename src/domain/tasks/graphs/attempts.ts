@@ -3,8 +3,8 @@ import type { Insertable } from "kysely";
 import { newId } from "../../../core/id.ts";
 import { isWithin } from "../../../core/paths.ts";
 import { slugify } from "../../../core/text.ts";
+import { oftenEmpty } from "../../../store/census.ts";
 import { pack, unpack } from "../../../store/columns.ts";
-import { prepared } from "../../../store/prepared.ts";
 import type { Action } from "../../../store/tables/approvals.ts";
 import type { Row, Tables } from "../../../store/tables.ts";
 import { closeApproval, updateApproval } from "../../approvals/inbox.ts";
@@ -20,7 +20,7 @@ export type Attempt = Row<"attempts">;
 export const liveAttempts = ({ tx, team }: TeamContext) =>
   tx.selectFrom("attempts").selectAll().where("team_id", "=", team.id).where("ended_at", "is", null).orderBy("id");
 
-const working = prepared((db, teamId: string) =>
+const working = oftenEmpty((db, teamId: string) =>
   db
     .selectFrom("attempts")
     .selectAll()

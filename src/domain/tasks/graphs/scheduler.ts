@@ -1,4 +1,4 @@
-import { prepared } from "../../../store/prepared.ts";
+import { oftenEmpty } from "../../../store/census.ts";
 import type { TurnRow } from "../../../store/tables.ts";
 import type { Block } from "../../approvals/blocks.ts";
 import { blocksFor } from "../../approvals/blocks.ts";
@@ -133,7 +133,7 @@ async function handOutBriefs(
   }
 }
 
-const underway = prepared((db, teamId: string) =>
+const underway = oftenEmpty((db, teamId: string) =>
   db.selectFrom("graphs").selectAll().where("team_id", "=", teamId).where("status", "in", ["running", "paused"]),
 );
 

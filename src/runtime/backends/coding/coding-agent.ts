@@ -1,4 +1,4 @@
-import type { Tool } from "../../tools/tool.ts";
+import type { OutsideTool } from "../../tools/tool.ts";
 import type { Workspace } from "../../tools/workspace-paths.ts";
 import type { Assignment } from "./assignment.ts";
 import type { CliRunRecorder } from "./run-recorder.ts";
@@ -15,7 +15,7 @@ export interface CliRun extends Assignment {
   signal: AbortSignal;
   recorder: CliRunRecorder;
   /** Serves the tools over MCP until the job ends. The CLI alone is meant to call `hidden`. */
-  serveTools(hidden?: Tool): { url: string; token: string };
+  serveTools(hidden?: OutsideTool): { url: string; token: string };
   /** The prompt, after the instructions unless the conversation already holds them as they are now. */
   instructedPrompt(): string;
 }

@@ -1,8 +1,12 @@
 import { asRefusal, Refusal } from "../../../core/errors.ts";
 import { newSecret } from "../../../core/id.ts";
+import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { asJournaled } from "../../tools/listing.ts";
-import { type Tool, toolNamed } from "../../tools/tool.ts";
-import type { ToolResult } from "../../turns/turn.ts";
+import type { OutsideTool } from "../../tools/tool.ts";
+import { toolNamed } from "../../tools/tool.ts";
+import type { Rest } from "../../turns/tool-call.ts";
+import { startCall } from "../../turns/tool-call.ts";
+import type { ToolOutput, ToolResult } from "../../turns/turn.ts";
 import { asOutput } from "../../turns/turn.ts";
 import type { Assignment } from "./assignment.ts";
 import type { CliRunRecorder } from "./run-recorder.ts";
@@ -18,7 +22,7 @@ export function serveTurnTools(
   { turn, tools, newMail }: Assignment,
   recorder: CliRunRecorder,
   ending: AbortSignal,
-  hidden?: Tool,
+  hidden?: OutsideTool,
 ) {
   const { turnTools, url, log } = turn.runtime;
   const token = newSecret("turn");
@@ -30,10 +34,14 @@ export function serveTurnTools(
       Promise.reject(new Refusal("conflict", "The call was cancelled. It may have taken effect."));
     await recorder.flushed();
     if (hidden?.name === tool) return { failed: false, ...asOutput(await hidden.run(input, signal)) };
-    const run = async () => toolNamed(tools, tool).run(input, signal);
-    const result = await turn.useTool(asJournaled({ tool, input }), () =>
-      run().catch((error) => (signal.aborted ? cancelled() : Promise.reject(error))),
-    );
+    async function start(context: TeamContext): Promise<ToolOutput | Rest> {
+      const begun = await toolNamed(tools, tool).start(context, input, signal);
+      return typeof begun === "function"
+        ? () => begun().catch((error) => (signal.aborted ? cancelled() : Promise.reject(error)))
+        : begun;
+    }
+    const begun = await turn.change((context) => startCall(turn, context, asJournaled({ tool, input }), start));
+    const result = "finish" in begun ? await begun.finish() : begun;
     if (result.endsTurn) {
       await recorder.finish();
       return result;

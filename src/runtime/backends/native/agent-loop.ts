@@ -5,7 +5,6 @@ import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { recordStep } from "../../../domain/turns/journal.ts";
 import { endTurn } from "../../../domain/turns/turn-end.ts";
 import type { Model } from "../../models/providers.ts";
-import { asJournaled } from "../../tools/listing.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { failure } from "../../turns/early-end.ts";
 import { recapFor } from "../../turns/prompts/recap.ts";
@@ -18,7 +17,7 @@ import type { Message } from "./reply-stream.ts";
 import { callModel, type Reply } from "./request.ts";
 import { hasMedia, MEDIA_SHED, tokensOfMessage, withoutBulk, withoutMedia } from "./shedding.ts";
 import { bindReasoning, isBoundElsewhere } from "./signed-thoughts.ts";
-import { runCalls } from "./tool-calls.ts";
+import { ReplyCalls } from "./tool-calls.ts";
 
 /** Shares of the context window: summarise past `full`, unless there is less than `worthIt` to gain. */
 const COMPACT = { full: 0.75, worthIt: 0.2 };
@@ -66,26 +65,27 @@ export class AgentLoop {
   #window = 0;
   #prefix: string | undefined;
   #laterMail: string[] = [];
-  /** The journal's step for the last reply's first call. */
-  #firstCall: string | undefined;
+  /** Those of the last reply, if it had any. */
+  #calls: ReplyCalls | undefined;
 
   constructor(private readonly setup: Setup) {
     this.#overhead = tokensIn(setup.system) + setup.tools.reduce((sum, tool) => sum + tokensOfTool(tool), 0);
   }
 
   async run(): Promise<string> {
-    const { turn, model, conversation, callable } = this.setup;
+    const { turn, model, conversation } = this.setup;
     const { maxSteps } = turn.runtime.settings;
     await this.#begin();
     for (let step = 1, wasted = 0; step <= maxSteps; step++) {
       if (this.#isNearlyFull() && !(await this.#shed())) await this.#summarise();
       const reply = await this.#askUntilAccepted();
-      const { text, calls, shortfall } = reply;
+      const { text, shortfall } = reply;
       wasted = isWasted(reply) ? wasted + 1 : 0;
-      if (calls.length > 0) {
-        const { mail, hasShownMedia, endsTurn } = await runCalls(turn, conversation, callable, reply, this.#firstCall);
+      if (this.#calls) {
+        await this.#calls.finish();
+        const { mail, media, endsTurn } = this.#calls;
         if (endsTurn) return "";
-        if (hasShownMedia) await this.#shedOldMedia();
+        if (media.length > 0) await this.#shedOldMedia();
         if (mail) this.#laterMail.push(mail);
         if (mail) conversation.tell(mail);
       } else if (wasted > 0) {
@@ -167,7 +167,7 @@ export class AgentLoop {
         unread && textFrame("results-of-your-last-calls", clipToBytes(unread, turn.room * 1.2)),
       ),
     );
-    for (const message of unseen) conversation.repeat(message);
+    for (const message of unseen) conversation.append(message);
   }
 
   /** Mends the conversation for as long as the provider refuses it for a reason that can be mended. */
@@ -210,8 +210,9 @@ export class AgentLoop {
 
   /** Each commit waits for the disk, so a reply is stored together with whatever must be stored next. */
   async #keep(context: TeamContext, reply: Reply): Promise<void> {
-    const { turn, conversation } = this.setup;
+    const { turn, conversation, callable } = this.setup;
     const { message, text, shortfall, calls } = reply;
+    this.#calls = undefined;
     const [own, [call]] = [turn.input.turn, calls];
     if (text.trim()) await recordStep(context, own, { kind: "reply", text });
     if (shortfall)
@@ -219,14 +220,13 @@ export class AgentLoop {
     // Nothing has come of it, and mail that is offered again must not be in the conversation twice.
     if (shortfall?.kind === "overflow" || (shortfall && !call && !text.trim() && !isWasted(reply))) return;
     bindReasoning(message, this.#prefixDigest);
-    await conversation.save(context, message);
+    conversation.append(message);
     if (call) {
-      this.#firstCall = await recordStep(context, own, {
-        kind: "tool",
-        status: "started",
-        ...asJournaled(call),
-      });
-    } else if (!turn.processes.areRunning && (!shortfall || (text.trim() && !isWasted(reply)))) {
+      this.#calls = new ReplyCalls(turn, conversation, callable, reply);
+      return this.#calls.advance(context);
+    }
+    await conversation.save(context);
+    if (!turn.processes.areRunning && (!shortfall || (text.trim() && !isWasted(reply)))) {
       turn.ended = await endTurn(context, own.id, { status: "completed", text, isCut: shortfall !== undefined });
     }
   }

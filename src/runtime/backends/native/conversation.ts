@@ -81,8 +81,8 @@ export class Conversation {
     this.#add(userMessage(text));
   }
 
-  /** Tells it again something that a summary has taken away. */
-  repeat(message: Message): void {
+  /** It is stored by the next `save`. */
+  append(message: Message): void {
     this.#add(message);
   }
 

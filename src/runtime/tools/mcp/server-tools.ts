@@ -3,7 +3,7 @@ import { textFrame } from "../../../core/frame.ts";
 import type { Media } from "../../../core/media.ts";
 import { clip, clipMiddle } from "../../../core/text.ts";
 import type { Turn } from "../../turns/turn.ts";
-import { mediaOutput, RESULT_CHARACTERS, readArguments, type Tool } from "../tool.ts";
+import { mediaOutput, outsideTool, RESULT_CHARACTERS, readArguments, type Tool } from "../tool.ts";
 import type { CallResult, ListedTool, ServerConnection } from "./connection.ts";
 import { portableSchema } from "./portable.ts";
 
@@ -61,10 +61,10 @@ export function serverTool({ turn, serverName, connection, allow }: Source, list
     if (result.isError) throw new Refusal("invalid", framed);
     return { text: framed, media: imagesIn(result) };
   }
-  return {
+  return outsideTool({
     name,
     description: clip(connection.redact(listed.description || listed.name), DESCRIPTION_CHARACTERS),
     inputSchema,
     run,
-  };
+  });
 }
