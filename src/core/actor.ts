@@ -2,7 +2,14 @@
 export type Actor = (
   | { role: "owner"; teamId?: undefined }
   | { role: "viewer"; teamId?: string }
-  | { role: "member"; teamId: string; name: string; turnId?: string }
+  | {
+      role: "member";
+      teamId: string;
+      name: string;
+      turnId?: string;
+      /** That of its turn. */
+      topic?: string;
+    }
 ) & {
   /** The call came over MCP or as a tool call, so a model may have written it. */
   viaModel?: boolean;

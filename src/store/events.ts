@@ -15,7 +15,7 @@ const POLL_MS = 1000;
 const latest = prepared((db) => db.selectFrom("events").select(sql<number>`coalesce(max(id), 0)`.as("id")));
 
 const pageAfter = prepared((db, id: number) =>
-  db.selectFrom("events").selectAll().where("id", ">", id).orderBy("id").limit(sql.lit(PAGE)),
+  db.selectFrom("events").selectAll().where("id", ">", id).orderBy("id").limit(PAGE),
 );
 
 /** Ids are in commit order with no gaps, so that a reader's cursor can skip nothing. */

@@ -1,4 +1,12 @@
-import { type CompiledQuery, type Insertable, SelectQueryNode } from "kysely";
+import {
+  type CompiledQuery,
+  type Insertable,
+  OperationNodeTransformer,
+  type PrimitiveValueListNode,
+  SelectQueryNode,
+  ValueListNode,
+  ValueNode,
+} from "kysely";
 import { batches } from "../core/lists.ts";
 import { isPlainRead, tablesIn } from "./read-cache.ts";
 import { assertAllowedOn } from "./read-only.ts";
@@ -16,9 +24,25 @@ export const statements = new Map<string, { name: string; givesRows: boolean }>(
 /** No text that reaches the store holds a NUL, so no constant can be mistaken for this. */
 const placeholder = (index: number) => `\0${index}`;
 
+/**
+ * Writes a query's constants into its text. With one of them as a parameter, SQLite plans a query that could use a partial
+ * index afresh each time, and PostgreSQL cannot keep a plan that uses it.
+ */
+class InlineConstants extends OperationNodeTransformer {
+  protected override transformValue(node: ValueNode): ValueNode {
+    return String(node.value).startsWith("\0") ? node : ValueNode.createImmediate(node.value);
+  }
+
+  protected override transformPrimitiveValueList({ values }: PrimitiveValueListNode): PrimitiveValueListNode {
+    // Kysely takes either kind of list wherever it takes one, though its types do not say so.
+    return ValueListNode.create(values.map((value) => this.transformValue(ValueNode.create(value)))) as never;
+  }
+}
+
 function compile<Row>(db: Database, arity: number, build: (db: Database, ...values: never) => Query<Row>) {
   const placeholders = Array.from({ length: arity }, (_, index) => placeholder(index));
-  const query = build(db, ...(placeholders as never)).compile(db);
+  const built = build(db, ...(placeholders as never)).compile(db);
+  const query = db.getExecutor().compileQuery<Row>(new InlineConstants().transformNode(built.query), built.queryId);
   const givesRows = SelectQueryNode.is(query.query) || "returning" in query.query;
   const statement = statements.get(query.sql) ?? { name: `troupe_${statements.size}`, givesRows };
   statements.set(query.sql, statement);
@@ -46,9 +70,9 @@ export function prepared<Values extends Value[], Row>(
     const engine = executor.adapter.constructor;
     const compiled = byEngine.get(engine) ?? compile(db, arity, build);
     byEngine.set(engine, compiled);
-    const { sql, query, queryId, parameters: constants } = compiled.query;
+    const { sql, query, queryId } = compiled.query;
     assertAllowedOn(db, query);
-    const parameters = compiled.places.map((place, index) => (place < 0 ? constants[index] : values[place]));
+    const parameters = compiled.places.map((place) => values[place]);
     const bound = { sql, query, queryId, parameters };
     const transaction = Transaction.of(db);
     if (!transaction) return (await executor.executeQuery<Row>(bound)).rows;

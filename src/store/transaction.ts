@@ -53,9 +53,9 @@ export class Transaction {
 
   async query<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
     if (this.#isOver) throw new Error("A query outlived its change.");
-    const result = await this.execute<Row>(query);
+    // Statements run in the order in which they are sent.
     this.reads.noteStatement(query.sql);
-    return result;
+    return this.execute<Row>(query);
   }
 
   /** Work that can fail alone. Its rows and events are then undone, and the transaction goes on. */

@@ -3,7 +3,9 @@ import { Refusal } from "../../core/errors.ts";
 import { exactlyOne, prepared } from "../../store/prepared.ts";
 import type { TeamContext } from "./context.ts";
 
-const turnEnd = prepared((db, id: string) => db.selectFrom("turns").select("ended_at as over").where("id", "=", id));
+export const turnEnd = prepared((db, id: string) =>
+  db.selectFrom("turns").select("ended_at as over").where("id", "=", id),
+);
 
 const memberEnd = prepared((db, teamId: string, name: string) =>
   db.selectFrom("members").select("retired_at as over").where("team_id", "=", teamId).where("name", "=", name),

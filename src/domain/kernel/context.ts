@@ -68,15 +68,19 @@ export class TeamDeleted extends Refusal {
   }
 }
 
-/** Changes to one team run one at a time, under a lock on its row, so no rule has to think about races. */
+/**
+ * Changes to one team run one at a time, under a lock on its row, so no rule has to think about races. `readAhead` makes
+ * prepared reads that the work will need, so that they travel with the lock.
+ */
 export function teamTransaction<T>(
   services: Services,
   teamId: string,
   work: (context: TeamContext) => Promise<T>,
+  readAhead?: (tx: Database) => Promise<unknown>,
 ): Promise<T> {
   return hostTransaction(services, async (context) => {
     const lock = services.store.engine === "postgres" ? lockedTeam : teamRow;
-    const [team] = await lock(context.tx, teamId);
+    const [[team]] = await Promise.all([lock(context.tx, teamId), readAhead?.(context.tx)]);
     if (!team) throw new TeamDeleted();
     Transaction.of(context.tx)?.lockedTeams.add(teamId);
     return work(withTeam(context, team));

@@ -34,8 +34,7 @@ export async function recordProgress(context: TeamContext, name: string): Promis
 }
 
 /** The operator has posted to the topic. Nothing else reopens one that is escalated. */
-export async function reopenTopic(context: TeamContext, name: string): Promise<void> {
-  const topic = await topicNamed(context, name);
+export async function reopenTopic(context: TeamContext, topic: Topic): Promise<void> {
   await restartCount(context, topic);
   if (topic.status !== "escalated") return;
   await withdrawApproval(context, topicSubject(topic));

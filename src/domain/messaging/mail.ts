@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
@@ -18,9 +17,6 @@ export const mailAfter = (db: Database, teamId: string, member: string, seq: num
     .where("d.member", "=", member)
     .where("d.seq", ">", seq);
 
-/** Spelled out in the SQL, or the index of waking mail would not be used. */
-const WAKE = sql.lit("wake" as const);
-
 const namesWithMail = prepared((db, teamId: string) =>
   db
     .selectFrom("members as m")
@@ -33,7 +29,7 @@ const namesWithMail = prepared((db, teamId: string) =>
           .select("d.seq")
           .whereRef("d.team_id", "=", "m.team_id")
           .whereRef("d.member", "=", "m.name")
-          .where("d.mode", "=", WAKE)
+          .where("d.mode", "=", "wake")
           .whereRef("d.seq", ">", "m.cursor"),
       ),
     )
@@ -51,8 +47,8 @@ const firstWaking = prepared((db, teamId: string, member: string, cursor: number
     .where("team_id", "=", teamId)
     .where("member", "=", member)
     .where("seq", ">", cursor)
-    .where("mode", "=", WAKE)
-    .limit(sql.lit(1)),
+    .where("mode", "=", "wake")
+    .limit(1),
 );
 
 export const hasWakingMail = async ({ tx, team }: TeamContext, member: string, cursor: number) =>

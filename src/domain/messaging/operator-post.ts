@@ -1,9 +1,11 @@
 import { OPERATOR } from "../../core/actor.ts";
 import { checkSize } from "../../core/limits.ts";
+import { blocksOf } from "../approvals/blocks.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { resetBreaker } from "./breaker.ts";
 import { reopenTopic } from "./exchange-limits.ts";
 import { appendMessage, deliveriesFor, type Message, type MessageDraft } from "./message-log.ts";
+import { topicNamed } from "./topics.ts";
 
 type Post = Omit<MessageDraft, "from">;
 
@@ -16,8 +18,9 @@ export async function remarkAsOperator(context: TeamContext, post: Post): Promis
 
 /** A post also reopens its topic, and restarts the team's breaker. */
 export async function postAsOperator(context: TeamContext, post: Post): Promise<Message> {
+  const [topic] = await Promise.all([topicNamed(context, post.topic), blocksOf(context)]);
   const message = await remarkAsOperator(context, post);
-  await reopenTopic(context, message.topic);
+  await reopenTopic(context, topic);
   await resetBreaker(context);
   return message;
 }

@@ -2,7 +2,7 @@ import type { Actor } from "../../core/actor.ts";
 import { nameKey } from "../../core/text.ts";
 import type { TopicStatus } from "../../core/vocabulary.ts";
 import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
-import { exactlyOne, prepared } from "../../store/prepared.ts";
+import { prepared } from "../../store/prepared.ts";
 import type { Row } from "../../store/tables.ts";
 import type { TeamContext } from "../kernel/context.ts";
 
@@ -34,11 +34,8 @@ export async function setTopicStatus(context: TeamContext, topic: Topic, status:
   context.emit("topic.updated", { topic: topic.name, status });
 }
 
-const topicOfTurn = prepared((db, id: string) => db.selectFrom("turns").select("topic").where("id", "=", id));
-
 /** A message with no topic takes that of the mail that woke the turn. */
 export async function topicFor(context: TeamContext, actor: Actor, given: string | undefined): Promise<string> {
   if (given) return (await topicNamed(context, given)).name;
-  const turnId = actor.role === "member" && actor.turnId;
-  return turnId ? (await exactlyOne(topicOfTurn(context.tx, turnId))).topic : DEFAULT_TOPIC;
+  return (actor.role === "member" && actor.topic) || DEFAULT_TOPIC;
 }

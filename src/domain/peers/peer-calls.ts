@@ -37,7 +37,8 @@ export async function speakerFor(
     const member = await findMember(context, name);
     if (member?.backend !== "peer" || member.peer !== peer.key || member.retired_at !== null) throw refusal;
     const turn = (await runningTurns(context)).find((running) => running.member === member.name);
-    if (turn) return { role: "member", teamId, name: member.name, turnId: turn.id, viaModel: true } as const;
+    if (turn)
+      return { role: "member", teamId, name: member.name, turnId: turn.id, topic: turn.topic, viaModel: true } as const;
     // The peer is back before this host's next try. That try can start now.
     await clearBlocks(context, (block) => block.member === member.name && block.cause === "retry");
     if ((await membersWithMail(context)).has(member.name)) return undefined;

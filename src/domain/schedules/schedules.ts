@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import { oftenEmpty } from "../../store/census.ts";
 import type { Row } from "../../store/tables.ts";
@@ -46,7 +45,7 @@ const soonest = oftenEmpty((db, teamId: string) =>
     .where("next_run_at", "is not", null)
     .orderBy("next_run_at")
     .orderBy("id")
-    .limit(sql.lit(1)),
+    .limit(1),
 );
 
 export const nextSchedule = async ({ tx, team }: TeamContext) => (await soonest(tx, team.id))[0];

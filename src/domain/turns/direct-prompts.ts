@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { unlessNone } from "../../store/census.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
@@ -10,7 +9,7 @@ export const promptsFor = (db: Database, teamId: string, member: string) =>
 
 const firstPrompt = unlessNone(
   (db, teamId) => db.selectFrom("prompts").select("id").where("team_id", "=", teamId),
-  prepared((db, teamId: string, member: string) => promptsFor(db, teamId, member).limit(sql.lit(1))),
+  prepared((db, teamId: string, member: string) => promptsFor(db, teamId, member).limit(1)),
 );
 
 export const nextPrompt = async ({ tx, team }: TeamContext, member: string) =>

@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import type { MemberActor } from "../../core/actor.ts";
 import { OPERATOR } from "../../core/actor.ts";
 import { prepared } from "../../store/prepared.ts";
@@ -12,8 +11,8 @@ import { anyMember, type Member } from "../teams/members.ts";
 /** A backlog is handed over in order, a batch at a time, so that it cannot overflow a prompt. */
 const BATCH = { messages: 100, characters: 60_000 };
 
-const nextMail = prepared((db, teamId: string, member: string, after: number) =>
-  mailAfter(db, teamId, member, after).orderBy("d.seq").limit(sql.lit(BATCH.messages)),
+export const nextMail = prepared((db, teamId: string, member: string, after: number) =>
+  mailAfter(db, teamId, member, after).orderBy("d.seq").limit(BATCH.messages),
 );
 
 const mailInHand = prepared((db, teamId: string, member: string, cursor: number, shown: number) =>

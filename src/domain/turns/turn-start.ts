@@ -9,7 +9,7 @@ import type { Team, TeamContext } from "../kernel/context.ts";
 import type { Briefing } from "../knowledge/context/briefing.ts";
 import { buildBriefing } from "../knowledge/context/briefing.ts";
 import { compileContext, NO_CONTEXT, receiptOf } from "../knowledge/context/compiler.ts";
-import { asHandled, hasWakingMail } from "../messaging/mail.ts";
+import { asHandled, membersWithMail } from "../messaging/mail.ts";
 import { routeClosingText, topicOf } from "../messaging/wake-rules.ts";
 import { skillsOf } from "../skills/skills.ts";
 import { enforceBudgets } from "../spend/budgets.ts";
@@ -19,7 +19,7 @@ import { attemptContextOf } from "../tasks/graphs/attempts.ts";
 import { activeMembers, charterOf, isStaffed, type Member } from "../teams/members.ts";
 import { type Profile, profileNamed } from "../teams/profiles.ts";
 import { nextPrompt } from "./direct-prompts.ts";
-import { asksShownTo, type Handover, takeBatch } from "./mail-handover.ts";
+import { asksShownTo, type Handover, nextMail, takeBatch } from "./mail-handover.ts";
 import { type EarlierTask, earlierTasksOf, subjectOfWork, withoutStaleMail } from "./task-context.ts";
 import { latestTurn, turnsOf } from "./turns.ts";
 
@@ -123,16 +123,24 @@ export async function openTurn(
 /** Starts a turn if the member has waking mail and nothing stands in the way. */
 export async function beginTurn(context: TeamContext, name: string): Promise<TurnInput | undefined> {
   const { team } = context;
-  const [roster, previous, blocks, prompt] = await Promise.all([
+  // Reconciling has mostly read these in the same transaction.
+  const [roster, hasMail, blocks] = await Promise.all([
     activeMembers(context),
-    latestTurn(context, name),
+    membersWithMail(context),
     blocksOf(context),
-    nextPrompt(context, name),
   ]);
   const member = roster.find((candidate) => candidate.name === name);
   if (!member || !isStaffed(member) || team.archived_at !== null) return undefined;
-  if (previous?.ended_at === null || blocksFor(blocks, name).length > 0) return undefined;
-  if (!prompt && !(await hasWakingMail(context, name, member.cursor))) return undefined;
+  if (!hasMail.has(name) || blocksFor(blocks, name).length > 0) return undefined;
+  const [previous, prompt, profile, charter, skills] = await Promise.all([
+    latestTurn(context, name),
+    nextPrompt(context, name),
+    member.profile ? profileNamed(context, member.profile) : undefined,
+    charterOf(context, member),
+    skillsOf(context, name),
+    nextMail(context.tx, team.id, name, member.cursor),
+  ]);
+  if (previous?.ended_at === null) return undefined;
   if (await enforceBudgets(context, member, "turn")) return undefined;
 
   // A peer may have the last batch already, so another try must be that batch and no more.
@@ -154,12 +162,9 @@ export async function beginTurn(context: TeamContext, name: string): Promise<Tur
   const waking = mail.filter((item) => item.mode === "wake" && item.id !== attemptContext?.attempt.notice_id).reverse();
   const about = [...waking.map((item) => item.text), attemptContext && (await subjectOfWork(context, attemptContext))];
   const query = prompt?.text ?? about.filter(Boolean).join("\n");
-  const [compiled, profile, charter, skills, asks] = await Promise.all([
+  const [compiled, asks] = await Promise.all([
     // What this team knows is not a peer's to hear.
     guest ? NO_CONTEXT : compileContext(context, { agent: name, query }),
-    member.profile ? profileNamed(context, member.profile) : undefined,
-    charterOf(context, member),
-    skillsOf(context, name),
     asksShownTo(context, { name, shown: batch.at(-1)?.seq ?? 0 }),
   ]);
   const receipt = { mail: mail.map((item) => item.id), roster: rosterHash, prompt: prompt?.id, ...receiptOf(compiled) };

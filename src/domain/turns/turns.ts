@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { exactlyOne, prepared } from "../../store/prepared.ts";
 import type { TeamContext } from "../kernel/context.ts";
 
@@ -15,7 +14,7 @@ const latest = prepared((db, teamId: string, member: string) =>
     .where("team_id", "=", teamId)
     .where("member", "=", member)
     .orderBy("id", "desc")
-    .limit(sql.lit(1)),
+    .limit(1),
 );
 
 export const latestTurn = async ({ tx, team }: TeamContext, member: string) => (await latest(tx, team.id, member))[0];

@@ -36,8 +36,8 @@ const gatedActions = oftenEmpty((db, teamId: string) =>
 export async function reconcileTeam(context: TeamContext): Promise<ReadyWork> {
   const { team, now } = context;
   if (team.archived_at !== null) return { ready: [], dueSteps: [], dueAt: Infinity };
-  await takeCensus(context.tx, team.id);
-  const [kickoff, asks, blocks, turns, hasMail, roster, graphs] = await Promise.all([
+  const [, kickoff, asks, blocks, turns, hasMail, roster, graphs] = await Promise.all([
+    takeCensus(context.tx, team.id),
     nextSchedule(context),
     openAsks(context),
     blocksOf(context),

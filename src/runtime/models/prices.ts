@@ -4,7 +4,7 @@ import { costAt } from "../../domain/spend/ledger.ts";
 import { prepared } from "../../store/prepared.ts";
 import type { Database } from "../../store/tables.ts";
 
-const priceOf = prepared((db, model: string) => db.selectFrom("prices").selectAll().where("model", "=", model));
+export const priceOf = prepared((db, model: string) => db.selectFrom("prices").selectAll().where("model", "=", model));
 
 export async function priced(db: Database, model: string, tokens: Tokens): Promise<Usage> {
   const [own] = await priceOf(db, model);

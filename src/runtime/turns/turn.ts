@@ -6,7 +6,7 @@ import type { Media } from "../../core/media.ts";
 import type { Semaphore } from "../../core/semaphore.ts";
 import { blocksFor, blocksOf } from "../../domain/approvals/blocks.ts";
 import { invoke, type OfferedTool } from "../../domain/invoke.ts";
-import { assertActorActive } from "../../domain/kernel/active-actor.ts";
+import { assertActorActive, turnEnd } from "../../domain/kernel/active-actor.ts";
 import { type Services, type TeamContext, teamTransaction } from "../../domain/kernel/context.ts";
 import { Wait } from "../../domain/kernel/wait.ts";
 import { enforceBudgets } from "../../domain/spend/budgets.ts";
@@ -17,7 +17,7 @@ import { handOver } from "../../domain/turns/mail-handover.ts";
 import type { TurnInput } from "../../domain/turns/turn-start.ts";
 import { latestTurn } from "../../domain/turns/turns.ts";
 import type { Action } from "../../store/tables/approvals.ts";
-import type { TurnRow } from "../../store/tables.ts";
+import type { Database, TurnRow } from "../../store/tables.ts";
 import { BackgroundProcesses } from "../../workspace/commands/background.ts";
 import type { Metrics } from "../telemetry/metrics.ts";
 import { EarlyEnd } from "./early-end.ts";
@@ -83,15 +83,22 @@ export class Turn {
     readonly span: Span | undefined,
   ) {
     const { team, member, turn } = input;
-    this.actor = { role: "member", teamId: team.id, name: member.name, turnId: turn.id, viaModel: true };
+    this.actor = {
+      role: "member",
+      teamId: team.id,
+      name: member.name,
+      turnId: turn.id,
+      topic: turn.topic,
+      viaModel: true,
+    };
   }
 
   /** A change that is refused if the turn has ended meanwhile. */
-  change<T>(work: (context: TeamContext) => Promise<T>): Promise<T> {
-    return this.recordSpend(async (context) => {
-      await assertActorActive(context, this.actor);
-      return work(context);
-    });
+  change<T>(work: (context: TeamContext) => Promise<T>, readAhead?: (tx: Database) => Promise<unknown>): Promise<T> {
+    const whileActive = (context: TeamContext) => assertActorActive(context, this.actor).then(() => work(context));
+    return teamTransaction(this.runtime, this.actor.teamId, whileActive, (tx) =>
+      Promise.all([turnEnd(tx, this.input.turn.id), readAhead?.(tx)]),
+    );
   }
 
   /** A change to the member's conversation. A turn that has just ended may make one, until the next has begun. */

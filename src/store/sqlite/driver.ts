@@ -59,6 +59,8 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   #streaming: StatementSyncInstance | undefined;
   /** When the first statement of this turn of the event loop began. */
   #busySince: number | undefined;
+  /** All statements wait out one pause, and so keep their order. */
+  #pause: Promise<void> | undefined;
   #database: DatabaseSyncInstance | undefined;
 
   constructor(private readonly file: string) {}
@@ -98,7 +100,11 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
-    if (this.#hasHeldLoop()) await nextTurnOfLoop();
+    if (this.#hasHeldLoop())
+      this.#pause ??= nextTurnOfLoop().then(() => {
+        this.#pause = undefined;
+      });
+    if (this.#pause) await this.#pause;
     return this.#run(sql, parameters);
   }
 

@@ -58,7 +58,7 @@ const inForce = unlessNone(
     boundaryRows(db, teamId)
       .select(sql<string>`substr(content, 1, cast(${characters} as integer))`.as("content"))
       .orderBy("id")
-      .limit(sql.lit(MOST_LISTED + 1)),
+      .limit(MOST_LISTED + 1),
   ),
 );
 

@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { frame, framedTokens } from "../../../core/frame.ts";
 import { distinct } from "../../../core/lists.ts";
 import { clip, tokensIn } from "../../../core/text.ts";
@@ -8,7 +7,7 @@ import type { Receipt } from "../../../store/tables/turns.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import type { Memory } from "../memory/memories.ts";
 import type { MemoryNamespace } from "../recall/namespaces.ts";
-import { findNamespace, sharedNamespace } from "../recall/namespaces.ts";
+import { findSharedNamespace } from "../recall/namespaces.ts";
 import { readRanked } from "../recall/search.ts";
 import { matching } from "../recall/term-index.ts";
 import type { WorkSession } from "../work-sessions/work-sessions.ts";
@@ -141,7 +140,7 @@ const latestDecisions = oftenEmpty((db, teamId: string) =>
     .select(["id", "status", "trust", "type"])
     .where("team_id", "=", teamId)
     .orderBy("id", "desc")
-    .limit(sql.lit(READ.recentOmissions)),
+    .limit(READ.recentOmissions),
 );
 
 const latestPending = oftenEmpty((db, teamId: string) =>
@@ -152,7 +151,7 @@ const latestPending = oftenEmpty((db, teamId: string) =>
     .where("status", "=", "pending")
     .where("hold", "is", null)
     .orderBy("id", "desc")
-    .limit(sql.lit(READ.recentOmissions)),
+    .limit(READ.recentOmissions),
 );
 
 async function ineligibleDecisions({ tx, team }: TeamContext): Promise<Omission[]> {
@@ -173,7 +172,7 @@ export async function compileContext(context: TeamContext, request: Request): Pr
   const [boundaries, session, shelf, decisions] = await Promise.all([
     boundariesOf(context),
     openWorkSession(context),
-    findNamespace(context, sharedNamespace(context)),
+    findSharedNamespace(context),
     ineligibleDecisions(context),
   ]);
   const work = team.context_related && request.query;

@@ -31,7 +31,7 @@ const lesserDecisions = prepared((db, teamId: string) =>
     .where("trust", "=", "approved")
     .where("type", "not in", boundaryTypes)
     .orderBy("id", "desc")
-    .limit(sql.lit(READ.decisions)),
+    .limit(READ.decisions),
 );
 
 /** Decisions are few, and have no index in the store. Each revision's terms are counted once, here. */

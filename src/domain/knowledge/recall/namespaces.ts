@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import { MINUTE } from "../../../core/clock.ts";
+import { oftenEmpty } from "../../../store/census.ts";
 import { exactlyOne, prepared } from "../../../store/prepared.ts";
 import type { Database, Row } from "../../../store/tables.ts";
 import { contains } from "../../../store/text-match.ts";
@@ -22,6 +24,12 @@ export async function privateNamespace(context: TeamContext, name: string): Prom
 const namespaceNamed = prepared((db, name: string) => db.selectFrom("shelves").selectAll().where("name", "=", name));
 
 export const findNamespace = async ({ tx }: TeamContext, name: string) => (await namespaceNamed(tx, name))[0];
+
+const teamNamespace = oftenEmpty((db, teamId) =>
+  db.selectFrom("shelves").selectAll().where("name", "=", sql<string>`'team:' || ${teamId}`),
+);
+
+export const findSharedNamespace = async ({ tx, team }: TeamContext) => (await teamNamespace(tx, team.id))[0];
 
 const claimNamespace = prepared((db, name: string) =>
   db

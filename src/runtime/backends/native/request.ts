@@ -5,7 +5,7 @@ import type { Tokens } from "../../../core/models/list-prices.ts";
 import { CHARACTERS_A_TOKEN, estimateTokens } from "../../../core/text.ts";
 import type { TeamContext } from "../../../domain/kernel/context.ts";
 import { recordUsage } from "../../../domain/spend/ledger.ts";
-import { priced } from "../../models/prices.ts";
+import { priced, priceOf } from "../../models/prices.ts";
 import type { Model } from "../../models/providers.ts";
 import { endSpan, providerName, startSpan } from "../../telemetry/traces.ts";
 import type { Tool } from "../../tools/tool.ts";
@@ -117,10 +117,13 @@ export async function callModel(
   const spend = async (context: TeamContext) =>
     recordUsage(context, turn.input.turn, await priced(context.tx, model.name, reply.tokens));
   try {
-    await turn.change(async (context) => {
-      await spend(context);
-      await keep(context, reply);
-    });
+    await turn.change(
+      async (context) => {
+        await spend(context);
+        await keep(context, reply);
+      },
+      (tx) => priceOf(tx, model.name),
+    );
   } catch (error) {
     await turn.recordSpend(spend);
     throw error;
