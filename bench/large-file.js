@@ -1,7 +1,7 @@
 // The host's peak memory while a task with a 105 MB text file is handed in, reviewed, merged and landed, beside the same
 // job with a small file. Linux only.
 
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { execaSync } from "execa";
@@ -47,7 +47,7 @@ async function peakMiB(megabytes) {
   await as.bob("task_submit", { summary: "Fine.", outcome: "approve" });
   await until(({ status }) => status === "completed");
   await call("graph_land", { graph_id });
-  const peak = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${host.pid}/status`, "utf8"))[1]) / 1024;
+  const peak = host.peakMiB();
   await host.stop();
   return peak;
 }

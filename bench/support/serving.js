@@ -31,11 +31,14 @@ export async function serverProcess(args, env) {
   process.on("exit", () => child.kill("SIGKILL"));
   createInterface(child.stderr).on("line", (line) => /^(\{"level":30|Debugger)/.test(line) || console.error(line));
   const [line] = await once(createInterface(child.stdout), "line");
+  const memoryMiB = (field) =>
+    Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]) / 1024;
   return {
     pid: child.pid,
     url: line.split(" ").at(-1),
-    /** Linux only. */
-    residentMiB: () => Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]) / 1024,
+    // These two work on Linux only.
+    residentMiB: () => memoryMiB("VmRSS"),
+    peakMiB: () => memoryMiB("VmHWM"),
     stop: () => child.kill() && once(child, "exit"),
   };
 }
