@@ -1,16 +1,13 @@
 import { devNull } from "node:os";
 import { parse } from "node:path";
 import ms from "ms";
-import { afterAwake } from "../../core/clock.ts";
 import { scrubbed } from "../../core/environment.ts";
-import { codeOf, Refusal } from "../../core/errors.ts";
+import { Refusal } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
-import { type Variables, withVariables } from "../commands/environment.ts";
+import type { Variables } from "../commands/environment.ts";
 import type { Machine } from "../machine.ts";
-import { runInGroup } from "../processes/group.ts";
 import { systemProgram } from "../processes/programs.ts";
-import { secretPaths } from "../sandbox/protected-paths.ts";
-import { sandboxed } from "../sandbox/sandbox.ts";
+import { runConfined } from "../sandbox/confined-program.ts";
 
 /** Where git runs, and what it may write there. Git never looks for a repository by itself. */
 export interface GitPlace {
@@ -49,8 +46,6 @@ const SETTINGS = [
   "core.bigFileThreshold=8m",
 ];
 
-const MOST_OUTPUT = 256 * 1024 * 1024;
-
 export const FALLBACK_IDENTITY = {
   GIT_AUTHOR_NAME: "Troupe",
   GIT_AUTHOR_EMAIL: "troupe@localhost",
@@ -77,11 +72,11 @@ export class Git {
 
   /** Does not throw if git says no. */
   async attempt(args: string[], { env, input = "", outputTo, encoding = "utf8" }: GitOptions = {}) {
-    const { settings, clock, signal } = this.machine;
+    const { settings } = this.machine;
     const { gitDir, workTree, writable, readOnly = [], borrows } = this.place;
     const program = systemProgram("git", settings.env);
     if (!program) throw new Refusal("invalid", "git is not installed, or is not on the host's PATH.");
-    const cwd = workTree ?? parse(gitDir).root;
+
     const variables = {
       ...scrubbed(settings.env),
       ...(process.platform === "linux" && { TMPDIR: "/tmp" }),
@@ -90,33 +85,21 @@ export class Git {
       ...this.place.env,
       ...env,
     };
-    const launch = withVariables([program, ...SETTINGS.flatMap((it) => ["-c", it]), ...args], variables, settings.env);
-    const mentions = [...borrows, ...Object.values(variables)];
-    const argv = await sandboxed(
-      launch.argv,
-      { cwd, writable, readOnly, hidden: secretPaths(settings), mentions, network: "loopback" },
-      settings.env,
+    const { failed, isCut, isOverdue, stdout, stderr } = await runConfined(
+      this.machine,
+      [program, ...SETTINGS.flatMap((it) => ["-c", it]), ...args],
+      {
+        cwd: workTree ?? parse(gitDir).root,
+        writable,
+        readOnly,
+        mentions: borrows,
+        variables,
+        input: typeof input === "string" ? Buffer.from(input, encoding) : input,
+        outputTo,
+      },
     );
-
-    const overdue = new AbortController();
-    const cancel = afterAwake(clock, settings.commandTimeout, () => overdue.abort());
-    const { failed, isCut, stdout, stderr } = await runInGroup(argv, {
-      cwd,
-      env: launch.env,
-      input: typeof input === "string" ? Buffer.from(input, encoding) : input,
-      outputTo,
-      limit: MOST_OUTPUT,
-      signal: signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal,
-    })
-      .catch((error) =>
-        Promise.reject(
-          codeOf(error) === "ENOENT" ? new Refusal("conflict", `The folder ${cwd} is gone.`).because(error) : error,
-        ),
-      )
-      .finally(cancel);
-    signal?.throwIfAborted();
     if (isCut) throw new Refusal("too-large", `git ${args[0]} printed more than 256 MiB.`);
-    if (overdue.signal.aborted) {
+    if (isOverdue) {
       const limit = ms(settings.commandTimeout, { long: true });
       throw new Refusal(
         "conflict",
