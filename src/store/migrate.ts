@@ -16,6 +16,7 @@ import { inbox } from "./migrations/012-inbox.ts";
 import { goals } from "./migrations/013-goals.ts";
 import { forges } from "./migrations/014-forges.ts";
 import { seat } from "./migrations/015-seat.ts";
+import { setupInputs } from "./migrations/016-setup-inputs.ts";
 import { spellings } from "./migrations/spellings.ts";
 import type { Database } from "./tables.ts";
 
@@ -36,6 +37,7 @@ const migrations = ({ name }: Engine) => [
   goals,
   forges,
   seat,
+  setupInputs,
 ];
 
 export const latestVersion = (engine: Engine) => migrations(engine).length;

@@ -8,6 +8,8 @@ import { parseJson } from "../../core/text.ts";
 export interface Toolchain {
   name: string;
   setup: string | null;
+  /** The files that setup reads, if it is known to read no others. */
+  setupInputs?: string[] | undefined;
   check: string | null;
 }
 
@@ -26,11 +28,17 @@ const NODE_LOCKS = [
   ["npm-shrinkwrap.json", "npm", "npm ci"],
 ] as const;
 
+/** With one of these scripts, installing runs the project's own code, which may read any file. */
+const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
+
+/** The usual script that installs git hooks, which only the user's own clone needs. */
+const INSTALLS_HOOKS = /^husky( install)?( \|\| true)?$/;
+
 function node({ has, text }: Project): Toolchain | undefined {
   if (!has("package.json")) return undefined;
   const manifest = Object(unlessRefused(() => parseJson(text("package.json"), "package.json")));
   const declared = oneOf(["pnpm", "yarn", "bun", "npm"], String(manifest.packageManager).split("@")[0] ?? "");
-  const [, locked, install] =
+  const [lock, locked, install] =
     NODE_LOCKS.find(([file, manager]) => has(file) && (declared ?? manager) === manager) ?? [];
   const name = declared ?? locked ?? "npm";
   const needsPackages = ["dependencies", "devDependencies", "workspaces"].some(
@@ -43,8 +51,21 @@ function node({ has, text }: Project): Toolchain | undefined {
   const script = ["test", "check", "build", "lint"].find(
     (key) => scripts[key] && !/no test specified/.test(scripts[key]),
   );
+  const runsOwnCode =
+    has("binding.gyp") ||
+    manifest.workspaces !== undefined ||
+    has("pnpm-workspace.yaml") ||
+    /"(file|link|portal):/.test(text("package.json")) ||
+    INSTALL_SCRIPTS.some((key) => scripts[key] && !INSTALLS_HOOKS.test(scripts[key]));
+  const inputs = [
+    "package.json",
+    lock,
+    ".npmrc",
+    ...[".yarnrc", ".yarnrc.yml", ".yarn", "bunfig.toml", "patches"].filter(has),
+  ];
   return {
     name,
+    setupInputs: runsOwnCode || !(install ?? unlocked) ? undefined : inputs.filter((file) => file !== undefined),
     setup: isModernYarn && install ? "yarn install --immutable" : (install ?? unlocked),
     check: script ? (script === "test" && name !== "bun" ? `${name} test` : `${name} run ${script}`) : null,
   };
@@ -88,9 +109,15 @@ function compiled({ has, text }: Project): (Toolchain | false)[] {
     has("Cargo.toml") && {
       name: "cargo",
       setup: "cargo fetch",
+      setupInputs: ["Cargo.toml", "Cargo.lock"],
       check: /^\[workspace\]/m.test(text("Cargo.toml")) ? "cargo test --workspace" : "cargo test",
     },
-    has("go.mod") && { name: "Go", setup: "go mod download", check: "go test ./..." },
+    has("go.mod") && {
+      name: "Go",
+      setup: "go mod download",
+      setupInputs: ["go.mod", "go.sum", "go.work"],
+      check: "go test ./...",
+    },
     has("pom.xml") && { name: "Maven", setup: null, check: `${has("mvnw") ? "./mvnw" : "mvn"} -B test` },
     isGradle && { name: "Gradle", setup: null, check: `${has("gradlew") ? "./gradlew" : "gradle"} --no-daemon test` },
   ];

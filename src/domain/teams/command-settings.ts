@@ -41,6 +41,11 @@ const host = z.string().transform((written, context) => {
 });
 
 export const commandSettings = {
+  setup_inputs: field.list
+    .nullish()
+    .describe(
+      "The files that setup reads, as in a .gitignore. While none of them changes, what it made is used again.",
+    ),
   allowed_commands: field.commandPatterns.nullish().describe('Commands that need no approval, such as "npm test *".'),
   env: variables.nullish().describe("Variables for setup, checks and commands. Null passes on the host's own value."),
   copy: field.list
@@ -56,11 +61,13 @@ export const commandSettings = {
 export const commandColumns = (input: z.output<z.ZodObject<typeof commandSettings>>) => ({
   allowed_commands: packChange(input.allowed_commands === null ? [] : input.allowed_commands),
   env: packChange(input.env === null ? {} : input.env),
+  setup_inputs: packChange(input.setup_inputs === null ? [] : input.setup_inputs),
   copy_globs: packChange(input.copy === null ? [] : input.copy),
   network: input.network && pack([...new Set(input.network)]),
 });
 
 export const commandSettingsView = {
+  setupInputs: z.array(z.string()),
   allowedCommands: z.array(z.string()),
   env: z.record(z.string(), z.string().nullable()),
   copy: z.array(z.string()),
@@ -68,6 +75,7 @@ export const commandSettingsView = {
 };
 
 export const commandSettingsOf = (team: Team) => ({
+  setupInputs: unpack(team.setup_inputs),
   allowedCommands: unpack(team.allowed_commands),
   env: unpack(team.env),
   copy: unpack(team.copy_globs),

@@ -3,16 +3,32 @@ import { runOwnerCommand } from "../../domain/tasks/commands/team-commands.ts";
 import { failTask, passCheck, sendBack } from "../../domain/tasks/graphs/attempt-outcomes.ts";
 import { updateAttempt } from "../../domain/tasks/graphs/attempts.ts";
 import { recordEvidence } from "../../domain/tasks/graphs/graphs.ts";
-import { leftOutInWords, whyKeptUnmerged, whyNotMergeable } from "../../domain/tasks/graphs/left-out-files.ts";
+import {
+  holdsOnlyWork,
+  leftOutInWords,
+  whyKeptUnmerged,
+  whyNotMergeable,
+} from "../../domain/tasks/graphs/left-out-files.ts";
 import { pack } from "../../store/columns.ts";
 import type { Checkout } from "../../workspace/checkouts/checkout.ts";
+import { putPreparation, takePreparation } from "../../workspace/checkouts/preparation.ts";
 import { type Place, sharedPlace } from "../../workspace/commands/place.ts";
 import { changesBetween } from "../../workspace/git/changes.ts";
 import { commitMessage } from "../../workspace/git/commit-message.ts";
 import { type AttemptStep, checkoutOf } from "./attempt-step.ts";
 
-/** Commits the work. `forReviewer` is what its reviewer is to read. Undefined if it has gone back to its member or the operator. */
-async function takeWork({ graph, node, attempt, change }: AttemptStep, checkout: Checkout) {
+interface TakenWork {
+  /** What the reviewer is to read. */
+  forReviewer: string;
+  /** The commit, if nothing that the member wrote is left out of it. */
+  cleanCommit?: string | undefined;
+}
+
+/** Commits the work. Undefined if it has gone back to its member or the operator. */
+async function takeWork(
+  { graph, node, attempt, change }: AttemptStep,
+  checkout: Checkout,
+): Promise<TakenWork | undefined> {
   const { repository } = checkout;
   const asItStands = attempt.accepted === 1;
   // The work was committed before the host stopped, so whatever has changed since is the check's doing.
@@ -27,10 +43,11 @@ async function takeWork({ graph, node, attempt, change }: AttemptStep, checkout:
   await change((context) => updateAttempt(context, attempt, { head, base, conflicts: pack([]) }));
   const text = asItStands ? undefined : whyNotMergeable(work, { hasChanges: head !== base });
   if (text) return void (await change((context, latest) => sendBack(context, latest, { kind: "check", text })));
-  if (!node.reviewer) return { forReviewer: "" };
+  const cleanCommit = holdsOnlyWork(work) ? head : undefined;
+  if (!node.reviewer) return { forReviewer: "", cleanCommit };
   // After a merge, the reviewer reads the graph's work against what was merged, and not all that the merge brought.
   const diffs = (await changesBetween(repository.git, node.merges ?? base, head)).map((file) => file.diff);
-  return { forReviewer: [leftOutInWords(work), ...diffs].filter(Boolean).join("\n") };
+  return { forReviewer: [leftOutInWords(work), ...diffs].filter(Boolean).join("\n"), cleanCommit };
 }
 
 /** A task that changes no files has no branch, so what its member wrote all the same is only in its folder. Says so, if any is. */
@@ -50,6 +67,8 @@ function placeFor({ services, graph, check }: AttemptStep, checkout: Checkout | 
 export async function verify(step: AttemptStep): Promise<void> {
   const { node, attempt, check, change } = step;
   const checkout = attempt.worktree ? checkoutOf(step) : undefined;
+  // Only a folder's first check counts as one on a fresh checkout, since each leaves files behind for the next.
+  const preparation = checkout && (await takePreparation(checkout.layout));
   const taken = checkout && attempt.branch ? await takeWork(step, checkout) : { forReviewer: "" };
   if (!taken) return;
   const isDisposable = checkout && !attempt.branch && !(await noteStrayFiles(step, checkout)).hasStrayFiles;
@@ -57,6 +76,8 @@ export async function verify(step: AttemptStep): Promise<void> {
   const place = placeFor(step, checkout);
   const { failure, ...printed } = place ? await runOwnerCommand(step, "check", check, place) : { failure: undefined };
   if (place && attempt.branch) await checkout?.noteLeftovers();
+  if (preparation && taken.cleanCommit && check && !failure)
+    await putPreparation(checkout.layout, { ...preparation, passed: { commit: taken.cleanCommit, check } });
   await change((context, latest) =>
     failure
       ? sendBack(context, latest, { kind: "check", text: failure, ...printed })

@@ -7,6 +7,7 @@ import { isLastChange } from "../../domain/tasks/graphs/final-check.ts";
 import { type Finding, recordEvidence, updateGraph } from "../../domain/tasks/graphs/graphs.ts";
 import { ignoredInWords, leftOutInWords, whyKept } from "../../domain/tasks/graphs/left-out-files.ts";
 import { verifyMerge } from "../../domain/tasks/graphs/setup-and-check.ts";
+import { hasPassedAlready, setUpOrReuse } from "../../domain/tasks/graphs/setup-reuse.ts";
 import { isStillWanted } from "../../domain/tasks/graphs/step-leases.ts";
 import { trialCheckout } from "../../domain/tasks/graphs/worktree-names.ts";
 import type { Checkout } from "../../workspace/checkouts/checkout.ts";
@@ -22,23 +23,35 @@ interface Merge {
   isFromScratch: boolean;
 }
 
+const mergeMessage = ({ node }: AttemptStep) => commitMessage(`Merge ${node.key}: ${node.subject}`);
+
+/** If the branch has not moved, the merged tree is the member's own. Undefined unless that needs no more checking. */
+async function mergeAsChecked(step: AttemptStep, checkout: Checkout, { tip, checks, isFromScratch }: Merge) {
+  const { team, graph, attempt } = step;
+  const { repository } = checkout;
+  const commit = attempt.head ?? "";
+  // A mistake in the list of setup's inputs must not let a graph complete, so the last merge does not rely on it.
+  if (isFromScratch && team.setup_command) return undefined;
+  if (!(await repository.isAncestor(tip, commit))) return undefined;
+  if (!(await hasPassedAlready(step, checkout, graph.prefix, { commit, checks }))) return undefined;
+  return commit === tip ? tip : repository.commit(`${commit}^{tree}`, [tip, commit], mergeMessage(step));
+}
+
 /** Merges and checks the work in the host's own checkout. Undefined if it has gone back to its member. */
 async function tryMerge(step: AttemptStep, trial: Checkout, merge: Merge): Promise<string | undefined> {
   const { tip, checks, ignored, isFromScratch } = merge;
   const { graph, node, attempt, change } = step;
   const handBack = (finding: Finding) => change((context) => sendBack(context, attempt, finding, true));
   await (isFromScratch ? trial.create(tip) : trial.resetTo(tip));
-  const { head, conflicts } = await trial.merge(
-    attempt.head ?? "",
-    commitMessage(`Merge ${node.key}: ${node.subject}`),
-  );
+  const { head, conflicts } = await trial.merge(attempt.head ?? "", mergeMessage(step));
   if (conflicts.length > 0)
     return void (await handBack({
       kind: "conflict",
       text: `It conflicts with the graph's branch in ${someOf(conflicts)}.`,
     }));
 
-  const { passed, failed } = await verifyMerge(step, trial, graph.prefix, checks);
+  const reuse = () => setUpOrReuse(step, trial, graph.prefix, head);
+  const { passed, failed } = await verifyMerge(step, trial, graph.prefix, checks, isFromScratch ? undefined : reuse);
   if (failed) {
     const { failure, ...printed } = failed;
     const text = ["It passed alone, but not once merged.", failure, ignoredInWords(ignored)].filter(Boolean).join(" ");
@@ -85,7 +98,8 @@ export async function merge(step: AttemptStep): Promise<void> {
   const isCheckedAsItIs =
     head === tip && ignored.length === 0 && checks.every((command) => command === node.checked_by);
   if (!isMerged && !isCheckedAsItIs) {
-    const merged = await tryMerge(step, trial, { tip, checks, ignored, isFromScratch: teamCheck !== null });
+    const plan = { tip, checks, ignored, isFromScratch: teamCheck !== null };
+    const merged = (await mergeAsChecked(step, checkout, plan)) ?? (await tryMerge(step, trial, plan));
     if (!merged || !(await teamTransaction(services, team.id, (context) => isStillWanted(context, attempt)))) return;
     // The attempt stays at this stage, so it is merged again, onto the new tip.
     if (merged !== tip && !(await repository.moveBranch(branch, tip, merged))) return;

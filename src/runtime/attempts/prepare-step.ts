@@ -3,7 +3,9 @@ import { updateAttempt } from "../../domain/tasks/graphs/attempts.ts";
 import { caughtUp, mergedIn } from "../../domain/tasks/graphs/briefs.ts";
 import { isFinalCheck } from "../../domain/tasks/graphs/graphs.ts";
 import { setUp } from "../../domain/tasks/graphs/setup-and-check.ts";
+import { setUpOrReuse } from "../../domain/tasks/graphs/setup-reuse.ts";
 import { pack } from "../../store/columns.ts";
+import { putPreparation } from "../../workspace/checkouts/preparation.ts";
 import { commitMessage } from "../../workspace/git/commit-message.ts";
 import { type AttemptStep, checkoutOf } from "./attempt-step.ts";
 
@@ -29,10 +31,12 @@ async function mergeCommit(step: AttemptStep, commit: string): Promise<void> {
 async function createCheckout(step: AttemptStep): Promise<void> {
   const { graph, node, attempt, change } = step;
   const checkout = checkoutOf(step);
-  await checkout.create(await checkout.repository.tipOf(graph.branch ?? ""));
+  const tip = await checkout.repository.tipOf(graph.branch ?? "");
+  await checkout.create(tip);
   if (node.merges) return mergeCommit(step, node.merges);
-  const { failure, ...printed } = await setUp(step, checkout, graph.prefix);
+  const { failure, preparation, ...printed } = await setUpOrReuse(step, checkout, graph.prefix, tip);
   await checkout.noteLeftovers();
+  if (preparation) await putPreparation(checkout.layout, preparation);
   if (failure) return change((context) => failTask(context, attempt, { kind: "setup", text: failure, ...printed }));
   const next = isFinalCheck(node)
     ? ({ stage: "checking", summary: "The host ran the team's check." } as const)

@@ -23,6 +23,7 @@ interface Teams {
   /** Null stands for the host's own value, which is never stored. */
   env: Generated<Json<Record<string, string | null>>>;
   copy_globs: Generated<Json<string[]>>;
+  setup_inputs: Generated<Json<string[]>>;
   /** With none, setup reaches any host and other commands reach none. */
   network: Json<string[]> | null;
   /** The branch that graphs start from and land on. With none, it is the one that is checked out. */

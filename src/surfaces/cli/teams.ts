@@ -19,6 +19,11 @@ const withSettings = (command: Command) =>
     .option("--check <command>", "the command that verifies the team's work")
     .option("--setup <command>", "the command that prepares a new worktree, such as npm ci")
     .option(
+      "--setup-inputs <files>",
+      "the files that setup reads, so that its result can be used again; or none",
+      repeated,
+    )
+    .option(
       "--allow <command>",
       'a command that needs no approval, such as "npm test *"; repeat it, or give none',
       repeated,
@@ -54,6 +59,7 @@ const listIn = <T>(given: string[] | undefined, parse: (items: string[]) => T) =
 function commandSettingsInWords({
   permission,
   setup,
+  setupInputs,
   check,
   allowedCommands,
   env,
@@ -63,6 +69,7 @@ function commandSettingsInWords({
   const rows = {
     permission,
     setup,
+    "setup-inputs": setupInputs.join(", "),
     check,
     allow: allowedCommands.join("; "),
     env: variablesInWords(env).join(" "),
@@ -82,6 +89,7 @@ const settingsIn = (options: OptionValues) => ({
   permission: options.permission,
   check: orNone(options.check, String),
   setup: orNone(options.setup, String),
+  setup_inputs: listIn(options.setupInputs, String),
   allowed_commands: listIn(options.allow, (patterns) => patterns),
   env: listIn(options.env, variablesIn),
   copy: listIn(options.copy, String),

@@ -38,7 +38,7 @@ export class Checkout {
   /** `branch` is the branch of the user's repository that holds its work, if it has one. */
   constructor(
     readonly repository: Repository,
-    private readonly layout: Layout,
+    readonly layout: Layout,
     private readonly branch: string | null = null,
   ) {
     const { folder, top, state } = layout;
@@ -108,6 +108,18 @@ export class Checkout {
     const paths = wanted.filter((path) => !taken.has(path));
     await this.#save({ ...record, copied: [...new Set([...record.copied, ...paths.map(asBytes)])] });
     await copyFiles(this.repository, paths, this.folder);
+  }
+
+  /** The untracked files, ignored or not. A folder that holds only such is one path. */
+  untrackedPaths(): Promise<string[]> {
+    return this.#withIndex("index", (git) => git.list(["ls-files", "-z", "--others", "--directory"], BYTES));
+  }
+
+  /** Whether `resetTo` would undo anything: a change to a tracked file, or a new file or folder that git does not ignore. */
+  hasVisibleChanges(): Promise<boolean> {
+    return this.#withIndex("index", async (git) =>
+      Boolean((await git.run(["ls-files", "--modified"])) || (await git.run(["clean", "--dry-run", "-ffd"]))),
+    );
   }
 
   /** Makes sure that git works in the folder, which an earlier release may have made, or whose repository may have moved. */

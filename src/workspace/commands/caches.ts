@@ -41,6 +41,8 @@ async function linkUserSettings({ env }: Settings, root: string): Promise<void> 
   }
 }
 
+export const cachesOf = ({ worktrees }: Settings, teamId: string) => join(worktrees, ".caches", teamId);
+
 export interface Caches {
   /** Each is writable by itself, so that no command can swap one for a link. */
   folders: string[];
@@ -49,7 +51,7 @@ export interface Caches {
 }
 
 export async function teamCaches(settings: Settings, teamId: string, { usesPnpm = false } = {}): Promise<Caches> {
-  const place = join(settings.worktrees, ".caches", teamId);
+  const place = cachesOf(settings, teamId);
   for (const name of Object.keys(CACHES)) await mkdir(join(place, name), { recursive: true });
   const root = await realpath(place);
   await linkUserSettings(settings, root);

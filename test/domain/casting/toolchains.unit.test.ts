@@ -39,3 +39,16 @@ test.each([
   const [first] = findToolchains(new Folder(folder(files), readSettings({ HOME: folder() }).limits));
   expect(first).toMatchObject({ setup, check });
 });
+
+test.each([
+  [{ ...manifest(), "package-lock.json": "" }, ["package.json", "package-lock.json", ".npmrc"]],
+  [{ ...manifest({ scripts: { prepare: "husky" } }), "patches/a.patch": "" }, ["package.json", ".npmrc", "patches"]],
+  [manifest({ scripts: { prepare: "tsc" } }), undefined],
+  [manifest({ workspaces: ["packages/*"] }), undefined],
+  [manifest({ dependencies: { tools: "file:./tools" } }), undefined],
+  [{ "go.mod": "module x" }, ["go.mod", "go.sum", "go.work"]],
+  [{ "requirements.txt": "flask" }, undefined],
+])("setup's inputs in %j are %j", (files, inputs) => {
+  const [first] = findToolchains(new Folder(folder(files), readSettings({ HOME: folder() }).limits));
+  expect(first.setupInputs).toEqual(inputs);
+});

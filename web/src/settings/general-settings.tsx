@@ -30,6 +30,7 @@ const teamFields = (team: Team): Fields => ({
   network: team.network?.join("\n") ?? "",
   env: variablesInWords(team.env).join("\n"),
   copy: team.copy.join("\n"),
+  setup_inputs: team.setupInputs.join("\n"),
   topic_budget: String(team.topicBudget),
   breaker: String(team.breaker),
   ask_timeout: durationInWords(team.askTimeout),
@@ -56,6 +57,7 @@ function settingsIn(values: Values) {
     network: lines("network").length > 0 ? lines("network") : null,
     env: variablesIn(lines("env")),
     copy: lines("copy"),
+    setup_inputs: lines("setup_inputs"),
     topic_budget: number("topic_budget"),
     breaker: number("breaker"),
     ask_timeout: duration("ask_timeout"),
@@ -139,6 +141,13 @@ export function GeneralSettings() {
           rows={2}
           placeholder=".env"
           hint="One glob a line. These ignored files are copied to each worktree."
+        />
+        <TextArea
+          label="Files that setup reads"
+          name="setup_inputs"
+          rows={2}
+          placeholder="package-lock.json"
+          hint="One a line. While none of them changes, what setup made is used again."
         />
       </Part>
       <Part title="Loop guards">

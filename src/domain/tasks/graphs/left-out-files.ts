@@ -18,6 +18,18 @@ const TOOL_OUTPUT = new RegExp(
 
 export const byHand = (paths: string[]) => paths.filter((path) => !TOOL_OUTPUT.test(path));
 
+/** Where tools keep what only saves them time, or what they report. No check passes because of these. */
+const CACHE = new RegExp(
+  [
+    "(^|/)(node_modules/\\.(cache|vite|vite-temp)|__pycache__|\\.(pytest|mypy|ruff)_cache|\\.nyc_output)/",
+    "(^|/)(\\.eslintcache|\\.coverage|\\.DS_Store|[^/]+\\.tsbuildinfo)$",
+  ].join("|"),
+);
+
+/** Whether the member's folder holds nothing of its making but the work and caches. */
+export const holdsOnlyWork = ({ ignored, generated, inSubmodules, nestedRepositories }: Omit<Work, "tree">) =>
+  ignored.every((path) => CACHE.test(path)) && generated.length + inSubmodules.length + nestedRepositories.length === 0;
+
 /** A few files are named. Of many, as a build makes, only the folder is. */
 function filesInWords(paths: string[]): string {
   const folderOf = (path: string) => {

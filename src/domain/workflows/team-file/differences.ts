@@ -47,6 +47,7 @@ const widening: Record<string, (before: unknown, after: unknown) => boolean> = {
       "charter",
       "persona",
       "skills",
+      "setup_inputs",
       "ask_timeout",
       "context_memories",
       "context_tokens",

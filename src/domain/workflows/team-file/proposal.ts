@@ -89,6 +89,7 @@ export async function proposeTeam(context: HostContext, workspace: string, wishe
     model: isNative ? model : undefined,
     permission,
     setup: setup ?? undefined,
+    setup_inputs: setup === toolchain?.setup ? toolchain?.setupInputs : undefined,
     check: check ?? undefined,
     network: [PACKAGES],
     resume_tasks: true,
