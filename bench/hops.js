@@ -3,10 +3,10 @@
 import { execaNode } from "execa";
 import { median, note, verdict } from "./support/measure.js";
 
-async function run(file, hops) {
+async function run(file, hops, ...flags) {
   const env = { PATH: process.env.PATH };
   return JSON.parse(
-    (await execaNode(new URL(file, import.meta.url), [String(hops)], { env, extendEnv: false })).stdout,
+    (await execaNode(new URL(file, import.meta.url), [String(hops), ...flags], { env, extendEnv: false })).stdout,
   );
 }
 
@@ -21,7 +21,11 @@ const [troupe, langgraph] = Object.values(runs).map((each) => ({
 }));
 const long = await run("support/troupe-hops.js", 10_000);
 
+const { statements, commits } = await run("support/troupe-hops.js", 200, "count");
+
 note({ troupe, langgraph, "troupe at 10,000": { ms: long.ms, MB: long.bytes / 1e6 } });
+verdict("Statements a hop, with those that begin and commit", Math.round(statements), { atMost: 40 });
+verdict("Synced commits a hop", Number(commits.toFixed(1)), { atMost: 2 });
 verdict("A hop, times faster than LangGraph.js", langgraph.ms / troupe.ms, { atLeast: 3 });
 verdict("Disk, times less than LangGraph.js", langgraph.MB / troupe.MB, { atLeast: 30 });
 verdict("A hop at 10,000, over one at 1,000", long.ms / troupe.ms, { atMost: 1.3 });

@@ -83,6 +83,24 @@ test("an ask, its answer, an approval and streamed text cross from host to host"
   expect(await second.turns("ann")).toHaveLength(1);
 });
 
+test("a host that is full passes turns on until one has room, and each is run once", async () => {
+  const steps = { ann: pause(), bob: pause(), cy: pause() };
+  const script = Object.fromEntries(Object.entries(steps).map(([name, step]) => [name, [step]]));
+  const first = await startWorld({ env: { TROUPE_CONCURRENCY: "1" }, script });
+  await Promise.all([joinWith(first), joinWith(first)]);
+
+  await first.call("team_post", { text: "Report" });
+  await Promise.all(Object.values(steps).map((step) => step.reached));
+  for (const [name, step] of Object.entries(steps)) step.release(`${name} reports.`);
+  for (const name of Object.keys(steps)) await first.message(`${name} reports.`);
+
+  const { rows } = await query(
+    first.env.TROUPE_DATABASE_URL,
+    "select host_id from turns where member in ('ann', 'bob', 'cy')",
+  );
+  expect([rows.length, new Set(rows.map((row) => row.host_id)).size]).toEqual([3, 3]);
+});
+
 test("one host interrupts a turn that another is running", async () => {
   const thinking = pause();
   const first = await startWorld({ script: { ann: [thinking] } });
