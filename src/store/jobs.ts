@@ -20,7 +20,9 @@ export const keyOf = (job: Job) => Object.values(job).join("/");
 /** These cannot give anybody something to do. */
 const INERT = /^(turn\.(step|text|started)|spend\.|token\.|price\.|memory\.|peer\.|forge\.)/;
 
-export function jobCausedBy({ teamId, type, isTended }: DomainEvent): Job | undefined {
-  if (type === "telegram.updated") return { task: "telegram" };
-  return isTended || INERT.test(type) ? undefined : { task: "tend", teamId };
+export const mayGiveWork = ({ type }: DomainEvent) => !INERT.test(type);
+
+export function jobCausedBy(event: DomainEvent): Job | undefined {
+  if (event.type === "telegram.updated") return { task: "telegram" };
+  return mayGiveWork(event) && !event.isTended ? { task: "tend", teamId: event.teamId } : undefined;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { OPERATOR } from "../../core/actor.ts";
 import * as field from "../../core/fields.ts";
 import { listOf } from "../../core/text.ts";
-import { jobCausedBy } from "../../store/jobs.ts";
+import { mayGiveWork } from "../../store/jobs.ts";
 import { pendingApprovals } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { owner, teamOperation } from "../kernel/operation.ts";
@@ -94,7 +94,7 @@ export const teamWait = teamOperation({
     const since = after ? (await messageById(context, after)).created_at : context.now;
     const until = timeout === undefined ? undefined : context.now + timeout;
     return new Wait<Outcome>({
-      on: (event) => jobCausedBy(event) !== undefined,
+      on: mayGiveWork,
       until,
       check: async (later) =>
         (await outcomeNow(later, since, awaiting)) ?? (later.now >= (until ?? Infinity) ? timedOut(later) : undefined),
