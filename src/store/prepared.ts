@@ -43,7 +43,8 @@ function compile<Row>(db: Database, arity: number, build: (db: Database, ...valu
   const placeholders = Array.from({ length: arity }, (_, index) => placeholder(index));
   const built = build(db, ...(placeholders as never)).compile(db);
   const query = db.getExecutor().compileQuery<Row>(new InlineConstants().transformNode(built.query), built.queryId);
-  const givesRows = SelectQueryNode.is(query.query) || "returning" in query.query;
+  const givesRows =
+    SelectQueryNode.is(query.query) || ("returning" in query.query && query.query.returning !== undefined);
   const statement = statements.get(query.sql) ?? { name: `troupe_${statements.size}`, givesRows };
   statements.set(query.sql, statement);
   return {

@@ -3,7 +3,7 @@ import { expect, onTestFinished } from "vitest";
 import { readSettings } from "../../src/core/settings.ts";
 import { oftenEmpty, takeCensus } from "../../src/store/census.ts";
 import { eventsAfter } from "../../src/store/events.ts";
-import { insertRows, prepared } from "../../src/store/prepared.ts";
+import { insertRows, prepared, statements } from "../../src/store/prepared.ts";
 import { openStore } from "../../src/store/store.ts";
 import { Transaction } from "../../src/store/transaction.ts";
 import { freshEnvironment, test } from "../support/places.ts";
@@ -68,4 +68,13 @@ test("a read that is remembered, or spared by a census, always gives what the da
     }),
   );
   await fc.assert(property, { numRuns: 60 });
+});
+
+test("a prepared write is waited for only if it returns rows", async () => {
+  const store = await open();
+  const raise = (db, model) => db.updateTable("prices").set({ output: 77 }).where("model", "=", model);
+  for (const build of [raise, (db, model) => raise(db, model).returning("input")]) await prepared(build)(store.db, "a");
+
+  const made = [...statements].filter(([sql]) => sql.includes('"output" = 77'));
+  expect(made.map(([, { givesRows }]) => givesRows)).toEqual([false, true]);
 });
