@@ -69,9 +69,11 @@ test("with 128 MiB of heap, a host outlasts huge bodies, deep JSON, a reader tha
   (await once(stream.end(), "response"))[0].pause();
 
   const [huge, deep] = [Buffer.alloc(40 * 1024 * 1024, " "), "[".repeat(900_000) + "]".repeat(900_000)];
-  const oversized = [...Array(20).fill(huge), ...Array(20).fill(deep)].map(statusOf);
+  // A host that has refused a body hangs up, which a slow sender may learn of before it has read the answer.
+  const hungUp = (error) => (["EPIPE", "ECONNRESET"].includes(error.code) ? [] : Promise.reject(error));
+  const oversized = [...Array(20).fill(huge), ...Array(20).fill(deep)].map((body) => statusOf(body).catch(hungUp));
   await host.call("team_status");
-  expect(new Set(await Promise.all(oversized))).toEqual(new Set([413]));
+  expect(new Set((await Promise.all(oversized)).flat())).toEqual(new Set([413]));
 
   // More events than the heap could hold, for the reader that is not reading.
   for (let count = 0; count < 1200; count++) await host.post("x".repeat(120_000), { quiet: true, to: "Scribe" });
