@@ -101,6 +101,21 @@ test("a host that is full passes turns on until one has room, and each is run on
   expect([rows.length, new Set(rows.map((row) => row.host_id)).size]).toEqual([3, 3]);
 });
 
+test("a host that stays full passes on a member's later mail too", async () => {
+  const [long, later] = [pause(), ["First.", "Second.", "Third."]];
+  const full = await startWorld({ env: { TROUPE_CONCURRENCY: "1" }, script: { ann: [long], bob: later } });
+  await full.post("Take your time", { to: "ann" });
+  await long.reached;
+  await joinWith(full);
+
+  for (const reply of later) {
+    await full.post("Report", { to: "bob" });
+    await full.message(reply);
+  }
+  expect(full.model.requestsOf("bob")).toHaveLength(3);
+  long.release("");
+});
+
 test("one host interrupts a turn that another is running", async () => {
   const thinking = pause();
   const first = await startWorld({ script: { ann: [thinking] } });

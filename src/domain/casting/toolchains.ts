@@ -61,6 +61,8 @@ function node({ has, text }: Project): Toolchain | undefined {
     "package.json",
     lock,
     ".npmrc",
+    // Prisma's own install script generates a client from the project's schema.
+    ...(text("package.json").includes("prisma") ? ["*.prisma"] : []),
     ...[".yarnrc", ".yarnrc.yml", ".yarn", "bunfig.toml", "patches"].filter(has),
   ];
   return {

@@ -3,6 +3,8 @@ import { Refusal } from "../../core/errors.ts";
 import { isWithin, realPath } from "../../core/paths.ts";
 import { typed } from "../../core/text.ts";
 import { deleteTeamRows } from "../../store/team-rows.ts";
+import { cachesOf } from "../../workspace/commands/caches.ts";
+import { removeFolder } from "../../workspace/processes/scratch.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { hostTransaction } from "../kernel/context.ts";
 import type { StepwiseContext } from "../kernel/operation.ts";
@@ -76,6 +78,7 @@ export async function deleteTeam(steps: StepwiseContext): Promise<string[]> {
   await change((context) => beginDeletion(context).then(() => handOverSharedNotes(context)));
   // The log is numbered from its last event, so that one must not be among the team's own.
   await hostTransaction(services, async ({ emit }) => emit("team.updated", {}));
+  await removeFolder(cachesOf(services.settings, team.id));
   await deleteMemories(steps);
   await deleteTeamRows(team.id, (work) => change(({ tx }) => work(tx)));
   await hostTransaction(services, async ({ tx, emit }) => {

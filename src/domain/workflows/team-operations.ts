@@ -70,9 +70,12 @@ export const teamUpdate = teamOperation({
       .where("key", "=", nameKey(name))
       .executeTakeFirst();
     if (namesake && namesake.id !== context.team.id) throw nameTaken(namesake);
+    // A list of inputs was written for one command, and another may read more.
+    const isNewSetup = input.setup !== undefined && input.setup !== context.team.setup_command;
+    const settings = isNewSetup ? { ...input, setup_inputs: input.setup_inputs ?? null } : input;
     const team = await context.tx
       .updateTable("teams")
-      .set({ name, key: nameKey(name), revision: nextRevision, ...settingsColumns(context, input) })
+      .set({ name, key: nameKey(name), revision: nextRevision, ...settingsColumns(context, settings) })
       .where("id", "=", context.team.id)
       .returningAll()
       .executeTakeFirstOrThrow();

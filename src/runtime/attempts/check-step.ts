@@ -2,16 +2,11 @@ import { someOf } from "../../core/text.ts";
 import { runOwnerCommand } from "../../domain/tasks/commands/team-commands.ts";
 import { failTask, passCheck, sendBack } from "../../domain/tasks/graphs/attempt-outcomes.ts";
 import { updateAttempt } from "../../domain/tasks/graphs/attempts.ts";
+import { beforeCheck } from "../../domain/tasks/graphs/check-reuse.ts";
 import { recordEvidence } from "../../domain/tasks/graphs/graphs.ts";
-import {
-  holdsOnlyWork,
-  leftOutInWords,
-  whyKeptUnmerged,
-  whyNotMergeable,
-} from "../../domain/tasks/graphs/left-out-files.ts";
+import { leftOutInWords, whyKeptUnmerged, whyNotMergeable } from "../../domain/tasks/graphs/left-out-files.ts";
 import { pack } from "../../store/columns.ts";
 import type { Checkout } from "../../workspace/checkouts/checkout.ts";
-import { putPreparation, takePreparation } from "../../workspace/checkouts/preparation.ts";
 import { type Place, sharedPlace } from "../../workspace/commands/place.ts";
 import { changesBetween } from "../../workspace/git/changes.ts";
 import { commitMessage } from "../../workspace/git/commit-message.ts";
@@ -20,8 +15,7 @@ import { type AttemptStep, checkoutOf } from "./attempt-step.ts";
 interface TakenWork {
   /** What the reviewer is to read. */
   forReviewer: string;
-  /** The commit, if nothing that the member wrote is left out of it. */
-  cleanCommit?: string | undefined;
+  notePassed?(check: string): Promise<void>;
 }
 
 /** Commits the work. Undefined if it has gone back to its member or the operator. */
@@ -43,11 +37,11 @@ async function takeWork(
   await change((context) => updateAttempt(context, attempt, { head, base, conflicts: pack([]) }));
   const text = asItStands ? undefined : whyNotMergeable(work, { hasChanges: head !== base });
   if (text) return void (await change((context, latest) => sendBack(context, latest, { kind: "check", text })));
-  const cleanCommit = holdsOnlyWork(work) ? head : undefined;
-  if (!node.reviewer) return { forReviewer: "", cleanCommit };
+  const notePassed = await beforeCheck(checkout, head, work);
+  if (!node.reviewer) return { forReviewer: "", notePassed };
   // After a merge, the reviewer reads the graph's work against what was merged, and not all that the merge brought.
   const diffs = (await changesBetween(repository.git, node.merges ?? base, head)).map((file) => file.diff);
-  return { forReviewer: [leftOutInWords(work), ...diffs].filter(Boolean).join("\n"), cleanCommit };
+  return { forReviewer: [leftOutInWords(work), ...diffs].filter(Boolean).join("\n"), notePassed };
 }
 
 /** A task that changes no files has no branch, so what its member wrote all the same is only in its folder. Says so, if any is. */
@@ -67,8 +61,6 @@ function placeFor({ services, graph, check }: AttemptStep, checkout: Checkout | 
 export async function verify(step: AttemptStep): Promise<void> {
   const { node, attempt, check, change } = step;
   const checkout = attempt.worktree ? checkoutOf(step) : undefined;
-  // Only a folder's first check counts as one on a fresh checkout, since each leaves files behind for the next.
-  const preparation = checkout && (await takePreparation(checkout.layout));
   const taken = checkout && attempt.branch ? await takeWork(step, checkout) : { forReviewer: "" };
   if (!taken) return;
   const isDisposable = checkout && !attempt.branch && !(await noteStrayFiles(step, checkout)).hasStrayFiles;
@@ -76,8 +68,7 @@ export async function verify(step: AttemptStep): Promise<void> {
   const place = placeFor(step, checkout);
   const { failure, ...printed } = place ? await runOwnerCommand(step, "check", check, place) : { failure: undefined };
   if (place && attempt.branch) await checkout?.noteLeftovers();
-  if (preparation && taken.cleanCommit && check && !failure)
-    await putPreparation(checkout.layout, { ...preparation, passed: { commit: taken.cleanCommit, check } });
+  if (check && !failure) await taken.notePassed?.(check);
   await change((context, latest) =>
     failure
       ? sendBack(context, latest, { kind: "check", text: failure, ...printed })

@@ -3,11 +3,12 @@ import { Refusal } from "../../core/errors.ts";
 import { someOf } from "../../core/text.ts";
 import { teamTransaction } from "../../domain/kernel/context.ts";
 import { completeAttempt, sendBack } from "../../domain/tasks/graphs/attempt-outcomes.ts";
+import { hasPassedAlready } from "../../domain/tasks/graphs/check-reuse.ts";
 import { isLastChange } from "../../domain/tasks/graphs/final-check.ts";
 import { type Finding, recordEvidence, updateGraph } from "../../domain/tasks/graphs/graphs.ts";
 import { ignoredInWords, leftOutInWords, whyKept } from "../../domain/tasks/graphs/left-out-files.ts";
 import { verifyMerge } from "../../domain/tasks/graphs/setup-and-check.ts";
-import { hasPassedAlready, setUpOrReuse } from "../../domain/tasks/graphs/setup-reuse.ts";
+import { reusesSetup, verifyWithReuse } from "../../domain/tasks/graphs/setup-reuse.ts";
 import { isStillWanted } from "../../domain/tasks/graphs/step-leases.ts";
 import { trialCheckout } from "../../domain/tasks/graphs/worktree-names.ts";
 import type { Checkout } from "../../workspace/checkouts/checkout.ts";
@@ -26,14 +27,12 @@ interface Merge {
 const mergeMessage = ({ node }: AttemptStep) => commitMessage(`Merge ${node.key}: ${node.subject}`);
 
 /** If the branch has not moved, the merged tree is the member's own. Undefined unless that needs no more checking. */
-async function mergeAsChecked(step: AttemptStep, checkout: Checkout, { tip, checks, isFromScratch }: Merge) {
-  const { team, graph, attempt } = step;
+async function mergeAsChecked(step: AttemptStep, checkout: Checkout, { tip, checks }: Merge) {
+  const { graph, attempt } = step;
   const { repository } = checkout;
   const commit = attempt.head ?? "";
-  // A mistake in the list of setup's inputs must not let a graph complete, so the last merge does not rely on it.
-  if (isFromScratch && team.setup_command) return undefined;
   if (!(await repository.isAncestor(tip, commit))) return undefined;
-  if (!(await hasPassedAlready(step, checkout, graph.prefix, { commit, checks }))) return undefined;
+  if (!(await hasPassedAlready(step, { checkout, prefix: graph.prefix, commit }, checks))) return undefined;
   return commit === tip ? tip : repository.commit(`${commit}^{tree}`, [tip, commit], mergeMessage(step));
 }
 
@@ -50,8 +49,9 @@ async function tryMerge(step: AttemptStep, trial: Checkout, merge: Merge): Promi
       text: `It conflicts with the graph's branch in ${someOf(conflicts)}.`,
     }));
 
-  const reuse = () => setUpOrReuse(step, trial, graph.prefix, head);
-  const { passed, failed } = await verifyMerge(step, trial, graph.prefix, checks, isFromScratch ? undefined : reuse);
+  const { passed, failed } = await (isFromScratch
+    ? verifyMerge(step, trial, graph.prefix, checks)
+    : verifyWithReuse(step, { checkout: trial, prefix: graph.prefix, commit: head }, checks));
   if (failed) {
     const { failure, ...printed } = failed;
     const text = ["It passed alone, but not once merged.", failure, ignoredInWords(ignored)].filter(Boolean).join(" ");
@@ -95,11 +95,14 @@ export async function merge(step: AttemptStep): Promise<void> {
   // A host that died after moving the branch has left only the record to write.
   const isMerged = head !== attempt.base && (await repository.isAncestor(head, tip));
   const ignored = isMerged || !existsSync(checkout.folder) ? [] : (await checkout.unsavedWork()).ignored;
+  // A mistake in the list of setup's inputs must not let a graph complete, so the team's check does not rely on that list.
+  const needsRealSetup = teamCheck !== null && reusesSetup(team);
   const isCheckedAsItIs =
-    head === tip && ignored.length === 0 && checks.every((command) => command === node.checked_by);
+    head === tip && ignored.length === 0 && !needsRealSetup && checks.every((command) => command === node.checked_by);
   if (!isMerged && !isCheckedAsItIs) {
     const plan = { tip, checks, ignored, isFromScratch: teamCheck !== null };
-    const merged = (await mergeAsChecked(step, checkout, plan)) ?? (await tryMerge(step, trial, plan));
+    const asChecked = plan.isFromScratch ? undefined : await mergeAsChecked(step, checkout, plan);
+    const merged = asChecked ?? (await tryMerge(step, trial, plan));
     if (!merged || !(await teamTransaction(services, team.id, (context) => isStillWanted(context, attempt)))) return;
     // The attempt stays at this stage, so it is merged again, onto the new tip.
     if (merged !== tip && !(await repository.moveBranch(branch, tip, merged))) return;

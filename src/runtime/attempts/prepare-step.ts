@@ -1,11 +1,11 @@
 import { failTask } from "../../domain/tasks/graphs/attempt-outcomes.ts";
 import { updateAttempt } from "../../domain/tasks/graphs/attempts.ts";
 import { caughtUp, mergedIn } from "../../domain/tasks/graphs/briefs.ts";
+import { notePrepared } from "../../domain/tasks/graphs/check-reuse.ts";
 import { isFinalCheck } from "../../domain/tasks/graphs/graphs.ts";
 import { setUp } from "../../domain/tasks/graphs/setup-and-check.ts";
 import { setUpOrReuse } from "../../domain/tasks/graphs/setup-reuse.ts";
 import { pack } from "../../store/columns.ts";
-import { putPreparation } from "../../workspace/checkouts/preparation.ts";
 import { commitMessage } from "../../workspace/git/commit-message.ts";
 import { type AttemptStep, checkoutOf } from "./attempt-step.ts";
 
@@ -34,9 +34,10 @@ async function createCheckout(step: AttemptStep): Promise<void> {
   const tip = await checkout.repository.tipOf(graph.branch ?? "");
   await checkout.create(tip);
   if (node.merges) return mergeCommit(step, node.merges);
-  const { failure, preparation, ...printed } = await setUpOrReuse(step, checkout, graph.prefix, tip);
+  const { setup, key } = await setUpOrReuse(step, { checkout, prefix: graph.prefix, commit: tip });
   await checkout.noteLeftovers();
-  if (preparation) await putPreparation(checkout.layout, preparation);
+  if (key) await notePrepared(checkout, key);
+  const { failure, ...printed } = setup;
   if (failure) return change((context) => failTask(context, attempt, { kind: "setup", text: failure, ...printed }));
   const next = isFinalCheck(node)
     ? ({ stage: "checking", summary: "The host ran the team's check." } as const)

@@ -33,6 +33,8 @@ interface Underway {
 /** A change is not answered until the turns that it begins have their context, so any more are begun afterwards. */
 const MOST_BEGUN_WITHIN = 4;
 
+const endsTurnEarly = ({ type, data }: DomainEvent) => type === "turn.ended" && data.status !== "completed";
+
 const keyOf = ({ team_id, name }: Member) => `${team_id}/${name}`;
 
 /**
@@ -77,7 +79,8 @@ export class Dispatcher {
       const causes = transaction.emitted.filter(
         (event) => event.teamId === teamId && jobCausedBy(event)?.task === "tend",
       );
-      if (causes.length === 0 || this.runtime.isDraining) continue;
+      // The host that was running a turn which has been ended early needs time to hear of it, and to save its conversation.
+      if (causes.length === 0 || causes.some(endsTurnEarly) || this.runtime.isDraining) continue;
       const found = await transaction
         .withSavepoint(() => this.#beginWithin(transaction, teamId, causes))
         .catch((err) => {
@@ -167,8 +170,7 @@ export class Dispatcher {
     const key = keyOf(input.member);
     const earlier = this.#turns.get(key);
     // One with no turn was queued while this transaction ran, and has nothing left to begin.
-    if (earlier && !earlier.turnId)
-      earlier.abort.abort(new EarlyEnd({ status: "cut-off", cause: "another turn took its mail" }));
+    if (earlier && !earlier.turnId) earlier.abort.abort(overtaken());
     const begun = Promise.all([committed, earlier?.done]).then(([isCommitted]) => {
       if (!isCommitted) throw new StoreFailure("The change that began a turn was not committed.");
       return input;
@@ -199,6 +201,11 @@ export class Dispatcher {
 
   /** Any host can end a turn in the store. Whatever is still running for it here must then stop. */
   #onEvent({ teamId, type, data }: DomainEvent): void {
+    if (type === "turn.started") {
+      // While it stays in the queue here, the member's later mail would be offered to no other host.
+      const queued = this.#turns.get(`${teamId}/${data.member}`);
+      if (queued && !queued.turnId && !queued.permit?.isHeld) queued.abort.abort(overtaken());
+    }
     if (type !== "turn.ended" || data.status === "completed") return;
     const activeTurn = this.#turns.get(`${teamId}/${data.member}`);
     if (activeTurn?.turnId !== data.turnId) return;
@@ -227,8 +234,10 @@ export class Dispatcher {
       .then(() => void (work.isDueAgain && this.#lookAgain(teamId)))
       .catch(async (err) => {
         if (this.runtime.isDraining) return;
-        this.runtime.log.error({ err, teamId }, "dispatch failed");
-        await setTimeout(SECOND);
+        if (!(err instanceof EarlyEnd)) {
+          this.runtime.log.error({ err, teamId }, "dispatch failed");
+          await setTimeout(SECOND);
+        }
         this.#lookAgain(teamId);
       })
       .finally(() => this.#running.delete(running));
@@ -237,3 +246,4 @@ export class Dispatcher {
 }
 
 const hostStopped = () => new EarlyEnd({ status: "cut-off", cause: "the host stopped" });
+const overtaken = () => new EarlyEnd({ status: "cut-off", cause: "another turn took its mail" });

@@ -15,6 +15,10 @@ export class TurnPermit {
     private readonly onDeadline: () => void,
   ) {}
 
+  get isHeld(): boolean {
+    return this.#leave !== undefined;
+  }
+
   /** Calls may overlap, since a coding agent can have several tool calls out at once. */
   acquire(): Promise<void> {
     this.#arriving = this.#arriving.then(() => this.#takeSlots());

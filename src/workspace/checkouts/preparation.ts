@@ -6,6 +6,8 @@ import type { Layout } from "./layout.ts";
 export interface Preparation {
   /** The key of the setup that made the checkout's untracked files. */
   setupKey: string;
+  /** Their paths, caches aside. */
+  untracked?: string[];
   /** The check that a commit passed there, with no other files than those and its own. */
   passed?: { commit: string; check: string };
 }

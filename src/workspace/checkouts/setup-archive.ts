@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { mkdir, open, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { HOUR } from "../../core/clock.ts";
 import { scrubbed } from "../../core/environment.ts";
@@ -33,7 +33,7 @@ const statOf = (file: string) => stat(file).catch(() => undefined);
 
 /**
  * The files that a team's setup made from one set of inputs. No command can write to an archive, and each checkout gets a copy,
- * so nothing that a member does to its own reaches another's. An empty file records that they cannot be moved to another folder.
+ * so nothing that a member does to its own reaches another's. An empty file records that they will not do in another folder.
  */
 export class SetupArchive {
   readonly #file: string;
@@ -58,15 +58,14 @@ export class SetupArchive {
     return locks.run(this.#file, makeIfMissing, this.machine.signal);
   }
 
-  /** `paths` are `latin1`. They are undefined if setup did more than make them. */
-  async save(folder: string, paths: string[] | undefined): Promise<void> {
+  /** `paths` are `latin1`. */
+  async save(folder: string, paths: string[]): Promise<void> {
     const draft = `${this.#file}.${newId("draft")}`;
     await mkdir(dirname(draft), { recursive: true });
     const file = await open(draft, "w", 0o600);
     try {
-      const input = Buffer.from(nulTerminated(paths?.map((path) => `./${path}`) ?? []), "latin1");
-      const isWritten =
-        paths && (await this.#tar(folder, ["-cf", "-", "--null", "-T", "-"], { input, outputTo: file.fd }));
+      const input = Buffer.from(nulTerminated(paths.map((path) => `./${path}`)), "latin1");
+      const isWritten = await this.#tar(folder, ["-cf", "-", "--null", "-T", "-"], { input, outputTo: file.fd });
       // Files that name their own folder, as a Python virtual environment's do, would lead another task back to this one's.
       if (!isWritten || (await holdsText(draft, folder))) await file.truncate();
       await file.sync();
@@ -75,6 +74,14 @@ export class SetupArchive {
       await file.close();
       await rm(draft, { force: true });
     }
+    await this.#dropOldest();
+  }
+
+  async markUnusable(): Promise<void> {
+    // Whoever is reading the old file goes on with it whole.
+    await this.discard();
+    await mkdir(dirname(this.#file), { recursive: true });
+    await writeFile(this.#file, "");
     await this.#dropOldest();
   }
 
@@ -114,7 +121,7 @@ export class SetupArchive {
     const kept = newestFirst.filter(({ name }) => name.endsWith(".tar")).slice(0, MOST_KEPT);
     for (const file of files) {
       // A recent draft may be another setup's, and an old one is left from a crash.
-      const isStale = file.name.endsWith(".tar") ? !kept.includes(file) : Date.now() - file.time > LIFETIME;
+      const isStale = Date.now() - file.time > LIFETIME || (file.name.endsWith(".tar") && !kept.includes(file));
       if (isStale) await rm(join(folder, file.name), { force: true });
     }
   }

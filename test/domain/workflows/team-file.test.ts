@@ -8,6 +8,7 @@ import { startWorld } from "../../support/world.ts";
 const WHOLE = `name: web-app
 permission: edits
 setup: npm ci
+setup_inputs: [package-lock.json]
 check: npm test
 allowed_commands:
   - npm test *

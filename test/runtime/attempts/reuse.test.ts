@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readlinkSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { globbySync } from "globby";
 import { expect } from "vitest";
@@ -102,12 +102,55 @@ test("a list that misses an input cannot let a graph complete", async () => {
   expect((await world.message("not once merged")).text).toContain("The setup");
 });
 
-test("with no setup, a graph of one task is checked once", async () => {
-  const world = await countingWorkshop({ setup: null, check: "true" });
-  const graph = await world.finished({ a: "" });
-  await world.land(graph);
+test("nor can it if the last task changes nothing", async () => {
+  const world = await countingWorkshop({ setup: "test ! -f breaks-setup", check: "true" });
+  const { second } = await firstOfTwo(world, { "breaks-setup": "" });
+  await handIn(world.ann, second, {});
+  expect((await world.message("not once merged")).text).toContain("The setup");
+});
+
+test("a stale setup costs no attempt at a merge, and is not used again", async () => {
+  const world = await countingWorkshop({ setup: `${INSTALL}; cp schema deps; true`, check: "cmp schema deps/schema" });
+  const { graph, second } = await firstOfTwo(world, { schema: "new", "deps/schema": "new" });
+  expect(world.runs()).toBe("setup check check setup check setup");
+  expect((await graph.node("a")).attempts).toHaveLength(1);
+  expect(readFileSync(join(second.worktree, "deps/schema"), "utf8")).toBe("new");
+});
+
+test("work that passes only on what was built before a reviewer sent it back is stopped at its merge", async () => {
+  const world = await countingWorkshop({ setup: null, check: "cp source built.tmp; test -f built.tmp" });
+  const graph = await runGraph(world, [change("a", "ann", { reviewer: "bob" }), change("b", "ann", { after: ["a"] })]);
+  await handIn(world.ann, await graph.attempt("a"), { source: "" });
+  await graph.attempt("a", 2);
+  await world.bob("task_submit", { summary: "Rename it.", outcome: "reject" });
+  const again = await graph.attempt("a", 3);
+  rmSync(join(again.worktree, "source"));
+  await handIn(world.ann, again, { renamed: "" });
+  await graph.attempt("a", 4);
+  await world.bob("task_submit", { summary: "Fine.", outcome: "approve" });
+  expect((await world.message("not once merged")).to).toBe("ann");
+});
+
+test("work that passes only with an empty folder is stopped at its merge", async () => {
+  const world = await countingWorkshop({ setup: null, check: "test -d uploads" });
+  const graph = await runGraph(world, chain("a", "b"));
+  const attempt = await graph.attempt("a");
+  mkdirSync(join(attempt.worktree, "uploads"));
+  await handIn(world.ann, attempt, { a: "" });
+  expect((await world.message("not once merged")).to).toBe("ann");
+});
+
+test("a team with no setup needs no list to be spared a second check", async () => {
+  const world = await countingWorkshop({ setup: null, setup_inputs: null, check: "true" });
+  await firstOfTwo(world, { a: "" });
   expect(world.runs()).toBe("check");
-  expect(existsSync(join(world.workspace, "a"))).toBe(true);
+});
+
+test("a new setup drops the list that was written for the old one", async () => {
+  const world = await countingWorkshop();
+  const { setup } = await world.call("team_get");
+  expect((await world.call("team_update", { setup, breaker: 5 })).setupInputs).toEqual(["lock"]);
+  expect((await world.call("team_update", { setup: "make" })).setupInputs).toEqual([]);
 });
 
 test.for([
@@ -130,7 +173,7 @@ test("a setup runs again after a change to its command, a variable or a copied f
   const changes = [
     [() => {}, 1],
     [() => {}, 1],
-    [() => world.call("team_update", { setup: `${setup} # again` }), 2],
+    [() => world.call("team_update", { setup: `${setup} # again`, setup_inputs: "lock" }), 2],
     [() => world.call("team_update", { env: { A: "1" } }), 3],
     [() => write(world.workspace, { ".env": "A=22" }), 4],
     [() => world.cached("setups/*").map((file) => writeFileSync(file, "damaged".repeat(999))), 5],
@@ -146,4 +189,8 @@ test("a setup runs again after a change to its command, a variable or a copied f
     await world.call("graph_cancel", { graph_id: graph.graph_id });
   }
   expect(world.cached("setups/*")).toHaveLength(3);
+
+  await world.call("team_archive");
+  await world.call("team_delete");
+  expect(world.cached("**")).toEqual([]);
 });

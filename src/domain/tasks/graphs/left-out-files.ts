@@ -26,9 +26,11 @@ const CACHE = new RegExp(
   ].join("|"),
 );
 
+export const isCache = (path: string) => CACHE.test(path);
+
 /** Whether the member's folder holds nothing of its making but the work and caches. */
 export const holdsOnlyWork = ({ ignored, generated, inSubmodules, nestedRepositories }: Omit<Work, "tree">) =>
-  ignored.every((path) => CACHE.test(path)) && generated.length + inSubmodules.length + nestedRepositories.length === 0;
+  ignored.every(isCache) && generated.length + inSubmodules.length + nestedRepositories.length === 0;
 
 /** A few files are named. Of many, as a build makes, only the folder is. */
 function filesInWords(paths: string[]): string {

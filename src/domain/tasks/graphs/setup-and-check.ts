@@ -1,13 +1,7 @@
 import type { Checkout } from "../../../workspace/checkouts/checkout.ts";
-import type { Preparation } from "../../../workspace/checkouts/preparation.ts";
-import { putPreparation, takePreparation } from "../../../workspace/checkouts/preparation.ts";
+import { takePreparation } from "../../../workspace/checkouts/preparation.ts";
 import { commandSettingsOf } from "../../teams/command-settings.ts";
 import { type CommandContext, runOwnerCommand, type Verification } from "../commands/team-commands.ts";
-
-export interface SetupResult extends Verification {
-  /** Set if the checkout could serve again for a commit with the same inputs. */
-  preparation?: Preparation | undefined;
-}
 
 /** Copies the team's ignored files into a checkout, and runs its setup there. */
 export async function setUp(context: CommandContext, checkout: Checkout, prefix: string): Promise<Verification> {
@@ -17,23 +11,37 @@ export async function setUp(context: CommandContext, checkout: Checkout, prefix:
   return runOwnerCommand(context, "setup", team.setup_command, checkout.place(prefix));
 }
 
-/** Runs each check on a merged tree until one fails. `prepare` comes first, since the dependencies may have changed. */
-export async function verifyMerge(
+export interface CheckResults {
+  passed: (Verification & { command: string })[];
+  failed: Verification | undefined;
+}
+
+/** Runs each check until one fails. `setup` is how the checkout's setup went. */
+export async function runChecks(
   context: CommandContext,
   checkout: Checkout,
   prefix: string,
   checks: string[],
-  prepare = (): Promise<SetupResult> => setUp(context, checkout, prefix),
-) {
-  const passed: (Verification & { command: string })[] = [];
-  if (checks.length === 0) return { passed, failed: undefined };
-  const { preparation, ...setup } = await prepare();
+  setup: Verification,
+): Promise<CheckResults> {
+  const passed: CheckResults["passed"] = [];
   if (setup.failure) return { passed, failed: setup };
   for (const command of checks) {
     const result = await runOwnerCommand(context, "check", command, checkout.place(prefix));
     if (result.failure) return { passed, failed: result };
     passed.push({ ...result, command });
   }
-  if (preparation) await putPreparation(checkout.layout, preparation);
+
   return { passed, failed: undefined };
+}
+
+/** Prepares a merged tree, since its dependencies may have changed, and checks it. */
+export async function verifyMerge(
+  context: CommandContext,
+  checkout: Checkout,
+  prefix: string,
+  checks: string[],
+): Promise<CheckResults> {
+  if (checks.length === 0) return { passed: [], failed: undefined };
+  return runChecks(context, checkout, prefix, checks, await setUp(context, checkout, prefix));
 }

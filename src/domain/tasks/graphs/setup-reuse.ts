@@ -1,39 +1,45 @@
+// A setup is not run again while its inputs are unchanged.
+
 import type { Checkout } from "../../../workspace/checkouts/checkout.ts";
-import { takePreparation } from "../../../workspace/checkouts/preparation.ts";
+import { putPreparation, takePreparation } from "../../../workspace/checkouts/preparation.ts";
 import { SetupArchive } from "../../../workspace/checkouts/setup-archive.ts";
 import { setupKey } from "../../../workspace/checkouts/setup-key.ts";
 import { teamVariables } from "../../../workspace/commands/environment.ts";
+import type { Team } from "../../kernel/context.ts";
 import { commandSettingsOf } from "../../teams/command-settings.ts";
 import type { CommandContext, Verification } from "../commands/team-commands.ts";
-import type { SetupResult } from "./setup-and-check.ts";
-// A setup is not run again while its inputs are unchanged, nor a check on a tree that has passed it.
+import type { CheckResults } from "./setup-and-check.ts";
+import { runChecks, setUp, verifyMerge } from "./setup-and-check.ts";
 
-import { setUp } from "./setup-and-check.ts";
+/** A checkout that holds a commit and nobody's work. `prefix` is the workspace's path in it. */
+export interface CleanCheckout {
+  checkout: Checkout;
+  prefix: string;
+  commit: string;
+}
 
 const REUSED: Verification = { failure: undefined, output: "" };
 
-function keyOf({ services, team }: CommandContext, { repository }: Checkout, prefix: string, commit: string) {
+export const reusesSetup = (team: Team) =>
+  team.setup_command !== null && commandSettingsOf(team).setupInputs.length > 0;
+
+export function setupKeyOf({ services, team }: CommandContext, { checkout, prefix, commit }: CleanCheckout) {
   const { setupInputs: inputs, copy, env } = commandSettingsOf(team);
   const variables = teamVariables(env, services.settings.env);
-  return setupKey(repository, commit, { command: team.setup_command, inputs, prefix, copy, variables });
+  return setupKey(checkout.repository, commit, { command: team.setup_command, inputs, prefix, copy, variables });
 }
 
+const archiveOf = ({ team }: CommandContext, { repository }: Checkout, key: string) =>
+  new SetupArchive(repository.machine, team.id, key);
+
 /** For a checkout that has no untracked files yet. */
-async function restoreOrSetUp(
-  context: CommandContext,
-  checkout: Checkout,
-  prefix: string,
-  key: string,
-  commit: string,
-) {
-  const archive = new SetupArchive(checkout.repository.machine, context.team.id, key);
+async function restoreOrSetUp(context: CommandContext, { checkout, prefix, commit }: CleanCheckout, key: string) {
+  const archive = archiveOf(context, checkout, key);
   const first = await archive.makeOnce(async () => {
     const result = await setUp(context, checkout, prefix);
     if (result.failure) return result;
-    await archive.save(
-      checkout.folder,
-      (await checkout.hasVisibleChanges()) ? undefined : await checkout.untrackedPaths(),
-    );
+    if (await checkout.hasVisibleChanges()) await archive.markUnusable();
+    else await archive.save(checkout.folder, await checkout.untrackedPaths());
     return result;
   });
   if (first) return first;
@@ -47,35 +53,32 @@ async function restoreOrSetUp(
   return setUp(context, checkout, prefix);
 }
 
-/** As `setUp`, for a checkout that holds `commit` and nobody's work. */
-export async function setUpOrReuse(
-  context: CommandContext,
-  checkout: Checkout,
-  prefix: string,
-  commit: string,
-): Promise<SetupResult> {
-  const [key, earlier] = [await keyOf(context, checkout, prefix, commit), await takePreparation(checkout.layout)];
-  if (key && key === earlier?.setupKey) return { ...REUSED, preparation: { setupKey: key } };
+/** As `setUp`. It gives the setup's `key` if the checkout could serve again for a commit with the same one. */
+export async function setUpOrReuse(context: CommandContext, clean: CleanCheckout) {
+  const { checkout, prefix } = clean;
+  const [key, earlier] = [await setupKeyOf(context, clean), await takePreparation(checkout.layout)];
+  if (key && key === earlier?.setupKey) return { setup: REUSED, key };
 
   const isArchived = key && context.team.setup_command && (await checkout.untrackedPaths()).length === 0;
-  const result = await (isArchived
-    ? restoreOrSetUp(context, checkout, prefix, key, commit)
-    : setUp(context, checkout, prefix));
-  const isKnown = key && !result.failure && !(await checkout.hasVisibleChanges());
-  return { ...result, preparation: isKnown ? { setupKey: key } : undefined };
+  const setup = await (isArchived ? restoreOrSetUp(context, clean, key) : setUp(context, checkout, prefix));
+  return { setup, key: key && !setup.failure && !(await checkout.hasVisibleChanges()) ? key : undefined };
 }
 
-/**
- * Whether `commit` has passed all these checks in the member's checkout just as it would in one of the host's own. The setup that
- * it had there is that of the commit on which the member began, so the member must not have changed what setup reads.
- */
-export async function hasPassedAlready(
+/** As `verifyMerge`. A reused setup may be stale, which is no member's fault, so a check fails only after a real one. */
+export async function verifyWithReuse(
   context: CommandContext,
-  checkout: Checkout,
-  prefix: string,
-  { commit, checks }: { commit: string; checks: string[] },
-): Promise<boolean> {
-  const { passed, setupKey } = (await takePreparation(checkout.layout)) ?? {};
-  if (passed?.commit !== commit || checks.some((check) => check !== passed.check)) return false;
-  return setupKey === (await keyOf(context, checkout, prefix, commit));
+  clean: CleanCheckout,
+  checks: string[],
+): Promise<CheckResults> {
+  const { checkout, prefix } = clean;
+  if (checks.length === 0 || !reusesSetup(context.team)) return verifyMerge(context, checkout, prefix, checks);
+  const { setup, key } = await setUpOrReuse(context, clean);
+  const results = await runChecks(context, checkout, prefix, checks, setup);
+  if (key && !results.failed) await putPreparation(checkout.layout, { setupKey: key });
+  if (!results.failed || setup !== REUSED) return results;
+
+  await checkout.create(clean.commit);
+  const afresh = await verifyMerge(context, checkout, prefix, checks);
+  if (key && !afresh.failed) await archiveOf(context, checkout, key).markUnusable();
+  return afresh;
 }

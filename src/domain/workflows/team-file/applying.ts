@@ -201,6 +201,8 @@ export async function applyFile(
     workspace: place.workspace,
   };
   const changed = asArguments(differing(wanted, applying.before.team));
+  // A new setup would clear them.
+  if ("setup" in changed) Object.assign(changed, { setup_inputs: wanted.setup_inputs });
   const project_id = team?.id ?? (await call(applying, [], teamCreate, { name: place.name, ...changed })).id;
   if (team && !isEmpty(changed)) await call(applying, [], teamUpdate, { project_id, ...changed });
   await applyProfiles(applying);

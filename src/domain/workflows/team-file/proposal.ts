@@ -1,4 +1,5 @@
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import { z } from "zod";
 import { isInstalled } from "../../../core/executables.ts";
 import * as field from "../../../core/fields.ts";
@@ -89,7 +90,9 @@ export async function proposeTeam(context: HostContext, workspace: string, wishe
     model: isNative ? model : undefined,
     permission,
     setup: setup ?? undefined,
-    setup_inputs: setup === toolchain?.setup ? toolchain?.setupInputs : undefined,
+    // Below the top of a repository, setup may build other packages of it, which the workspace's files do not show.
+    setup_inputs:
+      setup === toolchain?.setup && existsSync(join(workspace, ".git")) ? toolchain?.setupInputs : undefined,
     check: check ?? undefined,
     network: [PACKAGES],
     resume_tasks: true,
