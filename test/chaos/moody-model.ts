@@ -36,7 +36,8 @@ export async function moodyModel(random, marker) {
   }
 
   function build({ history, latest }) {
-    const file = [...history.matchAll(/Write (\w+\.txt)/g)].at(-1)?.[1];
+    // A brief also names the tasks before it, so the file is taken from its check.
+    const file = [...history.matchAll(/test -f (\w+\.txt)/g)].at(-1)?.[1];
     if (!file || !/is yours|is back with you|have not handed in|Created|Changed/.test(latest)) return "";
     if (/^(Created|Changed)/.test(latest)) return use("task_submit", { summary: "Done." });
     return use("write_file", { path: file, content: "done\n" });
