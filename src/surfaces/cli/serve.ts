@@ -21,10 +21,21 @@ export function port(text: string): number {
   return Number(text);
 }
 
-/** A second signal is not caught, and so ends the process at once. */
+/**
+ * A second signal is not caught, and so ends the process at once. While a child process runs, execa listens too, and ends the
+ * process on any signal for which it finds no other listener.
+ */
 export const untilSignalled = () =>
   new Promise<void>((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());
+    // A write past the limit on file size raises this, and must fail as one to a full disk does.
+    process.on("SIGXFSZ", () => {});
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+      process.on(signal, function stop() {
+        // With `once`, this listener would be gone by the time that execa's looks.
+        process.nextTick(() => process.off(signal, stop));
+        resolve();
+      });
+    }
   });
 
 export async function browse(link: string, print: boolean): Promise<void> {
