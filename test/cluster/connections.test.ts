@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
-import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -10,28 +8,13 @@ import which from "which";
 import { withStore } from "../support/direct.ts";
 import { freshEnvironment, test, write } from "../support/places.ts";
 import { freePort } from "../support/ports.js";
+import { startRelay } from "../support/proxy.ts";
 import { startWorld } from "../support/world.ts";
 
 const onPort = (url, port, search = "") => Object.assign(new URL(url), { port, search }).href;
 
-/** Passes connections on to the server, until `silence` makes those that are open drop everything, as a firewall does. */
-async function relayTo(url) {
-  const pairs = [];
-  const server = createServer({ allowHalfOpen: true }, (near) => {
-    const far = connect(Number(new URL(url).port), "127.0.0.1");
-    near.pipe(far).pipe(near);
-    pairs.push([near, far].map((end) => end.on("error", () => {})));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.close();
-    for (const end of pairs.flat()) end.destroy();
-  });
-  return { url: onPort(url, server.address().port), silence: () => pairs.flat().map((end) => end.unpipe().resume()) };
-}
-
 test("when every open connection goes silent and new ones work, turns start again, and the host can stop", async () => {
-  const relay = await relayTo((await freshEnvironment()).TROUPE_DATABASE_URL);
+  const relay = await startRelay((await freshEnvironment()).TROUPE_DATABASE_URL);
   const env = { TROUPE_DATABASE_URL: relay.url, TROUPE_LEASE: "4s", TROUPE_LOG: "silent" };
   const world = await startWorld({ env, script: { ann: ["Before"] } });
   world.model.always("ann", "After");
