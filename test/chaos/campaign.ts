@@ -4,44 +4,17 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { onTestFinished } from "vitest";
 import { OWNER_TOKEN } from "../support/api.ts";
 import { MAIN } from "../support/built.ts";
+import { agentEnvironment } from "../support/coding-agents.ts";
+import { cloneOn } from "../support/forges/connected.ts";
 import { folder, repository } from "../support/places.ts";
 import { query, startPostgres } from "../support/postgres.js";
 import { SEED, seeded } from "../support/random.js";
+import { blowsAgainst, LEASE_MS } from "./blows.ts";
 import { check } from "./checker.ts";
 import { startFleet } from "./fleet.ts";
-import { moodyModel } from "./moody-model.ts";
+import { CODERS, moodyModel } from "./moody-model.ts";
+import { strike } from "./rota.ts";
 import { prepareWorkload } from "./workload.ts";
-
-/** Short, so that a campaign has many takeovers, and a freeze can outlast it. */
-const LEASE_MS = 3000;
-
-/** Strikes until there have been this many kills. Among them come a freeze, a SIGTERM and a restart of the database. */
-async function strike({ hosts }, model, postgres, kills, random) {
-  const dealt = { kills: 0, freezes: 0, drains: 0, databaseRestarts: 0 };
-  for (let round = 1; dealt.kills < kills; round++) {
-    // Most blows wait until the model is being called. On a slow machine they would otherwise all land on a host's start.
-    const [calls, patience] = [model.calls, Date.now() + (random() < 0.8 ? 5000 : 0)];
-    while (model.calls === calls && Date.now() < patience) await sleep(20);
-    await sleep(random.between(0, 1500));
-    await Promise.all(hosts.filter(({ url }) => !url).map((host) => host.start()));
-    const host = random.pick(hosts);
-    if (round % 6 === 2) {
-      dealt.freezes++;
-      await host.freeze(LEASE_MS * (dealt.freezes % 2 ? random.between(1.5, 2) : random.between(0.1, 1)));
-    } else if (round % 12 === 4 && postgres) {
-      await postgres.stop(++dealt.databaseRestarts % 2 ? "immediate" : "fast");
-      await sleep(random.between(0, LEASE_MS));
-      await postgres.start();
-    } else {
-      const isKill = round % 24 !== 6;
-      if (round % 50 === 1 && round > 1) console.log(`${dealt.kills} of ${kills} kills`);
-      dealt[isKill ? "kills" : "drains"]++;
-      await host.stop(isKill ? "SIGKILL" : "SIGTERM");
-      await host.start();
-    }
-  }
-  return dealt;
-}
 
 async function selectFrom(home, statement) {
   const database = new DatabaseSync(`${home}/troupe.sqlite3`, { timeout: 5000 });
@@ -54,19 +27,23 @@ async function selectFrom(home, statement) {
 }
 
 /** The seed fixes every choice of the workload, the model and the faults. How they interleave is up to the machine. */
-export async function campaign({ engine, kills, main = MAIN, patience = 180_000 }) {
+export async function campaign({ engine, kills, main = MAIN, patience = 180_000, ...parts }) {
   const random = seeded(SEED);
   const postgres = engine === "postgres" ? await startPostgres({ durable: true }) : undefined;
   onTestFinished(() => postgres?.remove());
   const databaseUrl = postgres && `${postgres.url}/postgres`;
   // How long the members' command sleeps. Its digits pick it out among the machine's processes.
   const marker = `1.${randomInt(1e7, 1e8)}`;
-  const workspace = repository();
-  const model = await moodyModel(random.fork(), marker);
+  const forge = parts.newRepository ? await parts.newRepository() : undefined;
+  const { workspace, network } = forge ? await cloneOn(forge, {}) : { workspace: repository() };
+  const codersWorkspace = repository();
+  const coders = parts.withClis ? Object.keys(CODERS) : [];
+  const model = await moodyModel(random.fork(), marker, coders);
   const env = {
     ...model.env,
     PATH: process.env.PATH,
-    HOME: folder(),
+    ...(parts.withClis ? agentEnvironment(model) : { HOME: folder() }),
+    FORGE_TOKEN: forge?.token,
     TROUPE_WORKTREES: folder(),
     TROUPE_TOKEN: OWNER_TOKEN,
     TROUPE_LEASE: `${LEASE_MS}ms`,
@@ -76,25 +53,32 @@ export async function campaign({ engine, kills, main = MAIN, patience = 180_000 
     TROUPE_DATABASE_URL: databaseUrl,
   };
   const fleet = await startFleet(main, env, postgres ? 3 : 1, random.fork());
-  const { told, run, tidyUp, isAtRest } = await prepareWorkload(fleet, { workspace, marker });
+  const { hosts } = fleet;
+  const workload = await prepareWorkload(fleet, { workspace, codersWorkspace, marker, coders, forge });
+  const { told, run, tidyUp, isAtRest } = workload;
+  const select = async (statement) =>
+    postgres ? (await query(databaseUrl, statement)).rows : selectFrom(hosts[0].home, statement);
+  const targets = { hosts, model, postgres, coders, network, withFullDisks: parts.withFullDisks };
+  const { blows, dealt, struck } = blowsAgainst({ ...targets, workload, select, patience }, random.fork());
 
   let isOver = false;
-  const striking = strike(fleet, model, postgres, kills, random.fork()).finally(() => {
+  const striking = strike(blows, kills).finally(() => {
     isOver = true;
     model.isCalm = true;
   });
-  const [dealt] = await Promise.all([striking, run(random.fork(), () => isOver)]);
+  await Promise.all([striking, run(random.fork(), () => isOver)]);
 
   await tidyUp();
-  const select = async (statement) =>
-    postgres ? (await query(databaseUrl, statement)).rows : selectFrom(fleet.hosts[0].home, statement);
   const evidence = {
     select,
     told,
     seen: model.seen,
+    struck,
     workspace,
+    codersWorkspace,
+    forge,
     marker,
-    hosts: fleet.hosts.length,
+    hosts,
     isPostgres: Boolean(postgres),
   };
   // Only what is left hanging can be put right by waiting, so only that is waited for.
@@ -106,22 +90,24 @@ export async function campaign({ engine, kills, main = MAIN, patience = 180_000 
   }
   if (fleet.faults.length > 0) findings.faults = fleet.faults.slice(0, 5);
 
-  const tally = async (table, column) =>
+  const tally = async (table, column, where = "true") =>
     Object.fromEntries(
-      (await select(`select ${column} as name, count(*) as n from ${table} group by 1`)).map(({ name, n }) => [
-        name,
-        Number(n),
-      ]),
+      (await select(`select ${column} as name, count(*) as n from ${table} where ${where} group by 1`)).map(
+        ({ name, n }) => [name, Number(n)],
+      ),
     );
   const acknowledged = Object.fromEntries(
     Object.entries(told).map(([kind, items]) => [kind, items.filter((item) => item.isAcknowledged !== false).length]),
   );
+  const turnsOn = async (backend) => [backend, await tally("turns", "status", `backend = '${backend}'`)];
   const stored = {
     turns: await tally("turns", "status"),
+    cliTurns: Object.fromEntries(await Promise.all(Object.values(CODERS).map(turnsOn))),
     asks: await tally("asks", "status"),
     attempts: await tally("attempts", "stage"),
     graphs: await tally("graphs", "status"),
+    pullRequests: await tally("forge_jobs", "stage", "pull is not null"),
   };
   console.log(JSON.stringify({ engine, seed: SEED, dealt, model: model.mishaps, acknowledged, stored, findings }));
-  return { findings, acknowledged, stored };
+  return { findings, dealt, acknowledged, stored };
 }

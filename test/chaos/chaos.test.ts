@@ -1,29 +1,65 @@
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { hasAgents } from "../support/coding-agents.ts";
+import { hasGitea, useGitea } from "../support/forges/gitea.ts";
 import { folder } from "../support/places.ts";
 import { binaries } from "../support/postgres.js";
+import { canSandbox } from "../support/sandbox.ts";
 import { campaign } from "./campaign.ts";
+import { hasPrlimit } from "./full-disk.ts";
 
 const isFull = process.env.npm_lifecycle_event === "chaos";
-const timeout = isFull ? 3 * 60 * 60_000 : 5 * 60_000;
+const timeout = isFull ? 3 * 60 * 60_000 : 10 * 60_000;
+
+const newRepository = useGitea();
+const hasClis = hasAgents && canSandbox;
+/** A campaign leaves out what is not installed, and the test of that part is skipped. */
+const parts = { newRepository: hasGitea && newRepository, withClis: hasClis, withFullDisks: hasPrlimit };
 
 for (const [engine, full] of [
   ["sqlite", 500],
   ["postgres", 200],
 ]) {
   const kills = Number(process.env.KILLS ?? (isFull ? full : 4));
-  test.skipIf(engine === "postgres" && !binaries)(
-    `on ${engine}, ${kills} kills lose nothing`,
-    { timeout },
-    async () => {
-      const { findings, acknowledged, stored } = await campaign({ engine, kills });
+  describe.skipIf(engine === "postgres" && !binaries)(`on ${engine}`, { timeout }, () => {
+    let running;
+    const outcome = () => {
+      running ??= campaign({ ...parts, engine, kills });
+      return running;
+    };
 
+    test(`${kills} kills lose nothing`, async () => {
+      const { findings, acknowledged, stored } = await outcome();
       expect(findings).toEqual({});
       expect(acknowledged.posts).toBeGreaterThan(kills);
       expect(stored.turns.completed).toBeGreaterThan(kills / 2);
-    },
-  );
+    });
+
+    test.skipIf(!hasPrlimit)("writes failed on a full disk", async () => {
+      expect((await outcome()).dealt.failedWrites).toBeGreaterThan(0);
+    });
+
+    test.skipIf(!hasClis)("each coding CLI had a turn cut off, and finished another", async () => {
+      const both = { "cut-off": expect.any(Number), completed: expect.any(Number) };
+      const { dealt, stored } = await outcome();
+      expect(dealt.killsOfClis).toBeGreaterThanOrEqual(2);
+      expect(stored.cliTurns).toMatchObject({ "claude-code": both, codex: both });
+    });
+
+    test.skipIf(!hasGitea)("a graph was published though its host died as the pull request opened", async () => {
+      const { dealt, acknowledged } = await outcome();
+      expect(dealt.killsOfPublishers).toBeGreaterThan(0);
+      expect(acknowledged.publishes).toBeGreaterThan(0);
+    });
+
+    if (engine === "postgres")
+      test("connections went silent, for a while and for good", async () => {
+        const { dealt } = await outcome();
+        expect(dealt.connectionsStalled).toBeGreaterThan(0);
+        expect(dealt.connectionsSilenced).toBeGreaterThan(0);
+      });
+  });
 }
 
 /** A file of the build, some of its text, and what to put there instead. */
@@ -54,6 +90,16 @@ const SABOTAGE = [
   ["domain/tasks/board/operations.js", "if (reason)", "if (false)"],
   // A verdict counts for whichever version is the latest.
   ["domain/contracts/verdicts.js", "judged !== contract.version", "false"],
+  // A pull request lacks its graph's last commit.
+  ["domain/workflows/forges/publishing.js", "remote.push(tip, branch,", 'remote.push(tip + "~", branch,'],
+  // A CLI does not notice that its host has died.
+  ["workspace/processes/tether.child.js", "process.ppid === Number(host)", "true"],
+  // After one commit has failed, the database is read-only for good.
+  [
+    "store/sqlite/driver.js",
+    'this.#run("commit");',
+    'try { this.#run("commit"); } catch (error) { this.#run("pragma query_only = 1"); throw error; }',
+  ],
 ];
 
 function brokenBuild(sabotage = SABOTAGE) {
@@ -77,9 +123,9 @@ test("a piece of sabotage that no longer applies fails the test", () => {
 });
 
 test("the checker finds each kind of fault in a build that is broken on purpose", { timeout }, async () => {
-  const { findings } = await campaign({ engine: "sqlite", kills: 5, main: brokenBuild(), patience: 5000 });
+  const { findings } = await campaign({ ...parts, engine: "sqlite", kills: 5, main: brokenBuild(), patience: 5000 });
 
-  expect(Object.keys(findings)).toEqual(
-    expect.arrayContaining(["writes", "mail", "turns", "owners", "contracts", "loose"]),
-  );
+  const rules = ["writes", "mail", "turns", "owners", "contracts", "loose"];
+  const ofParts = [hasGitea && "pulls", hasClis && "clis", hasPrlimit && "recovery"].filter(Boolean);
+  expect(Object.keys(findings)).toEqual(expect.arrayContaining([...rules, ...ofParts]));
 });

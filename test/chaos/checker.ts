@@ -1,11 +1,16 @@
-// Compares what the clients and the model were told with what is stored. It reads the tables with plain SQL, and shares no
-// code with Troupe.
+// Compares what the clients and the model were told with what is stored. It reads the tables with plain SQL, the repository
+// with git and the forge by its own API, and shares no code with Troupe.
 
+import { execa } from "execa";
 import { isRunning } from "../support/built.ts";
-import { git } from "../support/places.ts";
+import { processesIn } from "../support/coding-agents.ts";
 import { tagsIn } from "./moody-model.ts";
 
 const differ = (a, b) => a.length !== b.length || a.some((item, index) => item !== b[index]);
+
+/** It must not block this process, which also carries the hosts' connections. A failure gives no output. */
+const git = async (cwd, ...args) =>
+  (await execa("git", args, { cwd, env: { PATH: process.env.PATH }, extendEnv: false, reject: false })).stdout;
 
 function grouped(rows, keyOf) {
   const groups = new Map(rows.map((row) => [keyOf(row), []]));
@@ -45,8 +50,10 @@ async function* writes({ select, told }) {
 }
 
 async function* mail({ select, told, seen }) {
-  const posts = await select("select recipient, text from messages where text like 'mail-%' order by seq");
-  const dueTo = (name) => posts.filter(({ recipient }) => (recipient ?? name) === name).map(({ text }) => text);
+  const posts = await select(`
+    select m.name, p.text from messages p join members m on m.team_id = p.team_id
+    where p.text like 'mail-%' and coalesce(p.recipient, m.name) = m.name order by p.seq`);
+  const dueTo = (member) => posts.filter(({ name }) => name === member).map(({ text }) => text);
   if (differ(told.read, dueTo("rex"))) yield "rex did not read its mail once and in order";
 
   for (const [name, tags] of seen) {
@@ -86,12 +93,57 @@ async function* owners({ select, told, workspace }) {
     where a.ended_at is null or a.ended_at > b.started_at`);
   for (const { task_id } of twice) yield `${task_id} had two attempts at once`;
 
-  const graphs = await select("select id, status, branch from graphs where status != 'draft'");
+  const graphs = await select("select id, name, status, branch, landed from graphs where status != 'draft'");
   for (const id of told.graphs) if (!graphs.some((graph) => graph.id === id)) yield `${id} never started`;
-  for (const { id, branch } of graphs.filter(({ status }) => status === "completed")) {
-    const files = git(workspace, "ls-tree", "--name-only", branch).split("\n");
-    if (differ(files, ["a.txt", "b.txt", "c.txt"])) yield `${id} is completed with ${files}`;
+  // Closing a pull request cancels its graph, which was complete by then.
+  for (const { id, name, branch, landed } of graphs.filter(({ status }) => /completed|cancelled/.test(status))) {
+    const files = (await git(workspace, "ls-tree", "--name-only", landed ? "main" : branch)).split("\n");
+    const own = files.filter((file) => file.startsWith(`${name}_`));
+    if (differ(own, [`${name}_a.txt`, `${name}_b.txt`, `${name}_c.txt`])) yield `${id} is completed with [${own}]`;
   }
+}
+
+async function allPulls(forge, page = 1) {
+  const some = await forge.call("GET", `/pulls?state=all&limit=50&page=${page}`);
+  return some.length === 0 ? [] : [...some, ...(await allPulls(forge, page + 1))];
+}
+
+async function* pulls({ select, told, workspace, forge }) {
+  if (!forge) return;
+  const byBranch = grouped(await allPulls(forge), (pull) => pull.head.label);
+  const graphs = await select("select id, status, branch from graphs where status != 'draft'");
+  for (const { id, status, branch } of graphs) {
+    const found = byBranch.get(branch) ?? [];
+    byBranch.delete(branch);
+    const answers = told.publishes.filter((publish) => publish.id === id);
+    // The clients ask until they are answered, so no answer means that nobody asked.
+    if (found.length !== Math.min(answers.length, 1)) yield `${id} has ${found.length} pull requests`;
+    const [pull] = found;
+    if (status === "cancelled" && pull?.state !== "closed") yield `${id} is cancelled, and nobody closed it`;
+    if (!pull) continue;
+    const commit = await git(workspace, "rev-parse", `refs/heads/${branch}`);
+    if (pull.head.sha !== commit) yield `#${pull.number} is at ${pull.head.sha}, and ${id} at ${commit}`;
+    for (const { number, head } of answers)
+      if (number !== pull.number || head !== commit) yield `${id} was said to be #${number} at ${head}`;
+  }
+  for (const branch of byBranch.keys()) yield `the pull request from ${branch} is no graph's`;
+}
+
+/** Each of these CLIs was waiting for a reply that never comes when its host was killed. */
+async function* clis({ select, struck }) {
+  for (const { member, turnId, hasHungUp } of struck.clis) {
+    if (!hasHungUp) yield `${member}'s CLI outlived its host`;
+    const [{ status }] = await select(`select status from turns where id = '${turnId}'`);
+    if (status !== "cut-off") yield `${turnId} died with its host, and is ${status}`;
+  }
+}
+
+async function* recovery({ select, struck, isPostgres }) {
+  for (const { fault, tookWrites } of struck.recoveries)
+    if (!tookWrites) yield `a host took no more writes after ${fault}`;
+  if (isPostgres) return;
+  for (const { integrity_check: verdict } of await select("pragma integrity_check"))
+    if (verdict !== "ok") yield `SQLite says: ${verdict}`;
 }
 
 async function* contracts({ select, told }) {
@@ -113,29 +165,32 @@ async function* contracts({ select, told }) {
       yield `the verdict of ${key(verdict)} is missing`;
 }
 
-async function* loose({ select, marker, hosts, isPostgres }) {
+async function* loose({ select, marker, codersWorkspace, hosts, isPostgres }) {
   const open = {
     ask: "select id from asks where status in ('open', 'held') or waiting = 1",
     approval: "select id from approvals where status = 'pending'",
     turn: "select id from turns where ended_at is null",
     step: "select id from steps where status = 'started'",
     attempt: "select id from attempts where ended_at is null",
-    graph: "select id from graphs where status not in ('draft', 'completed')",
+    graph: "select id from graphs where status not in ('draft', 'completed', 'cancelled')",
+    publish: "select id from forge_jobs where is_requested = 1 or problem is not null",
     lease: "select name as id from leases",
     stop: "select id from stops",
     ...(isPostgres && { job: "select id from graphile_worker.jobs where locked_at < now() - interval '2 seconds'" }),
   };
   for (const [kind, statement] of Object.entries(open))
     for (const { id } of await select(statement)) yield `${kind} ${id} is left`;
-  if (isPostgres && (await select("select id from hosts")).length !== hosts)
+  if (isPostgres && (await select("select id from hosts")).length !== hosts.length)
     yield "a host that is gone is still listed";
   if (await isRunning(`sleep ${marker}`)) yield "a child process is left";
+  if (await processesIn(codersWorkspace)) yield "a coding CLI is left";
+  if (hosts.some(({ relay }) => relay?.silentInUse())) yield "a host still holds a silent connection";
 }
 
 /** Each promise that was broken, with a few examples. Empty if all were kept. */
 export async function check(evidence) {
   const findings = {};
-  for (const rule of [writes, mail, turns, owners, contracts, loose]) {
+  for (const rule of [writes, mail, turns, owners, contracts, pulls, clis, recovery, loose]) {
     const found = [];
     for await (const finding of rule(evidence)) found.push(finding);
     if (found.length > 0) findings[rule.name] = found.slice(0, 5);

@@ -1,21 +1,29 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { dialects } from "../support/coding-agents.ts";
 import { scriptedModel, use } from "../support/scripted-model.ts";
 
 export const TALKERS = ["ann", "bob", "cyd"];
 export const BUILDERS = ["dee", "eli"];
+/** The members that are real coding CLIs, and the backend of each. */
+export const CODERS = { cleo: "claude-code", cody: "codex" };
 
 /** Every message that a client posts holds one of these, and nothing else does. */
 export const tagsIn = (text) => text.match(/\bmail-\d+\b/g) ?? [];
 
 /** A scripted model that talks, asks, runs commands and builds, and now and then stalls, fails or cuts its stream. */
-export async function moodyModel(random, marker) {
+export async function moodyModel(random, marker, coders) {
   const model = await scriptedModel();
-  const seen = new Map(TALKERS.map((name) => [name, new Set()]));
+  const seen = new Map([...TALKERS, ...coders].map((name) => [name, new Set()]));
   const mishaps = { stalls: 0, failures: 0, cuts: 0 };
   const state = { isCalm: false, calls: 0 };
   const answered = new Set();
+  const traps = new Map();
 
   function talk({ speaker, latest }) {
+    const isCoder = coders.includes(speaker);
+    const call = isCoder ? dialects[CODERS[speaker]].team : use;
+    // Claude Code asks again after an empty reply.
+    const nothing = isCoder ? "[no reply]" : "";
     const questions = [
       ...latest.matchAll(/"id":"(msg_\w+)","from":"\w+","to":"\w+","kind":"question"|answered question (msg_\w+)/g),
     ];
@@ -23,15 +31,15 @@ export async function moodyModel(random, marker) {
     const ids = questions.flatMap(([, id, reminded]) => reminded ?? (answered.has(id) ? [] : id));
     for (const id of ids) answered.add(id);
     if (ids.length > 0)
-      return { calls: ids.map((question_id) => ({ tool: "answer_teammate", input: { question_id, text: "Yes." } })) };
-    if (state.isCalm || tagsIn(latest).length === 0) return "";
-    const to = random.pick(TALKERS.filter((name) => name !== speaker));
+      return { calls: ids.flatMap((question_id) => call("answer_teammate", { question_id, text: "Yes." }).calls) };
+    if (state.isCalm || tagsIn(latest).length === 0) return nothing;
+    const to = random.pick((isCoder ? coders : TALKERS).filter((name) => name !== speaker));
     return random.pick([
-      "",
+      nothing,
       "Noted.",
-      use("message_teammate", { to, text: "For your information." }),
-      use("ask_teammate", { to, question: "Is that right?" }),
-      random() < 0.3 ? use("run_command", { command: `sleep ${marker}` }) : "",
+      call("message_teammate", { to, text: "For your information." }),
+      call("ask_teammate", { to, question: "Is that right?" }),
+      random() < 0.3 ? call("run_command", { command: `sleep ${marker}` }) : nothing,
     ]);
   }
 
@@ -48,6 +56,9 @@ export async function moodyModel(random, marker) {
     model.requests.length = 0;
     state.calls++;
     for (const tag of tagsIn(request.history)) seen.get(request.speaker)?.add(tag);
+    const trap = traps.get(request.speaker);
+    traps.delete(request.speaker);
+    if (trap) return trap(request);
     const given = behave(request);
     const reply = typeof given === "string" ? { text: given } : given;
     const luck = state.isCalm ? 1 : random();
@@ -57,8 +68,10 @@ export async function moodyModel(random, marker) {
     return { ...reply, status: mishap === "failures" && 500, cutAfter: mishap === "cuts" ? 1 : undefined };
   };
 
-  for (const name of TALKERS) model.always(name, moody(talk));
+  for (const name of [...TALKERS, ...coders]) model.always(name, moody(talk));
   for (const name of BUILDERS) model.always(name, moody(build));
   model.always("summariser", "We talked.");
-  return Object.assign(state, { env: model.env, seen, mishaps });
+  /** Takes this step, once, for the member's next request. */
+  const intercept = (name, step) => void traps.set(name, step);
+  return Object.assign(state, { url: model.url, env: model.env, seen, mishaps, intercept });
 }

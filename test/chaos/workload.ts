@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { OWNER_TOKEN } from "../support/api.ts";
-import { BUILDERS, TALKERS, tagsIn } from "./moody-model.ts";
+import { graphWork } from "./graph-work.ts";
+import { BUILDERS, CODERS, TALKERS, tagsIn } from "./moody-model.ts";
 
 /** External members. The first writes and the last reads. */
 const CLIENTS = ["pat", "quin", "rex"];
 
-/** Makes two teams, and returns the jobs that keep them busy. Each job writes down what it asked for and was told. */
-export async function prepareWorkload(fleet, { workspace, marker }) {
+/** Makes three teams, and returns the jobs that keep them busy. Each job writes down what it asked for and was told. */
+export async function prepareWorkload(fleet, { workspace, codersWorkspace, marker, coders, forge }) {
   const host = fleet.client();
   const owner = fleet.client(OWNER_TOKEN, { project_id: "talk" });
   const foreman = fleet.client(OWNER_TOKEN, { project_id: "build" });
+  const lead = fleet.client(OWNER_TOKEN, { project_id: "code" });
   const guards = {
     workspace,
     topic_budget: 1e6,
@@ -20,9 +22,13 @@ export async function prepareWorkload(fleet, { workspace, marker }) {
   };
   await host.surely("team_create", { name: "talk", ...guards });
   await host.surely("team_create", { name: "build", ...guards });
+  // A CLI's turn costs seconds of a core, so these have a team of their own, with less mail.
+  await host.surely("team_create", { name: "code", ...guards, workspace: codersWorkspace });
   await host.surely("profile_create", { name: "Sleeper", allowed_commands: [`sleep ${marker}`] });
   for (const name of TALKERS) await owner.surely("team_member_add", { name, profile: "Sleeper" });
   for (const name of BUILDERS) await foreman.surely("team_member_add", { name });
+  for (const name of coders) await lead.surely("team_member_add", { name, backend: CODERS[name], profile: "Sleeper" });
+  if (forge) await foreman.surely("forge_connect", { token_env: "FORGE_TOKEN", poll: "2s" });
   const as = {};
   for (const name of CLIENTS) {
     await owner.surely("team_member_add", { name, backend: "external" });
@@ -39,16 +45,33 @@ export async function prepareWorkload(fleet, { workspace, marker }) {
     tasks: [],
     claims: [],
     graphs: [],
+    publishes: [],
   };
   let serial = 0;
 
-  const post = (client, operation) => async (random) => {
+  const graphs = graphWork(foreman, forge, told);
+
+  const post =
+    (client, operation, recipients = [...TALKERS, "rex", undefined]) =>
+    async (random) => {
+      const text = `mail-${++serial}`;
+      const to = random.pick(recipients);
+      const send = () => client.surely(operation, { text, to, idempotency_key: text });
+      told.posts.push({ text, id: (await send()).id });
+      if (random() < 0.1) told.posts.push({ text, id: (await send()).id });
+    };
+
+  /** Whether this very host acknowledges a post before the time is up. */
+  async function takesWrites(one, patience) {
+    const client = fleet.client(OWNER_TOKEN, { project_id: "talk" }, [one]);
     const text = `mail-${++serial}`;
-    const to = random.pick([...TALKERS, "rex", undefined]);
-    const send = () => client.surely(operation, { text, to, idempotency_key: text });
-    told.posts.push({ text, id: (await send()).id });
-    if (random() < 0.1) told.posts.push({ text, id: (await send()).id });
-  };
+    for (const deadline = Date.now() + patience; Date.now() < deadline; ) {
+      const { value } = await client.once("team_post", { text, to: "rex", idempotency_key: text });
+      if (value) told.posts.push({ text, id: value.id });
+      if (value) return true;
+    }
+    return false;
+  }
 
   async function ask(random) {
     const { value } = await as.quin.once("ask_teammate", { to: random.pick(TALKERS), question: "Shall we?" });
@@ -105,27 +128,6 @@ export async function prepareWorkload(fleet, { workspace, marker }) {
     await Promise.all(claims);
   }
 
-  const runningGraphs = async () =>
-    (await foreman.surely("graph_list", { limit: 500 })).items.filter(
-      ({ status }) => status !== "draft" && status !== "completed",
-    );
-
-  async function graph() {
-    if ((await runningGraphs()).length > 0) return;
-    const node = (key, after) => ({
-      key,
-      after,
-      subject: `Write ${key}.txt`,
-      mutates: true,
-      check: `test -f ${key}.txt`,
-    });
-    const { value } = await foreman.once("graph_create", {
-      name: `Graph ${++serial}`,
-      tasks: [node("a"), node("b"), node("c", ["a", "b"])],
-    });
-    if (value && (await foreman.once("graph_start", { graph_id: value.id })).value) told.graphs.push(value.id);
-  }
-
   let lastRead;
   async function read() {
     const { items } = await as.rex.surely("mail_read", { ack: lastRead, limit: 100 });
@@ -134,10 +136,11 @@ export async function prepareWorkload(fleet, { workspace, marker }) {
     return items.length;
   }
 
-  /** The operator says yes to everything, which retries an uncertain attempt. */
+  /** The operator says yes to everything, which retries an uncertain attempt and lands a graph that is not for the forge. */
   async function attend() {
     const { items } = await host.surely("approval_list", { limit: 500 });
-    for (const { id } of items) await host.once("approval_decide", { id, verdict: "approve" });
+    for (const { id } of items.filter((item) => !graphs.awaitsPublishing(item)))
+      await host.once("approval_decide", { id, verdict: "approve" });
     return items.length;
   }
 
@@ -158,8 +161,8 @@ export async function prepareWorkload(fleet, { workspace, marker }) {
   }
 
   async function isAtRest() {
-    const open = (await attend()) + (await read()) + (await runningGraphs()).length;
-    const statuses = await Promise.all([owner, foreman].map((client) => client.surely("team_status")));
+    const open = (await attend()) + (await read()) + (await graphs.running()).length + (await graphs.publish());
+    const statuses = await Promise.all([owner, foreman, lead].map((client) => client.surely("team_status")));
     const members = statuses.flatMap((status) => status.members).filter(({ backend }) => backend !== "external");
     return open === 0 && members.every(({ state, hasMail }) => state === "idle" && !hasMail);
   }
@@ -171,7 +174,10 @@ export async function prepareWorkload(fleet, { workspace, marker }) {
     [contract, 1500],
     [merge, 1000],
     [claim, 1000],
-    [graph, 1000],
+    [graphs.start, 1000],
+    [graphs.publish, 500],
+    [graphs.closeOldPulls, 2000],
+    ...(coders.length > 0 ? [[post(lead, "team_post", coders), 3000]] : []),
     [read, 300],
     [attend, 500],
   ];
@@ -186,5 +192,5 @@ export async function prepareWorkload(fleet, { workspace, marker }) {
       }),
     );
 
-  return { told, run, tidyUp, isAtRest };
+  return { told, run, tidyUp, isAtRest, takesWrites, graphs };
 }

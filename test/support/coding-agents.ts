@@ -11,9 +11,9 @@ import { startWorld } from "./world.ts";
 const installed = fileURLToPath(new URL("../agents/node_modules", import.meta.url));
 export const bin = (name) => join(installed, ".bin", name);
 
-const available = ["claude", "codex", "opencode", "gemini"].every((name) => existsSync(bin(name)));
-if (!available) console.warn("The coding CLI tests are skipped. To run them: npm install --prefix test/agents");
-export const agentTest = available ? sandboxTest : test.skip;
+export const hasAgents = ["claude", "codex", "opencode", "gemini"].every((name) => existsSync(bin(name)));
+if (!hasAgents) console.warn("The coding CLI tests are skipped. To run them: npm install --prefix test/agents");
+export const agentTest = hasAgents ? sandboxTest : test.skip;
 
 /** Codex refuses a home under the temporary folder. The state folder is inside it, as it is by default. */
 function freshHome() {

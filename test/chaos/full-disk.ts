@@ -1,0 +1,31 @@
+// A disk of the test's own would take privileges to mount, and the machine's must never be filled. So each host is given a limit
+// on the size of files, past which the system itself refuses its writes.
+
+import { execa } from "execa";
+import which from "which";
+
+export const hasPrlimit = Boolean(which.sync("prlimit", { nothrow: true }));
+if (!hasPrlimit) console.warn("The campaign fills no disk. To have it do so on Linux: apt-get install util-linux.");
+
+/** How a host's log words a write that was refused. */
+export const FULL_DISK = /disk (is|may be) full|EFBIG/;
+
+const limitFiles = (pid, size, options) => execa("prlimit", ["--pid", String(pid), `--fsize=${size}:`], options);
+
+async function descendantsOf(pids) {
+  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid="]);
+  const pairs = stdout.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
+  const family = new Set(pids);
+  for (const member of family) for (const [pid, parent] of pairs) if (parent === member) family.add(pid);
+  return [...family].slice(pids.length);
+}
+
+/** While `meanwhile` runs, these processes, and those that they start, can write nothing past this many bytes into a file. */
+export async function withFullDisk(pids, size, meanwhile) {
+  await Promise.all(pids.map((pid) => limitFiles(pid, size)));
+  await meanwhile();
+  await Promise.all(pids.map((pid) => limitFiles(pid, "unlimited")));
+  // A child keeps the limit that it was started under, and may pass it on during the first sweep. Some will have ended.
+  for (let sweep = 0; sweep < 2; sweep++)
+    await Promise.all((await descendantsOf(pids)).map((pid) => limitFiles(pid, "unlimited", { reject: false })));
+}
