@@ -42,9 +42,17 @@ export class StoreFailure extends Refusal {
   }
 }
 
+/** The system's codes for a write that finds no room: on the disk, in a quota, or under a limit on file size. */
+const NO_ROOM = ["ENOSPC", "EDQUOT", "EFBIG"];
+
 export function asRefusal(error: unknown, log: { error(fields: object, message: string): void }): Refusal {
   if (error instanceof StoreFailure) log.error({ err: error }, "the database failed");
   if (error instanceof Refusal) return error;
+  const code = codeOf(error);
+  if (code && NO_ROOM.includes(code)) {
+    log.error({ err: error }, "a file could not be written");
+    return new Refusal("unavailable", `The host's disk is full (${code}). Free some space.`).because(error);
+  }
   log.error({ err: error }, "unexpected error");
   return new Refusal("internal", "Something went wrong in the host. Its log has the details.").because(error);
 }

@@ -1,11 +1,13 @@
 import { once } from "node:events";
 import { closeSync, cpSync, existsSync, openSync, writeSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { request } from "node:http";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
 import which from "which";
+import { asRefusal } from "../../src/core/errors.ts";
 import { refusal, TEAM } from "../support/api.ts";
 import { cli, mortalHost } from "../support/built.ts";
 import { folder, freshEnvironment, test } from "../support/places.ts";
@@ -30,6 +32,18 @@ test.skipIf(!which.sync("prlimit", { nothrow: true }))(
     await host.kill();
     await host.start();
     expect((await host.feed()).map(({ id }) => id)).toEqual(acknowledged);
+  },
+);
+
+test.skipIf(!existsSync("/dev/full"))(
+  "a file that finds no room is a refusal that names the cause, and no fault",
+  async () => {
+    const refusalFor = (path) => writeFile(path, "text").catch((error) => asRefusal(error, { error() {} }));
+    expect(await refusalFor("/dev/full")).toMatchObject({
+      code: "unavailable",
+      message: expect.stringMatching(/disk is full/),
+    });
+    expect(await refusalFor(join(folder(), "no/such/folder"))).toMatchObject({ code: "internal" });
   },
 );
 
