@@ -111,8 +111,9 @@ async function allPulls(forge, page = 1) {
 async function* pulls({ select, told, workspace, forge }) {
   if (!forge) return;
   const byBranch = grouped(await allPulls(forge), (pull) => pull.head.label);
-  const graphs = await select("select id, status, branch from graphs where status != 'draft'");
-  for (const { id, status, branch } of graphs) {
+  const graphs = await select("select id, status, branch, checked_commit from graphs where status != 'draft'");
+  // The commit is the one that the graph's last merge made. Nobody else pushes, so nothing may have moved it since.
+  for (const { id, status, branch, checked_commit: commit } of graphs) {
     const found = byBranch.get(branch) ?? [];
     byBranch.delete(branch);
     const answers = told.publishes.filter((publish) => publish.id === id);
@@ -121,7 +122,7 @@ async function* pulls({ select, told, workspace, forge }) {
     const [pull] = found;
     if (status === "cancelled" && pull?.state !== "closed") yield `${id} is cancelled, and nobody closed it`;
     if (!pull) continue;
-    const commit = await git(workspace, "rev-parse", `refs/heads/${branch}`);
+    if ((await git(workspace, "rev-parse", `refs/heads/${branch}`)) !== commit) yield `${branch} has left ${commit}`;
     if (pull.head.sha !== commit) yield `#${pull.number} is at ${pull.head.sha}, and ${id} at ${commit}`;
     for (const { number, head } of answers)
       if (number !== pull.number || head !== commit) yield `${id} was said to be #${number} at ${head}`;

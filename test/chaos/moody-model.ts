@@ -19,11 +19,13 @@ export async function moodyModel(random, marker, coders) {
   const answered = new Set();
   const traps = new Map();
 
-  function talk({ speaker, latest }) {
+  function talk({ speaker, latest, tools }) {
     const isCoder = coders.includes(speaker);
     const call = isCoder ? dialects[CODERS[speaker]].team : use;
     // Claude Code asks again after an empty reply.
     const nothing = isCoder ? "[no reply]" : "";
+    // Claude Code goes ahead without the team's tools if its host is too slow to list them, as a frozen one is.
+    if (!tools.includes(call("answer_teammate").calls[0].tool)) return nothing;
     const questions = [
       ...latest.matchAll(/"id":"(msg_\w+)","from":"\w+","to":"\w+","kind":"question"|answered question (msg_\w+)/g),
     ];
