@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { onTestFinished } from "vitest";
+import { processesIn } from "../support/coding-agents.ts";
 import { withFullDisk } from "./full-disk.ts";
 
 /** Short, so that a campaign has many takeovers, and a freeze or a silence can outlast it. */
@@ -8,18 +10,34 @@ export const LEASE_MS = 3000;
 const AIM_MS = 120_000;
 
 async function until(isSo, patience) {
-  for (const deadline = Date.now() + patience; !isSo() && Date.now() < deadline; ) await sleep(20);
+  for (const deadline = Date.now() + patience; !(await isSo()) && Date.now() < deadline; ) await sleep(20);
   return isSo();
+}
+
+/** A promise that is kept when its `open` is called. */
+function gate() {
+  let open;
+  const opened = new Promise((resolve) => {
+    open = resolve;
+  });
+  return Object.assign(opened, { open });
 }
 
 /** The faults that these targets allow. `dealt` counts them, and `struck` is what the checker needs to know of them. */
 export function blowsAgainst(targets, random) {
-  const { hosts, model, postgres, coders, network, workload, select, patience } = targets;
+  const { hosts, model, postgres, coders, codersWorkspace, network, workload, select, patience } = targets;
   const dealt = {
     ...{ kills: 0, killsOfClis: 0, killsOfPublishers: 0, freezes: 0, drains: 0, databaseRestarts: 0 },
     ...{ fullDisks: 0, failedWrites: 0, stalls: 0, connectionsStalled: 0, silences: 0, connectionsSilenced: 0 },
   };
   const struck = { clis: [], recoveries: [] };
+
+  // A CLI that has outlived its host is answered at last, so that it ends before its HOME is removed.
+  const runEnded = gate();
+  onTestFinished(async () => {
+    runEnded.open();
+    await until(async () => !(await processesIn(codersWorkspace)), 10_000);
+  });
 
   /** The first outlasts a lease, the second does not, and so on. */
   const outage = (count) => LEASE_MS * (count % 2 ? random.between(1.5, 2) : random.between(0.1, 1));
@@ -99,9 +117,9 @@ export function blowsAgainst(targets, random) {
     let isWaiting = false;
     model.intercept(member, async ({ closed }) => {
       isWaiting = true;
-      await closed;
+      await Promise.race([closed, runEnded]);
       cli.hasHungUp = true;
-      return "";
+      return "Done.";
     });
     await until(() => isWaiting, AIM_MS);
     model.intercept(member, undefined);
@@ -119,10 +137,8 @@ export function blowsAgainst(targets, random) {
 
   /** Kills the host that polls the forge when that has opened a pull request, and before the host hears of it. */
   async function killPublisher() {
-    let [isOpened, letGo] = [false, undefined];
-    const killed = new Promise((resolve) => {
-      letGo = resolve;
-    });
+    const killed = gate();
+    let isOpened = false;
     void network.losesAnswerTo(/^POST .*\/pulls$/, () => {
       isOpened = true;
       return killed;
@@ -131,7 +147,7 @@ export function blowsAgainst(targets, random) {
     const host = (await until(() => isOpened, AIM_MS)) && (await hostOf("leases", "name like 'forge:%'"));
     if (host) dealt.killsOfPublishers++;
     if (host) await restart(host, "SIGKILL");
-    letGo();
+    killed.open();
   }
 
   const blows = {

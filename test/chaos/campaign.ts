@@ -58,7 +58,7 @@ export async function campaign({ engine, kills, main = MAIN, patience = 180_000,
   const { told, run, tidyUp, isAtRest } = workload;
   const select = async (statement) =>
     postgres ? (await query(databaseUrl, statement)).rows : selectFrom(hosts[0].home, statement);
-  const targets = { hosts, model, postgres, coders, network, withFullDisks: parts.withFullDisks };
+  const targets = { hosts, model, postgres, coders, codersWorkspace, network, withFullDisks: parts.withFullDisks };
   const { blows, dealt, struck } = blowsAgainst({ ...targets, workload, select, patience }, random.fork());
 
   let isOver = false;

@@ -129,3 +129,12 @@ test("the checker finds each kind of fault in a build that is broken on purpose"
   const ofParts = [hasGitea && "pulls", hasClis && "clis", hasPrlimit && "recovery"].filter(Boolean);
   expect(Object.keys(findings)).toEqual(expect.arrayContaining([...rules, ...ofParts]));
 });
+
+// This takes another campaign, which the short run has no time for.
+if (isFull)
+  test.skipIf(!binaries)("the checker finds a host that listens on a silent connection", { timeout }, async () => {
+    const main = brokenBuild([["store/postgres/notifications.js", "await watchForSilence(client, this.config);", ""]]);
+    const { findings } = await campaign({ engine: "postgres", kills: 1, main, patience: 60_000 });
+
+    expect(findings.loose).toContain("a host still holds a silent connection");
+  });

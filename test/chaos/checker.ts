@@ -51,13 +51,17 @@ async function* writes({ select, told }) {
 
 async function* mail({ select, told, seen }) {
   const posts = await select(`
-    select m.name, p.text from messages p join members m on m.team_id = p.team_id
+    select m.name, p.id, p.text from messages p join members m on m.team_id = p.team_id
     where p.text like 'mail-%' and coalesce(p.recipient, m.name) = m.name order by p.seq`);
   const dueTo = (member) => posts.filter(({ name }) => name === member).map(({ text }) => text);
   if (differ(told.read, dueTo("rex"))) yield "rex did not read its mail once and in order";
 
-  for (const [name, tags] of seen) {
-    if (differ([...tags], dueTo(name))) yield `the model of ${name} was not shown its mail in order`;
+  const tagOf = new Map(posts.map(({ id, text }) => [id, text]));
+  for (const [name, items] of seen) {
+    const shown = [...new Set([...items].flatMap((item) => tagsIn(tagOf.get(item) ?? item)))];
+    const due = dueTo(name);
+    const skipped = due.find((tag, index) => tag !== shown[index]);
+    if (differ(shown, due)) yield `the model of ${name} was not shown its mail in order, from ${skipped}`;
     const prompts = await select(`
       select s.text from turns t join steps s on s.turn_id = t.id
       where t.member = '${name}' and t.status = 'completed' and s.kind = 'prompt' order by t.id, s.id`);
@@ -167,6 +171,7 @@ async function* contracts({ select, told }) {
 }
 
 async function* loose({ select, marker, codersWorkspace, hosts, isPostgres }) {
+  if (hosts.some(({ relay }) => relay?.silentInUse())) yield "a host still holds a silent connection";
   const open = {
     ask: "select id from asks where status in ('open', 'held') or waiting = 1",
     approval: "select id from approvals where status = 'pending'",
@@ -185,7 +190,6 @@ async function* loose({ select, marker, codersWorkspace, hosts, isPostgres }) {
     yield "a host that is gone is still listed";
   if (await isRunning(`sleep ${marker}`)) yield "a child process is left";
   if (await processesIn(codersWorkspace)) yield "a coding CLI is left";
-  if (hosts.some(({ relay }) => relay?.silentInUse())) yield "a host still holds a silent connection";
 }
 
 /** Each promise that was broken, with a few examples. Empty if all were kept. */

@@ -10,6 +10,10 @@ export const CODERS = { cleo: "claude-code", cody: "codex" };
 /** Every message that a client posts holds one of these, and nothing else does. */
 export const tagsIn = (text) => text.match(/\bmail-\d+\b/g) ?? [];
 
+/** The tags in a conversation, in order. A backlog that does not fit a prompt is shown as a list of ids, which stand for theirs. */
+const mailIn = (text) =>
+  (text.match(/\bmail-\d+\b|kind="mail-ids">[^<]*/g) ?? []).flatMap((it) => it.match(/msg_\w+/g) ?? it);
+
 /** A scripted model that talks, asks, runs commands and builds, and now and then stalls, fails or cuts its stream. */
 export async function moodyModel(random, marker, coders) {
   const model = await scriptedModel();
@@ -57,7 +61,7 @@ export async function moodyModel(random, marker, coders) {
     // The model's own list of requests would otherwise hold the whole campaign.
     model.requests.length = 0;
     state.calls++;
-    for (const tag of tagsIn(request.history)) seen.get(request.speaker)?.add(tag);
+    for (const item of mailIn(request.history)) seen.get(request.speaker)?.add(item);
     const trap = traps.get(request.speaker);
     traps.delete(request.speaker);
     if (trap) return trap(request);
