@@ -128,6 +128,7 @@ test("the checker finds each kind of fault in a build that is broken on purpose"
   const rules = ["writes", "mail", "turns", "owners", "contracts", "loose"];
   const ofParts = [hasGitea && "pulls", hasClis && "clis", hasPrlimit && "recovery"].filter(Boolean);
   expect(Object.keys(findings)).toEqual(expect.arrayContaining([...rules, ...ofParts]));
+  if (hasClis) expect(findings.clis).toContain("cleo's CLI outlived its host");
 });
 
 // This takes another campaign, which the short run has no time for.
