@@ -31,6 +31,8 @@ export class Transaction {
   constructor(
     dialect: Dialect,
     private readonly execute: Execute,
+    /** Waits for the writes that were sent without waiting, and throws if one has failed. */
+    private readonly flush?: () => Promise<unknown>,
   ) {
     const connection = { executeQuery: (query: CompiledQuery) => this.query(query) } as DatabaseConnection;
     this.db = new Kysely<Tables>({
@@ -65,7 +67,9 @@ export class Transaction {
     const [events, locks] = [this.emitted.length, new Set(this.lockedTeams)];
     await this.execute(CompiledQuery.raw(`savepoint ${name}`));
     try {
-      return await work();
+      const result = await work();
+      await this.flush?.();
+      return result;
     } catch (error) {
       if (error instanceof StoreFailure) throw error;
       await this.query(CompiledQuery.raw(`rollback to ${name}`));

@@ -24,7 +24,6 @@ test("a part of a change that fails takes its rows and events with it, and the r
       Transaction.of(tx).withSavepoint(async () => {
         emit({ teamId: null, type, data: {}, at: 0 });
         for (const model of models) await insertRows(tx, "prices", [price(model)]);
-        await priceRows(tx, "a").execute();
       });
     await part("first", "a");
     await expect(part("lost", "b", "a")).rejects.toThrow(/unique constraint/i);

@@ -11,6 +11,7 @@ export class Pipeline {
   /** Everything that follows a failure fails with it. The server itself would answer a commit with a quiet rollback. */
   #failure: unknown;
   #isReleased = false;
+  #lastPosted: Promise<unknown> | undefined;
 
   private constructor(private readonly client: pg.PoolClient) {}
 
@@ -37,7 +38,13 @@ export class Pipeline {
 
   /** Sends a statement and does not wait. If it fails, so does the next that is waited for. */
   post(text: string, values?: unknown[], name?: string): void {
-    this.send(text, values, name).catch(() => {});
+    this.#lastPosted = this.send(text, values, name).catch(() => {});
+  }
+
+  /** Waits for every statement that has been posted. */
+  async flush(): Promise<void> {
+    await this.#lastPosted;
+    if (this.#failure) throw this.#failure;
   }
 
   /** A statement of an open transaction. */

@@ -41,7 +41,11 @@ export const concurrentTransactions =
   ): Change =>
   async (work) => {
     const pipeline = await Pipeline.from(pool);
-    const transaction = new Transaction(dialect, (query) => pipeline.inTransaction(query));
+    const transaction = new Transaction(
+      dialect,
+      (query) => pipeline.inTransaction(query),
+      () => pipeline.flush(),
+    );
     const { db: tx, emitted } = transaction;
     try {
       pipeline.post("begin");

@@ -8,7 +8,6 @@ import { startWorld } from "../../support/world.ts";
 const WHOLE = `name: web-app
 permission: edits
 setup: npm ci
-setup_inputs: [package-lock.json]
 check: npm test
 allowed_commands:
   - npm test *
@@ -72,6 +71,17 @@ test("a file makes its whole team, and applying it again changes nothing", async
   expect((await world.call("team_member_get_charter", { member_name: "writer" })).content).toContain("Own the docs.");
   expect((await world.call("schedule_list")).items).toMatchObject([{ goal: true, text: "Update the dependencies" }]);
   expect(await world.apply()).toMatchObject({ applied: false, changes: [] });
+});
+
+test("a new setup keeps the inputs that the file lists", async () => {
+  const world = await hostWith(`${WHOLE}setup_inputs: [package-lock.json]\n`);
+  await world.apply();
+  world.edit("npm ci", "npm ci --no-audit");
+  await world.apply();
+  expect(await world.call("team_get")).toMatchObject({
+    setup: "npm ci --no-audit",
+    setupInputs: ["package-lock.json"],
+  });
 });
 
 test("a team that is written out gives the same team on another host", async () => {
