@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import type { DomainEvent } from "../core/events.ts";
 import { unpack } from "./columns.ts";
@@ -11,6 +12,8 @@ type Listener = (event: DomainEvent & { id?: number }) => void;
 
 const PAGE = 200;
 const POLL_MS = 1000;
+/** While other hosts are busy, one read in this time takes the place of one for each of their commits. */
+const REST_MS = 50;
 
 const latest = prepared((db) => db.selectFrom("events").select(sql<number>`coalesce(max(id), 0)`.as("id")));
 
@@ -87,7 +90,8 @@ export class EventFeed {
       this.#isBehind = false;
       const events = await eventsAfter(this.db, this.seen);
       for (const event of events) if (event.id > this.seen) this.#deliver(event);
-      this.#isBehind ||= events.length === PAGE;
+      if (events.length === PAGE) this.#isBehind = true;
+      else await sleep(REST_MS, undefined, { ref: this.#listeners.size > 0 });
     }
   }
 

@@ -92,8 +92,9 @@ export async function joinTeam(
   services: Services,
   { db, emit }: Transaction,
   teamId: string,
+  readAhead: (tx: Database) => Promise<unknown>,
 ): Promise<TeamContext | undefined> {
-  const [team] = await teamRow(db, teamId);
+  const [[team]] = await Promise.all([teamRow(db, teamId), readAhead(db)]);
   return team && withTeam(hostContext(services, db, emit), team);
 }
 

@@ -17,7 +17,7 @@ export const mailAfter = (db: Database, teamId: string, member: string, seq: num
     .where("d.member", "=", member)
     .where("d.seq", ">", seq);
 
-const namesWithMail = prepared((db, teamId: string) =>
+export const namesWithMail = prepared((db, teamId: string) =>
   db
     .selectFrom("members as m")
     .select("m.name")

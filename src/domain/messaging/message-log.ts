@@ -1,4 +1,4 @@
-import { HOST } from "../../core/actor.ts";
+import { HOST, OPERATOR } from "../../core/actor.ts";
 import { Refusal } from "../../core/errors.ts";
 import { newId } from "../../core/id.ts";
 import { quote, storable } from "../../core/text.ts";
@@ -7,6 +7,7 @@ import { DEFAULT_TOPIC } from "../../core/vocabulary.ts";
 import { pack } from "../../store/columns.ts";
 import { insertRows, prepared } from "../../store/prepared.ts";
 import type { Database, Row } from "../../store/tables.ts";
+import { blocksOf } from "../approvals/blocks.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { findMember } from "../teams/members.ts";
 import { postAttachments } from "./attachments.ts";
@@ -31,9 +32,13 @@ const reachable = (db: Database, teamId: string) =>
 const everyReachable = prepared(reachable);
 
 async function oneReachable(context: TeamContext, name: string) {
-  const member = await findMember(context, name);
+  const member = name === OPERATOR ? undefined : await findMember(context, name);
   return member?.retired_at === null ? [member] : [];
 }
+
+/** Makes the reads that a post will need, so that they take one trip to the database. */
+export const readAheadOfPost = (context: TeamContext, topic: string, to?: string) =>
+  Promise.all([topicNamed(context, topic), blocksOf(context), to && findMember(context, to)]);
 
 export async function deliveriesFor(context: TeamContext, address: Address): Promise<Delivery[]> {
   const { to, wakes } = address;

@@ -1,6 +1,5 @@
 import { OPERATOR } from "../../core/actor.ts";
 import { checkSize } from "../../core/limits.ts";
-import { blocksOf } from "../approvals/blocks.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { resetBreaker } from "./breaker.ts";
 import { reopenTopic } from "./exchange-limits.ts";
@@ -18,7 +17,7 @@ export async function remarkAsOperator(context: TeamContext, post: Post): Promis
 
 /** A post also reopens its topic, and restarts the team's breaker. */
 export async function postAsOperator(context: TeamContext, post: Post): Promise<Message> {
-  const [topic] = await Promise.all([topicNamed(context, post.topic), blocksOf(context)]);
+  const topic = await topicNamed(context, post.topic);
   const message = await remarkAsOperator(context, post);
   await reopenTopic(context, topic);
   await resetBreaker(context);

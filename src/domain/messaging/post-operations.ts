@@ -11,7 +11,7 @@ import { activeMember, anyMember } from "../teams/members.ts";
 import { answerAsk, openAsks } from "./asks.ts";
 import { attachmentIds } from "./attachments.ts";
 import { heldRepeat, parkIfForOperator, postAsMember } from "./member-post.ts";
-import { findByIdempotencyKey } from "./message-log.ts";
+import { findByIdempotencyKey, readAheadOfPost } from "./message-log.ts";
 import { messageView, viewMessage, viewMessages } from "./message-view.ts";
 import { postAsOperator } from "./operator-post.ts";
 import { topicFor, topicNamed } from "./topics.ts";
@@ -33,8 +33,12 @@ export const teamPost = teamOperation({
   input: post.extend({ attachments: attachmentIds }),
   output: messageView,
   async run(context, { text, to, kind, topic = DEFAULT_TOPIC, quiet, attachments, idempotency_key }) {
+    const [earlier] = await Promise.all([
+      findByIdempotencyKey(context, OPERATOR, idempotency_key, text),
+      readAheadOfPost(context, topic, to),
+    ]);
     const message =
-      (await findByIdempotencyKey(context, OPERATOR, idempotency_key, text)) ??
+      earlier ??
       (await postAsOperator(context, {
         to: to ? (await activeMember(context, to)).name : null,
         wakes: quiet ? [] : null,

@@ -43,7 +43,9 @@ const membersOf = (db: Database, teamId: string) =>
     .select(["p.permission as pPermission", "p.budget as pBudget"])
     .where("m.team_id", "=", teamId);
 
-const everyMember = prepared((db, teamId: string) => membersOf(db, teamId).orderBy("m.is_system").orderBy("m.key"));
+export const everyMember = prepared((db, teamId: string) =>
+  membersOf(db, teamId).orderBy("m.is_system").orderBy("m.key"),
+);
 const memberByKey = prepared((db, teamId: string, key: string) => membersOf(db, teamId).where("m.key", "=", key));
 
 async function readMembers({ tx, team, settings }: TeamContext, key?: string): Promise<Member[]> {

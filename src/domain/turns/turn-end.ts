@@ -9,7 +9,7 @@ import { addBlock } from "../approvals/blocks.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { answerAsk, cancelAsks, findAsk } from "../messaging/asks.ts";
 import { postAsMember } from "../messaging/member-post.ts";
-import { notify } from "../messaging/message-log.ts";
+import { notify, readAheadOfPost } from "../messaging/message-log.ts";
 import { countTurn } from "../spend/ledger.ts";
 import { withdrawBriefs } from "../tasks/graphs/attempts.ts";
 import { anyMember, type Member } from "../teams/members.ts";
@@ -48,12 +48,15 @@ export async function endTurn(context: TeamContext, turnId: string, outcome: Out
   if (!turn) return undefined;
   context.emit("turn.ended", { turnId, member: turn.member, status, cause });
   if (turn.member === HOST) return turn;
-  const member = await anyMember(context, turn.member);
-
   const { prompt } = unpack(turn.receipt);
   const closing = status === "completed" ? closingText(outcome) : undefined;
+  const willPost = closing?.isEmpty === false && !prompt;
+  const [member] = await Promise.all([
+    anyMember(context, turn.member),
+    willPost && readAheadOfPost(context, turn.topic),
+  ]);
   if (!closing) await tidyUp(context, turn);
-  else if (!prompt) await postClosingText(context, turn, member, closing);
+  else if (willPost) await postClosingText(context, turn, member, closing);
 
   // The operator who interrupts a turn does not want it again. After any other unfinished turn, the mail is.
   const handled = status === "completed" || status === "interrupted";
@@ -123,7 +126,6 @@ async function postClosingText(
   member: Member,
   closing: ReturnType<typeof closingText>,
 ) {
-  if (closing.isEmpty) return;
   const text = fitToLimit(closing.text, context.settings.limits.message, turn);
   const { answers, chain, ...address } = await closingFor(context, member);
   // Half an answer leaves the question open, so its member is reminded of it.

@@ -1,11 +1,11 @@
 import { exactlyOne, prepared } from "../../store/prepared.ts";
 import type { TeamContext } from "../kernel/context.ts";
 
-const running = prepared((db, teamId: string) =>
+export const runningTurnRows = prepared((db, teamId: string) =>
   db.selectFrom("turns").selectAll().where("team_id", "=", teamId).where("ended_at", "is", null),
 );
 
-export const runningTurns = ({ tx, team }: TeamContext) => running(tx, team.id);
+export const runningTurns = ({ tx, team }: TeamContext) => runningTurnRows(tx, team.id);
 
 const latest = prepared((db, teamId: string, member: string) =>
   db

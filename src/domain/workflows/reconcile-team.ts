@@ -1,16 +1,17 @@
 import { oftenEmpty, takeCensus } from "../../store/census.ts";
+import type { Database } from "../../store/tables.ts";
 import { blocksFor, blocksOf, clearBlocks } from "../approvals/blocks.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { handOutReviews } from "../knowledge/decisions/reviews.ts";
 import { openAsks, timeOut } from "../messaging/asks.ts";
-import { membersWithMail } from "../messaging/mail.ts";
+import { membersWithMail, namesWithMail } from "../messaging/mail.ts";
 import { fireDueSchedules, nextSchedule } from "../schedules/schedules.ts";
 import { liftOutdatedBudgetBlocks } from "../spend/budgets.ts";
 import type { Attempt } from "../tasks/graphs/attempts.ts";
 import { graphDigest } from "../tasks/graphs/graph-digest.ts";
 import { graphsUnderway, scheduleGraphs } from "../tasks/graphs/scheduler.ts";
-import { activeMembers, isStaffed, type Member } from "../teams/members.ts";
-import { runningTurns } from "../turns/turns.ts";
+import { activeMembers, everyMember, isStaffed, type Member } from "../teams/members.ts";
+import { runningTurnRows, runningTurns } from "../turns/turns.ts";
 import { remindIdleMembers } from "./reminders.ts";
 
 export interface ReadyWork {
@@ -31,6 +32,10 @@ const gatedActions = oftenEmpty((db, teamId: string) =>
     .where("team_id", "=", teamId)
     .where((eb) => eb("kind", "in", ["action", "held"]).or("subject", "like", "question:%")),
 );
+
+/** The reads with which `reconcileTeam` begins. They need only the team's id, so they can travel with the read of its row. */
+export const readAheadOfReconciling = (tx: Database, teamId: string) =>
+  Promise.all([takeCensus, runningTurnRows, namesWithMail, everyMember].map((read) => read(tx, teamId)));
 
 /** Does what time has made due, and says what the team needs next. It reads only the store, so any process can. */
 export async function reconcileTeam(context: TeamContext): Promise<ReadyWork> {

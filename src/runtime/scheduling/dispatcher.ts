@@ -10,7 +10,7 @@ import { leaseOf } from "../../domain/tasks/graphs/step-leases.ts";
 import type { Member } from "../../domain/teams/members.ts";
 import { openTeamIds } from "../../domain/teams/teams.ts";
 import type { ReadyWork } from "../../domain/workflows/reconcile-team.ts";
-import { reconcileTeam } from "../../domain/workflows/reconcile-team.ts";
+import { readAheadOfReconciling, reconcileTeam } from "../../domain/workflows/reconcile-team.ts";
 import type { Offer } from "../../store/jobs.ts";
 import { jobCausedBy } from "../../store/jobs.ts";
 import type { Transaction } from "../../store/transaction.ts";
@@ -139,7 +139,7 @@ export class Dispatcher {
   }
 
   async #beginWithin(transaction: Transaction, teamId: string, causes: DomainEvent[]) {
-    const context = await joinTeam(this.runtime, transaction, teamId);
+    const context = await joinTeam(this.runtime, transaction, teamId, (tx) => readAheadOfReconciling(tx, teamId));
     if (!context) return undefined;
     const finishing = this.#releaseCompleted(causes);
     const work = await this.#findWork(context);

@@ -37,12 +37,11 @@ export class Cluster {
     this.#db = new Kysely<Tables>({ dialect: dialectOver(pool) });
   }
 
-  /** Adds to a transaction the jobs that its events cause, and the news of them. */
-  async spread(tx: Database, emitted: DomainEvent[]): Promise<void> {
+  /** Adds to a transaction the jobs that its events cause. */
+  async addJobs(tx: Database, emitted: DomainEvent[]): Promise<void> {
     const jobs = new Map(emitted.flatMap((event) => jobCausedBy(event) ?? []).map((job) => [keyOf(job), job]));
     // Each takes a lock, so every transaction takes them in the same order.
     for (const key of [...jobs.keys()].sort()) await enqueue(tx, jobs.get(key) as Job);
-    await this.notifications.notifyHosts(tx, emitted);
   }
 
   /** Renews this host's lease, or takes it again. Returns every host, this one too. */

@@ -31,7 +31,7 @@ export function postgresEngine(connectionString: string, processId: string, leas
     location: `PostgreSQL at ${host}:${port}/${database}`,
     dialect,
     cluster,
-    changes: (_, events, beforeCommit) => concurrentTransactions({ pool, dialect, cluster }, events, beforeCommit),
+    changes: (db, events, beforeCommit) => concurrentTransactions({ db, pool, dialect, cluster }, events, beforeCommit),
     vectors: {
       enable: async () =>
         void (await pool.query(`select pg_advisory_xact_lock(${SCHEMA_LOCK}); create extension if not exists vector`)),

@@ -11,6 +11,8 @@ import { watchForSilence } from "./watchdog.ts";
 const CHANNEL = "troupe";
 const RECONNECT_MS = 500;
 const GATHER_MS = 100;
+/** Each notice wakes every host, so the commits of this long share one. */
+const QUIET_MS = 50;
 
 /** A notification holds 8,000 bytes, and JSON can spend six on a character. */
 const PIECE = /.{1,1000}/gsu;
@@ -28,17 +30,29 @@ export class Notifications {
   /** Streamed text that is yet to be sent, by turn. */
   readonly #unsent = new Map<string, DomainEvent<"turn.text">>();
   #listening: Promise<void> | undefined;
+  /** Set for a while after a notice of new events. It says whether there have been more since. */
+  #quiet: { hasNews: boolean } | undefined;
 
   constructor(
     private readonly config: pg.ClientConfig,
     private readonly from: string,
   ) {}
 
-  /** Heard when the transaction commits, and not otherwise. */
-  async notifyHosts(tx: Database, emitted: DomainEvent[]): Promise<void> {
-    // The step that holds the whole text is here, and pieces of it must not arrive after it.
+  /** The step that holds the whole text is among these events, and pieces of it must not arrive after it. */
+  dropStreamedText(emitted: DomainEvent[]): void {
     for (const { data } of emitted) if ("turnId" in data) this.#unsent.delete(data.turnId);
-    await this.#send(tx, {});
+  }
+
+  /** Call it once events are committed. If the notice is lost, the other hosts find them within a second. */
+  async announceEvents(db: Database): Promise<void> {
+    if (this.#quiet) return void Object.assign(this.#quiet, { hasNews: true });
+    const quiet = { hasNews: false };
+    this.#quiet = quiet;
+    setTimeout(() => {
+      this.#quiet = undefined;
+      if (quiet.hasNews && !this.#closing.signal.aborted) void this.announceEvents(db);
+    }, QUIET_MS).unref();
+    await this.#send(db, {}).catch(() => {});
   }
 
   stream(db: Database, streamed: DomainEvent<"turn.text">): void {

@@ -3,6 +3,7 @@ import type pg from "pg";
 import type { DomainEvent } from "../../core/events.ts";
 import { pack } from "../columns.ts";
 import { type EventFeed, type LoggedEvent, numbered } from "../events.ts";
+import type { Database } from "../tables.ts";
 import type { BeforeCommit } from "../transaction.ts";
 import { type Change, Transaction } from "../transaction.ts";
 import type { Cluster } from "./cluster.ts";
@@ -35,7 +36,7 @@ async function commit(pipeline: Pipeline, emitted: DomainEvent[]): Promise<Logge
 /** On PostgreSQL each change is a transaction, and they run side by side. */
 export const concurrentTransactions =
   (
-    { pool, dialect, cluster }: { pool: pg.Pool; dialect: Dialect; cluster: Cluster },
+    { db, pool, dialect, cluster }: { db: Database; pool: pg.Pool; dialect: Dialect; cluster: Cluster },
     events: EventFeed,
     beforeCommit: BeforeCommit,
   ): Change =>
@@ -51,10 +52,12 @@ export const concurrentTransactions =
       pipeline.post("begin");
       const result = await work(tx, transaction.emit);
       await beforeCommit(transaction);
-      if (emitted.length > 0) await cluster.spread(tx, emitted);
+      await cluster.addJobs(tx, emitted);
+      cluster.notifications.dropStreamedText(emitted);
       const logged = await commit(pipeline, emitted);
       transaction.end(true);
       events.publish(logged);
+      if (logged.length > 0) void cluster.notifications.announceEvents(db);
       return result;
     } catch (error) {
       await pipeline.send("rollback").catch(() => {});
