@@ -1,8 +1,10 @@
 // A graph of six tasks on a library with real dependencies, beside one setup and seven checks that are run by hand in a fresh
-// clone. The scripted members answer at once: each writes a route and its test. One task comes first, three then run side by
-// side, and two follow in turn. Both sides start with empty package caches, and then do it all again with the caches that they
-// have filled.
+// clone: one after each task's files are added, and one at the end. The scripted members answer at once, and each writes a route
+// and its test. One task comes first, three then run side by side, and two follow in turn. Both sides start with empty package
+// caches, and then do it all again with the caches that they have filled.
 
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
 import { CHECK, libraryRepository, registryVariables, routeFiles, SETUP } from "./support/library.js";
@@ -28,7 +30,11 @@ async function byHand() {
   const shell = (command) => execa(command, { cwd, env: byHandEnv, extendEnv: false, shell: true });
   const setup = await seconds(() => shell(SETUP));
   let checks = 0;
-  for (let count = 0; count < 7; count++) checks += await seconds(() => shell(CHECK));
+  for (const key of Object.keys(AFTER)) {
+    for (const [path, content] of Object.entries(routeFiles(key))) writeFileSync(join(cwd, path), content);
+    checks += await seconds(() => shell(CHECK));
+  }
+  checks += await seconds(() => shell(CHECK));
   return { setup, checks };
 }
 
