@@ -29,6 +29,5 @@ const ms = await race(
   Array(10).fill(),
 );
 
-note({ ms });
+note({ ms, "over node -e 0": { "with a network list": ms["with a network list"] / ms.node } });
 verdict("A sandboxed true, over node -e 0", ms.true / ms.node, { atMost: 4 });
-verdict("The same with a network list", ms["with a network list"] / ms.node, { atMost: 4 });

@@ -81,6 +81,8 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
       // A host goes on when its output can no longer be written, as on a full disk. It only loses those lines.
       process.stdout.removeAllListeners("error").on("error", () => {});
       const stopped = untilSignalled();
+      // With memory to spare, V8 lets a heap reach four times its live size before it collects. This makes that three.
+      (await import("node:v8")).setFlagsFromString("--heap-growing-percent=200");
       const { url, settings, signInLink, stop } = await startHost({
         env: { ...env, TROUPE_HOME: homeOf(env) },
         port: options.port,
