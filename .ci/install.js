@@ -33,6 +33,9 @@ const troupe = createClient({ url: "", token: "" });
 export const seq: number = (await troupe.call("team_post", { text: "Hello" })).seq;
 // @ts-expect-error: a post needs its text.
 await troupe.call("team_post", {});
+// @ts-expect-error: so it needs an input.
+await troupe.call("team_post");
+await troupe.call("team_list");
 for await (const event of troupe.events()) {
   if (isEvent(event, "message.posted")) event.data.text.trim();
   // @ts-expect-error: a version is a number.

@@ -24,13 +24,19 @@ export const isEvent = <Type extends keyof EventData>(
   ...types: Type[]
 ): event is TroupeEvent & Typed<EventData, Type> => types.some((type) => type === event.type);
 
+interface CallOptions {
+  signal?: AbortSignal;
+}
+
+/** The input may be left out if none of its arguments is required. */
+type CallArguments<Name extends OperationName> =
+  Record<never, never> extends InputOf<Name>
+    ? [input?: InputOf<Name>, options?: CallOptions]
+    : [input: InputOf<Name>, options?: CallOptions];
+
 export interface Client {
   /** Gives the operation's result, or throws a `Refusal`. */
-  call<Name extends OperationName>(
-    name: Name,
-    input: InputOf<Name>,
-    options?: { signal?: AbortSignal },
-  ): Promise<OutputOf<Name>>;
+  call<Name extends OperationName>(name: Name, ...rest: CallArguments<Name>): Promise<OutputOf<Name>>;
   /** The events of one team or of all, from now or from `after`, for as long as the connection lasts. */
   events(options?: { team?: string; after?: number; signal?: AbortSignal }): AsyncIterable<TroupeEvent>;
 }
@@ -38,7 +44,7 @@ export interface Client {
 export function createClient({ url, token }: { url: string; token: string }): Client {
   const link = hostLink(url, token.trim());
   return {
-    call: (name, input, options) => link.send(name, input, options) as never,
+    call: (name, ...[input = {}, options]) => link.send(name, input, options) as never,
     events: ({ team = "", after, signal = new AbortController().signal } = {}) =>
       link.follow({ team, position: { after }, onOpen: async () => {}, signal }),
   };
