@@ -50,6 +50,9 @@ sandboxTest("the README's three commands land a two-task feature with no approva
     /ready for review.*option\.js.*option\.test\.js.*passed npm test.*The name is apt.*Cost: .*troupe graph land /s,
   );
   expect(await troupe("approvals")).toContain("ready for review");
+  expect(await troupe("team", "show")).toMatch(/^setup .*\n.*\ncheck +npm test$/m);
+  expect(await troupe("graph", "log")).not.toContain("pass 1");
+  expect(await troupe("graph", "log", "--full")).toContain("pass 1");
   await troupe(...land);
 
   expect(read(workspace, "option.test.js")).toBe(TEST);

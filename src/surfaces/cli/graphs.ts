@@ -13,6 +13,7 @@ import { advise, clockTime, indent, oneLine, paint, report, table } from "./term
 
 type Graph = OutputOf<"graph_get">;
 type Node = Graph["tasks"][number];
+type Evidence = OutputOf<"graph_evidence">["items"][number];
 
 function stageOf({ status, attempts = [], unchecked, contractOutdated, waitingOn }: Node): string {
   const progress = waitingOn ? "held up" : attempts.findLast(({ kind }) => kind === "work")?.status;
@@ -52,6 +53,15 @@ function graphInWords({
     ...(pullRequest ? [oneLine(pullRequest.summary)] : []),
     ...(detail ? [detail] : []),
   ].join("\n\n");
+}
+
+function evidenceInWords({ at, text, passed, output, outputId }: Evidence, key: string, { full = false }): string {
+  const line = `${paint("dim", clockTime(at))} ${paint("bold", key)}  ${oneLine(text)}`;
+  if (!output) return line;
+  if (passed && !full) return `${line} ${paint("dim", "(--full shows its output)")}`;
+  return [line, indent(output.trimEnd()), ...(outputId ? [indent(`All of it: troupe output ${outputId}`)] : [])].join(
+    "\n",
+  );
 }
 
 const controls = [
@@ -171,8 +181,9 @@ export function graphCommands(graph: Command, connection: Connection): void {
       });
   }
 
-  subcommand(graph, "log <team> <graph> [task]", "show the evidence and the scheduler's reasons", fits.readable).action(
-    async (project_id, graph_id, name, options) => {
+  subcommand(graph, "log <team> <graph> [task]", "show the evidence and the scheduler's reasons", fits.readable)
+    .option("--full", "also print the output of checks that passed")
+    .action(async (project_id, graph_id, name, options) => {
       const task_id = name && (await nodeNamed(connection, project_id, graph_id, name));
       const keys = new Map(
         (await connection.call("graph_get", { project_id, graph_id })).tasks.map(({ id, key }) => [id, key]),
@@ -181,13 +192,8 @@ export function graphCommands(graph: Command, connection: Connection): void {
         options,
         await everyPage((page) => connection.call("graph_evidence", { project_id, graph_id, task_id, ...page })),
         ({ items }) =>
-          items
-            .map(
-              ({ at, taskId, text, output, outputId }) =>
-                `${paint("dim", clockTime(at))} ${paint("bold", keys.get(taskId) ?? "")}  ${oneLine(text)}${output ? `\n${indent(output.trimEnd())}` : ""}${outputId ? `\n${indent(`All of it: troupe output ${outputId}`)}` : ""}`,
-            )
-            .join("\n") || "Nothing has happened yet.",
+          items.map((item) => evidenceInWords(item, keys.get(item.taskId) ?? "", options)).join("\n") ||
+          "Nothing has happened yet.",
       );
-    },
-  );
+    });
 }

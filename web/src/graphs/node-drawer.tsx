@@ -90,17 +90,14 @@ function Evidence({ node }: { node: Task }) {
       empty={<p className="text-muted">Nothing has happened yet.</p>}
       className="grid grid-cols-1 gap-3"
     >
-      {({ id, kind, text, output, outputId, at }) => (
+      {({ id, kind, text, passed, output, outputId, at }) => (
         <li key={id} className="grid grid-cols-[5rem_minmax(0,1fr)_auto] items-baseline gap-x-2 gap-y-1">
           <span className="meta">{inWords(kind)}</span>
           <p>{kind === "submit" || kind === "review" || kind === "blocked" ? text : hostWords(text)}</p>
           <Time at={at} />
           {output && (
             <div className="col-span-2 col-start-2">
-              <Fold
-                summary={<span className="text-xs">Output</span>}
-                open={kind !== "check" || !text.startsWith("Passed")}
-              >
+              <Fold summary={<span className="text-xs">Output</span>} open={!passed}>
                 <Code>{output}</Code>
               </Fold>
               {outputId && <WholeOutput id={outputId} />}

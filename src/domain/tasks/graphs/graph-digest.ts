@@ -3,13 +3,13 @@ import { clip, clipMiddle, indented, paragraphs, quote } from "../../../core/tex
 import type { Row } from "../../../store/tables.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { goalOfGraph } from "../goals/goals.ts";
-import { graphsOf, nodesOf } from "./graphs.ts";
+import { graphsOf, isPassedCheck, nodesOf } from "./graphs.ts";
 
 const SHOWN = { tasks: 20, findings: 20, goal: 3000, summary: 500, output: 800 };
 
 /** What went wrong on the way, and what reviewers and the operator said. A step that simply passed teaches nothing. */
 const isInstructive = ({ kind, text, output }: Pick<Row<"evidence">, "kind" | "text" | "output">) =>
-  kind === "check" ? !/^(Passed|It has no check)/.test(text) : kind !== "operator" || output !== null;
+  kind === "check" ? !isPassedCheck({ kind, text }) : kind !== "operator" || output !== null;
 
 /** The goal, work, failures and findings of the finished graph that a topic is named for, if there is one. */
 export async function graphDigest(context: TeamContext, topic: string): Promise<string | undefined> {

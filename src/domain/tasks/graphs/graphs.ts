@@ -89,6 +89,10 @@ export interface Finding {
   attemptId?: string;
 }
 
+/** Whether a finding is of a check that passed. Stored evidence has no flag for that, so it is told by the host's wording. */
+export const isPassedCheck = ({ kind, text }: Pick<Finding, "kind" | "text">) =>
+  kind === "check" && /^(Passed|It has no check)/.test(text);
+
 /** Puts one finding on the record of each of these nodes. */
 export async function recordEvidence(
   { tx, now }: TeamContext,

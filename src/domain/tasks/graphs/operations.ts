@@ -14,7 +14,7 @@ import { deleteDraft, offerDraft, planNodes, prepareStart } from "./drafts.ts";
 import { graph_id, graphControl, teamOfGraph } from "./graph-control.ts";
 import { locationFor } from "./graph-repository.ts";
 import { graphSummary, graphView, summariseGraph, viewGraph } from "./graph-view.ts";
-import { checkStatus, graphNamed, graphsOf, updateGraph } from "./graphs.ts";
+import { checkStatus, graphNamed, graphsOf, isPassedCheck, updateGraph } from "./graphs.ts";
 import { makeGraph } from "./new-graph.ts";
 import { plannedNode } from "./plan.ts";
 
@@ -168,6 +168,7 @@ export const graphEvidence = teamOperation({
       attemptId: z.string().nullable(),
       kind: z.enum(evidenceKinds),
       text: z.string(),
+      passed: z.boolean().describe("It is of a check that passed."),
       output: z.string().nullable(),
       outputId: z.string().nullable().describe("Set if the output is an excerpt. output_read has the whole."),
       at: z.string(),
@@ -187,6 +188,7 @@ export const graphEvidence = teamOperation({
         attemptId,
         kind,
         text,
+        passed: isPassedCheck({ kind, text }),
         output,
         outputId,
         at: iso(at),
