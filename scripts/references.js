@@ -4,6 +4,7 @@ import { writeFileSync } from "node:fs";
 import { operations } from "#built/domain/all-operations.js";
 import { teamFileJsonSchema } from "#built/domain/workflows/team-file/schema.js";
 import { examplesOf } from "#built/surfaces/cli/examples.js";
+import { commandsOf } from "#built/surfaces/cli/help.js";
 import { commandsFor } from "#built/surfaces/cli/program.js";
 import { schemasOf, typeOf } from "./schema-types.js";
 
@@ -15,6 +16,9 @@ const table = (headings, rows) =>
   [headings, headings.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
 const blocks = (...parts) => parts.flat().filter(Boolean).join("\n\n");
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
+
+/** A group's commands, without the `help` that every group has. */
+export const ownCommands = (group) => commandsOf(group).filter((command) => command.name() !== "help");
 
 function commandSection(command, path) {
   const takes = command.registeredArguments.map(
@@ -33,14 +37,14 @@ function commandSection(command, path) {
       ]),
     ),
     examples.length > 0 && `\`\`\`sh\n${examples.join("\n")}\n\`\`\``,
-    command.commands.map((child) => commandSection(child, `${path} ${child.name()}`)),
+    ownCommands(command).map((child) => commandSection(child, `${path} ${child.name()}`)),
   );
 }
 
 const cli = blocks(
   "# CLI reference",
   `${GENERATED} Every command that reports something takes \`--json\`. [Exit codes](api.md#cli) are with the API.`,
-  commandsFor({}).commands.map((command) => commandSection(command, command.name())),
+  ownCommands(commandsFor({})).map((command) => commandSection(command, command.name())),
 );
 
 const reaches = {

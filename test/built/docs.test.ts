@@ -1,15 +1,13 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
 import { references } from "../../scripts/references.js";
-import { examples, examplesOf } from "../../src/surfaces/cli/examples.ts";
-import { commandsFor } from "../../src/surfaces/cli/program.ts";
 import { OWNER_TOKEN } from "../support/api.ts";
-import { cli, MAIN } from "../support/built.ts";
+import { pathWithTroupe } from "../support/built.ts";
 import { approves, builds, plans } from "../support/goals.ts";
 import { change, follow, handIn } from "../support/graphs.ts";
-import { folder, freshEnvironment, repository, test } from "../support/places.ts";
+import { repository, test } from "../support/places.ts";
 import { use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
 
@@ -51,31 +49,6 @@ test("every setting that the code reads is in the docs", () => {
   expect(settings.filter((name) => !docs.includes(name))).toEqual([]);
 });
 
-test("every example in the help is a command that the CLI takes", () => {
-  const disarm = (command) => {
-    if (command.commands.length === 0) command.action(() => {});
-    // Finding a name that was left out needs a store, and the quick start's tests cover it.
-    command.implied = [];
-    for (const child of command.commands) disarm(child);
-    return command;
-  };
-  for (const line of Object.keys(examples).flatMap(examplesOf)) {
-    const words = line
-      .split(" < ")[0]
-      .match(/"[^"]*"|'[^']*'|\S+/g)
-      .map((word) => word.replace(/^["']|["']$/g, ""));
-    expect(() => disarm(commandsFor({})).parse(words.slice(1), { from: "user" }), line).not.toThrow();
-  }
-});
-
-test("a mistyped command or flag is answered with the nearest one", async () => {
-  const troupe = cli(await freshEnvironment());
-  expect((await troupe.run(["team", "staus"])).stderr).toContain("Did you mean status?");
-  expect((await troupe.run(["approvals", "aprove", "x"])).stderr).toContain("Did you mean approve?");
-  expect((await troupe.run(["schedule", "lsit"])).stderr).toContain("Did you mean list?");
-  expect((await troupe.run(["team", "post", "x", "y", "--topik", "z"])).stderr).toContain("Did you mean --topic?");
-});
-
 const FILES = {
   "lib/option.js": "// A line.\n".repeat(50),
   "vega.md": "Own the secrets.",
@@ -90,7 +63,6 @@ const FILES = {
 
 const add = (world, ...names) => Promise.all(names.map((name) => world.call("team_member_add", { name })));
 
-/** What a page takes for granted: by the command that needs it, what to do first. That may return the command to run. */
 /** Whatever goal a page gives, the Coordinator makes one task of it, which is built and approved. */
 function scriptGoals({ model }) {
   const [plan] = plans("Goal", [change("a", "dev")]);
@@ -102,6 +74,7 @@ function scriptGoals({ model }) {
   });
 }
 
+/** What a page takes for granted: by the command that needs it, what to do first. That may return the command to run. */
 const stagehands = [
   [/^troupe init/, (world, line) => scriptGoals(world) ?? `${line} --yes --skip-check --setup none`],
   [/^troupe team (cast web-app --scenario)/, (_, line) => `${line} --augment`],
@@ -171,9 +144,7 @@ async function stage(hasTeam) {
   const workspace = repository(FILES);
   const world = await startWorld({ team: hasTeam ? { workspace } : null });
   for (const name of ["frontend", "backend", "caster"]) world.model.always(name, "");
-  const bin = folder();
-  writeFileSync(join(bin, "troupe"), `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"\n`, { mode: 0o755 });
-  const env = { ...world.env, PATH: bin + delimiter + process.env.PATH, TROUPE_TOKEN: OWNER_TOKEN };
+  const env = { ...world.env, PATH: pathWithTroupe(), TROUPE_TOKEN: OWNER_TOKEN };
   const shell = async (line) => (await execa("sh", ["-c", line], { cwd: workspace, env, extendEnv: false })).stdout;
   return { world, shell };
 }

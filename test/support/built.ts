@@ -1,11 +1,20 @@
+import { writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { apiClient, OWNER_TOKEN, TEAM } from "./api.ts";
-import { freshEnvironment } from "./places.ts";
+import { folder, freshEnvironment } from "./places.ts";
 import { scriptedModel } from "./scripted-model.ts";
 
 export const MAIN = fileURLToPath(new URL("../../dist/main.js", import.meta.url));
+
+/** A PATH on which a shell finds the built CLI as `troupe`. */
+export function pathWithTroupe() {
+  const bin = folder();
+  writeFileSync(join(bin, "troupe"), `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"\n`, { mode: 0o755 });
+  return bin + delimiter + process.env.PATH;
+}
 
 /** The built CLI, with this environment and no other. */
 export function cli(env, cwd = env.HOME, main = MAIN) {

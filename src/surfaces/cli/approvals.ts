@@ -3,7 +3,8 @@ import { Refusal } from "../../core/errors.ts";
 import { clipMiddle, listOf, quote, typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
-import { groupWithDefault, JSON_FLAG, repeated, subcommand, wordsOrInput } from "./input.ts";
+import { groupWithDefault } from "./help.ts";
+import { JSON_FLAG, repeated, subcommand, wordsOrInput } from "./input.ts";
 import { everyPage } from "./pages.ts";
 import { clockTime, indent, oneLine, paint, report } from "./terminal.ts";
 

@@ -67,13 +67,3 @@ export async function readTextOptions(_program: Command, command: Command): Prom
     if (command.getOptionValue(name) === "-") command.setOptionValue(name, await readTextFile("-"));
   }
 }
-
-/** A group with a default command would take a mistyped name for that command's argument, and suggest nothing. */
-export const groupWithDefault = (program: Command, name: string) =>
-  program.command(name).hook("preSubcommand", (group, chosen) => {
-    const [word = ""] = group.args;
-    if (word === chosen.name() || !/^[a-z]+$/.test(word)) return;
-    const withoutDefault = group.createCommand().copyInheritedSettings(group);
-    for (const command of group.commands) withoutDefault.command(command.name());
-    withoutDefault.parse([word], { from: "user" });
-  });

@@ -7,6 +7,7 @@ import { accessCommands } from "./access.ts";
 import { approvalCommands } from "./approvals.ts";
 import { backupCommands } from "./backups.ts";
 import { castCommand, catalogCommands } from "./cast.ts";
+import { completionCommands } from "./completion.ts";
 import { decisionCommands } from "./decisions.ts";
 import { demoCommand } from "./demo.ts";
 import { doctorCommand } from "./doctor.ts";
@@ -14,6 +15,7 @@ import { addExamples } from "./examples.ts";
 import { Exit, exitCodes } from "./exit.ts";
 import { forgeCommands, publishCommand } from "./forge.ts";
 import { graphCommands } from "./graphs.ts";
+import { addHelp } from "./help.ts";
 import { CommandWithImpliedNames, fillInNames } from "./implied-names.ts";
 import { initCommand } from "./init.ts";
 import { readTextOptions } from "./input.ts";
@@ -103,7 +105,9 @@ export function commandsFor(env: Environment, startHost: StartHost, connection: 
   backupCommands(program, env);
   mcpCommands(program, connection, env);
 
+  completionCommands(program, connection);
   addExamples(program);
+  addHelp(program);
   return program;
 }
 

@@ -2,8 +2,9 @@ import type { Command } from "commander";
 import { clip } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
+import { groupWithDefault } from "./help.ts";
 import { teamOption } from "./implied-names.ts";
-import { groupWithDefault, JSON_FLAG, orNone, subcommand, wordsOrInput } from "./input.ts";
+import { JSON_FLAG, orNone, subcommand, wordsOrInput } from "./input.ts";
 import { everyPage } from "./pages.ts";
 import { advise, report, table } from "./terminal.ts";
 
