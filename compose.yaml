@@ -1,6 +1,6 @@
 # Two hosts on one PostgreSQL. Put TROUPE_TOKEN, POSTGRES_PASSWORD, TROUPE_MODEL and the model's key in .env, then:
 #   docker compose up --build
-# docs/hosting.md says what has been checked of this file, and what a container's sandbox needs.
+# docs/guides/hosting.md says what has been checked of this file, and what a container's sandbox needs.
 x-host: &host
   build: .
   restart: unless-stopped

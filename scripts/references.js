@@ -93,8 +93,8 @@ const operationsPage = blocks(
 );
 
 export const references = {
-  "docs/cli.md": `${cli}\n`,
-  "docs/operations.md": `${operationsPage}\n`,
+  "docs/reference/cli.md": `${cli}\n`,
+  "docs/reference/operations.md": `${operationsPage}\n`,
   "troupe.schema.json": `${JSON.stringify(teamFileJsonSchema(), null, 2)}\n`,
 };
 

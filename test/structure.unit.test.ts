@@ -50,7 +50,7 @@ test("a stage, a step of the host's, an inbox item or a block that is added with
 });
 
 plainTest("the diagram of an attempt's stages shows the table, less the cancelling that can end any stage", () => {
-  const drawn = readFileSync("docs/data-model.md", "utf8").match(/^ {2}\w+ --> \w+$/gm);
+  const drawn = readFileSync("docs/reference/data-model.md", "utf8").match(/^ {2}\w+ --> \w+$/gm);
   const listed = attemptStages.flatMap((from) =>
     stages[from].next.filter((to) => to !== "cancelled").map((to) => `  ${from} --> ${to}`),
   );

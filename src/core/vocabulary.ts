@@ -214,7 +214,7 @@ export const providerKeys: Record<Provider, [string, ...string[]]> = {
 };
 
 // Who wakes whom. A team must neither loop for ever nor stop in silence, and every rule for that is here,
-// free of the database. docs/teams.md states them in prose.
+// free of the database. docs/guides/teams.md states them in prose.
 
 export const DEFAULT_TOPIC = "general";
 

@@ -13,7 +13,7 @@ import { startWorld } from "../support/world.ts";
 
 const pages = [
   "README.md",
-  ...readdirSync("docs")
+  ...readdirSync("docs", { recursive: true })
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
 ];

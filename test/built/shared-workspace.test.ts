@@ -7,7 +7,7 @@ import { scriptedModel, use } from "../support/scripted-model.ts";
 
 /** The commands that open the page on teams, as arguments. */
 function openingCommands() {
-  const [section] = readFileSync("docs/teams.md", "utf8").split("\n## ");
+  const [section] = readFileSync("docs/guides/teams.md", "utf8").split("\n## ");
   const lines = section.match(/^troupe team [^#\n]*/gm);
   return lines.map((line) =>
     line

@@ -51,7 +51,7 @@ test("a mangled backup is loaded whole, or refused with nothing written", async 
 });
 
 test("any value of any setting is taken, or refused by the setting's name", () => {
-  const names = [...new Set(readFileSync("docs/settings.md", "utf8").match(/\b(TROUPE|OTEL)_[A-Z_]+/g))];
+  const names = [...new Set(readFileSync("docs/reference/settings.md", "utf8").match(/\b(TROUPE|OTEL)_[A-Z_]+/g))];
   fc.assert(
     fc.property(fc.constantFrom(...names), oddText, (name, value) => {
       try {

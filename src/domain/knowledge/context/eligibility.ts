@@ -2,7 +2,7 @@ import type { OmissionReason } from "../../../core/vocabulary.ts";
 import { isBoundaryType } from "../../../core/vocabulary.ts";
 import type { Row } from "../../../store/tables.ts";
 
-// What may enter a prompt. Every rule for that is here, free of the database. docs/memory.md states them in prose.
+// What may enter a prompt. Every rule for that is here, free of the database. docs/guides/memory.md states them in prose.
 
 type Judged = Pick<
   Row<"memories">,

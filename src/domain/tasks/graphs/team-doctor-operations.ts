@@ -59,7 +59,7 @@ async function commandFindings(steps: StepwiseContext, checkout: Checkout, prefi
     const causes = [
       ...likelyCauses(output, { hasSetup: setup !== null }),
       missing.length > 0 && `A task's folder does not have your ${someOf(missing, 5)}. If that is needed, use --copy.`,
-      'If it passes in your shell, see what differs under "Commands" in docs/workspaces.md.',
+      'If it passes in your shell, see what differs under "Commands" in docs/guides/workspaces.md.',
     ];
     return {
       check: kind,
