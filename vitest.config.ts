@@ -6,7 +6,7 @@ const shared = { testTimeout: 120_000, hookTimeout: 60_000, isolate: false };
 export default defineConfig({
   test: {
     maxWorkers: 2,
-    reporters: ["default", "./test/support/no-skips.ts"],
+    reporters: ["default", "./test/support/skip-report.ts"],
     projects: [
       {
         test: {
