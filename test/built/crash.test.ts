@@ -3,8 +3,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { TEAM } from "../support/api.ts";
-import { isRunning, mortalHost } from "../support/built.ts";
+import { mortalHost } from "../support/built.ts";
 import { folder, test } from "../support/places.ts";
+import { isRunning } from "../support/processes.ts";
 import { pause, use } from "../support/scripted-model.ts";
 
 test("after SIGKILL mid-turn the mail is offered again with what finished and what is uncertain, and nothing is replayed", async () => {

@@ -8,6 +8,7 @@ import { pathWithTroupe } from "../support/built.ts";
 import { approves, builds, plans } from "../support/goals.ts";
 import { change, follow, handIn } from "../support/graphs.ts";
 import { repository, test } from "../support/places.ts";
+import { hasCurl } from "../support/programs.ts";
 import { use } from "../support/scripted-model.ts";
 import { startWorld } from "../support/world.ts";
 
@@ -149,10 +150,11 @@ async function stage(hasTeam) {
   return { world, shell };
 }
 
-test.each(pages.filter((page) => !(page in references) && commandsIn(page).length > 0))(
+test.for(pages.filter((page) => !(page in references) && commandsIn(page).length > 0))(
   "the commands of %s run",
-  async (page) => {
+  async (page, { skip }) => {
     const commands = commandsIn(page);
+    skip(!hasCurl && commands.some((line) => line.startsWith("curl")));
     const { world, shell } = await stage(!commands.some((line) => /^troupe (init|team create web-app)/.test(line)));
     for (const line of commands) {
       const [, prepare] = stagehands.find(([pattern]) => pattern.test(line)) ?? [];

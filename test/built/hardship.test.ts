@@ -6,14 +6,14 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
-import which from "which";
 import { asRefusal } from "../../src/core/errors.ts";
 import { refusal, TEAM } from "../support/api.ts";
 import { cli, mortalHost } from "../support/built.ts";
 import { folder, freshEnvironment, test } from "../support/places.ts";
+import { hasPrlimit } from "../support/programs.ts";
 
 // The system refuses a write past this limit as it would one to a full disk, and a test can lift it again.
-test.skipIf(!which.sync("prlimit", { nothrow: true }))(
+test.skipIf(!hasPrlimit)(
   "when the disk takes no more, a write is refused by cause and never acknowledged",
   async () => {
     const host = await mortalHost({});

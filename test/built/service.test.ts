@@ -2,17 +2,14 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
-import which from "which";
 import { launchdAgent } from "../../src/surfaces/service/definitions.ts";
 import { cli } from "../support/built.ts";
 import { folder, freshEnvironment, read, test } from "../support/places.ts";
-
-const analyze = which.sync("systemd-analyze", { nothrow: true });
-if (!analyze) console.warn("The unit's test is skipped. To run it: apt-get install systemd.");
+import { systemdAnalyze } from "../support/programs.ts";
 
 const KEY = "dummy-key-for-the-service";
 
-test.skipIf(!analyze)(
+test.skipIf(!systemdAnalyze)(
   "the unit is sound and holds no key, and its command starts a host that has the key",
   async () => {
     // With no systemctl on the PATH, the machine's own service manager is never asked for anything.
@@ -29,7 +26,7 @@ test.skipIf(!analyze)(
 
     const unit = join(env.HOME, ".config/systemd/user/troupe.service");
     const saved = join(env.TROUPE_HOME, "service-environment.json");
-    const verified = await execa(analyze, ["verify", "--user", unit], {
+    const verified = await execa(systemdAnalyze, ["verify", "--user", unit], {
       env: { HOME: env.HOME, XDG_RUNTIME_DIR: folder() },
       extendEnv: false,
       all: true,

@@ -1,13 +1,11 @@
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
-import { hasAgents } from "../support/coding-agents.ts";
-import { hasGitea, useGitea } from "../support/forges/gitea.ts";
+import { useGitea } from "../support/forges/gitea.ts";
 import { folder } from "../support/places.ts";
 import { binaries } from "../support/postgres.js";
-import { canSandbox } from "../support/sandbox.ts";
+import { canSandbox, hasAgents, hasGitea, hasPrlimit } from "../support/programs.ts";
 import { campaign } from "./campaign.ts";
-import { hasPrlimit } from "./full-disk.ts";
 
 const isFull = process.env.npm_lifecycle_event === "chaos";
 const timeout = isFull ? 3 * 60 * 60_000 : 10 * 60_000;

@@ -2,8 +2,8 @@
 // with git and the forge by its own API, and shares no code with Troupe.
 
 import { execa } from "execa";
-import { isRunning } from "../support/built.ts";
 import { processesIn } from "../support/coding-agents.ts";
+import { isRunning } from "../support/processes.ts";
 import { tagsIn } from "./moody-model.ts";
 
 const differ = (a, b) => a.length !== b.length || a.some((item, index) => item !== b[index]);

@@ -2,10 +2,7 @@
 // on the size of files, past which the system itself refuses its writes.
 
 import { execa } from "execa";
-import which from "which";
-
-export const hasPrlimit = Boolean(which.sync("prlimit", { nothrow: true }));
-if (!hasPrlimit) console.warn("The campaign fills no disk. To have it do so on Linux: apt-get install util-linux.");
+import { processTable } from "../support/processes.ts";
 
 /** How a host's log words a write that was refused. */
 export const FULL_DISK = /disk (is|may be) full|EFBIG/;
@@ -13,10 +10,9 @@ export const FULL_DISK = /disk (is|may be) full|EFBIG/;
 const limitFiles = (pid, size, options) => execa("prlimit", ["--pid", String(pid), `--fsize=${size}:`], options);
 
 async function descendantsOf(pids) {
-  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid="]);
-  const pairs = stdout.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
+  const table = await processTable();
   const family = new Set(pids);
-  for (const member of family) for (const [pid, parent] of pairs) if (parent === member) family.add(pid);
+  for (const member of family) for (const { pid, parent } of table) if (parent === member) family.add(pid);
   return [...family].slice(pids.length);
 }
 

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { sql } from "kysely";
 import { expect, onTestFinished } from "vitest";
-import which from "which";
 import { withStore } from "../support/direct.ts";
 import { freshEnvironment, test, write } from "../support/places.ts";
 import { freePort } from "../support/ports.js";
+import { pgbouncer } from "../support/programs.ts";
 import { startRelay } from "../support/proxy.ts";
 import { startWorld } from "../support/world.ts";
 
@@ -37,9 +37,6 @@ test("a query that is only slow is not taken for a silent connection", async () 
   const { rows } = await withStore(env, (_, { db }) => sql`select 1 as one from pg_sleep(3.5)`.execute(db));
   expect(rows).toEqual([{ one: 1 }]);
 });
-
-const pgbouncer = which.sync("pgbouncer", { nothrow: true, path: `${process.env.PATH}:/usr/sbin` });
-if (!pgbouncer) console.warn("The PgBouncer test is skipped. To run it: apt-get install pgbouncer.");
 
 /** A real PgBouncer in session mode, which takes only TLS, with a certificate that it has signed itself. */
 async function startPgBouncer(url) {

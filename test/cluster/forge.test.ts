@@ -3,10 +3,10 @@ import { apiClient } from "../support/api.ts";
 import { cli, mortalHost } from "../support/built.ts";
 import { cloneOn } from "../support/forges/connected.ts";
 import { githubStandIn } from "../support/forges/github.ts";
-import { hasSchemas } from "../support/forges/github-schemas.ts";
 import { builds, plans } from "../support/goals.ts";
 import { change } from "../support/graphs.ts";
 import { folder, test } from "../support/places.ts";
+import { hasSchemas } from "../support/programs.ts";
 
 test.skipIf(!hasSchemas)(
   "with two hosts, each write happens once, even when the one that polls is killed in the middle of one",

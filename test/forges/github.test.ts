@@ -3,9 +3,9 @@ import { expect } from "vitest";
 import { cli } from "../support/built.ts";
 import { cloneOn, connectedTeam } from "../support/forges/connected.ts";
 import { githubStandIn } from "../support/forges/github.ts";
-import { hasSchemas } from "../support/forges/github-schemas.ts";
 import { handIn, workshop } from "../support/graphs.ts";
 import { test as base, commit, folder, git, write } from "../support/places.ts";
+import { hasSchemas } from "../support/programs.ts";
 import { forgeSuite } from "./forge-suite.ts";
 
 const test = base.skipIf(!hasSchemas);

@@ -2,19 +2,11 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
-import which from "which";
 import { TEAM } from "./api.ts";
 import { folder, test } from "./places.ts";
+import { chromiumPath } from "./programs.ts";
 
-// The headless shell is Chromium without its windows, and takes a third less time.
-const executablePath =
-  process.env.TROUPE_TEST_CHROMIUM ??
-  which.sync("chromium-headless-shell", { nothrow: true }) ??
-  which.sync("chromium", { nothrow: true });
-if (!executablePath)
-  console.warn("The browser tests are skipped. To run them, install chromium or set TROUPE_TEST_CHROMIUM.");
-
-export const browserTest = executablePath ? test : test.skip;
+export const browserTest = chromiumPath ? test : test.skip;
 
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 800 };
@@ -30,7 +22,7 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.mi
 /** A real Chromium window, signed in by a link or with `token`. A script error or a request to anywhere else fails the test. */
 export async function openApp(world, path = "", { token, signedOut, ...options } = {}) {
   const browser = await chromium.launch({
-    executablePath,
+    executablePath: chromiumPath,
     args: ["--disable-gpu"],
     env: { PATH: process.env.PATH, HOME: folder() },
   });

@@ -62,12 +62,6 @@ export function cli(env, cwd = env.HOME, main = MAIN) {
   });
 }
 
-export function isRunning(pattern) {
-  return execa("ps", ["-A", "-ww", "-o", "stat=,args="]).then(({ stdout }) =>
-    stdout.split("\n").some((line) => !line.trim().startsWith("Z") && line.includes(pattern)),
-  );
-}
-
 /** A host in a process of its own, which can be killed. */
 export async function mortalHost(script, team, moreEnvironment) {
   const model = await scriptedModel();

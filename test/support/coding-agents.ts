@@ -1,23 +1,20 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { readdir, readFile, readlink } from "node:fs/promises";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { repository, test } from "./places.ts";
+import { AGENTS_INSTALL, hasAgents } from "./programs.ts";
 import { sandboxTest } from "./sandbox.ts";
 import { MODEL_KEY, use } from "./scripted-model.ts";
 import { startWorld } from "./world.ts";
 
-const installed = fileURLToPath(new URL("../agents/node_modules", import.meta.url));
-export const bin = (name) => join(installed, ".bin", name);
+export const bin = (name) => join(AGENTS_INSTALL, ".bin", name);
 
-export const hasAgents = ["claude", "codex", "opencode", "gemini"].every((name) => existsSync(bin(name)));
-if (!hasAgents) console.warn("The coding CLI tests are skipped. To run them: npm install --prefix test/agents");
 export const agentTest = hasAgents ? sandboxTest : test.skip;
 
 /** Codex refuses a home under the temporary folder. The state folder is inside it, as it is by default. */
 function freshHome() {
-  const homes = join(installed, ".homes");
+  const homes = join(AGENTS_INSTALL, ".homes");
   mkdirSync(homes, { recursive: true });
   const home = mkdtempSync(join(homes, "home-"));
   onTestFinished(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));

@@ -6,15 +6,12 @@ import { binaries, query, startPostgres } from "./postgres.js";
 /** Starts one PostgreSQL for the run. Each test makes a database of its own in it. */
 export default async function setup(project) {
   if (!binaries) {
-    console.warn(
-      "The PostgreSQL tests are skipped. To run them: apt-get install postgresql, or brew install postgresql.",
-    );
     project.provide("postgres", "missing");
+    project.provide("pgvector", "missing");
     return undefined;
   }
   const { url, remove } = await startPostgres();
   const { rowCount } = await query(`${url}/postgres`, "select from pg_available_extensions where name = 'vector'");
-  if (!rowCount) console.warn("The pgvector tests are skipped. .ci/run shows how to install it.");
   // Copying a migrated database is quicker than migrating each.
   await query(`${url}/postgres`, "create database migrated");
   const settings = readSettings({ TROUPE_HOME: tmpdir(), TROUPE_DATABASE_URL: `${url}/migrated` });

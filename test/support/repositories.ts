@@ -1,5 +1,5 @@
-import { execaSync } from "execa";
 import { commit, folder, git, repository } from "./places.ts";
+import { hasLfs } from "./programs.ts";
 import { sandboxTest } from "./sandbox.ts";
 
 /** A repository with a submodule at vendor/lib, which has two commits and is at the first. */
@@ -13,8 +13,6 @@ export function withSubmodule(files = { "app.txt": "app\n" }) {
   return { workspace, newer: git(library, "rev-parse", "HEAD") };
 }
 
-const hasLfs = !execaSync("git-lfs", ["version"], { reject: false }).failed;
-if (!hasLfs) console.warn("The Git LFS test is skipped. To run it: apt-get install git-lfs.");
 export const lfsTest = sandboxTest.skipIf(!hasLfs);
 
 export function withLfs() {

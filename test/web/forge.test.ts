@@ -2,8 +2,8 @@ import { expect } from "vitest";
 import { browserTest, openApp, seriousFindings } from "../support/browser.ts";
 import { cloneOn } from "../support/forges/connected.ts";
 import { githubStandIn } from "../support/forges/github.ts";
-import { hasSchemas } from "../support/forges/github-schemas.ts";
 import { workshop } from "../support/graphs.ts";
+import { hasSchemas } from "../support/programs.ts";
 
 browserTest.skipIf(!hasSchemas)(
   "a forge is connected in Settings, and a published graph shows its CI and reviews",

@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import { expect } from "vitest";
-import { isRunning } from "../support/built.ts";
 import { commandWorld, run } from "../support/commands.ts";
 import { repository } from "../support/places.ts";
+import { isRunning } from "../support/processes.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 import { pause, use } from "../support/scripted-model.ts";
 

@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import { expect, vi } from "vitest";
-import { isRunning } from "../support/built.ts";
 import { change, handIn, runGraph, workshop } from "../support/graphs.ts";
 import { commit, git, repository, test } from "../support/places.ts";
+import { isRunning } from "../support/processes.ts";
 
 /** Whether another team, on another repository, can take a graph all the way. */
 async function otherTeamLands(world) {

@@ -3,12 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
-import which from "which";
 import { workshop } from "../support/graphs.ts";
 import { folder, git, read, test, write } from "../support/places.ts";
+import { hasSigners } from "../support/programs.ts";
 
-const hasSigners = ["gpg", "ssh-keygen"].every((name) => which.sync(name, { nothrow: true }));
-if (!hasSigners) console.warn("The signing tests are skipped. To run them: apt-get install gnupg openssh-client.");
 const signingTest = test.skipIf(!hasSigners);
 
 async function landSigned(config, { env, squash = true, files } = {}) {

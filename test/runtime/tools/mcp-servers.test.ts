@@ -3,13 +3,13 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { execa } from "execa";
 import { expect, onTestFinished, vi } from "vitest";
 import { refusal } from "../../support/api.ts";
 import { commandWorld } from "../../support/commands.ts";
 import { framedTexts } from "../../support/knowledge.ts";
 import { resultOf } from "../../support/odd-mcp-server.js";
 import { folder, test } from "../../support/places.ts";
+import { isRunning } from "../../support/processes.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { use } from "../../support/scripted-model.ts";
 
@@ -72,7 +72,7 @@ test("variables are filled in when a server starts, are never shown, and its chi
   expect(sent(result)).toMatchObject({ SECRET: "[$HOST_SECRET]", secretLength: 12, REGION: "eu" });
   expect(unframed(result)).toContain(`Started in ${cwd}`);
   expect((await world.member("ann")).warning).toBeNull();
-  await vi.waitUntil(async () => (await execa("pgrep", ["-f", marker], { reject: false })).failed, 20_000);
+  await vi.waitUntil(async () => !(await isRunning(marker)), 20_000);
 });
 
 test("a key from a file is never shown, and a server's own variable is left for it to fill in", async () => {

@@ -4,11 +4,12 @@ import { execa } from "execa";
 import { expect } from "vitest";
 import { commandWorld } from "../../support/commands.ts";
 import { folder, read, repository, test } from "../../support/places.ts";
+import { hasPrlimit } from "../../support/programs.ts";
 import { use } from "../../support/scripted-model.ts";
 
 const edit = (path, old_text, new_text) => use("edit_file", { path, old_text, new_text });
 
-test("a write that the disk cannot take leaves the file whole", async () => {
+test.skipIf(!hasPrlimit)("a write that the disk cannot take leaves the file whole", async () => {
   const place = folder({ "a.txt": "whole" });
   const script = `import { writeAtomically } from "#built/core/atomic-write.js";
     writeAtomically(process.argv[1], "x".repeat(10_000));`;

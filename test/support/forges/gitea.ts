@@ -1,18 +1,12 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
 import { afterAll, expect } from "vitest";
-import which from "which";
 import { write } from "../places.ts";
 import { freePort } from "../ports.js";
-
-const GITEA = ["/opt/troupe-gitea/bin/gitea", which.sync("gitea", { nothrow: true })].find(
-  (path) => path && existsSync(path),
-);
-export const hasGitea = GITEA !== undefined;
-if (!hasGitea) console.warn("The Gitea tests are skipped. .ci/run shows how to install it.");
+import { giteaPath } from "../programs.ts";
 
 const PASSWORD = "dummy-password-1";
 const EVENTS = { approve: "APPROVED", reject: "REQUEST_CHANGES", comment: "COMMENT" };
@@ -40,7 +34,7 @@ async function startServer() {
   const [home, port] = [mkdtempSync(join(tmpdir(), "troupe-gitea-")), await freePort()];
   write(home, { "app.ini": settings(port) });
   const gitea = (...args) =>
-    execa(GITEA, ["-w", home, "-c", join(home, "app.ini"), ...args], {
+    execa(giteaPath, ["-w", home, "-c", join(home, "app.ini"), ...args], {
       env: { PATH: process.env.PATH, HOME: home },
       extendEnv: false,
       reject: false,

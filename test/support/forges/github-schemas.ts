@@ -1,13 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import Ajv from "ajv";
 import addFormats from "ajv-formats";
+import { OCTOKIT_INSTALL } from "../programs.ts";
 
-const installed = (path) => fileURLToPath(new URL(`../../forges/node_modules/@octokit/${path}`, import.meta.url));
+const installed = (path) => join(OCTOKIT_INSTALL, path);
 const DESCRIPTION = installed("openapi/generated/api.github.com.json");
-
-export const hasSchemas = existsSync(DESCRIPTION);
-if (!hasSchemas) console.warn("The GitHub tests are skipped. To run them: npm install --prefix test/forges");
 
 let loaded;
 

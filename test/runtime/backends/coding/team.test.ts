@@ -3,9 +3,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { refusal } from "../../../support/api.ts";
-import { isRunning, mortalHost } from "../../../support/built.ts";
+import { mortalHost } from "../../../support/built.ts";
 import { agentEnvironment, agentTest, agentWorld, dialects, processesIn } from "../../../support/coding-agents.ts";
 import { repository } from "../../../support/places.ts";
+import { isRunning } from "../../../support/processes.ts";
 import { pause, use } from "../../../support/scripted-model.ts";
 
 const { "claude-code": claude, codex, acp } = dialects;
