@@ -6,8 +6,6 @@ import type { resultView } from "../tasks/review/graph-result.ts";
 
 type Result = z.output<typeof resultView>;
 
-const WHY = /problem|motivation|why|context/i;
-
 const TEMPLATE = /^(\.github\/|\.gitea\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
 
 /** It is read from the base, so that no member has written it. */
@@ -43,9 +41,14 @@ export function fillTemplate(template: string, parts: { heading: string; fits: R
 export const inertLine = (text: string, length: number) =>
   inertMarkdown(clip(text.replace(/\s+/g, " ").trim(), length));
 
+const MOST_BULLETS = 20;
+
+/** A forge limits a description's length, so a section's bullets share its room. */
+const roomForEach = (items: unknown[]) => Math.floor(14_000 / Math.min(items.length, MOST_BULLETS));
+
 const bullets = (lines: string[], otherwise: string) =>
   lines
-    .slice(0, 20)
+    .slice(0, MOST_BULLETS)
     .map((line) => `- ${line}`)
     .join("\n") || otherwise;
 
@@ -60,21 +63,16 @@ export function describePull(
     ...(teamCheck ? [inertLine(`All merged: passed ${teamCheck}`, 300)] : []),
   ];
   const said = findings.map(({ reviewer, verdict, key, text }) =>
-    inertLine(`${reviewer} ${verdict === "approve" ? "approved" : "rejected"} ${key}: ${text}`, 700),
+    inertLine(`${reviewer} ${verdict === "approve" ? "approved" : "rejected"} ${key}: ${text}`, roomForEach(findings)),
   );
   const quoted = goal && inertMarkdown(clip(goal, 4000)).replace(/^/gm, "> ");
   const changes = bullets(
-    done.map(({ summary, member }) => inertLine(`${summary} (${member})`, 700)),
+    done.map(({ summary, member }) => inertLine(`${summary} (${member})`, roomForEach(done))),
     "",
   );
-  const asksWhy = quoted && new RegExp(`^#+ .*(${WHY.source})`, "im").test(template);
   const body = fillTemplate(template, [
-    {
-      heading: "What changed",
-      fits: /descri|summary|what|change|solution|overview/i,
-      text: quoted && !asksWhy ? `${quoted}\n\n${changes}` : changes,
-    },
-    ...(asksWhy ? [{ heading: "Goal", fits: WHY, text: quoted }] : []),
+    { heading: "What changed", fits: /descri|summary|what|change|solution|overview/i, text: changes },
+    ...(quoted ? [{ heading: "Goal", fits: /problem|motivation|why|context/i, text: quoted }] : []),
     { heading: "Checks", fits: /\btest|verif/i, text: bullets(checked, "No check was run.") },
     { heading: "Review", fits: /reviewer/i, text: bullets(said, "No member reviewed it.") },
   ]);

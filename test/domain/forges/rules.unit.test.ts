@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { inertMarkdown, inertPlainText, visibleText } from "../../../src/core/forge-text.ts";
 import { parseRemote } from "../../../src/domain/forges/address.ts";
-import { fillTemplate } from "../../../src/domain/forges/pull-description.ts";
+import { describePull, fillTemplate } from "../../../src/domain/forges/pull-description.ts";
 import { ciOf, mayMerge, verdictsOf } from "../../../src/domain/forges/pull-rules.ts";
 
 test.each([
@@ -100,4 +100,18 @@ test("a merge needs a writer's approval of the head, nobody against, and a passe
     { numRuns: 2000 },
   );
   expect(merges).toBeGreaterThan(0);
+});
+
+test("a pull request opens with what changed, whole, and gives the goal apart", () => {
+  const summary = `${"It adds a flag. ".repeat(60)}Read this before you merge.`;
+  const result = {
+    goal: "Add a flag",
+    tasks: [{ summary, status: "completed", member: "dev" }],
+    checks: [],
+    findings: [],
+    cost: { dollars: 1, inputTokens: 1, outputTokens: 1 },
+  };
+  expect(describePull(result, 7, "")).toContain(
+    `Closes #7\n\n## What changed\n\n- ${summary} (dev)\n\n## Goal\n\n> Add a flag`,
+  );
 });
