@@ -42,6 +42,16 @@ test("every link leads to a file and a heading, and the README lists every page"
   }
 });
 
+test("every message that the troubleshooting page quotes is one that the code gives", () => {
+  const files = readdirSync("src", { recursive: true }).filter((name) => name.endsWith(".ts"));
+  const source = files.map((name) => read(join("src", name))).join();
+  const headings = read("docs/troubleshooting.md").match(/^### .*/gm);
+  const phrases = headings
+    .flatMap((heading) => heading.match(/"[^"]+"/g))
+    .flatMap((quoted) => quoted.slice(1, -1).split("…"));
+  expect(phrases.filter((phrase) => !source.includes(phrase.trim()))).toEqual([]);
+});
+
 test("every setting that the code reads is in the docs", () => {
   const docs = pages.map(read).join();
   const settings = ["settings", "limits", "home"].flatMap((name) =>
