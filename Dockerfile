@@ -14,6 +14,7 @@ RUN apt-get update \
 COPY --from=build /troupe/package.json /troupe/
 COPY --from=build /troupe/node_modules /troupe/node_modules
 COPY --from=build /troupe/catalog /troupe/catalog
+COPY --from=build /troupe/docs /troupe/docs
 COPY --from=build /troupe/dist /troupe/dist
 
 USER node

@@ -157,6 +157,18 @@ test("init writes nothing unless it is told to, and says when untouched code fai
   });
 });
 
+test("a long failure is shown as an excerpt, with the command that prints all of it", async () => {
+  const { troupe } = await newUser({ workspace: repository({ Makefile: "" }) });
+
+  const { stdout } = await troupe.run(["init", "--check", "seq 20000; false"]);
+
+  expect(stdout).not.toContain("output_read");
+  expect(stdout.length).toBeLessThan(10_000);
+  const [, id] = /All of it: troupe output (\S+)/.exec(stdout);
+  expect((await troupe("output", id)).split("\n")).toHaveLength(20_000);
+  expect(readFileSync(/"Commands" in (.+)/.exec(stdout)[1], "utf8")).toContain("## Commands");
+});
+
 test("a name may be left out only where one team, or one graph, fits", async () => {
   const { troupe } = await newUser();
   await troupe("team", "create", "shop");

@@ -1,18 +1,26 @@
 import type { Command } from "commander";
 import { Refusal } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
-import { clipMiddle, plural } from "../../core/text.ts";
+import { plural } from "../../core/text.ts";
 import type { Finding } from "../../runtime/telemetry/machine-checks.ts";
 import type { Connection } from "../client/connection.ts";
 import { subcommand } from "./input.ts";
-import { indent, oneLine, paint, report, withProgress } from "./terminal.ts";
+import { outputInWords } from "./output.ts";
+import { oneLine, paint, report, withProgress } from "./terminal.ts";
 
 const colours = { ok: "green", note: "dim", problem: "red" } as const;
 
-export function findingInWords({ check, status, detail, cure, output }: Finding): string {
+export function findingInWords({
+  check,
+  status,
+  detail,
+  cure,
+  output,
+  outputId,
+}: Finding & { outputId?: string | undefined }): string {
   const line = `${paint(colours[status], status.padEnd(8))} ${check.padEnd(12)} ${oneLine(detail)}`;
   const advice = cure && paint("dim", `${"".padEnd(21)} → ${oneLine(cure)}`);
-  return [line, output && indent(clipMiddle(output.trimEnd(), 6000)), advice].filter(Boolean).join("\n");
+  return [line, output && outputInWords(output, outputId, outputId ? 2400 : 6000), advice].filter(Boolean).join("\n");
 }
 
 export function doctorCommand(program: Command, env: Environment, connection: Connection): void {

@@ -8,8 +8,9 @@ import type { Connection } from "../client/connection.ts";
 import { withGraphFile } from "./graph-file.ts";
 import { fits } from "./graph-fits.ts";
 import { subcommand, wordsOrInput } from "./input.ts";
+import { outputInWords } from "./output.ts";
 import { everyPage } from "./pages.ts";
-import { advise, clockTime, indent, oneLine, paint, report, table } from "./terminal.ts";
+import { advise, clockTime, oneLine, paint, report, table } from "./terminal.ts";
 
 type Graph = OutputOf<"graph_get">;
 type Node = Graph["tasks"][number];
@@ -59,9 +60,7 @@ function evidenceInWords({ at, text, passed, output, outputId }: Evidence, key: 
   const line = `${paint("dim", clockTime(at))} ${paint("bold", key)}  ${oneLine(text)}`;
   if (!output) return line;
   if (passed && !full) return `${line} ${paint("dim", "(--full shows its output)")}`;
-  return [line, indent(output.trimEnd()), ...(outputId ? [indent(`All of it: troupe output ${outputId}`)] : [])].join(
-    "\n",
-  );
+  return `${line}\n${outputInWords(output, outputId)}`;
 }
 
 const controls = [

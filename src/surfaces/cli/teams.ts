@@ -33,7 +33,7 @@ const withSettings = (command: Command) =>
       "a variable for commands, with the host's value if none is given; repeat it, or give none",
       repeated,
     )
-    .option("--copy <globs>", "ignored files to copy to each worktree, such as .env; or none", repeated)
+    .option("--copy <globs>", "untracked files to copy to each worktree, such as .env; or none", repeated)
     .option("--network <hosts>", "what commands may reach: domains, packages and localhost:PORT; or none", repeated)
     .option("--base <branch>", "where graphs start and land, or none for the branch that is checked out")
     .option(

@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
+import { withoutExcerptNote } from "../../../src/core/excerpt-note.ts";
 import type { Resolution } from "../../../src/core/vocabulary.ts";
 import { resolutions } from "../../../src/core/vocabulary.ts";
 import { call } from "../api/client.ts";
@@ -98,7 +99,7 @@ function Evidence({ node }: { node: Task }) {
           {output && (
             <div className="col-span-2 col-start-2">
               <Fold summary={<span className="text-xs">Output</span>} open={!passed}>
-                <Code>{output}</Code>
+                <Code>{withoutExcerptNote(output)}</Code>
               </Fold>
               {outputId && <WholeOutput id={outputId} />}
             </div>

@@ -8,7 +8,7 @@ import { Facts } from "../ui/page.tsx";
 type Result = OutputOf<"graph_result">;
 
 export const spendInWords = ({ dollars, turns, inputTokens, outputTokens }: Result["cost"]) =>
-  `${dollars === null ? "An unknown price" : money(dollars)}, for ${compact(inputTokens + outputTokens)} tokens in ${plural(turns, "turn")}`;
+  `${dollars === null ? "Unknown" : money(dollars)}, for ${compact(inputTokens + outputTokens)} tokens in ${plural(turns, "turn")}`;
 
 const Checks = ({ checks, teamCheck }: Result) => (
   <ul className="grid grid-cols-1 gap-1">

@@ -50,7 +50,7 @@ export function NewTeamPage({ isFirst = false }) {
             </Section>
             {!made && (
               <Section title="Or an empty team">
-                <div className="card max-w-xl p-5">
+                <div className="card p-5">
                   <Form
                     submit="Create team"
                     onSubmit={create}

@@ -1,10 +1,12 @@
 import { useNavigate } from "@tanstack/react-router";
 import { useEffect, useState } from "react";
+import { withoutExcerptNote } from "../../../src/core/excerpt-note.ts";
 import { TEAM_FILE } from "../../../src/core/vocabulary.ts";
 import type { OutputOf } from "../../../src/domain/all-operations.ts";
 import { call } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import { teamPath } from "../api/team.ts";
+import { WholeOutput } from "../graphs/whole-output.tsx";
 import { Button } from "../ui/button.tsx";
 import { Diff } from "../ui/diff.tsx";
 import { Input, TextArea } from "../ui/fields.tsx";
@@ -49,12 +51,17 @@ function FirstCheck({ name }: { name: string }) {
       <Notice tone="good">Made the team {name}.</Notice>
       {doctor.isPending && <p role="status">Running its setup and check on untouched code…</p>}
       {doctor.error && <Refusal error={doctor.error} />}
-      {doctor.data?.checks.map(({ status, detail, cure, output }) => (
+      {doctor.data?.checks.map(({ status, detail, cure, output, outputId }) => (
         <div key={detail} className="grid grid-cols-1 gap-1">
           <Notice tone={({ ok: "good", note: "plain", problem: "bad" } as const)[status]}>
             {hostWords([detail, cure].filter(Boolean).join(" "))}
           </Notice>
-          {output && <Code>{output}</Code>}
+          {output && <Code>{withoutExcerptNote(output)}</Code>}
+          {outputId && (
+            <div>
+              <WholeOutput id={outputId} />
+            </div>
+          )}
         </div>
       ))}
       <div className="row justify-end">

@@ -1,6 +1,7 @@
 import ms from "ms";
+import { excerptNote } from "../../../core/excerpt-note.ts";
 import { newId } from "../../../core/id.ts";
-import { clip, listOf, plural, quote, storable } from "../../../core/text.ts";
+import { clip, listOf, quote, storable } from "../../../core/text.ts";
 import type { ShellCommand } from "../../../workspace/commands/launch.ts";
 import type { Place } from "../../../workspace/commands/place.ts";
 import { runShell } from "../../../workspace/commands/shell.ts";
@@ -53,8 +54,7 @@ export async function runTeamCommand({ services, team, signal }: CommandContext,
   }
   // The notes come first, since whoever shows the output may cut it again.
   const notes = [
-    id &&
-      `[This is an excerpt of ${id}, which has ${plural(whole.length, "character")}. Read or search it with output_read.]`,
+    id && excerptNote(id, whole.length),
     result.refusedHosts.length > 0 &&
       `[The sandbox refused to connect to ${listOf(result.refusedHosts)}. Only the operator can add to the team's network list.]`,
   ];

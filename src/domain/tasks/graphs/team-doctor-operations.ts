@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { newId } from "../../../core/id.ts";
+import { shippedPath } from "../../../core/package.ts";
 import { listOf, someOf } from "../../../core/text.ts";
 import type { Checkout } from "../../../workspace/checkouts/checkout.ts";
 import { ignoredSettingsFiles } from "../../../workspace/checkouts/copies.ts";
@@ -59,7 +60,7 @@ async function commandFindings(steps: StepwiseContext, checkout: Checkout, prefi
     const causes = [
       ...likelyCauses(output, { hasSetup: setup !== null }),
       missing.length > 0 && `A task's folder does not have your ${someOf(missing, 5)}. If that is needed, use --copy.`,
-      'If it passes in your shell, see what differs under "Commands" in docs/guides/workspaces.md.',
+      `Try it in a fresh clone. If it passes there, see what differs under "Commands" in ${shippedPath("docs/guides/workspaces.md")}`,
     ];
     return {
       check: kind,
