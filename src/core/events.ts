@@ -43,7 +43,8 @@ export interface EventPayloads {
   "decision.updated": { id: string };
   "session.updated": { id: string };
   "skill.updated": { name: string };
-  "task.updated": { id: string; graphId: string | null };
+  /** `stage` is the one that the task's attempt has just come to. */
+  "task.updated": { id: string; graphId: string | null; stage?: words.AttemptStage };
   "graph.updated": { id?: string; status?: words.GraphStatus };
   "schedule.updated": { id: string };
   "forge.updated": Nothing;

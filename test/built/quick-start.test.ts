@@ -47,7 +47,7 @@ sandboxTest("the README's three commands land a two-task feature with no approva
   expect(await troupe(...init, "--yes")).toMatch(/check: npm test.*spends nothing/s);
   expect(model.requests).toEqual([]);
   expect(await troupe(...run)).toMatch(
-    /ready for review.*option\.js.*option\.test\.js.*passed npm test.*The name is apt.*Cost: .*troupe graph land /s,
+    /tests: checking its work.*tests: merging it.*ready for review.*option\.js.*option\.test\.js.*passed npm test.*The name is apt.*Cost: .*troupe graph land /s,
   );
   expect(await troupe("approvals")).toContain("ready for review");
   expect(await troupe("team", "show")).toMatch(/^setup .*\n.*\ncheck +npm test$/m);

@@ -1,11 +1,19 @@
 import { codeOf } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
+import type { AttemptStage } from "../../core/vocabulary.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { advise, clockTime, oneLine, paint } from "./terminal.ts";
 import { waitForTeam } from "./wait-option.ts";
 
 type Ending = OutputOf<"team_wait">;
+
+/** The host's own steps can take minutes, and leave no evidence until they end. */
+const HOST_STEPS: Partial<Record<AttemptStage, string>> = {
+  preparing: "making its worktree, and running any setup",
+  checking: "checking its work",
+  merging: "merging it, and checking the result",
+};
 
 export interface FollowedWork {
   project_id: string;
@@ -58,6 +66,8 @@ async function showProgress(
   const { id: teamId } = await connection.call("team_get", { project_id }, silently);
   for await (const { type, data, at } of connection.follow(teamId, onOpen, signal)) {
     if (type === "task.updated" || type === "graph.updated") await printEvidence().catch(unlessUnavailable);
+    const step = type === "task.updated" && data.stage && keys.has(data.id) && HOST_STEPS[data.stage];
+    if (step) print(paint("dim", `${clockTime(at)} · ${keys.get(data.id)}: ${step}`));
     if (type === "turn.step" && data.status === "started")
       print(
         paint(

@@ -60,7 +60,7 @@ export async function updateAttempt(
     .where("id", "=", id)
     .returningAll()
     .executeTakeFirstOrThrow();
-  context.emit("task.updated", { id: attempt.task_id, graphId: attempt.graph_id });
+  context.emit("task.updated", { id: attempt.task_id, graphId: attempt.graph_id, stage: change.stage });
   return attempt;
 }
 
@@ -77,6 +77,7 @@ async function insertAttempt(
     started_at: context.now,
     ended_at: null,
   };
+  context.emit("task.updated", { id: attempt.task_id, graphId: attempt.graph_id, stage: attempt.stage });
   return context.tx
     .insertInto("attempts")
     .values({ ...attempt, ...fresh })
