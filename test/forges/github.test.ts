@@ -65,7 +65,7 @@ test("run --pr takes an issue to a pull request, publish opens one for a finishe
   const { text } = await world.message("is yours");
   await handIn(world.ann, { worktree: text.split("Work in: ")[1] }, { "a.txt": "a\n" });
   expect(await running).toMatch(/ready for review.*Review it at https:\S+pull\/2/s);
-  expect(text).toMatch(/kind="issue">\n"Add a letter\\n\\nAny."\n/);
+  expect(text).toMatch(/kind="issue">\nAdd a letter\n\nAny\.\n<\/untrusted-/);
   expect((await troupe.run(["run", `#${issue}`])).stderr).toContain("has issue #1 already");
 
   git(workspace, "update-ref", "refs/remotes/origin/main", "HEAD");

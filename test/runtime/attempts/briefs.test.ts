@@ -75,6 +75,29 @@ test("a new task opens with the member's earlier tasks and no stale notice, and 
   expect(history.match(/"from":"host"/g)).toHaveLength(1);
 });
 
+test("requested changes name their new folder to the author alone, and reach the Scribe", async () => {
+  const world = await building(
+    { auto_review: true },
+    { ann: [...builds({ "a.txt": "" }), ...builds({ "a.txt": "Title" })], bob: [...approves(), ...approves()] },
+  );
+  world.model.always("Scribe", "");
+  world.model.script({ Coordinator: plans("Notes", [change("a", "ann", { reviewer: "bob" })]) });
+  const graph = await giveGoal(world, "Keep notes.");
+  await graph.reaches("completed");
+  await world.quiet();
+
+  await world.call("graph_request_changes", { graph_id: graph.graph_id, comment: "Every note has a title." });
+  const { worktree } = await graph.attempt("changes-1", 1, "completed");
+
+  const { latest } = world.model.requestsOf("ann")[2];
+  expect(framed(latest, "workspace")).toMatchObject([{ folder: worktree }]);
+  expect(latest).not.toContain("Other tasks see to");
+  expect(world.model.requestsOf("bob")[1].latest).not.toContain("new folder");
+  await expect
+    .poll(() => world.model.requestsOf("Scribe").at(-1)?.latest, { timeout: 30_000 })
+    .toContain("Every note has a title.");
+});
+
 test("after a summary the brief is said once, and the last results come last, each with its call", async () => {
   const overflow = { status: 400, error: "prompt is too long" };
   const world = await building(

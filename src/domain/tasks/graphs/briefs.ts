@@ -49,6 +49,7 @@ async function goalIn(context: TeamContext, node: Node): Promise<string | undefi
     .where("id", "!=", node.id)
     .where("id", "not in", blockersOf(context, node.id).clearOrderBy().select("blocker_id"))
     .where("creator", "!=", HOST)
+    .$if(node.revises !== undefined, (query) => query.where("status", "!=", "completed"))
     .orderBy("id")
     .limit(SHOWN.tasks)
     .execute();
@@ -77,6 +78,7 @@ export async function workBrief(context: TeamContext, node: Node): Promise<strin
     await contractIn(context, node),
     before.length > 0 &&
       `Before it:\n${before.map(({ subject, status, summary }) => `- ${quote(subject)}: ${summary ? quote(clip(summary, SHOWN.summary)) : status}`).join("\n")}`,
+    node.revises && "You have a new folder, which holds all of the graph's work so far.",
     node.mutates
       ? "You need not commit: the host commits and merges what you leave in the folder."
       : "This task changes no files.",

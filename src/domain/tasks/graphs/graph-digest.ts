@@ -3,9 +3,9 @@ import { clip, clipMiddle, indented, paragraphs, quote } from "../../../core/tex
 import type { Row } from "../../../store/tables.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { goalOfGraph } from "../goals/goals.ts";
-import { graphsOf, isPassedCheck, nodesOf } from "./graphs.ts";
+import { asNode, graphsOf, isPassedCheck, nodesOf } from "./graphs.ts";
 
-const SHOWN = { tasks: 20, findings: 20, goal: 3000, summary: 500, output: 800 };
+const SHOWN = { tasks: 20, findings: 20, goal: 3000, request: 2000, summary: 1000, output: 1000 };
 
 /** What went wrong on the way, and what reviewers and the operator said. A step that simply passed teaches nothing. */
 const isInstructive = ({ kind, text, output }: Pick<Row<"evidence">, "kind" | "text" | "output">) =>
@@ -21,7 +21,7 @@ export async function graphDigest(context: TeamContext, topic: string): Promise<
   if (!graph) return undefined;
   const goal = await goalOfGraph(context, graph);
   const tasks = await nodesOf(context, graph.id)
-    .select(["key", "subject", "owner", "summary"])
+    .selectAll()
     .where("status", "=", "completed")
     .where("creator", "!=", HOST)
     .orderBy("id")
@@ -41,7 +41,11 @@ export async function graphDigest(context: TeamContext, topic: string): Promise<
   return paragraphs(
     goal && `Its goal:\n\n${indented(clip(goal.text, SHOWN.goal))}`,
     `What was done:\n${tasks.map(({ key, subject, owner, summary }) => `- ${key}, ${quote(subject)}, by ${owner}: ${quote(clip(summary ?? "", SHOWN.summary))}`).join("\n")}`,
-    findings.length > 0 ? "Failures and findings, in order:" : "Nothing failed, and nobody reviewed it.",
+    ...tasks
+      .map(asNode)
+      .filter(({ revises, merges }) => revises && !merges)
+      .map(({ key, description }) => `What ${key} was asked for:\n\n${indented(clip(description, SHOWN.request))}`),
+    findings.length > 0 ? "Failures and reviews, in order:" : "Nothing failed, and nobody reviewed it.",
     ...findings.map(({ key, text, output }) =>
       paragraphs(
         `${key}: ${clip(text, SHOWN.summary).replace(/\s+/g, " ")}`,

@@ -19,7 +19,7 @@ export async function mergeTask(
   const [latest] = await authorsIn(context, graph);
   return {
     ...{ key: `merge-${commit.slice(0, 7)}`, subject, mutates: true, merges: commit, revises: latest?.id },
-    description: "The host has merged it into your new folder. Make the two sides work together.",
+    description: "The host has merged it into the task's folder. The two sides must work together.",
     ...(await sameHands(context, latest)),
   };
 }

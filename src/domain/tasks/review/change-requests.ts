@@ -66,7 +66,7 @@ async function tasksFor(
     while (taken.has(`changes-${number}`)) number++;
     const onWhole = index === 0 ? "On the whole" : "On the whole, which a teammate is seeing to beyond your own lines";
     const parts = [
-      `${preamble ?? "The operator has reviewed the graph's work, and asks for these changes."} Your new folder holds all of that work.`,
+      preamble ?? "The operator has reviewed the graph's work, and asks for these changes.",
       ...group.map(({ words }) => words),
       comment && `${onWhole}:\n${indented(comment)}`,
       `The work came from task ${id}, ${quote(subject)}.${description ? ` That said:\n${indented(clip(description, 4000))}` : ""}`,

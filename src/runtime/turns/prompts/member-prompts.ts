@@ -39,7 +39,7 @@ const rules: Record<Exclude<Seat, "guest">, string[]> = {
     "Ask instead of guessing. Agree a contract before you build what a teammate will depend on.",
     ON_ESCALATING,
   ],
-  worker: ["This conversation is for one task, which comes as mail.", ON_CALLS, ON_COST],
+  worker: ["This conversation is for one task, and changes to it. They come as mail.", ON_CALLS, ON_COST],
   reviewer: ["This conversation is for one review, which comes as mail.", ON_CALLS],
   coordinator: [ON_MAIL, ON_COST, ON_CALLS],
   scribe: [ON_MAIL, ON_CALLS],
@@ -96,9 +96,14 @@ function unfinishedPrompt({ cause, steps }: Unfinished): string {
   return `Your last turn did not finish, so its mail is offered again. ${progress}\n${frame("unfinished-turn", { cause, calls })}`;
 }
 
-function opensWithSurroundings({ turn, previous, roster, guest }: TurnInput): boolean {
+/** Requested changes are made in the conversation of the work that they change, but in another folder. */
+const entersNewFolder = ({ attemptContext: inHand, mail }: TurnInput) =>
+  inHand?.node.revises && inHand.attempt.number === 1 && mail.some(({ id }) => id === inHand.attempt.notice_id);
+
+function opensWithSurroundings(input: TurnInput): boolean {
+  const { turn, previous, roster, guest } = input;
   const isNewDay = iso(turn.started_at).slice(0, 10) !== iso(previous?.started_at ?? 0).slice(0, 10);
-  return Boolean(roster || isNewDay || guest);
+  return Boolean(roster || isNewDay || guest || entersNewFolder(input));
 }
 
 /** `room` is how many bytes its mail may take. */
