@@ -32,16 +32,17 @@ export const isCache = (path: string) => CACHE.test(path);
 export const holdsOnlyWork = ({ ignored, generated, inSubmodules, nestedRepositories }: Omit<Work, "tree">) =>
   ignored.every(isCache) && generated.length + inSubmodules.length + nestedRepositories.length === 0;
 
-/** A few files are named. Of many, as a build makes, only the folder is. */
+/** A few files are named. Of many, as a build makes, and of caches, only the folder is. */
 function filesInWords(paths: string[]): string {
   const folderOf = (path: string) => {
     const found = TOOL_OUTPUT.exec(path);
     return found ? path.slice(0, found.index + found[0].length) : path.replace(/\/.*/s, "/");
   };
   const groups = groupBy([...new Set([...byHand(paths), ...paths])], folderOf);
-  const names = [...groups].flatMap(([folder, files]) =>
-    files.length > 8 ? `${folder} (${plural(files.length, "file")}, such as ${files[0]})` : files,
-  );
+  const names = [...groups].flatMap(([folder, files]) => {
+    if (files.every(isCache)) return folder;
+    return files.length > 8 ? `${folder} (${plural(files.length, "file")}, such as ${files[0]})` : files;
+  });
   return someOf(names, 20);
 }
 
