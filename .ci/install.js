@@ -1,4 +1,4 @@
-// Installs Troupe outside the checkout, in each way that the README gives, and uses it as a new user would.
+// Installs Troupe outside the checkout, in each way that the manual gives, and uses it as a new user would.
 // Its argument is the major version of npm to do that with.
 
 import assert from "node:assert/strict";
