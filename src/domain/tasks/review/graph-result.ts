@@ -70,6 +70,13 @@ async function costOf(context: TeamContext, graph: Graph, goal: Goal | undefined
   return viewSpend(await turns.executeTakeFirstOrThrow());
 }
 
+/** A summary's first paragraph says what was done. It goes into the user's history, so it is cut only at the end of a sentence. */
+export function gistOf(summary: string): string {
+  const [paragraph = ""] = summary.trim().split(/\n\s*\n/);
+  const line = paragraph.replace(/\s+/g, " ");
+  return /^.{1,600}(?:$|[.!?](?= ))/.exec(line)?.[0] ?? clip(line, 600);
+}
+
 /** The goal's title, what was asked for, and what each task did. */
 export async function squashMessage(context: TeamContext, graph: Graph): Promise<string> {
   const goal = await goalOfGraph(context, graph);
@@ -79,7 +86,7 @@ export async function squashMessage(context: TeamContext, graph: Graph): Promise
   // A name that the Coordinator chose is a better title than a goal that had to be cut.
   const title = first && first.length <= 72 ? first.replace(/^#+\s*/, "").replace(/\.$/, "") : graph.name;
   const asked = clip([first.length > 72 ? first : "", ...rest].join("\n").trim(), 2000);
-  const done = nodes.map(({ subject, summary }) => `- ${clip((summary ?? subject).replace(/\s+/g, " ").trim(), 400)}`);
+  const done = nodes.map(({ subject, summary }) => `- ${gistOf(summary ?? subject)}`);
   return commitMessage(title, [asked, done.join("\n")].filter(Boolean).join("\n\n"));
 }
 
