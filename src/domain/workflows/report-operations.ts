@@ -7,6 +7,7 @@ import type { Approval } from "../approvals/inbox.ts";
 import { pendingApprovals } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { owner, ownerAndViewers, teamOperation } from "../kernel/operation.ts";
+import { countPendingEntries } from "../knowledge/decisions/entries.ts";
 import { spendView, turnSums, viewSpend } from "../spend/turn-sums.ts";
 import { titleOf, unplannedGoals } from "../tasks/goals/goals.ts";
 import type { Graph } from "../tasks/graphs/graphs.ts";
@@ -125,6 +126,7 @@ export const teamReport = teamOperation({
     finished: z.array(entryView),
     running: z.array(entryView),
     waiting: z.array(entryView),
+    proposals: z.number().describe("How many proposed decisions wait for review. They hold no work up."),
     failed: z.array(entryView),
     spend: spendView,
   }),
@@ -181,6 +183,7 @@ export const teamReport = teamOperation({
           }),
         ),
       ],
+      proposals: await countPendingEntries(context),
       failed,
       spend: viewSpend(await spent.executeTakeFirstOrThrow()),
     };

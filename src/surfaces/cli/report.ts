@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { codeOf } from "../../core/errors.ts";
-import { clip } from "../../core/text.ts";
+import { clip, plural, typed } from "../../core/text.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
 import type { Connection } from "../client/connection.ts";
 import { allTeams, teamsHere } from "./implied-names.ts";
@@ -19,14 +19,16 @@ function section(heading: string, colour: "green" | "yellow" | "red" | "dim", li
     : [paint(colour, heading), ...[...lines.slice(0, SHOWN), ...more].map((line) => `  ${line}`)];
 }
 
-function reportInWords({ team, since, finished, running, waiting, failed, spend }: Report): string {
+function reportInWords({ team, since, finished, running, waiting, proposals, failed, spend }: Report): string {
   const line = ({ text, approvalId }: Report["waiting"][number]) =>
     `${clip(oneLine(text), 240)}${approvalId ? paint("dim", ` (${approvalId})`) : ""}`;
   const others = waiting.filter(
     ({ approvalId }) => !approvalId || !failed.some((entry) => entry.approvalId === approvalId),
   );
+  const toReview =
+    proposals > 0 ? [`${plural(proposals, "proposed decision")}. See: troupe decision inbox ${typed(team)}`] : [];
   const sections = [
-    ...section("Waiting for you", "yellow", others.map(line)),
+    ...section("Waiting for you", "yellow", [...others.map(line), ...toReview]),
     ...section("Failed", "red", failed.map(line)),
     ...section("Finished", "green", finished.map(line)),
     ...section("Still running", "dim", running.map(line)),

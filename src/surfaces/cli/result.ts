@@ -17,7 +17,7 @@ type Graph = OutputOf<"graph_get">;
 const FILES_SHOWN = 30;
 
 export const spendInWords = ({ dollars, turns, inputTokens, outputTokens }: Result["cost"]) =>
-  `${dollars === null ? "Unknown" : money(dollars)}, for ${plural(inputTokens + outputTokens, "token")} in ${plural(turns, "turn")}`;
+  `${dollars === null ? "" : `${money(dollars)}, for `}${plural(inputTokens + outputTokens, "token")} in ${plural(turns, "turn")}${dollars === null ? ", at an unknown price" : ""}`;
 
 export function filesInWords({ files }: Diff, most = FILES_SHOWN): string {
   const rows = files

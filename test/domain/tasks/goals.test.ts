@@ -117,7 +117,15 @@ test("the report gives what finished, waits and failed since it was last seen, a
   await handIn(world.bob, await broken.attempt("b"), { "b.txt": "B\n" });
   await broken.nodeWhere("b", ({ status }) => status === "failed");
 
+  await world.call("decision_inbox_submit", {
+    agent_name: "ann",
+    slug: "no-lists",
+    type: "scope",
+    content: "No lists.",
+  });
+
   const report = await world.call("team_report");
+  expect(report.proposals).toBe(1);
   expect(report.finished).toMatchObject([{ id: done.graph_id, text: "Orders is ready for review." }]);
   expect(report.waiting.map(({ graphId }) => graphId)).toContain(done.graph_id);
   expect(report.failed).toMatchObject([{ id: broken.graph_id, text: expect.stringContaining("false") }]);

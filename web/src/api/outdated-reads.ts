@@ -71,6 +71,7 @@ const bySubject: Record<SubjectOf<EventType>, OperationName[]> = {
     "decision_inbox_list",
     "decision_list",
     "decision_revisions",
+    "team_report",
     "team_status",
   ],
   decision: [

@@ -8,7 +8,7 @@ import { Facts } from "../ui/page.tsx";
 type Result = OutputOf<"graph_result">;
 
 export const spendInWords = ({ dollars, turns, inputTokens, outputTokens }: Result["cost"]) =>
-  `${dollars === null ? "Unknown" : money(dollars)}, for ${compact(inputTokens + outputTokens)} tokens in ${plural(turns, "turn")}`;
+  `${dollars === null ? "" : `${money(dollars)}, for `}${compact(inputTokens + outputTokens)} tokens in ${plural(turns, "turn")}${dollars === null ? ", at an unknown price" : ""}`;
 
 const Checks = ({ checks, teamCheck }: Result) => (
   <ul className="grid grid-cols-1 gap-1">

@@ -1,4 +1,5 @@
 import { Link } from "@tanstack/react-router";
+import { plural } from "../../../src/core/text.ts";
 import type { OutputOf } from "../../../src/domain/all-operations.ts";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
@@ -51,7 +52,7 @@ export function Report() {
   const { project_id, path } = useTeam();
   const report = useRead("team_report", { project_id }).data;
   if (!report) return null;
-  const { since, until, finished, running, failed, spend } = report;
+  const { since, until, finished, running, proposals, failed, spend } = report;
   const waiting = report.waiting.filter(({ approvalId }) => !approvalId);
   const toGraph =
     (page: string) =>
@@ -62,8 +63,7 @@ export function Report() {
     <div className="grid grid-cols-1 gap-2 rounded-md bg-side p-3">
       <div className="row justify-between">
         <h3 className="meta font-medium">
-          Since <Time at={since} />:{" "}
-          {hasNews ? spendInWords(spend).replace(/^A/, "a") : "nothing has finished, and nothing was spent"}
+          Since <Time at={since} />: {hasNews ? spendInWords(spend) : "nothing has finished, and nothing was spent"}
         </h3>
         {hasNews && (
           <Action look="quiet" className="!h-6" run={() => call("team_report_seen", { project_id, until })}>
@@ -75,6 +75,11 @@ export function Report() {
       <Entries title="Failed" tone="bad" entries={failed} to={toGraph("")} />
       <Entries title="Finished" tone="good" entries={finished} to={toGraph("/review")} />
       <Entries title="Running" tone="accent" entries={running} to={toGraph("")} />
+      {proposals > 0 && (
+        <Link to={path("/memories")} className="hover:underline">
+          {plural(proposals, "proposed decision")} to review
+        </Link>
+      )}
     </div>
   );
 }
