@@ -26,7 +26,7 @@ function sandboxInWords(turnInput: TurnInput, isAuto: boolean): string[] {
   const writable = [writableInWords(turnInput, isAuto), "package caches", "its own $TMPDIR"];
   return [
     `It can write only to ${listOf(writable.filter(Boolean))}.`,
-    `It can reach only its own localhost${hosts.length > 0 ? ` and, by HTTP proxy or port, ${listOf(hosts)}` : ""}. Docker, SSH keys and logins are closed.`,
+    `It can reach only its own localhost${hosts.length > 0 ? ` and, by HTTP proxy or port, ${listOf(hosts)}` : ""}. Docker, SSH keys, logins and system installs are closed.`,
   ];
 }
 

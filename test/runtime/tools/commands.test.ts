@@ -149,3 +149,14 @@ test("a profile's MCP server adds tools, gated unless allowed, and ends with the
   expect(world.model.requests[0].latest).toContain("The MCP server broken is not available");
   await vi.waitUntil(async () => !(await isRunning(marker)), 20_000);
 });
+
+test("output that is cut to fit a small window can still be read whole", async () => {
+  const world = await startWorld({
+    env: { TROUPE_CONTEXT_TOKENS: "16000" },
+    team: { workspace: repository(), permission: "edits", check: "seq 5000" },
+    script: { ann: [run("seq 5000"), ""] },
+  });
+  await world.post("Go");
+  await world.turn("ann");
+  expect(world.model.requestsOf("ann")[1].latest).toContain("Read or search it with output_read");
+});
