@@ -86,6 +86,7 @@ test("requested changes name their new folder to the author alone, and reach the
   await graph.reaches("completed");
   await world.quiet();
 
+  world.clock.advance("1m");
   await world.call("graph_request_changes", { graph_id: graph.graph_id, comment: "Every note has a title." });
   const { worktree } = await graph.attempt("changes-1", 1, "completed");
 
@@ -96,6 +97,7 @@ test("requested changes name their new folder to the author alone, and reach the
   await expect
     .poll(() => world.model.requestsOf("Scribe").at(-1)?.latest, { timeout: 30_000 })
     .toContain("Every note has a title.");
+  expect(world.model.requestsOf("Scribe").at(-1).history.split("Keep notes.")).toHaveLength(2);
 });
 
 test("after a summary the brief is said once, and the last results come last, each with its call", async () => {

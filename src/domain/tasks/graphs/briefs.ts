@@ -112,7 +112,7 @@ export const reviewBrief = async (context: TeamContext, node: Node, { member, su
     await goalIn(context, node),
     await contractIn(context, node),
     await rejectionsOf(context, node),
-    `${member} reports: ${quote(clip(summary ?? "", SHOWN.summary))}`,
+    `${member} reports:\n\n${indented(clip(summary ?? "", SHOWN.summary))}`,
     node.checked_by
       ? `It has passed its check, so you need not run that again:\n\n${indented(node.checked_by)}`
       : "No check has been run on it.",

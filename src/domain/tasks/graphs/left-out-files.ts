@@ -21,7 +21,7 @@ export const byHand = (paths: string[]) => paths.filter((path) => !TOOL_OUTPUT.t
 /** Where tools keep what only saves them time, or what they report. No check passes because of these. */
 const CACHE = new RegExp(
   [
-    "(^|/)(node_modules/\\.(cache|vite|vite-temp)|__pycache__|\\.(pytest|mypy|ruff)_cache|\\.nyc_output)/",
+    "(^|/)(node_modules/\\.(cache|vite|vite-temp|vitest)|__pycache__|\\.(pytest|mypy|ruff)_cache|\\.nyc_output)/",
     "(^|/)(\\.eslintcache|\\.coverage|\\.DS_Store|[^/]+\\.tsbuildinfo)$",
   ].join("|"),
 );
