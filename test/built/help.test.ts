@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { execa } from "execa";
 import { expect } from "vitest";
 import { ownCommands } from "../../scripts/references.js";
@@ -41,6 +42,7 @@ test("a mistyped command or flag is answered with the nearest one", async () => 
     "team post x y --topik z": "--topic",
     "help taem": "team",
     "help graph lnad": "land",
+    "help complet": "completion",
     "team help crate": "create",
   };
   for (const [line, meant] of Object.entries(slips)) {
@@ -59,6 +61,10 @@ test("bash completes commands, flags, teams and members", async () => {
   const env = { ...(await freshEnvironment()), PATH: pathWithTroupe() };
   const cwd = repository({ "a.txt": "" });
   const troupe = cli(env, cwd);
+  expect(await troupe("complete", "--", "team", "show", "")).toBe("");
+  expect(readdirSync(env.TROUPE_HOME)).toEqual([]);
+  await troupe.serve();
+  await troupe("team", "create", "My Store", "--workspace", "none");
   await troupe("team", "create", "shop");
   await troupe("team", "add", "shop", "sam");
   const script = `eval "$(troupe completion bash)"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _troupe; echo "\${COMPREPLY[*]}"`;
@@ -67,7 +73,11 @@ test("bash completes commands, flags, teams and members", async () => {
     "help graph la": "land",
     "graph land --s": "--squash",
     "completion z": "zsh",
-    "team show ": "shop",
+    "team show s": "shop",
+    "team show My\\ S": "My\\ Store",
+    'team show "My': "My Store",
+    "approvals --te": "--team",
+    "schedule --team = s": "shop",
     "team charter s": "shop sam",
     "team charter shop s": "sam",
     "run --to s": "sam",
@@ -75,7 +85,7 @@ test("bash completes commands, flags, teams and members", async () => {
     compl: "completion",
   };
   for (const [line, expected] of Object.entries(offered)) {
-    const words = ["troupe", ...line.split(" ")];
+    const words = ["troupe", ...line.split(/(?<!\\) /)];
     const { stdout } = await execa("bash", ["-c", script, "bash", ...words], { cwd, env, extendEnv: false });
     expect(stdout, line).toBe(expected);
   }

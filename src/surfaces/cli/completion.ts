@@ -3,22 +3,23 @@
 import { Argument, type Command, type Option } from "commander";
 import { Refusal } from "../../core/errors.ts";
 import type { Connection } from "../client/connection.ts";
-import { commandsOf } from "./help.ts";
+import { commandsOf, defaultCommandOf } from "./help.ts";
 import { allTeams, teamsHere } from "./implied-names.ts";
 
 /** Where Troupe has nothing to offer, each falls back on the names of files. */
 const SCRIPTS: Record<string, string> = {
   bash: `_troupe() {
-  local word
+  local word format=%q
+  [[ \${COMP_WORDS[COMP_CWORD]} == [\\"\\']* ]] && format=%s
   COMPREPLY=()
-  while IFS= read -r word; do COMPREPLY+=("$(printf %q "$word")"); done \\
+  while IFS= read -r word; do COMPREPLY+=("$(printf $format "$word")"); done \\
     < <(troupe complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
 }
 complete -o default -F _troupe troupe`,
   zsh: `#compdef troupe
 _troupe() {
   local -a found
-  found=(\${(f)"$(troupe complete -- "\${(@Q)words[2,CURRENT]}" 2>/dev/null)"})
+  found=(\${(f)"$(troupe complete -- "\${(@)words[2,CURRENT]}" 2>/dev/null)"})
   if (( $#found )); then compadd -a found; else _files; fi
 }
 if [[ $funcstack[1] == _troupe ]]; then _troupe; else compdef _troupe troupe; fi`,
@@ -47,7 +48,10 @@ function positionAfter(program: Command, words: string[]): Position {
     if (option) {
       if (option.long === "--team") position.team = word;
     } else if (word.startsWith("-")) {
-      position.option = command.options.find(({ long, short, required }) => required && [long, short].includes(word));
+      position.command = defaultCommandOf(command) ?? command;
+      position.option = position.command.options.find(
+        ({ long, short, required }) => required && [long, short].includes(word),
+      );
     } else if (operands.length === 0 && command.commands.length > 0) {
       // `help` takes the same words as the group that it is in.
       if (word !== "help") position.command = command.commands.find((child) => child.name() === word) ?? command;
@@ -61,6 +65,8 @@ async function namesAt(connection: Connection, { command, operands, option, team
   const takes = command.registeredArguments.map((argument) => argument.name());
   const placeholder = option?.flags.match(/<(\w+)>/)?.[1];
   if (![placeholder, ...takes].some((name) => name === "team" || name === "member")) return [];
+  // With no host the store would be opened, and pressing Tab must not create or upgrade it.
+  if (!connection.url()) return [];
 
   const teams = await allTeams(connection);
   const named = teams.find(({ name }) => name === (team ?? operands[0]));
@@ -78,7 +84,7 @@ async function candidates(program: Command, connection: Connection, words: strin
   if (!option && words.at(-1)?.startsWith("-"))
     return command
       .createHelp()
-      .visibleOptions(command)
+      .visibleOptions(defaultCommandOf(command) ?? command)
       .flatMap(({ long }) => long ?? []);
   if (!option && command.commands.length > 0) return commandsOf(command).map((child) => child.name());
   const choices = (option ?? command.registeredArguments[operands.length])?.argChoices;
@@ -103,7 +109,11 @@ To turn it on, add a line to your shell's start-up file:
     )
     .action((shell: string) => console.log(SCRIPTS[shell]));
 
-  program.command("complete [words...]", { hidden: true }).action(async (words: string[]) => {
+  program.command("complete [words...]", { hidden: true }).action(async (asTyped: string[]) => {
+    // No name holds a quote or a backslash, so any is the shell's. Bash makes a word of the = in --team=NAME.
+    const words = asTyped
+      .filter((word, index) => word !== "=" || index === asTyped.length - 1)
+      .map((word) => word.replace(/["'\\]|^=$/g, ""));
     const typed = words.at(-1) ?? "";
     for (const candidate of await candidates(program, connection, words))
       if (candidate.startsWith(typed)) console.log(candidate);

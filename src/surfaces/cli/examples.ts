@@ -37,7 +37,7 @@ export const examples: Record<string, string[]> = {
   "team list": ["--archived"],
   "team show": ["web-app"],
   "team rename": ["web-app shop"],
-  "team delete": ["web-app"],
+  "team delete": ["old-archived-team"],
   "team archive": ["web-app"],
   "team restore": ["web-app"],
   "team file": ["web-app --save"],
@@ -160,11 +160,11 @@ export const examples: Record<string, string[]> = {
   "schedule run": ["ID"],
   "schedule delete": ["ID"],
 
-  peer: ["invite laptop --lend office/backend", "list"],
-  "peer invite": ["laptop --lend office/backend"],
+  peer: ["invite laptop --lend web-app/backend", "list"],
+  "peer invite": ["laptop --lend web-app/backend"],
   "peer join": ["office INVITATION"],
   "peer add": ["translator https://agents.example.com --token-file token.txt"],
-  "peer lend": ["laptop office/docs"],
+  "peer lend": ["laptop web-app/docs"],
   "peer list": [""],
   "peer revoke": ["laptop"],
 

@@ -16,9 +16,14 @@ export const commandsOf = (group: Command) => group.createHelp().visibleCommands
 /** Fails as commander does on an unknown command, naming the nearest. It returns only if the group has this one. */
 function requireCommand(group: Command, word: string): void {
   const plain = group.createCommand().copyInheritedSettings(group);
-  for (const command of group.commands) plain.command(command.name());
+  const visible = commandsOf(group);
+  for (const command of group.commands) plain.command(command.name(), { hidden: !visible.includes(command) });
   plain.parse(["--", word], { from: "user" });
 }
+
+/** Commander has no public way to ask which command a group runs when none is named. */
+export const defaultCommandOf = (group: Command & { _defaultCommandName?: string }) =>
+  group.commands.find((command) => command.name() === group._defaultCommandName);
 
 /** A group with a default command would take a mistyped name for that command's argument, and suggest nothing. */
 export const groupWithDefault = (program: Command, name: string) =>
