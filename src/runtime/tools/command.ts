@@ -92,9 +92,9 @@ export async function runApproved(
       network: input.network ? "all" : undefined,
       neighbours: turn.processes.neighbours,
       member: actor.name,
+      excerpt: turnInput.member.backend === "native" ? RESULT_CHARACTERS : CLI_CHARACTERS,
       // An output that is cut here can be read again. The room is left short for the excerpt's notes and frame.
-      excerpt:
-        turnInput.member.backend === "native" ? Math.min(RESULT_CHARACTERS, turn.resultRoom - 600) : CLI_CHARACTERS,
+      room: turn.resultRoom - 600,
     },
   ).finally(disownLeftovers);
   const stopped = timedOut ? `Stopped after ${ms(services.settings.commandTimeout, { long: true })}.` : undefined;

@@ -151,10 +151,11 @@ test("a profile's MCP server adds tools, gated unless allowed, and ends with the
 });
 
 test("output that is cut to fit a small window can still be read whole", async () => {
+  const check = "yes ✓✓✓✓✓✓✓✓✓ | head -n 900";
   const world = await startWorld({
     env: { TROUPE_CONTEXT_TOKENS: "16000" },
-    team: { workspace: repository(), permission: "edits", check: "seq 5000" },
-    script: { ann: [run("seq 5000"), ""] },
+    team: { workspace: repository(), permission: "edits", check },
+    script: { ann: [run(check), ""] },
   });
   await world.post("Go");
   await world.turn("ann");

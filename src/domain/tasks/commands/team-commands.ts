@@ -26,6 +26,8 @@ interface TeamCommand {
   member?: string;
   /** How many characters of its output to return. */
   excerpt: number;
+  /** The most bytes that the reader has room for, if that may be less. */
+  room?: number;
 }
 
 export function shellCommandFor(
@@ -41,7 +43,9 @@ export async function runTeamCommand({ services, team, signal }: CommandContext,
   const { command, member = null } = request;
   const { output, ...result } = await runShell({ ...services, signal }, shellCommandFor(team, request));
   const hasFailed = result.exitCode !== 0 || result.timedOut;
-  const [whole, excerpt] = [output.whole(), output.excerpt(request.excerpt, hasFailed)];
+  const whole = output.whole();
+  const fitting = Math.floor(((request.room ?? Infinity) * (whole.length + 1)) / (Buffer.byteLength(whole) + 1));
+  const excerpt = output.excerpt(Math.min(request.excerpt, fitting), hasFailed);
   const id = whole === excerpt ? undefined : newId("out");
   if (id) {
     const row = { id, team_id: team.id, member, command: storable(command), text: whole };

@@ -23,6 +23,8 @@ async function lastDigestedAt({ tx, team }: TeamContext, graph: Graph): Promise<
     .where("d.mode", "=", "wake")
     .where("m.sender", "=", HOST)
     .where("m.topic", "=", graph.name)
+    // The brief for a finished topic, which holds no digest, begins otherwise.
+    .where("m.text", "like", "The graph %")
     .where("m.created_at", ">=", graph.created_at)
     .orderBy("d.seq", "desc")
     .executeTakeFirst();

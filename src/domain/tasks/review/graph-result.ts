@@ -70,10 +70,9 @@ async function costOf(context: TeamContext, graph: Graph, goal: Goal | undefined
   return viewSpend(await turns.executeTakeFirstOrThrow());
 }
 
-/** A summary's first paragraph says what was done. It goes into the user's history, so it is cut only at the end of a sentence. */
+/** A summary goes into the user's history, so a long one is cut at the end of a sentence. */
 export function gistOf(summary: string): string {
-  const [paragraph = ""] = summary.trim().split(/\n\s*\n/);
-  const line = paragraph.replace(/\s+/g, " ");
+  const line = summary.replace(/\s+/g, " ").trim();
   return /^.{1,600}(?:$|[.!?](?= ))/.exec(line)?.[0] ?? clip(line, 600);
 }
 
