@@ -62,6 +62,7 @@ test("every setting that the code reads is in the docs", () => {
 
 const FILES = {
   "lib/option.js": "// A line.\n".repeat(50),
+  "slug.js": read("examples/slug/slug.js"),
   "vega.md": "Own the secrets.",
   "researcher.md": "You look things up.",
   "mcp.json": '{"mcpServers": {}}',
