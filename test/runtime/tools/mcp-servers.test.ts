@@ -18,7 +18,7 @@ const odd = { command: process.execPath, args: [SERVER], allow: ["*"] };
 const variable = (text) => `\${${text}}`;
 
 async function withServers(mcp_servers, team, env) {
-  const world = await commandWorld(team, env);
+  const world = await commandWorld({ permission: "edits", ...team }, env);
   await world.call("profile_create", { name: "Tools", mcp_servers });
   await world.call("team_member_update", { member_name: "ann", profile: "Tools" });
   return world;
