@@ -37,7 +37,7 @@ export function forgeSuite(test, makeForge) {
     const [pull, ...others] = await forge.pulls();
     expect(others).toEqual([]);
     expect(pull.body).toMatch(
-      /^Closes #2\n\n## Description\n\n> Feature one.*Done.*tested\?\n\n- a: passed test -f a\.txt.*- \[ \] I am a person.*tokens/s,
+      /^Closes #2\n\n## Description\n\n- Done.*tested\?\n\n- a: passed test -f a\.txt.*- \[ \] I am a person.*## Goal\n\n> Feature one.*tokens/s,
     );
     expect(pull.body).not.toMatch(/@owner|Fixes #/);
     expect(world.filesOn(job.branch)).toContain("newer.txt");
