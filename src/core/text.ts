@@ -18,9 +18,12 @@ export function clipMiddle(text: string, length: number): string {
   return storable(`${text.slice(0, half)}\n[… ${text.length - 2 * half} characters left out …]\n${text.slice(-half)}`);
 }
 
-/** The same, to about this many bytes. Tokens follow bytes more nearly than they follow characters. */
-export const clipToBytes = (text: string, bytes: number) =>
-  clipMiddle(text, Math.floor(text.length * Math.min(bytes / Buffer.byteLength(text), 1)));
+/** About how many of a text's characters fit in this many bytes. */
+export const lengthWithin = (text: string, bytes: number) =>
+  Math.floor(text.length * Math.min(bytes / Buffer.byteLength(text), 1));
+
+/** Like `clipMiddle`, to about this many bytes. Tokens follow bytes more nearly than they follow characters. */
+export const clipToBytes = (text: string, bytes: number) => clipMiddle(text, lengthWithin(text, bytes));
 
 /** For text that cannot be refused, such as a model's: replaces what a database or a provider would reject. */
 export const storable = (text: string) => text.replace(/[\0\p{Surrogate}]/gu, "\ufffd");

@@ -1,7 +1,7 @@
 import ms from "ms";
 import { excerptNote } from "../../../core/excerpt-note.ts";
 import { newId } from "../../../core/id.ts";
-import { clip, listOf, quote, storable } from "../../../core/text.ts";
+import { clip, lengthWithin, listOf, quote, storable } from "../../../core/text.ts";
 import type { ShellCommand } from "../../../workspace/commands/launch.ts";
 import type { Place } from "../../../workspace/commands/place.ts";
 import { runShell } from "../../../workspace/commands/shell.ts";
@@ -44,8 +44,7 @@ export async function runTeamCommand({ services, team, signal }: CommandContext,
   const { output, ...result } = await runShell({ ...services, signal }, shellCommandFor(team, request));
   const hasFailed = result.exitCode !== 0 || result.timedOut;
   const whole = output.whole();
-  const fitting = Math.floor(((request.room ?? Infinity) * (whole.length + 1)) / (Buffer.byteLength(whole) + 1));
-  const excerpt = output.excerpt(Math.min(request.excerpt, fitting), hasFailed);
+  const excerpt = output.excerpt(Math.min(request.excerpt, lengthWithin(whole, request.room ?? Infinity)), hasFailed);
   const id = whole === excerpt ? undefined : newId("out");
   if (id) {
     const row = { id, team_id: team.id, member, command: storable(command), text: whole };
