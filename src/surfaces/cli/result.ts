@@ -16,8 +16,10 @@ type Graph = OutputOf<"graph_get">;
 
 const FILES_SHOWN = 30;
 
-export const spendInWords = ({ dollars, turns, inputTokens, outputTokens }: Result["cost"]) =>
-  `${dollars === null ? "" : `${money(dollars)}, for `}${plural(inputTokens + outputTokens, "token")} in ${plural(turns, "turn")}${dollars === null ? ", at an unknown price" : ""}`;
+export function spendInWords({ dollars, turns, inputTokens, outputTokens }: Result["cost"]): string {
+  const used = `${plural(inputTokens + outputTokens, "token")} in ${plural(turns, "turn")}`;
+  return dollars === null ? `${used}, at an unknown price` : `${money(dollars)}, for ${used}`;
+}
 
 export function filesInWords({ files }: Diff, most = FILES_SHOWN): string {
   const rows = files

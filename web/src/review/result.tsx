@@ -7,8 +7,10 @@ import { Facts } from "../ui/page.tsx";
 
 type Result = OutputOf<"graph_result">;
 
-export const spendInWords = ({ dollars, turns, inputTokens, outputTokens }: Result["cost"]) =>
-  `${dollars === null ? "" : `${money(dollars)}, for `}${compact(inputTokens + outputTokens)} tokens in ${plural(turns, "turn")}${dollars === null ? ", at an unknown price" : ""}`;
+export function spendInWords({ dollars, turns, inputTokens, outputTokens }: Result["cost"]): string {
+  const used = `${compact(inputTokens + outputTokens)} tokens in ${plural(turns, "turn")}`;
+  return dollars === null ? `${used}, at an unknown price` : `${money(dollars)}, for ${used}`;
+}
 
 const Checks = ({ checks, teamCheck }: Result) => (
   <ul className="grid grid-cols-1 gap-1">
