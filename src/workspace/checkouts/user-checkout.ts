@@ -1,16 +1,17 @@
 import { readdirSync, statSync } from "node:fs";
-import { open, rename, rm, utimes } from "node:fs/promises";
+import { rename, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, Refusal } from "../../core/errors.ts";
+import { Refusal } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
-import { KeyedLock } from "../../core/semaphore.ts";
 import { asText, differences } from "../git/changes.ts";
 import { Git, nulTerminated } from "../git/git.ts";
 import { readPlainFile } from "../git/git-folders.ts";
+import { withIndexLock } from "../git/locks.ts";
 import { makePrivateGit } from "../git/private-git.ts";
 import type { Repository } from "../git/repository.ts";
 import { withScratch } from "../processes/scratch.ts";
 import { gitFoldersIn, hostPathsIn } from "../sandbox/protected-paths.ts";
+import { filterPaths, stageFiles, statIn } from "./snapshot.ts";
 
 // The user's own checkout. Git that reads or writes its files runs filters, which a member may have written. So it works in
 // a private git folder with a copy of the index, and can never write to the user's `.git`.
@@ -33,32 +34,23 @@ export const withPrivateGit = <T>(repository: Repository, work: (git: Git) => Pr
     return work(new Git(machine, { gitDir, workTree: source.root, writable: [gitDir], borrows: [source.commonDir] }));
   });
 
-const checkouts = new KeyedLock();
-
-/** Holds the index's lock as git would. `work` changes the copy, `settle` moves the refs, and the copy replaces the index. */
+/**
+ * `work` changes a copy of the index, the copy replaces the index, and `settle` moves the refs. In this order a crash leaves
+ * the change staged. In the other it would leave its reversal staged, for the user's next commit to take.
+ */
 function changeIndex(repository: Repository, work: (git: Git) => Promise<unknown>, settle: () => Promise<unknown>) {
   const index = join(repository.folders.gitDir, "index");
   async function change(): Promise<void> {
-    const lock = await open(`${index}.lock`, "wx").catch((error) => {
-      if (codeOf(error) !== "EEXIST") throw error;
-      throw new Refusal("conflict", `Another git is at work there. If none is, remove ${index}.lock.`).because(error);
+    await withPrivateGit(repository, async (git) => {
+      await work(git);
+      const changed = readPlainFile(join(git.place.gitDir, "index"));
+      if (!changed) throw new Refusal("conflict", "git left no index.");
+      await writeFile(`${index}.troupe`, changed, { flush: true });
     });
-    try {
-      await withPrivateGit(repository, async (git) => {
-        await work(git);
-        const changed = readPlainFile(join(git.place.gitDir, "index"));
-        if (!changed) throw new Refusal("conflict", "git left no index.");
-        await lock.writeFile(changed);
-        await lock.sync();
-      }).finally(() => lock.close());
-      await settle();
-      await rename(`${index}.lock`, index);
-    } catch (error) {
-      await rm(`${index}.lock`, { force: true });
-      throw error;
-    }
+    await rename(`${index}.troupe`, index);
+    await settle();
   }
-  return checkouts.run(index, change, repository.machine.signal);
+  return withIndexLock(index, change, repository.machine.signal);
 }
 
 /** Once the files have changed, the refs must follow, even if the caller has left. */
@@ -83,23 +75,28 @@ export const uncommittedFiles = (repository: Repository) =>
 
 export class HeadMoved extends Error {}
 
+/**
+ * A fast-forward that was cut off has written some of its files, and git would take them for the user's own. Once they are
+ * staged, it accepts those that are as they should be, and still refuses any other.
+ */
+async function stageFilesOnDisk(git: Git, root: string, paths: string[]): Promise<void> {
+  const staged = new Set((await differences(git, "diff-index", "--cached", "HEAD")).map(({ path }) => path));
+  const isWanted = async (path: string) => !staged.has(path) && (await statIn(root, path))?.isDirectory() === false;
+  await stageFiles(git, await filterPaths(paths, isWanted));
+}
+
 /** Moves the checked-out branch, with its files. Git refuses if that would overwrite anything uncommitted. */
 export async function fastForward(repository: Repository, branch: string | null, from: string, to: string) {
-  const changed = (await differences(repository.git, "diff-tree", from, to)).map(({ path }) => asText(path));
+  const changed = (await differences(repository.git, "diff-tree", from, to)).map(({ path }) => path);
+  const merge = ["merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", to];
   await changeIndex(
     repository,
     async (git) => {
       if ((await git.resolve("HEAD")) !== from || (await repository.currentBranch()) !== branch) throw new HeadMoved();
-      const merge = [
-        "merge",
-        "-q",
-        "--ff-only",
-        "--no-autostash",
-        "--no-overwrite-ignore",
-        "--no-verify-signatures",
-        to,
-      ];
-      await (await openingFiles(git, repository, changed)).run(merge);
+      const writer = await openingFiles(git, repository, changed.map(asText));
+      if (!(await writer.attempt(merge)).failed) return;
+      await stageFilesOnDisk(git, repository.folders.root, changed);
+      await writer.run(merge);
     },
     async () => {
       const input = `update HEAD ${to} ${from}\nupdate ORIG_HEAD ${from}\n`;

@@ -4,10 +4,14 @@ import { Refusal } from "../../core/errors.ts";
 import type { Machine } from "../machine.ts";
 import { FALLBACK_IDENTITY, Git } from "./git.ts";
 import { checkoutsAround, type GitFolders, gitFoldersAt, notARepository } from "./git-folders.ts";
+import { clearRefLock } from "./locks.ts";
 
 const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 
 const refOf = (branch: string) => `refs/heads/${branch}`;
+
+/** The names that the host gives to the branches it makes. */
+const OWN_BRANCH = /^troupe[/-]/;
 
 /** The user's repository, as objects and refs. Nothing here reads a checkout's files, so no filter runs. */
 export class Repository {
@@ -72,6 +76,7 @@ export class Repository {
   }
 
   async setBranch(branch: string, commit: string): Promise<void> {
+    await this.#unlock(branch);
     await this.writer.run(["update-ref", refOf(branch), commit]);
   }
 
@@ -79,6 +84,7 @@ export class Repository {
   async moveBranch(branch: string, from: string, to: string): Promise<boolean> {
     const checkout = await this.checkoutOf(branch);
     if (checkout) throw new Refusal("conflict", `${branch} is checked out in ${checkout}. Switch to another there.`);
+    await this.#unlock(branch);
     const { failed, stderr } = await this.writer.attempt(["update-ref", "-m", "troupe merge", refOf(branch), to, from]);
     if (!failed) return true;
     const tip = await this.tipOf(branch);
@@ -88,12 +94,19 @@ export class Repository {
 
   /** It stays if it has moved on from that commit, or if somebody has it checked out. */
   async deleteBranch(branch: string, at: string): Promise<void> {
-    if (!(await this.checkoutOf(branch))) await this.writer.ask(["update-ref", "-d", refOf(branch), at]);
+    if (await this.checkoutOf(branch)) return;
+    await this.#unlock(branch);
+    await this.writer.ask(["update-ref", "-d", refOf(branch), at]);
   }
 
   /** The folder in which a branch is checked out, or "". */
   checkoutOf(branch: string): Promise<string> {
     return this.git.run(["for-each-ref", "--format=%(worktreepath)", refOf(branch)]);
+  }
+
+  /** A lock on a branch of the user's is theirs to judge. */
+  async #unlock(branch: string): Promise<void> {
+    if (OWN_BRANCH.test(branch)) await clearRefLock(join(this.folders.commonDir, refOf(branch)), this.machine.signal);
   }
 }
 

@@ -10,6 +10,9 @@ const GRACE = SECOND;
 /** Ends the group once the host has gone, which closes the pipe. It does for a short call what the tether does, at no cost. */
 const WATCHDOG = `(trap '' TERM; read _ <&3; kill -TERM 0; sleep 1; kill -KILL 0) </dev/null >/dev/null 2>&1 & exec "$@" 3<&-`;
 
+/** A write past the limit on file size must fail as one to a full disk does. The signal would kill git with its locks held. */
+const SURVIVE_FILE_LIMIT = "trap '' XFSZ";
+
 export interface GroupOptions {
   cwd: string;
   env: Record<string, string>;
@@ -26,7 +29,9 @@ export interface GroupOptions {
 export async function runInGroup(argv: Argv, { cwd, env, input, outputTo, limit, signal }: GroupOptions) {
   signal.throwIfAborted();
   const hasGroups = process.platform !== "win32";
-  const [file, ...args]: Argv = hasGroups ? ["/bin/sh", "-c", WATCHDOG, "sh", ...argv] : argv;
+  const [file, ...args]: Argv = hasGroups
+    ? ["/bin/sh", "-c", `${SURVIVE_FILE_LIMIT}; ${WATCHDOG}`, "sh", ...argv]
+    : argv;
   const child = spawn(file, args, {
     cwd,
     env,
