@@ -3,6 +3,7 @@ import { afterAwake, SECOND } from "../../core/clock.ts";
 import type { Machine } from "../machine.ts";
 import { withScratch } from "../processes/scratch.ts";
 import { tethered } from "../processes/tether.ts";
+import { checkWasMounted, retryingMounts } from "../sandbox/mount-failure.ts";
 import { secretValues } from "./environment.ts";
 import { type Launch, launchFor, type ShellCommand } from "./launch.ts";
 import { Output } from "./output.ts";
@@ -59,13 +60,16 @@ async function supervise(
   const { exitCode } = await child;
   cancel();
   signal?.throwIfAborted();
+  if (exitCode === 1) checkWasMounted(launch.argv, output.whole());
   const refusedHosts = [...(launch.gateway?.refused ?? [])];
   return { output, exitCode, timedOut, slept: clock.slept?.() !== sleptBefore, refusedHosts };
 }
 
 /** Runs a command with a scrubbed environment, in the sandbox where there is one. Nothing that it starts outlives it. */
 export const runShell = (machine: Machine, request: ShellCommand, watcher?: Watcher): Promise<ShellResult> =>
-  withScratch(async (scratch) => {
-    const launch = await launchFor(machine, request, scratch);
-    return supervise(machine, request, launch, watcher).finally(() => launch.gateway?.close());
-  });
+  retryingMounts(() =>
+    withScratch(async (scratch) => {
+      const launch = await launchFor(machine, request, scratch);
+      return supervise(machine, request, launch, watcher).finally(() => launch.gateway?.close());
+    }),
+  );

@@ -5,6 +5,7 @@ import type { Machine } from "../machine.ts";
 import { type GroupOptions, runInGroup } from "../processes/group.ts";
 import type { Argv } from "../processes/tether.ts";
 import type { Confinement } from "./confinement.ts";
+import { checkWasMounted, retryingMounts } from "./mount-failure.ts";
 import { secretPaths } from "./protected-paths.ts";
 import { sandboxed } from "./sandbox.ts";
 
@@ -14,8 +15,7 @@ interface Run extends Pick<GroupOptions, "input" | "outputTo">, Omit<Confinement
   variables: Variables;
 }
 
-/** Runs one of the host's own tools on files that a member may have written: in the sandbox, offline, and with a deadline. */
-export async function runConfined({ settings, clock, signal }: Machine, command: Argv, run: Run) {
+async function runOnce({ settings, clock, signal }: Machine, command: Argv, run: Run) {
   const { cwd, writable, readOnly, variables, input, outputTo } = run;
   const launch = withVariables(command, variables, settings.env);
   const mentions = [...run.mentions, ...Object.values(variables)];
@@ -42,5 +42,10 @@ export async function runConfined({ settings, clock, signal }: Machine, command:
     )
     .finally(cancel);
   signal?.throwIfAborted();
+  if (result.failed) checkWasMounted(argv, result.stderr.toString());
   return { ...result, isOverdue: overdue.signal.aborted };
 }
+
+/** Runs one of the host's own tools on files that a member may have written: in the sandbox, offline, and with a deadline. */
+export const runConfined = (machine: Machine, command: Argv, run: Run) =>
+  retryingMounts(() => runOnce(machine, command, run));
