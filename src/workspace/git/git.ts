@@ -111,8 +111,9 @@ export class Git {
 
   async run(args: string[], options?: GitOptions): Promise<string> {
     const { failed, stdout, stderr } = await this.attempt(args, options);
-    if (failed) throw new Refusal("conflict", `git ${args[0]} failed: ${clip((stderr || stdout).trim(), 1000)}`);
-    return stdout;
+    if (!failed) return stdout;
+    const reason = (stderr || stdout).trim() || "it gave no reason, and may have been killed.";
+    throw new Refusal("conflict", `git ${args[0]} failed: ${clip(reason, 1000)}`);
   }
 
   /** The output, or undefined if git says no. */
