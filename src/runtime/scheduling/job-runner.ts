@@ -20,6 +20,8 @@ export class JobRunner {
   #tasks: Tasks = {};
   #workers: Workers | undefined;
   #isStopped = false;
+  /** A worker that outlasts the stop may still bring a job, which must then go back to the queue for another host. */
+  #hasLetGo = false;
   #stopListening = () => {};
 
   constructor(private readonly runtime: Runtime) {}
@@ -61,11 +63,15 @@ export class JobRunner {
     this.#stopListening();
     await Promise.allSettled(this.#running);
     await this.#workers?.stop();
+    this.#hasLetGo = true;
+    await Promise.allSettled(this.#running);
     for (const { cancel } of this.#timers.values()) cancel();
   }
 
   async #hire(cluster: Cluster): Promise<void> {
-    this.#workers = await cluster.queue.work(Object.keys(this.#tasks) as Job["task"][], (job) => this.#perform(job));
+    this.#workers = await cluster.queue.work(Object.keys(this.#tasks) as Job["task"][], (job) =>
+      this.#hasLetGo ? Promise.reject(new Error("The host has stopped.")) : this.#track(this.#perform(job)),
+    );
     this.#wakeEverything();
   }
 

@@ -1,7 +1,8 @@
+import { setTimeout } from "node:timers/promises";
 import type { RunnerOptions } from "graphile-worker";
 import { sql } from "kysely";
 import type pg from "pg";
-import { iso } from "../../core/clock.ts";
+import { iso, SECOND } from "../../core/clock.ts";
 import { pack } from "../columns.ts";
 import { type Job, keyOf } from "../jobs.ts";
 import { prepared } from "../prepared.ts";
@@ -11,6 +12,12 @@ import { poolOf, unavailable } from "./pool.ts";
 
 /** A job only looks for work and starts it, so a few workers keep up with any number of turns. */
 const WORKERS = 4;
+
+/**
+ * graphile-worker's own stop can take minutes after an outage, since it waits out its retries. Once it has failed to record a
+ * job, it may never end. A job that it leaves locked is freed by `unlockStuckJobs`.
+ */
+const STOP_PATIENCE = 2 * SECOND;
 
 const offersTo = (host: string) => `offer:${host}`;
 
@@ -42,6 +49,7 @@ export const dropOffers = (db: Database, host: string) =>
 export interface Workers {
   /** They give up when they cannot record that a job is done. */
   isAlive: boolean;
+  /** It does not wait long, so a job may still be running afterwards. */
   stop(): Promise<void>;
 }
 
@@ -86,8 +94,13 @@ export class Queue {
       // Unless completions are batched, one that fails is an unhandled rejection.
       preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
     }).catch(unavailable);
-    const ended = runner.promise.catch(() => {}).then(() => void Object.assign(workers, { isAlive: false }));
-    const workers: Workers = { isAlive: true, stop: () => runner.stop().catch(() => ended) };
+    const workers: Workers = {
+      isAlive: true,
+      stop: () => Promise.race([runner.stop().catch(() => {}), setTimeout(STOP_PATIENCE, undefined, { ref: false })]),
+    };
+    const giveUp = () => Object.assign(workers, { isAlive: false });
+    runner.events.once("pool:gracefulShutdown", giveUp);
+    runner.promise.then(giveUp, giveUp);
     return workers;
   }
 

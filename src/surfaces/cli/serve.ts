@@ -16,6 +16,9 @@ export type StartHost = (options: {
 
 const LAST_WAIT_MS = 10_000;
 
+/** Time for the last output to be written. */
+const EXIT_DELAY_MS = 1000;
+
 export function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("It must be from 0 to 65535.");
   return Number(text);
@@ -37,6 +40,20 @@ export const untilSignalled = () =>
       });
     }
   });
+
+/** Stops the host, and sees to it that the process ends. */
+async function stopWithin(patience: number, stop: () => Promise<void>): Promise<void> {
+  const deadline = setTimeout(() => {
+    console.error(
+      `The host has not stopped within ${Math.round(patience / 1000)} seconds, so it ends now. Its work is taken over as after a crash.`,
+    );
+    process.exit(1);
+  }, patience).unref();
+  await stop();
+  clearTimeout(deadline);
+  // A library may still hold a timer, as the job queue does for up to two minutes after the database was down.
+  setTimeout(() => process.exit(), EXIT_DELAY_MS).unref();
+}
 
 export async function browse(link: string, print: boolean): Promise<void> {
   console.log(print ? `Sign in with this link, which works once: ${link}` : "Sign in to the web app with: troupe open");
@@ -101,8 +118,6 @@ export function serveCommand(program: Command, env: Environment, startHost: Star
       else console.log("Sign in to the web app with: troupe open");
       await stopped;
       if (process.stderr.isTTY) advise("Stopping. Running turns get a moment to finish.");
-      // Whatever is left by then is safe to drop: it is what a crash would leave.
-      setTimeout(() => process.exit(1), settings.drainTimeout + settings.lease + LAST_WAIT_MS).unref();
-      await stop();
+      await stopWithin(settings.drainTimeout + settings.lease + LAST_WAIT_MS, stop);
     });
 }
