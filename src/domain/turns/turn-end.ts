@@ -55,10 +55,12 @@ export async function endTurn(context: TeamContext, turnId: string, outcome: Out
     anyMember(context, turn.member),
     willPost && readAheadOfPost(context, turn.topic),
   ]);
-  if (!closing) await tidyUp(context, turn);
-  else if (willPost) await postClosingText(context, turn, member, closing);
+  // A native turn that completes has seen each of its calls through. Another agent can end with one still open.
+  if (!closing || turn.backend !== "native") await closeOpenCalls(context, turn);
+  if (!closing && turn.input_tokens + turn.output_tokens === 0) await countTurn(context, turn, -1);
+  if (closing && willPost) await postClosingText(context, turn, member, closing);
 
-  // The operator who interrupts a turn does not want it again. After any other unfinished turn, the mail is.
+  // An interrupted turn's mail is dropped. Any other unfinished turn's mail is offered again.
   const handled = status === "completed" || status === "interrupted";
   const failures = handled ? 0 : member.failures + Number(status === "failed");
   const cursor = handled ? member.shown : member.cursor;
@@ -85,7 +87,7 @@ export async function endTurn(context: TeamContext, turnId: string, outcome: Out
   return turn;
 }
 
-async function tidyUp(context: TeamContext, turn: TurnRow): Promise<void> {
+async function closeOpenCalls(context: TeamContext, turn: TurnRow): Promise<void> {
   const { tx, team } = context;
   await tx
     .updateTable("steps")
@@ -102,7 +104,6 @@ async function tidyUp(context: TeamContext, turn: TurnRow): Promise<void> {
     .execute();
   const reason = `${turn.member}'s turn ended while it waited`;
   await cancelAsks(context, (ask) => ask.turn_id === turn.id && ask.waiting === 1, reason);
-  if (turn.input_tokens + turn.output_tokens === 0) await countTurn(context, turn, -1);
 }
 
 function fitToLimit(text: string, limit: number, turn: TurnRow): string {

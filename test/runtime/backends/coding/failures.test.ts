@@ -4,6 +4,7 @@ import { describe, expect } from "vitest";
 import { agentTest, agentWorld, dialects } from "../../../support/coding-agents.ts";
 import { folder } from "../../../support/places.ts";
 import { pause } from "../../../support/scripted-model.ts";
+import { execSqlite } from "../../../support/sqlite.ts";
 
 const settings = { "claude-code": "TROUPE_CLAUDE_BIN", codex: "TROUPE_CODEX_BIN", acp: "TROUPE_ACP_COMMAND" };
 
@@ -142,4 +143,19 @@ agentTest("Claude Code's own stored login is used", async () => {
   await world.post("Do the job");
   await expectMailKept(world);
   expect(world.model.requests[0].key).toBeUndefined();
+});
+
+agentTest("a call whose result could not be stored is uncertain once the CLI has finished without it", async () => {
+  const script = [dialects.codex.team("run_command", { command: "true" }), "Done."];
+  const world = await agentWorld("codex", { permission: "auto", script, env: { TROUPE_LOG: "silent" } });
+  execSqlite(
+    join(world.env.TROUPE_HOME, "troupe.sqlite3"),
+    "create trigger no before update on steps when new.status = 'done' begin select raise(abort, 'No'); end",
+  );
+
+  await world.post("Do the job");
+
+  const { status, steps } = await world.turn("ann");
+  expect(status).toBe("completed");
+  expect(steps.filter(({ kind }) => kind === "tool")).toMatchObject([{ status: "uncertain" }]);
 });
