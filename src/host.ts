@@ -85,6 +85,7 @@ async function startWork(runtime: Runtime, undo: Undo): Promise<void> {
     offer: (offer) => dispatcher.reconcile(offer.teamId, offer),
     async prune() {
       if (settings.retention !== "off") await prune(store.db, clock.now() - settings.retention);
+      await store.cluster?.dropSpentJobs(store.db);
       return (Math.floor(clock.now() / HOUR) + 1) * HOUR;
     },
   };

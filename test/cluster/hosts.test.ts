@@ -156,6 +156,21 @@ test("a timer is a stored job, which any host can run", async () => {
     .toEqual([{ run_at: new Date(nextRunAt) }]);
 });
 
+test("a job that has no tries left is not kept for ever", async () => {
+  const world = await startWorld();
+  const sql = (statement) => query(world.env.TROUPE_DATABASE_URL, statement);
+  await sql("select graphile_worker.add_job('tend', '{}', run_at => now() + interval '1 day')");
+  await sql(
+    "select graphile_worker.permanently_fail_jobs(array(select id from graphile_worker.jobs where key is null))",
+  );
+  const spent = async () => (await sql("select from graphile_worker.jobs where attempts >= max_attempts")).rowCount;
+  expect(await spent()).toBeGreaterThan(0);
+
+  await world.restart();
+
+  await expect.poll(spent, { timeout: 20_000 }).toBe(0);
+});
+
 test("a member's turns go only to a host that has its CLI, and status says when none has", async () => {
   const bare = folder();
   for (const name of ["git", "sh"]) symlinkSync(which.sync(name), join(bare, name));

@@ -6,7 +6,7 @@ import { Notifications } from "./notifications.ts";
 import { dialectOver } from "./pipeline.ts";
 import type { ConnectionConfig } from "./pool.ts";
 import { poolOf } from "./pool.ts";
-import { dropOffers, enqueue, Queue, unlockStuckJobs } from "./queue.ts";
+import { dropOffers, dropSpentJobs, enqueue, Queue, unlockStuckJobs } from "./queue.ts";
 
 const NOW = sql<number>`(extract(epoch from clock_timestamp()) * 1000)::bigint`;
 
@@ -16,6 +16,7 @@ export class Cluster {
   readonly notifications: Notifications;
   readonly enqueue = enqueue;
   readonly unlockStuckJobs = unlockStuckJobs;
+  readonly dropSpentJobs = dropSpentJobs;
   /** A connection apart, so that a host whose others all wait for a lock is still seen to be alive. */
   readonly #db: Database;
 

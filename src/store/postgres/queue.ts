@@ -42,6 +42,11 @@ export const unlockStuckJobs = (db: Database, lease: number) =>
     db,
   );
 
+/** A job that was replaced while it ran has no tries left. If its host then died, nothing else would ever remove it. */
+export const dropSpentJobs = (db: Database) =>
+  sql`select graphile_worker.complete_jobs(array(
+    select id from graphile_worker.jobs where attempts >= max_attempts and locked_at is null))`.execute(db);
+
 export const dropOffers = (db: Database, host: string) =>
   sql`select graphile_worker.complete_jobs(array(
     select id from graphile_worker.jobs where task_identifier = ${offersTo(host)}))`.execute(db);
