@@ -1,10 +1,10 @@
-import { existsSync, utimesSync } from "node:fs";
+import { existsSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { refusal } from "../support/api.ts";
 import { mortalHost } from "../support/built.ts";
 import { change, handIn, runGraph, workshop } from "../support/graphs.ts";
-import { git, read, repository, test, write } from "../support/places.ts";
+import { commit, git, read, repository, test, write } from "../support/places.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 import { slowProgram } from "../support/slow-program.ts";
 
@@ -36,11 +36,11 @@ test.each([
 test("the locks of the user's own git are left alone, however old", async () => {
   const world = await workshop();
   const graph = await world.finished({ "a.txt": "a" });
-  git(world.workspace, "branch", "release");
-  const lock = lockBranch(world.workspace, "release", 3600);
+  git(world.workspace, "branch", "troupe-notes");
+  const lock = lockBranch(world.workspace, "troupe-notes", 3600);
   write(world.workspace, { ".git/index.lock": "" });
 
-  expect((await refusal(world.land(graph, { into: "release" }))).message).toContain("release.lock");
+  expect((await refusal(world.land(graph, { into: "troupe-notes" }))).message).toContain("troupe-notes.lock");
   expect((await refusal(world.land(graph))).message).toContain("Another git is at work there");
   expect([lock, join(world.workspace, ".git/index.lock")].map(existsSync)).toEqual([true, true]);
 });
@@ -73,9 +73,9 @@ sandboxTest.each([
 
 test("a landing that wrote only some of its files can be done again", async () => {
   const world = await workshop();
-  const files = { "shared.txt": "changed", "new/first.txt": "1", "new/second.txt": "2" };
+  const files = { HEAD: "", "shared.txt": "changed", "new/first.txt": "1", "new/second.txt": "2" };
   const graph = await world.finished(files);
-  write(world.workspace, { "shared.txt": "changed", "new/first.txt": "1" });
+  write(world.workspace, { HEAD: "", "shared.txt": "changed", "new/first.txt": "1" });
 
   await world.land(graph);
 
@@ -83,13 +83,41 @@ test("a landing that wrote only some of its files can be done again", async () =
   expect(read(world.workspace, "new/second.txt")).toBe("2");
 });
 
-test("a file on disk that is as the landing wants it does not cost the user what they had staged for it", async () => {
+test.each([
+  ["the same file", "a", "a"],
+  ["a file where it has a folder", "a", "a/b"],
+  ["a folder where it has a file", "a/b", "a"],
+])("a landing that finds its file on disk does not displace %s in the user's index", async (_, staged, incoming) => {
   const world = await workshop();
-  const graph = await world.finished({ "shared.txt": "changed" });
-  write(world.workspace, { "shared.txt": "staged" });
-  git(world.workspace, "add", "shared.txt");
-  write(world.workspace, { "shared.txt": "changed" });
+  const graph = await world.finished({ [incoming]: "incoming" });
+  write(world.workspace, { [staged]: "staged" });
+  git(world.workspace, "add", staged);
+  rmSync(join(world.workspace, "a"), { recursive: true });
+  write(world.workspace, { [incoming]: "incoming" });
 
-  expect((await refusal(world.land(graph))).message).toContain("shared.txt");
-  expect(git(world.workspace, "show", ":shared.txt")).toBe("staged");
+  expect((await refusal(world.land(graph))).message).toContain("git merge failed");
+  expect(git(world.workspace, "show", `:${staged}`)).toBe("staged");
+});
+
+test("a landing that is done again does not overwrite a change that a filter hides from git", async () => {
+  const world = await workshop();
+  git(world.workspace, "config", "filter.strip.clean", "sed /^OUTPUT/d");
+  commit(world.workspace, { ".gitattributes": "notebook filter=strip\n", notebook: "cell\n" });
+  const graph = await world.finished({ notebook: "other cell\n", "new.txt": "new" });
+  write(world.workspace, { notebook: "cell\nOUTPUT of hours\n", "new.txt": "new" });
+
+  expect((await refusal(world.land(graph))).message).toContain("notebook");
+  expect(read(world.workspace, "notebook")).toBe("cell\nOUTPUT of hours\n");
+});
+
+test("a landing that cannot move the branch says that its changes are staged, and can be done again", async () => {
+  const world = await workshop();
+  const graph = await world.finished({ "a.txt": "a" });
+  const lock = lockBranch(world.workspace, "main", 3600);
+
+  expect((await refusal(world.land(graph))).message).toMatch(/changes are staged.*main\.lock/s);
+  rmSync(lock);
+  await world.land(graph);
+
+  expect(git(world.workspace, "status", "--porcelain")).toBe("");
 });

@@ -3,15 +3,15 @@ import { rename, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
-import { asText, differences } from "../git/changes.ts";
-import { Git, nulTerminated } from "../git/git.ts";
+import { asText, type Difference, differences, GITLINK } from "../git/changes.ts";
+import { Git, gitFailure, nulTerminated } from "../git/git.ts";
 import { readPlainFile } from "../git/git-folders.ts";
 import { withIndexLock } from "../git/locks.ts";
 import { makePrivateGit } from "../git/private-git.ts";
 import type { Repository } from "../git/repository.ts";
 import { withScratch } from "../processes/scratch.ts";
 import { gitFoldersIn, hostPathsIn } from "../sandbox/protected-paths.ts";
-import { filterPaths, stageFiles, statIn } from "./snapshot.ts";
+import { setEntries } from "./snapshot.ts";
 
 // The user's own checkout. Git that reads or writes its files runs filters, which a member may have written. So it works in
 // a private git folder with a copy of the index, and can never write to the user's `.git`.
@@ -75,32 +75,51 @@ export const uncommittedFiles = (repository: Repository) =>
 
 export class HeadMoved extends Error {}
 
+/** Those of the incoming files that are on disk already, as the entries that the index will have for them. */
+async function alreadyWritten(git: Git, incoming: Difference[]) {
+  const entries = incoming
+    .filter(({ letter, mode }) => letter !== "D" && mode !== GITLINK)
+    .map(({ mode, after, path }) => ({ mode, id: after, path }));
+  const aside = git.with({ env: { GIT_INDEX_FILE: join(git.place.gitDir, "incoming-index") } });
+  await setEntries(aside, entries);
+  await aside.ask(["update-index", "-q", "--refresh"]);
+  const others = new Set((await differences(aside, "diff-files")).map(({ path }) => path));
+  return entries.filter(({ path }) => !others.has(path));
+}
+
 /**
- * A fast-forward that was cut off has written some of its files, and git would take them for the user's own. Once they are
- * staged, it accepts those that are as they should be, and still refuses any other.
+ * A fast-forward that was cut off has written some of its files, and git takes them for the user's own. Once they are staged it
+ * leaves them as they are. False if there are none, or if staging them has displaced something that the user had staged.
  */
-async function stageFilesOnDisk(git: Git, root: string, paths: string[]): Promise<void> {
-  const staged = new Set((await differences(git, "diff-index", "--cached", "HEAD")).map(({ path }) => path));
-  const isWanted = async (path: string) => !staged.has(path) && (await statIn(root, path))?.isDirectory() === false;
-  await stageFiles(git, await filterPaths(paths, isWanted));
+async function stageAlreadyWritten(git: Git, incoming: Difference[]): Promise<boolean> {
+  const staged = async () =>
+    (await differences(git, "diff-index", "--cached", "HEAD", "--")).map((change) => JSON.stringify(change));
+  const [written, before] = [await alreadyWritten(git, incoming), await staged()];
+  await setEntries(git, written);
+  const after = new Set(await staged());
+  return written.length > 0 && before.every((change) => after.has(change));
 }
 
 /** Moves the checked-out branch, with its files. Git refuses if that would overwrite anything uncommitted. */
 export async function fastForward(repository: Repository, branch: string | null, from: string, to: string) {
-  const changed = (await differences(repository.git, "diff-tree", from, to)).map(({ path }) => path);
+  const incoming = await differences(repository.git, "diff-tree", from, to);
+  const changed = incoming.map(({ path }) => asText(path));
   const merge = ["merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", to];
   await changeIndex(
     repository,
     async (git) => {
       if ((await git.resolve("HEAD")) !== from || (await repository.currentBranch()) !== branch) throw new HeadMoved();
-      const writer = await openingFiles(git, repository, changed.map(asText));
-      if (!(await writer.attempt(merge)).failed) return;
-      await stageFilesOnDisk(git, repository.folders.root, changed);
+      const writer = await openingFiles(git, repository, changed);
+      const { failed, stderr } = await writer.attempt(merge);
+      if (!failed) return;
+      if (!(await stageAlreadyWritten(git, incoming))) throw gitFailure("merge", stderr);
       await writer.run(merge);
     },
     async () => {
       const input = `update HEAD ${to} ${from}\nupdate ORIG_HEAD ${from}\n`;
-      await uncancellable(repository).run(["update-ref", "-m", "troupe land", "--stdin"], { input });
+      const move = ["update-ref", "-m", "troupe land", "--stdin"];
+      const { failed, stderr } = await uncancellable(repository).attempt(move, { input });
+      if (failed) throw gitFailure("update-ref", `its changes are staged, but the branch has not moved. ${stderr}`);
     },
   );
 }

@@ -55,6 +55,12 @@ export const FALLBACK_IDENTITY = {
 
 export const nulTerminated = (items: readonly string[]) => items.map((item) => `${item}\0`).join("");
 
+export const gitFailure = (command: string | undefined, output: string) =>
+  new Refusal(
+    "conflict",
+    `git ${command} failed: ${clip(output.trim() || "it gave no reason, and may have been killed.", 1000)}`,
+  );
+
 /**
  * The host's git. Filters, merge drivers and included settings can all name a program that a member has written, so every
  * call runs in the sandbox, with no network. Each has a deadline, and can be cancelled.
@@ -111,9 +117,8 @@ export class Git {
 
   async run(args: string[], options?: GitOptions): Promise<string> {
     const { failed, stdout, stderr } = await this.attempt(args, options);
-    if (!failed) return stdout;
-    const reason = (stderr || stdout).trim() || "it gave no reason, and may have been killed.";
-    throw new Refusal("conflict", `git ${args[0]} failed: ${clip(reason, 1000)}`);
+    if (failed) throw gitFailure(args[0], stderr || stdout);
+    return stdout;
   }
 
   /** The output, or undefined if git says no. */

@@ -13,8 +13,8 @@ import { KeyedLock } from "../../core/semaphore.ts";
 const ABANDONED_AFTER = 10 * SECOND;
 
 /** For a branch that only Troupe moves. Waits until its lock has gone, or is old enough to be removed. */
-export async function clearRefLock(ref: string, signal: AbortSignal | undefined): Promise<void> {
-  const lock = `${ref}.lock`;
+export async function clearRefLock(refFile: string, signal: AbortSignal | undefined): Promise<void> {
+  const lock = `${refFile}.lock`;
   const madeAt = () => statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
   for (let time = madeAt(); time !== undefined; time = madeAt()) {
     if (Math.abs(Date.now() - time) > ABANDONED_AFTER) return rm(lock, { force: true });
@@ -22,11 +22,14 @@ export async function clearRefLock(ref: string, signal: AbortSignal | undefined)
   }
 }
 
-const indexes = new KeyedLock();
+const indexLocks = new KeyedLock();
 
 const signature = (pid: number) => `Held by Troupe, process ${pid} on ${hostname()}.\n`;
 
-/** A host in a container has the same process id every time, and this process holds no such lock when it asks. */
+/**
+ * Whether a host on this machine made the lock and has died. A restarted container reuses its process id, and `indexLocks` ensures
+ * that this process is not the holder, so a lock with this process's id is from an earlier run.
+ */
 async function isAbandoned(lock: string): Promise<boolean> {
   const text = await readFile(lock, "utf8").catch(() => "");
   const pid = Number(/\d+/.exec(text));
@@ -57,5 +60,5 @@ export function withIndexLock<T>(index: string, work: () => Promise<T>, signal: 
       await rm(lock, { force: true });
     }
   }
-  return indexes.run(index, locked, signal);
+  return indexLocks.run(index, locked, signal);
 }

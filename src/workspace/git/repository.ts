@@ -10,9 +10,6 @@ const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merg
 
 const refOf = (branch: string) => `refs/heads/${branch}`;
 
-/** The names that the host gives to the branches it makes. */
-const OWN_BRANCH = /^troupe[/-]/;
-
 /** The user's repository, as objects and refs. Nothing here reads a checkout's files, so no filter runs. */
 export class Repository {
   /** It can write nothing. */
@@ -76,15 +73,18 @@ export class Repository {
   }
 
   async setBranch(branch: string, commit: string): Promise<void> {
-    await this.#unlock(branch);
+    await this.#clearStaleLock(branch);
     await this.writer.run(["update-ref", refOf(branch), commit]);
   }
 
-  /** False if somebody else has moved it. Git compares and moves in one step, so a host that wakes cannot take it back. */
-  async moveBranch(branch: string, from: string, to: string): Promise<boolean> {
+  /**
+   * False if somebody else has moved it. Git compares and moves in one step, so a host that wakes cannot take it back. A lock on
+   * a branch that `isUsers` is never removed, since the user's own git may hold it for any length of time.
+   */
+  async moveBranch(branch: string, from: string, to: string, { isUsers = false } = {}): Promise<boolean> {
     const checkout = await this.checkoutOf(branch);
     if (checkout) throw new Refusal("conflict", `${branch} is checked out in ${checkout}. Switch to another there.`);
-    await this.#unlock(branch);
+    if (!isUsers) await this.#clearStaleLock(branch);
     const { failed, stderr } = await this.writer.attempt(["update-ref", "-m", "troupe merge", refOf(branch), to, from]);
     if (!failed) return true;
     const tip = await this.tipOf(branch);
@@ -95,7 +95,7 @@ export class Repository {
   /** It stays if it has moved on from that commit, or if somebody has it checked out. */
   async deleteBranch(branch: string, at: string): Promise<void> {
     if (await this.checkoutOf(branch)) return;
-    await this.#unlock(branch);
+    await this.#clearStaleLock(branch);
     await this.writer.ask(["update-ref", "-d", refOf(branch), at]);
   }
 
@@ -104,9 +104,8 @@ export class Repository {
     return this.git.run(["for-each-ref", "--format=%(worktreepath)", refOf(branch)]);
   }
 
-  /** A lock on a branch of the user's is theirs to judge. */
-  async #unlock(branch: string): Promise<void> {
-    if (OWN_BRANCH.test(branch)) await clearRefLock(join(this.folders.commonDir, refOf(branch)), this.machine.signal);
+  #clearStaleLock(branch: string): Promise<void> {
+    return clearRefLock(join(this.folders.commonDir, refOf(branch)), this.machine.signal);
   }
 }
 

@@ -48,7 +48,8 @@ export async function commitAsUser(
 /** False if the branch is no longer at `from`. */
 async function advance(landing: Landing, from: string, to: string): Promise<boolean> {
   const { repository, target } = landing;
-  if (target && target !== (await repository.currentBranch())) return repository.moveBranch(target, from, to);
+  if (target && target !== (await repository.currentBranch()))
+    return repository.moveBranch(target, from, to, { isUsers: true });
   try {
     repository.checkIsSettled();
     await fastForward(repository, target, from, to);
