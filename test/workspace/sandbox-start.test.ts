@@ -40,11 +40,12 @@ sandboxTest("a task is merged though a login changed as the sandbox of the host'
   expect(world.filesOn(graph.branch)).toContain("a.txt");
 });
 
-sandboxTest("a command whose own sandbox fails is not run again", async () => {
+sandboxTest("a command that only prints what a failed sandbox would is not run again", async () => {
   const world = await commandWorld();
+  const complaint = "bwrap: Can't create file /tmp: Read-only file system";
 
-  const [result] = await world.does("echo once >> runs.txt; bwrap --ro-bind / / --ro-bind /dev/null /gone true");
+  const results = await world.does(`echo once >> runs.txt; echo "${complaint}" >&2; exit 1`);
 
-  expect(result).toContain("bwrap: ");
+  expect(results).toEqual([expect.stringContaining(`Exit code 1.\n${complaint}`)]);
   expect(read(world.workspace, "runs.txt")).toBe("once\n");
 });

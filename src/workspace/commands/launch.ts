@@ -32,6 +32,8 @@ export interface Launch {
   argv: Argv;
   env: Variables;
   gateway?: Gateway;
+  /** All that the command prints comes on standard output, so standard error is the sandbox's own. */
+  joinsOutput?: boolean;
 }
 
 function shellFor(command: string, env: Environment): Argv {
@@ -42,8 +44,10 @@ function shellFor(command: string, env: Environment): Argv {
 /** Node hands a child sockets for its output, and on Linux `> /dev/stderr` cannot open one. This gives it a real pipe. */
 function throughPipe(argv: Argv, env: Environment): Argv {
   const bash = systemProgram("bash", env);
-  return bash ? [bash, "--norc", "-o", "pipefail", "-c", '"$@" 2>&1 | cat', "bash", ...argv] : argv;
+  return bash ? [bash, "--norc", "-o", "pipefail", "-c", '"$@" | cat', "bash", ...argv] : argv;
 }
+
+const joiningOutput = (argv: Argv): Argv => ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", ...argv];
 
 function unconfinedLaunch({ settings: { env: host } }: Machine, { command, env }: ShellCommand): Launch {
   const variables = { ...scrubbed(host), ...hostProxyVariables(host), CI: "1", ...teamVariables(env, host) };
@@ -101,11 +105,13 @@ async function sandboxedLaunch({ settings }: Machine, request: ShellCommand, scr
     gatewayFolder: gateway && gatewayFolder,
     neighbourFolder: neighbours?.folder,
   };
-  const confined = await sandboxed(bridged, confinement, host, { isStrict: true }).catch((error) => {
+  const confined = await sandboxed(isLinux ? joiningOutput(bridged) : bridged, confinement, host, {
+    isStrict: true,
+  }).catch((error) => {
     gateway?.close();
     throw error;
   });
-  return { argv: isLinux ? throughPipe(confined, host) : confined, env, gateway };
+  return { argv: isLinux ? throughPipe(confined, host) : confined, env, gateway, joinsOutput: isLinux };
 }
 
 /** `scratch` is an empty folder that lasts as long as the command. */

@@ -50,6 +50,11 @@ async function supervise(
       stream.pause();
       setImmediate(() => stream.resume());
     });
+  let sandboxErrors = "";
+  if (launch.joinsOutput)
+    child.stderr.on("data", (text: string) => {
+      sandboxErrors += text;
+    });
   let timedOut = false;
   const sleptBefore = clock.slept?.();
   const cancel = afterAwake(clock, settings.commandTimeout, () => {
@@ -60,7 +65,7 @@ async function supervise(
   const { exitCode } = await child;
   cancel();
   signal?.throwIfAborted();
-  if (exitCode === 1) checkWasMounted(launch.argv, output.whole());
+  checkWasMounted(sandboxErrors);
   const refusedHosts = [...(launch.gateway?.refused ?? [])];
   return { output, exitCode, timedOut, slept: clock.slept?.() !== sleptBefore, refusedHosts };
 }

@@ -42,7 +42,7 @@ async function runOnce({ settings, clock, signal }: Machine, command: Argv, run:
     )
     .finally(cancel);
   signal?.throwIfAborted();
-  if (result.failed) checkWasMounted(argv, result.stderr.toString());
+  if (result.failed) checkWasMounted(result.stderr.toString());
   return { ...result, isOverdue: overdue.signal.aborted };
 }
 

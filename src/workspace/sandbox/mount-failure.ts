@@ -1,5 +1,4 @@
 import { Refusal } from "../../core/errors.ts";
-import type { Argv } from "../processes/tether.ts";
 
 // Bubblewrap gives up, before it has run anything, if a file is replaced or removed just as it is being covered. Claude Code
 // replaces ~/.claude.json all the time, so on a machine where that runs, this does happen.
@@ -10,10 +9,9 @@ const GAVE_UP = /^bwrap: Can't (bind mount|create file) [^\n]*\n?$/;
 
 class MountFailure extends Refusal {}
 
-/** Takes all that a failed program printed. It throws if that is the sandbox's word on one of its own mounts. */
-export function checkWasMounted(argv: Argv, output: string): void {
-  if (GAVE_UP.test(output) && argv.some((arg) => /^\/./.test(arg) && output.includes(`${arg}: `)))
-    throw new MountFailure("conflict", `The sandbox could not start. ${output.trim()}`);
+/** Throws if a failed sandbox's standard error holds nothing but bubblewrap's complaint about a mount. */
+export function checkWasMounted(stderr: string): void {
+  if (GAVE_UP.test(stderr)) throw new MountFailure("conflict", `The sandbox could not start. ${stderr.trim()}`);
 }
 
 /** `run` must plan its sandbox afresh each time, and call `checkWasMounted`. */
