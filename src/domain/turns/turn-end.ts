@@ -55,7 +55,7 @@ export async function endTurn(context: TeamContext, turnId: string, outcome: Out
     anyMember(context, turn.member),
     willPost && readAheadOfPost(context, turn.topic),
   ]);
-  // A native turn that completes has seen each of its calls through. Another agent can end with one still open.
+  // A native turn that completes has seen each of its calls through. A coding CLI can end with one still open.
   if (!closing || turn.backend !== "native") await closeOpenCalls(context, turn);
   if (!closing && turn.input_tokens + turn.output_tokens === 0) await countTurn(context, turn, -1);
   if (closing && willPost) await postClosingText(context, turn, member, closing);
@@ -87,6 +87,7 @@ export async function endTurn(context: TeamContext, turnId: string, outcome: Out
   return turn;
 }
 
+/** They become uncertain. An action that one waited for stays in the inbox, and an ask is cancelled. */
 async function closeOpenCalls(context: TeamContext, turn: TurnRow): Promise<void> {
   const { tx, team } = context;
   await tx

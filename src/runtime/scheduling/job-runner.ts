@@ -17,11 +17,13 @@ export class JobRunner {
   /** On SQLite: the jobs under way, and whether each has been asked for again since it began. */
   readonly #passes = new Map<string, { again: boolean }>();
   readonly #running = new Set<Promise<unknown>>();
+  /** On PostgreSQL: the jobs that workers have brought. */
+  readonly #performing = new Set<Promise<unknown>>();
   #tasks: Tasks = {};
   #workers: Workers | undefined;
   #isStopped = false;
   /** A worker that outlasts the stop may still bring a job, which must then go back to the queue for another host. */
-  #hasLetGo = false;
+  #refusesJobs = false;
   #stopListening = () => {};
 
   constructor(private readonly runtime: Runtime) {}
@@ -63,14 +65,16 @@ export class JobRunner {
     this.#stopListening();
     await Promise.allSettled(this.#running);
     await this.#workers?.stop();
-    this.#hasLetGo = true;
-    await Promise.allSettled(this.#running);
+    this.#refusesJobs = true;
+    await Promise.allSettled([...this.#performing, ...this.#running]);
     for (const { cancel } of this.#timers.values()) cancel();
   }
 
   async #hire(cluster: Cluster): Promise<void> {
     this.#workers = await cluster.queue.work(Object.keys(this.#tasks) as Job["task"][], (job) =>
-      this.#hasLetGo ? Promise.reject(new Error("The host has stopped.")) : this.#track(this.#perform(job)),
+      this.#refusesJobs
+        ? Promise.reject(new Error("The host has stopped."))
+        : this.#track(this.#perform(job), this.#performing),
     );
     this.#wakeEverything();
   }
@@ -126,8 +130,8 @@ export class JobRunner {
     return true;
   }
 
-  #track(work: Promise<void>): Promise<void> {
-    this.#running.add(work);
-    return work.finally(() => this.#running.delete(work));
+  #track(work: Promise<void>, among = this.#running): Promise<void> {
+    among.add(work);
+    return work.finally(() => among.delete(work));
   }
 }

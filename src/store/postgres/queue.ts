@@ -42,7 +42,7 @@ export const unlockStuckJobs = (db: Database, lease: number) =>
     db,
   );
 
-/** A job that was replaced while it ran has no tries left. If its host then died, nothing else would ever remove it. */
+/** Adding a job with the key of a running one uses up that one's tries. If its host then dies, nothing else ever removes it. */
 export const dropSpentJobs = (db: Database) =>
   sql`select graphile_worker.complete_jobs(array(
     select id from graphile_worker.jobs where attempts >= max_attempts and locked_at is null))`.execute(db);
