@@ -23,7 +23,7 @@ test("a node is checked, reviewed and merged without touching the user's checkou
   await handIn(ann, await graph.attempt("a"), { "b.txt": "" });
   expect((await world.message("is back with you")).text).toContain("a.txt: No such file");
   await handIn(ann, await graph.attempt("a", 2), { "a.txt": "good\n" });
-  expect((await world.message("Review ann's work")).text).toContain("+good");
+  expect((await world.message("Review ann's work")).text).toMatch(/The check printed:\s+good\n.*\+good/s);
   await bob("task_submit", { summary: "Say more.", outcome: "reject" });
   const last = await graph.attempt("a", 4);
   await handIn(ann, last, { "a.txt": "very good\n" });

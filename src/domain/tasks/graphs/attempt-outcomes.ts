@@ -153,7 +153,7 @@ export async function passCheck(
     number: attempt.number,
     member: node.reviewer,
     conversation,
-    brief: await reviewBrief(context, node, attempt, diff),
+    brief: await reviewBrief(context, node, attempt, { diff, checkOutput: check?.output ?? "" }),
   });
 }
 

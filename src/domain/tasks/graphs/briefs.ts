@@ -14,7 +14,7 @@ import { asNode, graphNamed, nodesOf } from "./graphs.ts";
 
 // What a member is told when an attempt comes to it. Other members' words are quoted.
 
-const SHOWN = { tasks: 20, rejections: 3, summary: 1500, contract: 20_000, diff: 40_000, setup: 4000 };
+const SHOWN = { tasks: 20, rejections: 3, summary: 1500, contract: 20_000, diff: 40_000, setup: 4000, check: 1500 };
 
 /** The outcomes that later nodes branch on. */
 export async function outcomesFor(context: TeamContext, node: Node): Promise<string[]> {
@@ -105,7 +105,12 @@ async function rejectionsOf({ tx }: TeamContext, node: Node): Promise<string | f
   );
 }
 
-export const reviewBrief = async (context: TeamContext, node: Node, { member, summary }: Attempt, diff: string) =>
+export const reviewBrief = async (
+  context: TeamContext,
+  node: Node,
+  { member, summary }: Attempt,
+  { diff, checkOutput }: { diff: string; checkOutput: string },
+) =>
   paragraphs(
     `Review ${member}'s work on task ${node.id}: ${node.subject}`,
     node.description,
@@ -116,6 +121,8 @@ export const reviewBrief = async (context: TeamContext, node: Node, { member, su
     node.checked_by
       ? `It has passed its check, so you need not run that again:\n\n${indented(node.checked_by)}`
       : "No check has been run on it.",
+    // A check can pass without running the tests that the change adds, and only its output shows that.
+    checkOutput.trim() && `The check printed:\n\n${indented(clipMiddle(checkOutput.trim(), SHOWN.check))}`,
     diff && `The change:\n\n${indented(clipMiddle(diff, SHOWN.diff))}`,
     'Change nothing. Call task_submit with the outcome "approve", or with "reject" and a summary of what must change.',
   );
