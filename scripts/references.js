@@ -45,7 +45,7 @@ const cli = blocks(
   "# CLI reference",
   `${GENERATED} Every command that reports something takes \`--json\`. [Exit codes](api.md#cli) are with the API.`,
   'To complete commands, flags and names with Tab, add `eval "$(troupe completion bash)"` to `~/.bashrc`, the same with `zsh` to `~/.zshrc`, or `troupe completion fish | source` to `config.fish`. Names of teams and members are offered while a host is running.',
-  ownCommands(commandsFor({})).map((command) => commandSection(command, command.name())),
+  ownCommands(await commandsFor({})).map((command) => commandSection(command, command.name())),
 );
 
 const reaches = {

@@ -12,11 +12,20 @@ const pathsUnder = (command, path = "") => [
   ...ownCommands(command).flatMap((child) => pathsUnder(child, `${path} ${child.name()}`.trim())),
 ];
 
-test("every command has an example, and every example has a command", () => {
-  expect(Object.keys(examples).sort()).toEqual(pathsUnder(commandsFor({})).sort());
+test("every command has an example, and every example has a command", async () => {
+  expect(Object.keys(examples).sort()).toEqual(pathsUnder(await commandsFor({})).sort());
 });
 
-test("every example in the help is a command that the CLI takes", () => {
+test("a command that is run by name is whole, and is loaded without the others", async () => {
+  const helpOf = (command) => [command.helpInformation(), ...command.commands.flatMap(helpOf)];
+  for (const command of ownCommands(await commandsFor({}))) {
+    const loaded = ownCommands(await commandsFor({}, undefined, undefined, command.name()));
+    expect(helpOf(loaded.find((other) => other.name() === command.name()))).toEqual(helpOf(command));
+    expect(loaded.length, command.name()).toBeLessThanOrEqual(3);
+  }
+});
+
+test("every example in the help is a command that the CLI takes", async () => {
   const disarm = (command) => {
     if (ownCommands(command).length === 0) command.action(() => {});
     // Finding a name that was left out needs a store, and the quick start's tests cover it.
@@ -29,7 +38,8 @@ test("every example in the help is a command that the CLI takes", () => {
       .split(" < ")[0]
       .match(/"[^"]*"|'[^']*'|\S+/g)
       .map((word) => word.replace(/^["']|["']$/g, ""));
-    expect(() => disarm(commandsFor({})).parse(words.slice(1), { from: "user" }), line).not.toThrow();
+    const program = disarm(await commandsFor({}, undefined, undefined, words[1]));
+    expect(() => program.parse(words.slice(1), { from: "user" }), line).not.toThrow();
   }
 });
 

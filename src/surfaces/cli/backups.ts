@@ -31,7 +31,7 @@ async function withStore(env: Environment, job: "backup" | "restore", file: stri
   }
 }
 
-export function backupCommands(program: Command, env: Environment): void {
+export function backupCommands(program: Command, _connection: unknown, env: Environment): void {
   subcommand(program, "backup [file]", "copy the whole store into one file, even while a host runs")
     .option("--force", "replace the file if it exists")
     .action(async (given, options) => {

@@ -84,7 +84,7 @@ async function play(
   }
 }
 
-export function demoCommand(program: Command, env: Environment, startHost: StartHost): void {
+export function demoCommand(program: Command, _connection: unknown, env: Environment, startHost: StartHost): void {
   program
     .command("demo")
     .description("watch a team with a scripted model build something; it needs no key")

@@ -23,7 +23,7 @@ export function findingInWords({
   return [line, output && outputInWords(output, outputId, outputId ? 2400 : 6000), advice].filter(Boolean).join("\n");
 }
 
-export function doctorCommand(program: Command, env: Environment, connection: Connection): void {
+export function doctorCommand(program: Command, connection: Connection, env: Environment): void {
   subcommand(
     program,
     "doctor [team]",

@@ -3,44 +3,13 @@ import { codeOf, Refusal } from "../../core/errors.ts";
 import type { Environment } from "../../core/home.ts";
 import { version } from "../../core/package.ts";
 import { Connection } from "../client/connection.ts";
-import { accessCommands } from "./access.ts";
-import { approvalCommands } from "./approvals.ts";
-import { backupCommands } from "./backups.ts";
-import { castCommand, catalogCommands } from "./cast.ts";
-import { completionCommands } from "./completion.ts";
-import { decisionCommands } from "./decisions.ts";
-import { demoCommand } from "./demo.ts";
-import { doctorCommand } from "./doctor.ts";
+import { commandSets } from "./command-sets.ts";
 import { addExamples } from "./examples.ts";
 import { Exit, exitCodes } from "./exit.ts";
-import { forgeCommands, publishCommand } from "./forge.ts";
-import { graphCommands } from "./graphs.ts";
 import { addHelp } from "./help.ts";
 import { CommandWithImpliedNames, fillInNames } from "./implied-names.ts";
-import { initCommand } from "./init.ts";
 import { readTextOptions } from "./input.ts";
-import { mcpCommands } from "./mcp.ts";
-import { memberCommands } from "./members.ts";
-import { memoryCommands } from "./memory.ts";
-import { talkCommands } from "./messages.ts";
-import { outputCommand } from "./output.ts";
-import { peerCommands } from "./peers.ts";
-import { profileCommands } from "./profiles.ts";
-import { recordCommands } from "./records.ts";
-import { reportCommand } from "./report.ts";
-import { reviewCommands } from "./review.ts";
-import { runCommand } from "./run.ts";
-import { scheduleCommands } from "./schedules.ts";
-import { openCommand, type StartHost, serveCommand } from "./serve.ts";
-import { serviceCommands } from "./service.ts";
-import { sessionCommands } from "./sessions.ts";
-import { skillCommands } from "./skills.ts";
-import { spendCommands } from "./spend.ts";
-import { mirrorCommands } from "./squad.ts";
-import { taskCommands } from "./tasks.ts";
-import { applyCommand, teamFileCommand } from "./team-file.ts";
-import { teamCommands } from "./teams.ts";
-import { telegramCommands } from "./telegram.ts";
+import type { StartHost } from "./serve.ts";
 import { printable, withProgress } from "./terminal.ts";
 
 /** What is under way, for the calls that can take a while. */
@@ -58,7 +27,13 @@ const doing: Record<string, string> = {
   memory_erase: "Erasing",
 };
 
-export function commandsFor(env: Environment, startHost: StartHost, connection: Connection): Command {
+/** If the first word names a command, only its set is loaded. Help, completion and a mistyped name need them all. */
+export async function commandsFor(
+  env: Environment,
+  startHost: StartHost,
+  connection: Connection,
+  firstWord = "",
+): Promise<Command> {
   const program = new CommandWithImpliedNames("troupe")
     .description("A self-hosted home for standing teams of AI agents.")
     .version(version)
@@ -67,45 +42,9 @@ export function commandsFor(env: Environment, startHost: StartHost, connection: 
     .hook("preAction", readTextOptions)
     .showHelpAfterError("Add --help to see the usage.");
 
-  initCommand(program, connection);
-  runCommand(program, connection, env);
-  reportCommand(program, connection);
-  applyCommand(program, connection);
-  demoCommand(program, env, startHost);
-  doctorCommand(program, env, connection);
-  serveCommand(program, env, startHost);
-  serviceCommands(program, connection, env);
-  openCommand(program, connection);
-  const team = program.command("team").description("make teams, talk to them and watch them");
-  for (const add of [teamCommands, teamFileCommand, castCommand, memberCommands, talkCommands, recordCommands])
-    add(team, connection);
-  const graph = program.command("graph").description("follow, review and land the work on a goal");
-  graphCommands(graph, connection);
-  reviewCommands(graph, connection, env);
-  publishCommand(graph, connection, env);
-  for (const add of [
-    forgeCommands,
-    approvalCommands,
-    memoryCommands,
-    decisionCommands,
-    sessionCommands,
-    taskCommands,
-    scheduleCommands,
-    peerCommands,
-    telegramCommands,
-    outputCommand,
-    catalogCommands,
-    skillCommands,
-    mirrorCommands,
-    profileCommands,
-    spendCommands,
-  ])
-    add(program, connection);
-  accessCommands(program, connection, env);
-  backupCommands(program, env);
-  mcpCommands(program, connection, env);
-
-  completionCommands(program, connection);
+  const named = commandSets.filter(([names]) => names.includes(firstWord));
+  const definitions = await Promise.all((named.length > 0 ? named : commandSets).map(([, load]) => load()));
+  for (const define of definitions) define(program, connection, env, startHost);
   addExamples(program);
   addHelp(program);
   return program;
@@ -117,7 +56,8 @@ export async function run(argv: string[], env: Environment, startHost: StartHost
   process.stderr.on("error", () => {});
   const connection = new Connection(env, (name, call) => withProgress(doing[name] ?? "Working", call));
   try {
-    await commandsFor(env, startHost, connection).parseAsync(argv);
+    const program = await commandsFor(env, startHost, connection, argv[2]);
+    await program.parseAsync(argv);
     return exitCodes.done;
   } catch (error) {
     if (error instanceof Exit) return exitCodes[error.reason];

@@ -77,7 +77,7 @@ export function openCommand(program: Command, connection: Connection): void {
     });
 }
 
-export function serveCommand(program: Command, env: Environment, startHost: StartHost): void {
+export function serveCommand(program: Command, _connection: unknown, env: Environment, startHost: StartHost): void {
   program
     .command("serve")
     .description("run the host")
