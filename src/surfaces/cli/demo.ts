@@ -8,7 +8,8 @@ import { scrubbed } from "../../core/environment.ts";
 import type { Environment } from "../../core/home.ts";
 import { typed } from "../../core/text.ts";
 import { Connection } from "../client/connection.ts";
-import { browse, port, type StartHost, untilSignalled } from "./serve.ts";
+import { browse, port, type StartHost } from "./serve.ts";
+import { untilSignalled } from "./signals.ts";
 import { paint } from "./terminal.ts";
 import { watch } from "./watch.ts";
 

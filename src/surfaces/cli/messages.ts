@@ -3,7 +3,7 @@ import { Option } from "commander";
 import type { Connection } from "../client/connection.ts";
 import { ATTACH_FLAG, uploadAll } from "./attachments.ts";
 import { number, subcommand, wordsOrInput } from "./input.ts";
-import { untilSignalled } from "./serve.ts";
+import { untilSignalled } from "./signals.ts";
 import { deliveryInWords, messageBlock, statusInWords } from "./status.ts";
 import { advise, indent, paint, report } from "./terminal.ts";
 import { deadlineIn, waitAfter } from "./wait-option.ts";

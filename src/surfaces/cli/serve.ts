@@ -6,6 +6,7 @@ import type { Connection } from "../client/connection.ts";
 import { DEFAULT_PORT, startDetached } from "../service/background.ts";
 import { loadEnvironment } from "../service/saved-environment.ts";
 import { choicesInWords } from "./first-run.ts";
+import { untilSignalled } from "./signals.ts";
 import { advise } from "./terminal.ts";
 
 export type StartHost = (options: {
@@ -23,23 +24,6 @@ export function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("It must be from 0 to 65535.");
   return Number(text);
 }
-
-/**
- * A second signal is not caught, and so ends the process at once. While a child process runs, execa listens too, and ends the
- * process on any signal for which it finds no other listener.
- */
-export const untilSignalled = () =>
-  new Promise<void>((resolve) => {
-    // A write past the limit on file size raises this, and must fail as one to a full disk does.
-    process.on("SIGXFSZ", () => {});
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-      process.on(signal, function stop() {
-        // With `once`, this listener would be gone by the time that execa's looks.
-        process.nextTick(() => process.off(signal, stop));
-        resolve();
-      });
-    }
-  });
 
 /** Stops the host, and sees to it that the process ends. */
 async function stopWithin(patience: number, stop: () => Promise<void>): Promise<void> {
