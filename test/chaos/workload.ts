@@ -146,13 +146,27 @@ export async function prepareWorkload(fleet, { workspace, codersWorkspace, marke
 
   /** Once the faults have stopped: closes what the clients left open, so that anything still open is the host's doing. */
   async function tidyUp() {
-    for (const { id, revision } of await everything("task_list", { status: "in_progress" }))
-      await owner.surely("task_update", { task_id: id, expected_revision: revision, action: "complete" });
-    for (const { id, version, status } of await everything("team_contracts")) {
-      if (status !== "proposed") continue;
-      told.verdicts.push({ id, version, member: "rex", isAcknowledged: false });
-      await as.rex.surely("decide_contract", { contract_id: id, version, verdict: "reject" });
+    const tasks = await everything("task_list", { status: "in_progress" });
+    const contracts = (await everything("team_contracts")).filter(({ status }) => status === "proposed");
+    const changes = [
+      ...tasks.map(({ id, revision }) => [
+        owner,
+        "task_update",
+        { task_id: id, expected_revision: revision, action: "complete" },
+      ]),
+      ...contracts.map(({ id, version }) => [
+        as.rex,
+        "decide_contract",
+        { contract_id: id, version, verdict: "reject" },
+      ]),
+    ];
+    for (const { id, version } of contracts) told.verdicts.push({ id, version, member: "rex", isAcknowledged: false });
+    for (const [client, name, input] of changes) {
+      const { error } = await client.once(name, input);
+      if (error && error.code !== "team-task-conflict") throw new Error(`${name}: ${error.message}`);
     }
+    // A change that got no answer cannot simply be repeated, since it may have been made.
+    if (changes.length > 0) await tidyUp();
   }
 
   async function everything(name, filter, cursor) {
