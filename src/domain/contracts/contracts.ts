@@ -40,6 +40,20 @@ export const partiesOf = ({ tx }: TeamContext, { id, version }: Contract) =>
     .orderBy("member")
     .execute();
 
+/** A row for each party that has yet to decide an open contract. */
+export const missingVerdicts = (context: TeamContext) =>
+  currentContracts(context)
+    .innerJoin("contract_parties as p", (join) =>
+      join.onRef("p.contract_id", "=", "c.id").onRef("p.version", "=", "c.version"),
+    )
+    .select("p.member")
+    .where("c.status", "=", "proposed")
+    .where("m.hold", "is", null)
+    .where("p.verdict", "is", null)
+    .orderBy("c.id")
+    .orderBy("p.member")
+    .execute();
+
 export const updateParty = ({ tx }: TeamContext, { id, version }: Contract, member: string) =>
   tx
     .updateTable("contract_parties")

@@ -25,6 +25,9 @@ export async function topicNamed(context: TeamContext, name: string): Promise<To
   return { team_id: team.id, key, name, status: "open", exchanges: 0, last_seq: 0 };
 }
 
+export const escalatedTopics = ({ tx, team }: TeamContext) =>
+  tx.selectFrom("topics").selectAll().where("team_id", "=", team.id).where("status", "=", "escalated");
+
 export const updateTopic = ({ tx, team }: TeamContext, name: string) =>
   tx.updateTable("topics").where("team_id", "=", team.id).where("key", "=", nameKey(name));
 

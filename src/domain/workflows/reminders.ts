@@ -1,11 +1,12 @@
 import { COORDINATOR } from "../../core/actor.ts";
-import { quote } from "../../core/text.ts";
+import { batches } from "../../core/lists.ts";
+import { nameKey, quote } from "../../core/text.ts";
 import { addToInbox } from "../approvals/inbox.ts";
-import { contractById, currentContracts, partiesOf, verdictSubject } from "../contracts/contracts.ts";
+import { contractById, missingVerdicts, verdictSubject } from "../contracts/contracts.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { type Ask, askSubject } from "../messaging/asks.ts";
 import { wake } from "../messaging/breaker.ts";
-import { topicNamed } from "../messaging/topics.ts";
+import { escalatedTopics } from "../messaging/topics.ts";
 import { nextReminder } from "../messaging/wake-rules.ts";
 import { goalSubject, titleOf, unplannedGoals } from "../tasks/goals/goals.ts";
 import { currentAttempts } from "../tasks/graphs/attempts.ts";
@@ -38,21 +39,15 @@ export async function openItems(context: TeamContext, asks: Ask[]): Promise<Open
           how: "Use answer_teammate, even if only to say that you do not know.",
         },
   );
-  for (const contract of await currentContracts(context)
-    .where("c.status", "=", "proposed")
-    .where("m.hold", "is", null)
-    .execute()) {
-    for (const { member, verdict } of await partiesOf(context, contract)) {
-      if (verdict) continue;
-      business.push({
-        subject: verdictSubject(contract, member),
-        member,
-        topic: contract.topic,
-        since: contract.created_at,
-        undone: `decided contract ${contract.id} version ${contract.version}, ${quote(contract.title)}`,
-        how: "Use decide_contract.",
-      });
-    }
+  for (const { member, ...contract } of await missingVerdicts(context)) {
+    business.push({
+      subject: verdictSubject(contract, member),
+      member,
+      topic: contract.topic,
+      since: contract.created_at,
+      undone: `decided contract ${contract.id} version ${contract.version}, ${quote(contract.title)}`,
+      how: "Use decide_contract.",
+    });
   }
   return [...business, ...(await unfinishedTasks(context)), ...(await goalsToPlan(context))];
 }
@@ -103,6 +98,18 @@ async function unfinishedTasks(context: TeamContext): Promise<OpenItem[]> {
   return business;
 }
 
+/** A team can have hundreds of open items, and looks at them all after each change, so their nudges are read together. */
+async function nudgesFor({ tx, team }: TeamContext, items: OpenItem[]) {
+  const nudges = new Map<string, { at: number; stalled: number }>();
+  const query = tx.selectFrom("nudges").selectAll().where("team_id", "=", team.id);
+  for (const subjects of batches(
+    items.map(({ subject }) => subject),
+    500,
+  ))
+    for (const nudge of await query.where("subject", "in", subjects).execute()) nudges.set(nudge.subject, nudge);
+  return nudges;
+}
+
 interface RestingTeam {
   roster: Member[];
   asks: Ask[];
@@ -116,11 +123,14 @@ export async function remindIdleMembers(
   { roster, asks, hasMail, isOccupied }: RestingTeam,
 ): Promise<number[]> {
   const { tx, team, now } = context;
+  const items = await openItems(context, asks);
+  if (items.length === 0) return [];
+  const nudges = await nudgesFor(context, items);
+  const escalated = new Set((await escalatedTopics(context).execute()).map(({ key }) => key));
   const times: number[] = [];
-  for (const { subject, member, topic, since, undone, how, goalId } of await openItems(context, asks)) {
-    if ((await topicNamed(context, topic)).status === "escalated") continue;
-    const nudges = tx.selectFrom("nudges").selectAll().where("team_id", "=", team.id);
-    const nudge = await nudges.where("subject", "=", subject).executeTakeFirst();
+  for (const { subject, member, topic, since, undone, how, goalId } of items) {
+    if (escalated.has(nameKey(topic))) continue;
+    const nudge = nudges.get(subject);
     const external = roster.some(({ name, backend }) => name === member && backend === "external");
     const patience = external ? (nudge?.at ?? since) + team.ask_timeout : Infinity;
     const step = nextReminder(

@@ -8,7 +8,7 @@ import { pendingApprovals, stalledSubjects } from "../approvals/inbox.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { openAsks } from "../messaging/asks.ts";
 import { topicSubject } from "../messaging/exchange-limits.ts";
-import type { Topic } from "../messaging/topics.ts";
+import { escalatedTopics, type Topic } from "../messaging/topics.ts";
 import { ableMembers } from "../tasks/graphs/assignees.ts";
 import { liveAttempts } from "../tasks/graphs/attempts.ts";
 import { draftSubject } from "../tasks/graphs/drafts.ts";
@@ -46,13 +46,9 @@ const blocked = async (context: TeamContext): Promise<Stoppage[]> =>
 export const whyTopicIsShut = ({ status }: Topic) =>
   status === "escalated" ? "It is escalated, so members cannot post to it. A post from the operator reopens it." : null;
 
-async function escalatedTopics({ tx, team }: TeamContext): Promise<Stoppage[]> {
-  const escalated = tx
-    .selectFrom("topics")
-    .selectAll()
-    .where("team_id", "=", team.id)
-    .where("status", "=", "escalated");
-  return (await escalated.orderBy("last_seq", "desc").limit(MOST_OF_A_KIND).execute()).map((topic) => ({
+async function shutTopics(context: TeamContext): Promise<Stoppage[]> {
+  const latest = escalatedTopics(context).orderBy("last_seq", "desc").limit(MOST_OF_A_KIND);
+  return (await latest.execute()).map((topic) => ({
     kind: "topic",
     name: topic.name,
     text: whyTopicIsShut(topic) ?? "",
@@ -129,7 +125,7 @@ async function ignoredReminders(context: TeamContext): Promise<Stoppage[]> {
 
 export async function stoppagesOf(context: TeamContext): Promise<z.output<typeof stoppageView>[]> {
   const stoppages: Stoppage[] = [];
-  for (const find of [blocked, escalatedTopics, stoppedGraphs, stoppedNodes, ignoredReminders])
+  for (const find of [blocked, shutTopics, stoppedGraphs, stoppedNodes, ignoredReminders])
     stoppages.push(...(await find(context)));
   if (stoppages.length === 0) return [];
   const subjects = stoppages.map(({ subject }) => subject);
