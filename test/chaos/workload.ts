@@ -136,11 +136,16 @@ export async function prepareWorkload(fleet, { workspace, codersWorkspace, marke
     return items.length;
   }
 
-  /** The operator says yes to everything, which retries an uncertain attempt and lands a graph that is not for the forge. */
+  /**
+   * The operator says yes, which retries an uncertain attempt and lands a graph that is not for the forge. The clients never
+   * heed a reminder, so an item about one of them is dismissed.
+   */
   async function attend() {
     const { items } = await host.surely("approval_list", { limit: 500 });
-    for (const { id } of items.filter((item) => !graphs.awaitsPublishing(item)))
-      await host.once("approval_decide", { id, verdict: "approve" });
+    for (const { id, kind, member } of items.filter((item) => !graphs.awaitsPublishing(item))) {
+      const verdict = kind === "stalled" && CLIENTS.includes(member) ? "reject" : "approve";
+      await host.once("approval_decide", { id, verdict });
+    }
     return items.length;
   }
 

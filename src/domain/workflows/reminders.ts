@@ -1,7 +1,7 @@
 import { COORDINATOR } from "../../core/actor.ts";
 import { batches } from "../../core/lists.ts";
 import { nameKey, quote } from "../../core/text.ts";
-import { addToInbox } from "../approvals/inbox.ts";
+import { type Approval, addToInbox } from "../approvals/inbox.ts";
 import { contractById, missingVerdicts, verdictSubject } from "../contracts/contracts.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { type Ask, askSubject } from "../messaging/asks.ts";
@@ -109,6 +109,15 @@ async function nudgesFor({ tx, team }: TeamContext, items: OpenItem[]) {
     for (const nudge of await query.where("subject", "in", subjects).execute()) nudges.set(nudge.subject, nudge);
   return nudges;
 }
+
+/** Treats the business of a `stalled` item as if its member had just been nudged. */
+export const renewNudge = ({ tx, team, now }: TeamContext, { subject }: Approval) =>
+  tx
+    .updateTable("nudges")
+    .set({ at: now, stalled: 0 })
+    .where("team_id", "=", team.id)
+    .where("subject", "=", subject)
+    .execute();
 
 interface RestingTeam {
   roster: Member[];

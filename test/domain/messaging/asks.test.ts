@@ -167,6 +167,22 @@ test("a member that leaves an ask unanswered is nudged once, then the operator i
   expect(results(await world.turn("ann"))[0]).toContain("Fine: yes.");
 });
 
+test.for([
+  ["approval_decide", { verdict: "approve" }],
+  ["question_answer", { text: "Please answer." }],
+])("a member that ignores the operator's reminder by %s too is put in the inbox again", async ([operation, input]) => {
+  const world = await startWorld({ script: { ann: [ask("bob", "Well?"), ""], bob: ["", "", "", "Fine: yes."] } });
+  await world.post("Go", { to: "ann" });
+  const first = await world.approval("stalled");
+  await world.call(operation, { id: first.id, ...input });
+
+  const second = await world.approval("stalled");
+  expect(second).toMatchObject({ summary: first.summary, id: expect.not.stringMatching(first.id) });
+  expect(world.model.requestsOf("bob")).toHaveLength(3);
+  await world.call("approval_decide", { id: second.id, verdict: "approve" });
+  expect(results(await world.turn("ann"))[0]).toContain("Fine: yes.");
+});
+
 test("removing a member stops its turn and releases whoever waits on it", async () => {
   const never = pause();
   const world = await startWorld({ script: { ann: [ask("bob", "Well?"), ""], bob: [never] } });

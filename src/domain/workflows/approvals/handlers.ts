@@ -22,6 +22,7 @@ import { prepareChanges } from "../../tasks/review/change-requests.ts";
 import { land } from "../../tasks/review/land-to-branch.ts";
 import { deliverVerdict } from "../../turns/action-gate.ts";
 import { resolveNode } from "../graphs/interventions.ts";
+import { renewNudge } from "../reminders.ts";
 import { discardHeld, releaseHeld } from "./held-messages.ts";
 
 /** What the operator has said. The item is already closed. */
@@ -86,6 +87,12 @@ const stuck = (replyTo?: string): Handler => ({
   reject: deliveringChoice("Reject", async (it) => it.text && postDecision(it, it.text, replyTo)),
   answer: (it) => postDecision(it, it.text, replyTo),
 });
+
+/** The operator's words count as the reminder, so the item comes back if the member leaves its business open once more. */
+async function remindAgain(response: OperatorResponse, text?: string): Promise<void> {
+  await renewNudge(response.context, response.approval);
+  await postDecision(response, text);
+}
 
 const failed: Handler = {
   approve: choice("Try again", unblock),
@@ -184,8 +191,8 @@ const handlers: Handlers = {
   }),
 
   stall: ({ reminder, goalId }) => ({
-    ...stuck(),
-    approve: deliveringChoice("Try again", (it) => postDecision(it, it.text || reminder)),
+    approve: deliveringChoice("Try again", (it) => remindAgain(it, it.text || reminder)),
+    answer: (it) => remindAgain(it, it.text),
     reject: goalId
       ? choice("Drop the goal", ({ context }) => settleGoal(context, goalId, "dropped"))
       : choice("Dismiss"),
