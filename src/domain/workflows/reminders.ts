@@ -1,12 +1,12 @@
 import { COORDINATOR } from "../../core/actor.ts";
 import { batches } from "../../core/lists.ts";
-import { nameKey, quote } from "../../core/text.ts";
+import { quote } from "../../core/text.ts";
 import { type Approval, addToInbox } from "../approvals/inbox.ts";
 import { contractById, missingVerdicts, verdictSubject } from "../contracts/contracts.ts";
 import type { TeamContext } from "../kernel/context.ts";
 import { type Ask, askSubject } from "../messaging/asks.ts";
 import { wake } from "../messaging/breaker.ts";
-import { escalatedTopics } from "../messaging/topics.ts";
+import { topicNamed } from "../messaging/topics.ts";
 import { nextReminder } from "../messaging/wake-rules.ts";
 import { goalSubject, titleOf, unplannedGoals } from "../tasks/goals/goals.ts";
 import { currentAttempts } from "../tasks/graphs/attempts.ts";
@@ -135,10 +135,8 @@ export async function remindIdleMembers(
   const items = await openItems(context, asks);
   if (items.length === 0) return [];
   const nudges = await nudgesFor(context, items);
-  const escalated = new Set((await escalatedTopics(context).execute()).map(({ key }) => key));
   const times: number[] = [];
   for (const { subject, member, topic, since, undone, how, goalId } of items) {
-    if (escalated.has(nameKey(topic))) continue;
     const nudge = nudges.get(subject);
     const external = roster.some(({ name, backend }) => name === member && backend === "external");
     const patience = external ? (nudge?.at ?? since) + team.ask_timeout : Infinity;
@@ -151,12 +149,14 @@ export async function remindIdleMembers(
       },
       now,
     );
+    if (typeof step === "number") times.push(step);
+    if (typeof step !== "string" || (await topicNamed(context, topic)).status === "escalated") continue;
 
     const reminder = `You have not ${undone}. ${how}`;
     if (step === "nudge") {
       await tx.insertInto("nudges").values({ team_id: team.id, subject, at: now, stalled: 0 }).execute();
       await wake(context, member, "member", { topic, text: reminder });
-    } else if (step === "stall") {
+    } else {
       await tx
         .updateTable("nudges")
         .set({ stalled: 1 })
@@ -172,8 +172,6 @@ export async function remindIdleMembers(
         summary,
         detail: { about: "stall", reminder, goalId },
       });
-    } else if (step !== undefined) {
-      times.push(step);
     }
   }
   return times;

@@ -6,7 +6,7 @@ import { contractById, contractView, documentOf, viewContract } from "../../cont
 import { propose } from "../../contracts/proposals.ts";
 import { checkAgainstSchema } from "../../contracts/schema-check.ts";
 import { members, stepwiseOperation } from "../../kernel/operation.ts";
-import { flagNodesBuiltOn } from "./outdated-tasks.ts";
+import { clearRemindersToRevise, flagNodesBuiltOn } from "./outdated-tasks.ts";
 
 const jsonObject = z.record(z.string(), z.unknown());
 
@@ -43,6 +43,7 @@ export const proposeContract = stepwiseOperation({
       }
       const contract = await propose(context, context.actor, { title, body, schema, parties, topic, revises });
       if (revises) await flagNodesBuiltOn(context, contract.id, contract.version);
+      if (revises?.status === "rejected") await clearRemindersToRevise(context, contract.id);
       return viewContract(context, contract);
     });
   },
