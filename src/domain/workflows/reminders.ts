@@ -111,7 +111,7 @@ async function nudgesFor({ tx, team }: TeamContext, items: OpenItem[]) {
 }
 
 /** Treats the business of a `stalled` item as if its member had just been nudged. */
-export const renewNudge = ({ tx, team, now }: TeamContext, { subject }: Approval) =>
+export const markAsJustNudged = ({ tx, team, now }: TeamContext, { subject }: Approval) =>
   tx
     .updateTable("nudges")
     .set({ at: now, stalled: 0 })

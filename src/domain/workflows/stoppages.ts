@@ -46,7 +46,7 @@ const blocked = async (context: TeamContext): Promise<Stoppage[]> =>
 export const whyTopicIsShut = ({ status }: Topic) =>
   status === "escalated" ? "It is escalated, so members cannot post to it. A post from the operator reopens it." : null;
 
-async function shutTopics(context: TeamContext): Promise<Stoppage[]> {
+async function stoppedTopics(context: TeamContext): Promise<Stoppage[]> {
   const latest = escalatedTopics(context).orderBy("last_seq", "desc").limit(MOST_OF_A_KIND);
   return (await latest.execute()).map((topic) => ({
     kind: "topic",
@@ -109,7 +109,7 @@ async function stoppedNodes(context: TeamContext): Promise<Stoppage[]> {
   return stoppages;
 }
 
-/** Business that a member left open after its one reminder. */
+/** Business that a member left open after a reminder. */
 async function ignoredReminders(context: TeamContext): Promise<Stoppage[]> {
   const stalled = await stalledSubjects(context);
   const open = stalled.size > 0 ? await openItems(context, await openAsks(context)) : [];
@@ -125,7 +125,7 @@ async function ignoredReminders(context: TeamContext): Promise<Stoppage[]> {
 
 export async function stoppagesOf(context: TeamContext): Promise<z.output<typeof stoppageView>[]> {
   const stoppages: Stoppage[] = [];
-  for (const find of [blocked, shutTopics, stoppedGraphs, stoppedNodes, ignoredReminders])
+  for (const find of [blocked, stoppedTopics, stoppedGraphs, stoppedNodes, ignoredReminders])
     stoppages.push(...(await find(context)));
   if (stoppages.length === 0) return [];
   const subjects = stoppages.map(({ subject }) => subject);

@@ -7,7 +7,7 @@ type Define = (program: Command, connection: Connection, env: Environment, start
 
 /**
  * The top-level commands, each with the function that defines it. They are loaded on demand, so that a command does not
- * start more slowly as others are added. The hidden `complete` is not named, since it needs all the others.
+ * start more slowly as others are added. A first word that is not listed here loads every set.
  */
 export const commandSets: [names: string[], load: () => Promise<Define>][] = [
   [["init"], async () => (await import("./init.ts")).initCommand],

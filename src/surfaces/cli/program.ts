@@ -27,7 +27,7 @@ const doing: Record<string, string> = {
   memory_erase: "Erasing",
 };
 
-/** If the first word names a command, only its set is loaded. Help, completion and a mistyped name need them all. */
+/** If the first word names a command, only its set is loaded. Help, a mistyped name and the hidden `complete` need them all. */
 export async function commandsFor(
   env: Environment,
   startHost: StartHost,

@@ -22,7 +22,7 @@ import { prepareChanges } from "../../tasks/review/change-requests.ts";
 import { land } from "../../tasks/review/land-to-branch.ts";
 import { deliverVerdict } from "../../turns/action-gate.ts";
 import { resolveNode } from "../graphs/interventions.ts";
-import { renewNudge } from "../reminders.ts";
+import { markAsJustNudged } from "../reminders.ts";
 import { discardHeld, releaseHeld } from "./held-messages.ts";
 
 /** What the operator has said. The item is already closed. */
@@ -90,7 +90,7 @@ const stuck = (replyTo?: string): Handler => ({
 
 /** The operator's words count as the reminder, so the item comes back if the member leaves its business open once more. */
 async function remindAgain(response: OperatorResponse, text?: string): Promise<void> {
-  await renewNudge(response.context, response.approval);
+  await markAsJustNudged(response.context, response.approval);
   await postDecision(response, text);
 }
 
