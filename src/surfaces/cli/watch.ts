@@ -40,20 +40,19 @@ export async function watch(
   const { id: teamId, name } = await connection.call("team_get", { project_id });
   // The stream is open before the backlog is read, so the two can overlap.
   const inBacklog = new Set<string>();
-  let opened = false;
+  function printOnce(id: string, block: string) {
+    if (!inBacklog.has(id)) console.log(block);
+    inBacklog.add(id);
+  }
+  let hasBacklog = false;
   async function onOpen() {
     advise(connection.offline ? "No host is running. Waiting for one." : `Watching ${name}. Ctrl+C stops.`);
-    if (opened || json) return;
-    opened = true;
-    for (const message of (await connection.call("team_feed", { project_id, latest: true, limit: BACKLOG })).items) {
-      inBacklog.add(message.id);
-      console.log(messageBlock(message));
-    }
-    for (const approval of (await everyPage((page) => connection.call("approval_list", { project_id, ...page })))
-      .items) {
-      inBacklog.add(approval.id);
-      console.log(approvalBlock(approval));
-    }
+    if (hasBacklog || json) return;
+    const messages = await connection.call("team_feed", { project_id, latest: true, limit: BACKLOG });
+    for (const message of messages.items) printOnce(message.id, messageBlock(message));
+    const approvals = await everyPage((page) => connection.call("approval_list", { project_id, ...page }));
+    for (const approval of approvals.items) printOnce(approval.id, approvalBlock(approval));
+    hasBacklog = true;
   }
 
   async function lineFor(event: StreamedEvent): Promise<string | undefined> {

@@ -42,11 +42,14 @@ export function hostLink(url: string, token: string): Link {
       const query = new URLSearchParams({ project_id: team, after: String(position.after ?? "") });
       const response = await request(`/api/events?${query}`, { signal });
       if (response.statusCode !== 200) await valueIn(response);
-      await onOpen();
+      let isOpen = false;
       const arrived: string[] = [];
       const parser = createParser({ onEvent: ({ data }) => arrived.push(data) });
       for await (const chunk of response.setEncoding("utf8")) {
         position.after ??= Number(/^id: (\d+)/.exec(chunk)?.[1] ?? 0);
+        // The first chunk gives the position. Until that is known, a lost connection would lose events.
+        if (!isOpen) await onOpen();
+        isOpen = true;
         parser.feed(chunk);
         for (const event of arrived.splice(0).map((data) => JSON.parse(data))) {
           position.after = event.id ?? position.after;
