@@ -30,6 +30,16 @@ const troubles: [message: RegExp, advice: string][] = [
   [LOCKED, "Another program has the database locked."],
 ];
 
+/** SQLite does not wait for a lock while it switches a new file to WAL, but it does wait to begin a transaction. */
+function enableWal(database: DatabaseSyncInstance): void {
+  try {
+    database.exec("pragma journal_mode = WAL");
+  } catch (error) {
+    if (!LOCKED.test(messageOf(error))) throw error;
+    database.exec("begin immediate; rollback; pragma journal_mode = WAL");
+  }
+}
+
 type Runner = (parameters: readonly unknown[]) => QueryResult<unknown>;
 
 /** Rows are made here from arrays, which is several times faster than having the addon make them. */
@@ -69,7 +79,8 @@ export class SqliteDriver implements Driver, DatabaseConnection {
     if (this.#database) return this.#database;
     if (!existsSync(this.file)) closeSync(openSync(this.file, "a", 0o600));
     const database = new DatabaseSync(this.file, { timeout: BUSY_TIMEOUT, allowExtension: true });
-    database.exec("pragma journal_mode = WAL; pragma synchronous = FULL; pragma foreign_keys = ON");
+    enableWal(database);
+    database.exec("pragma synchronous = FULL; pragma foreign_keys = ON");
     // What a savepoint must be able to undo would otherwise go to a new temporary file in most transactions.
     database.exec("pragma temp_store = memory");
     this.#database = database;
