@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
+import { createAtomically } from "./atomic-write.ts";
 import { codeOf, Refusal } from "./errors.ts";
 import { newSecret } from "./id.ts";
 
@@ -22,12 +23,10 @@ export function ownerToken(env: Environment): string {
   if (env.TROUPE_TOKEN) return env.TROUPE_TOKEN;
   const file = join(homeOf(env), "token");
   makeHome(homeOf(env));
-  try {
-    writeFileSync(file, `${newSecret("owner")}\n`, { mode: 0o600, flag: "wx" });
-  } catch (error) {
-    if (codeOf(error) !== "EEXIST") throw error;
-  }
-  return readFileSync(file, "utf8").trim();
+  if (!existsSync(file)) createAtomically(file, `${newSecret("owner")}\n`, 0o600);
+  const token = readFileSync(file, "utf8").trim();
+  if (!token) throw new Refusal("invalid", `${file} is empty. Delete it, and Troupe will make a new token.`);
+  return token;
 }
 
 const addressFile = (home: string) => join(home, "host.json");
