@@ -2,6 +2,7 @@ import {
   accessSync,
   chmodSync,
   constants,
+  copyFileSync,
   linkSync,
   mkdirSync,
   renameSync,
@@ -36,10 +37,19 @@ export function writeAtomically(file: string, text: string): void {
   });
 }
 
+/** Some file systems, such as exFAT, have no hard links. There a reader may catch the file while it is being copied. */
+function linkOrCopy(from: string, to: string): void {
+  try {
+    linkSync(from, to);
+  } catch {
+    copyFileSync(from, to, constants.COPYFILE_EXCL);
+  }
+}
+
 /** A reader sees no file or a whole one. If another process creates the file first, its text stands. */
 export function createAtomically(file: string, text: string, mode: number): void {
   try {
-    viaDraft(file, text, mode, (draft) => linkSync(draft, file));
+    viaDraft(file, text, mode, (draft) => linkOrCopy(draft, file));
   } catch (error) {
     if (codeOf(error) !== "EEXIST") throw error;
   }

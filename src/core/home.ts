@@ -19,11 +19,21 @@ export function makeHome(home: string): void {
   }
 }
 
+function createToken(file: string): void {
+  try {
+    createAtomically(file, `${newSecret("owner")}\n`, 0o600);
+  } catch (error) {
+    throw new Refusal("invalid", `Cannot write ${file} (${codeOf(error)}). The disk may be full or read-only.`).because(
+      error,
+    );
+  }
+}
+
 export function ownerToken(env: Environment): string {
   if (env.TROUPE_TOKEN) return env.TROUPE_TOKEN;
   const file = join(homeOf(env), "token");
   makeHome(homeOf(env));
-  if (!existsSync(file)) createAtomically(file, `${newSecret("owner")}\n`, 0o600);
+  if (!existsSync(file)) createToken(file);
   const token = readFileSync(file, "utf8").trim();
   if (!token) throw new Refusal("invalid", `${file} is empty. Delete it, and Troupe will make a new token.`);
   return token;

@@ -2,23 +2,33 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
+import { createAtomically } from "../../src/core/atomic-write.ts";
 import { cli, MAIN } from "../support/built.ts";
-import { freshEnvironment, read, test, write } from "../support/places.ts";
+import { folder, freshEnvironment, read, test, write } from "../support/places.ts";
 import { hasPrlimit } from "../support/programs.ts";
 
-test("commands that start together in a new state folder share one token, which only the user can read", async () => {
+test("the token is made once, and only the user can read it", async () => {
   const env = await freshEnvironment();
-  const tokens = await Promise.all(Array.from({ length: 4 }, () => cli(env)("token", "owner")));
-  expect(new Set(tokens)).toEqual(new Set([read(env.TROUPE_HOME, "token").trim()]));
-  expect(readdirSync(env.TROUPE_HOME)).toEqual(["token"]);
+  const token = await cli(env)("token", "owner");
+  expect(await cli(env)("token", "owner")).toBe(token);
   expect(statSync(join(env.TROUPE_HOME, "token")).mode & 0o777).toBe(0o600);
+});
+
+test("a process that loses the race to create the token leaves the winner's, and nothing else", () => {
+  const home = folder({ token: "First" });
+  createAtomically(join(home, "token"), "Second", 0o600);
+  expect(read(home, "token")).toBe("First");
+  expect(readdirSync(home)).toEqual(["token"]);
 });
 
 test.skipIf(!hasPrlimit)("a token that finds no room on the disk is made by the next command", async () => {
   const env = await freshEnvironment();
   const options = { env, extendEnv: false, reject: false };
   const withNoRoom = () => execa("prlimit", ["--fsize=0", process.execPath, MAIN, "token", "owner"], options);
-  expect(await withNoRoom()).toMatchObject({ exitCode: 1, stdout: "" });
+  expect(await withNoRoom()).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/^Cannot write .*disk may be full.*$/),
+  });
   expect(readdirSync(env.TROUPE_HOME)).toEqual([]);
 
   expect(await cli(env).json("team", "list")).toMatchObject({ items: [] });
