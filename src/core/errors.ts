@@ -74,3 +74,7 @@ export function unlessRefused<T>(work: () => T): T | undefined {
     throw error;
   }
 }
+
+/** For a promise's `catch`. It gives undefined if the host or its database gave no answer. */
+export const unlessUnavailable = (error: unknown) =>
+  codeOf(error) === "unavailable" ? undefined : Promise.reject(error);

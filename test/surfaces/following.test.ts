@@ -10,8 +10,32 @@ const hostIsGone = new Refusal("unavailable", "No answer from the host.");
 
 async function connectedWorld() {
   const world = await startWorld();
-  await world.seat("ann");
-  return { world, connection: new Connection({ ...world.env, TROUPE_URL: world.url }) };
+  const ann = await world.seat("ann");
+  let questions = 0;
+  async function escalate() {
+    const text = `Which port for service ${++questions}?`;
+    await ann("message_teammate", { to: "operator", kind: "escalation", text });
+    return (await world.approvals()).find(({ summary }) => summary.includes(text));
+  }
+  return { world, escalate, connection: new Connection({ ...world.env, TROUPE_URL: world.url }) };
+}
+
+function startWatching(connection) {
+  let printed = "";
+  const stopping = new AbortController();
+  onTestFinished(() => vi.restoreAllMocks());
+  vi.spyOn(console, "log").mockImplementation((line) => {
+    printed += `${line}\n`;
+  });
+  const watching = watch(connection, TEAM, { signal: stopping.signal });
+  return {
+    prints: (text) => Promise.race([watching, vi.waitUntil(() => printed.includes(text), 20_000)]),
+    async stop() {
+      stopping.abort();
+      await watching;
+      return printed;
+    },
+  };
 }
 
 test("a follower that is cut off as its stream opens misses no event", async () => {
@@ -31,8 +55,9 @@ test("a follower that is cut off as its stream opens misses no event", async () 
 });
 
 test.for(["team_feed", "approval_list"])("watch prints its backlog once although %s got no answer", async (name) => {
-  const { world, connection } = await connectedWorld();
+  const { world, connection, escalate } = await connectedWorld();
   await world.post("Earlier");
+  const { id } = await escalate();
   const send = connection.send.bind(connection);
   const unanswered = new Set([name]);
   connection.send = async (operation, ...rest) => {
@@ -41,17 +66,26 @@ test.for(["team_feed", "approval_list"])("watch prints its backlog once although
     throw hostIsGone;
   };
 
-  let printed = "";
-  const stop = new AbortController();
-  onTestFinished(() => vi.restoreAllMocks());
-  vi.spyOn(console, "log").mockImplementation((line) => {
-    printed += line;
-  });
-  const watching = watch(connection, TEAM, { signal: stop.signal });
-  await vi.waitUntil(() => printed.includes("Meanwhile"), 20_000);
+  const watcher = startWatching(connection);
+  await watcher.prints("Meanwhile");
   await world.post("Later");
-  await vi.waitUntil(() => printed.includes("Later"), 20_000);
-  stop.abort();
-  await watching;
+  await watcher.prints("Later");
+  const printed = await watcher.stop();
   expect(printed.match(/Earlier|Meanwhile|Later/g)).toEqual(["Earlier", "Meanwhile", "Later"]);
+  expect(printed.split(`escalation ${id}`)).toHaveLength(2);
+});
+
+test("watch names a new inbox item that the host stopped too soon to describe, and goes on", async () => {
+  const { world, connection, escalate } = await connectedWorld();
+  const earlier = await escalate();
+  const send = connection.send.bind(connection);
+  connection.send = (operation, ...rest) =>
+    operation === "approval_get" ? Promise.reject(hostIsGone) : send(operation, ...rest);
+
+  const watcher = startWatching(connection);
+  await watcher.prints(earlier.id);
+  const { id } = await escalate();
+  await world.post("Later");
+  await watcher.prints("Later");
+  expect(await watcher.stop()).toMatch(new RegExp(`escalation ${id} .*Which port.* troupe approvals`));
 });

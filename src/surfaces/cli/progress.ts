@@ -1,4 +1,4 @@
-import { codeOf } from "../../core/errors.ts";
+import { unlessUnavailable } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import type { AttemptStage } from "../../core/vocabulary.ts";
 import type { OutputOf } from "../../domain/all-operations.ts";
@@ -82,8 +82,6 @@ async function showProgress(
 }
 
 /** A host that is restarting gives no answer, and the next event asks again. */
-const unlessUnavailable = (error: unknown) => (codeOf(error) === "unavailable" ? undefined : Promise.reject(error));
-
 /** Follows a goal or a graph until it ends or needs the operator. Undefined if the user leaves first, which stops nothing. */
 export async function followWork(
   connection: Connection,

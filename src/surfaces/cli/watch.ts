@@ -1,3 +1,4 @@
+import { unlessUnavailable } from "../../core/errors.ts";
 import type { StreamedEvent } from "../../domain/event-stream.ts";
 import type { Connection } from "../client/connection.ts";
 import { approvalBlock } from "./approvals.ts";
@@ -59,7 +60,12 @@ export async function watch(
     const { type, data, at } = event;
     if ((type === "message.posted" || type === "approval.opened") && inBacklog.has(data.id)) return undefined;
     if (type === "message.posted" || type === "message.released") return messageBlock(data);
-    if (type === "approval.opened") return approvalBlock(await connection.call("approval_get", { id: data.id }));
+    if (type === "approval.opened") {
+      const approval = await connection.call("approval_get", { id: data.id }).catch(unlessUnavailable);
+      if (approval) return approvalBlock(approval);
+      // The host has just stopped. A summary may be cut short, so the user is sent to read the item before deciding.
+      return `${clockTime(at)} ${paint("yellow", `${data.kind} ${data.id}`)} ${oneLine(data.summary)} Read it with: troupe approvals`;
+    }
     const aside = asideFor(event);
     return aside && paint("dim", `${clockTime(at)} · ${oneLine(aside)}`);
   }
