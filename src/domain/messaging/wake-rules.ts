@@ -122,7 +122,7 @@ export function cycleThrough<Edge extends { asker: string; target: string }>(
 interface PendingWork {
   /** The member has a turn running, is stopped, or is waiting for the operator. */
   occupied: boolean;
-  /** It has waking mail to handle. For an external member, which may never come, only until this time. */
+  /** It has waking mail to handle. For an unstaffed member, which may never read it, only until this time. */
   hasMailUntil: number | undefined;
   nudged: boolean;
   stalled: boolean;

@@ -11,8 +11,8 @@ import { nextReminder } from "../messaging/wake-rules.ts";
 import { goalSubject, titleOf, unplannedGoals } from "../tasks/goals/goals.ts";
 import { currentAttempts } from "../tasks/graphs/attempts.ts";
 import type { Task } from "../tasks/tasks.ts";
-import { queueHeads, taskById, taskSubject } from "../tasks/tasks.ts";
-import type { Member } from "../teams/members.ts";
+import { clearReminders, queueHeads, taskById, taskSubject, tasksOf } from "../tasks/tasks.ts";
+import { activeMembers, isStaffed, type Member } from "../teams/members.ts";
 
 interface OpenItem {
   subject: string;
@@ -87,15 +87,26 @@ async function unfinishedTasks(context: TeamContext): Promise<OpenItem[]> {
         how: "Complete or release it with task_update.",
       });
     } else if (contract?.status === "rejected") {
+      const { id, sender: proposer, topic } = contract;
+      const hasLeft = !(await activeMembers(context)).some(({ name }) => name === proposer);
       business.push({
         ...about(task),
-        member: contract.sender,
-        undone: `revised the rejected contract ${contract.id}, which task ${task.id} waits for`,
-        how: "Use propose_contract.",
+        topic,
+        member: hasLeft ? COORDINATOR : proposer,
+        undone: `revised the rejected contract ${id}, which task ${task.id} waits for`,
+        how: hasLeft
+          ? `Its proposer, ${proposer}, has left. Use propose_contract, or ask a member to.`
+          : "Use propose_contract.",
       });
     }
   }
   return business;
+}
+
+/** Forgets the reminders to revise a rejected contract and withdraws their inbox items, so that reminding can start afresh. */
+export async function clearRemindersToRevise(context: TeamContext, contractId: string): Promise<void> {
+  const waiting = tasksOf(context).select("id").where("contract_id", "=", contractId).where("queue", "is not", null);
+  for (const { id } of await waiting.execute()) await clearReminders(context, id);
 }
 
 /** A team can have hundreds of open items, and looks at them all after each change, so their nudges are read together. */
@@ -138,8 +149,9 @@ export async function remindIdleMembers(
   const times: number[] = [];
   for (const { subject, member, topic, since, undone, how, goalId } of items) {
     const nudge = nudges.get(subject);
-    const external = roster.some(({ name, backend }) => name === member && backend === "external");
-    const patience = external ? (nudge?.at ?? since) + team.ask_timeout : Infinity;
+    // The host starts no turn for an unstaffed member, so its mail may stay unread for ever.
+    const isUnstaffed = roster.some((it) => it.name === member && !isStaffed(it));
+    const patience = isUnstaffed ? (nudge?.at ?? since) + team.ask_timeout : Infinity;
     const step = nextReminder(
       {
         occupied: isOccupied(member),
@@ -150,7 +162,8 @@ export async function remindIdleMembers(
       now,
     );
     if (typeof step === "number") times.push(step);
-    if (typeof step !== "string" || (await topicNamed(context, topic)).status === "escalated") continue;
+    const isDue = step === "nudge" || step === "stall";
+    if (!isDue || (await topicNamed(context, topic)).status === "escalated") continue;
 
     const reminder = `You have not ${undone}. ${how}`;
     if (step === "nudge") {

@@ -6,7 +6,8 @@ import { contractById, contractView, documentOf, viewContract } from "../../cont
 import { propose } from "../../contracts/proposals.ts";
 import { checkAgainstSchema } from "../../contracts/schema-check.ts";
 import { members, stepwiseOperation } from "../../kernel/operation.ts";
-import { clearRemindersToRevise, flagNodesBuiltOn } from "./outdated-tasks.ts";
+import { clearRemindersToRevise } from "../reminders.ts";
+import { flagNodesBuiltOn } from "./outdated-tasks.ts";
 
 const jsonObject = z.record(z.string(), z.unknown());
 

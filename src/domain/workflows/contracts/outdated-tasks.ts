@@ -2,7 +2,7 @@ import type { TeamContext } from "../../kernel/context.ts";
 import { wake } from "../../messaging/breaker.ts";
 import { notify } from "../../messaging/message-log.ts";
 import { asNode, recordEvidence } from "../../tasks/graphs/graphs.ts";
-import { clearReminders, queueHeads, tasksOf } from "../../tasks/tasks.ts";
+import { tasksOf } from "../../tasks/tasks.ts";
 
 /** Marks the nodes that were given an earlier version of a contract. A member that is still at work on one is woken. */
 export async function flagNodesBuiltOn(context: TeamContext, contractId: string, version: number): Promise<void> {
@@ -21,10 +21,4 @@ export async function flagNodesBuiltOn(context: TeamContext, contractId: string,
       ? wake(context, node.owner, "member", notice)
       : notify(context, notice));
   }
-}
-
-/** A rejected contract has been revised, which is what its proposer was reminded to do for the nodes that wait on it. */
-export async function clearRemindersToRevise(context: TeamContext, contractId: string): Promise<void> {
-  for (const head of await queueHeads(context))
-    if (head.contract_id === contractId) await clearReminders(context, head.id);
 }

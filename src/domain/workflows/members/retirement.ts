@@ -2,6 +2,7 @@ import { Refusal } from "../../../core/errors.ts";
 import { pastLimit } from "../../../core/limits.ts";
 import { clearBlocks } from "../../approvals/blocks.ts";
 import { withdrawApprovalsOf } from "../../approvals/inbox.ts";
+import { currentContracts } from "../../contracts/contracts.ts";
 import { rejectForRemoval } from "../../contracts/verdicts.ts";
 import type { TeamContext } from "../../kernel/context.ts";
 import { nextRevision } from "../../kernel/revision.ts";
@@ -13,6 +14,7 @@ import { allMembers, isProjectMember, type Member, updateMember } from "../../te
 import { endTurn } from "../../turns/turn-end.ts";
 import { runningTurns } from "../../turns/turns.ts";
 import { releaseNodesOf } from "../graphs/interventions.ts";
+import { clearRemindersToRevise } from "../reminders.ts";
 
 export async function retireMember(context: TeamContext, name: string): Promise<void> {
   const { tx, team, now } = context;
@@ -25,6 +27,8 @@ export async function retireMember(context: TeamContext, name: string): Promise<
     if (turn.member === name) await endTurn(context, turn.id, { status: "suspended", cause: reason });
   }
   await rejectForRemoval(context, name);
+  const rejected = currentContracts(context).where("c.status", "=", "rejected");
+  for (const { id, sender } of await rejected.execute()) if (sender === name) await clearRemindersToRevise(context, id);
   await releaseTasksOf(context, name);
   await releaseNodesOf(context, name);
   await clearBlocks(context, (block) => block.member === name);
