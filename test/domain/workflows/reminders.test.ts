@@ -29,6 +29,14 @@ async function ignoreReminder(world, member, count = 1) {
   return world.until(async () => (await world.approvals()).find((item) => item.member === member));
 }
 
+/** Gives Bob a task on an open topic, whose reminder shows that a round of reminders is over. Returns everybody reminded. */
+async function remindedWithBob(world) {
+  await world.call("task_create", { subject: "Elsewhere", owner: "bob", topic: "other" });
+  world.clock.advance("11m");
+  await world.message("You have not finished task");
+  return (await remindersIn(world)).map(({ to }) => to);
+}
+
 test.for(["Fix login", "#42 Fix login"])("nobody is reminded of work on the escalated topic %s", async (topic) => {
   const world = await startWorld({ team: { topic_budget: 1, ask_timeout: "10m", auto_review: false } });
   const [, bob] = [await world.seat("ann"), await world.seat("bob")];
@@ -36,11 +44,7 @@ test.for(["Fix login", "#42 Fix login"])("nobody is reminded of work on the esca
   await graph.attempt("a");
   for (const text of ["One", "Two"]) await bob("message_teammate", { to: "ann", topic, text });
   await world.approval("escalation");
-  await world.call("task_create", { subject: "Elsewhere", owner: "bob", topic: "other" });
-
-  world.clock.advance("11m");
-  await world.message("You have not finished task");
-  expect((await remindersIn(world)).map(({ to }) => to)).toEqual(["bob"]);
+  expect(await remindedWithBob(world)).toEqual(["bob"]);
 });
 
 test("each rejected version of a contract that a graph waits for has its own reminder and inbox item", async () => {
@@ -65,11 +69,7 @@ test("nobody is reminded to revise a contract whose own topic is escalated", asy
   await revise();
   await reject(2);
   await world.approval("escalation");
-  await world.call("task_create", { subject: "Elsewhere", owner: "bob", topic: "other" });
-
-  world.clock.advance("11m");
-  await world.message("You have not finished task");
-  expect((await remindersIn(world)).map(({ to }) => to)).toEqual(["bob"]);
+  expect(await remindedWithBob(world)).toEqual(["bob"]);
 });
 
 test("a revision withdraws the item about a task that is no longer first in its queue", async () => {
