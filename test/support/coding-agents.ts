@@ -107,6 +107,10 @@ export const dialects = {
   },
 };
 
+/** Each command in a turn's journal, with what became of it. */
+export const outcomesOf = ({ steps }) =>
+  steps.filter(({ kind }) => kind === "tool").map(({ input, outcome }) => [input.command, outcome]);
+
 /** The command lines of the processes that are working in a folder. */
 export async function processesIn(path) {
   const look = async (pid) =>

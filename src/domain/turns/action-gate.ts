@@ -42,6 +42,8 @@ export async function requestApproval(
   doing: string,
   /** Where a grant holds. An attempt's worktree counts as its member's workspace. */
   place: string | null,
+  /** The journal's step for the call that is asking, if the caller knows it. */
+  knownStep?: string,
 ): Promise<ApprovalResult | Wait<ApprovalResult>> {
   const subject = `action:${digest(JSON.stringify([actor.name, action.tool, place, action.input]))}`;
   const grant = await approvalsOn(context, subject).where("uses", "is not", null).executeTakeFirst();
@@ -58,7 +60,7 @@ export async function requestApproval(
   await updateApproval(context, id, { turn_id: actor.turnId });
   context.emit("approval.updated", { id });
 
-  const step = await stepAsking(context, actor.turnId ?? "", action);
+  const step = knownStep ?? (await stepAsking(context, actor.turnId ?? "", action));
   const markStep = async (later: TeamContext, gate: Row<"steps">["gate"]) =>
     step && setGate(later, { id: actor.turnId ?? "", member: actor.name }, step, gate);
   await markStep(context, "undecided");

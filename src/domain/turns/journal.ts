@@ -67,8 +67,8 @@ export async function finishStep(context: TeamContext, turn: Turn, id: string, r
 }
 
 /**
- * The running call that an action belongs to. A coding CLI can have several running and does not say which is asking, so it
- * is the one whose target the action names.
+ * The running call that an action belongs to, when the caller does not say. A coding CLI can have several of the host's tools
+ * running, so it is the one whose target the action names.
  */
 export async function stepAsking({ tx }: TeamContext, turnId: string, action: Action): Promise<string | undefined> {
   const running = await tx

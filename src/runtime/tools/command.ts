@@ -58,7 +58,8 @@ export async function approveCommand(
   if (!network && (await isAllowed(workspace, input))) return;
   const command = asShown(workspace, input);
   const action = { tool: COMMAND_TOOL, input: { command, network }, preview: command, warning };
-  await workspace.turn.requireApproval(action, `run${network ? ", with network access" : ""}: ${command}`, signal);
+  const doing = `run${network ? ", with network access" : ""}: ${command}`;
+  await workspace.turn.requireApproval(action, doing, signal, workspace.step);
 }
 
 function taskCheckout({ runtime, input: { attemptContext } }: Turn) {

@@ -13,6 +13,8 @@ export interface Workspace {
   root: string;
   /** The host's state folder, which is closed even when the workspace contains it. */
   home: string;
+  /** The journal's step for the coding CLI's call that is being decided. It shows the operator's verdict. */
+  step?: string;
 }
 
 export function workspaceOf(turn: Turn): Workspace | undefined {

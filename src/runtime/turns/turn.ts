@@ -145,11 +145,16 @@ export class Turn {
   }
 
   /** Returns once the operator allows the action, and refuses otherwise. */
-  async requireApproval(action: Omit<Action, "workspace">, doing: string, signal = this.signal): Promise<void> {
+  async requireApproval(
+    action: Omit<Action, "workspace">,
+    doing: string,
+    signal = this.signal,
+    step?: string,
+  ): Promise<void> {
     const { workspace } = this.input.member;
     const forTask = this.input.attemptContext?.node.id;
     const asked = await this.change((context) =>
-      requestApproval(context, this.actor, { ...action, workspace, forTask }, doing, this.input.own.workspace),
+      requestApproval(context, this.actor, { ...action, workspace, forTask }, doing, this.input.own.workspace, step),
     );
     const result =
       asked instanceof Wait

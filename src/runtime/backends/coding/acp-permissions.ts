@@ -33,7 +33,7 @@ export const textOf = ({ content }: ToolCallUpdate) =>
     .trim();
 
 async function permit(run: CliRun, call: ToolCallUpdate): Promise<void> {
-  const { turn, place, signal } = run;
+  const { turn, place, signal, recorder } = run;
   if (isTeamTool(run, call) || call.kind === "think") return;
   const writes = call.kind === "edit" || call.kind === "delete" || call.kind === "move";
   if (call.kind === "switch_mode" || (writes && !run.canEdit))
@@ -42,11 +42,13 @@ async function permit(run: CliRun, call: ToolCallUpdate): Promise<void> {
   for (const path of paths) confine(place, path, writes ? "write" : "read");
   if (call.kind === "search" || ((writes || call.kind === "read") && paths.length > 0)) return;
 
-  await run.recorder.flushed();
+  // An agent may ask before it reports that the call has started.
+  recorder.recordCall(call.toolCallId, call.name ?? "tool", call.rawInput);
+  const step = await recorder.stepOf(call.toolCallId);
   const { command, workdir = "." } = Object(call.rawInput);
   if (call.kind === "execute" && typeof command === "string") {
     const warning = (await hasSandbox(turn.runtime.settings.env)) ? AGENTS_SHELL : UNCONFINED;
-    return approveCommand(place, commandIn(place, String(workdir), command.trim()), warning, signal);
+    return approveCommand({ ...place, step }, commandIn(place, String(workdir), command.trim()), warning, signal);
   }
   const hasInput = Object.keys(Object(call.rawInput)).length > 0;
   const input = { title: call.title, input: hasInput ? call.rawInput : textOf(call) || undefined };
@@ -54,6 +56,7 @@ async function permit(run: CliRun, call: ToolCallUpdate): Promise<void> {
     { tool: call.kind ?? "other", input, preview: JSON.stringify(input, null, 2) },
     `use ${call.title}`,
     signal,
+    step,
   );
 }
 

@@ -10,6 +10,7 @@ import { confine } from "../../tools/workspace-paths.ts";
 import type { CliRun } from "./coding-agent.ts";
 
 export interface CommandRequest {
+  itemId: string;
   command?: string | null;
   cwd?: string | null;
   reason?: string | null;
@@ -78,12 +79,13 @@ async function leaveResult(
 const UNGUARDED = "It is not for bash or zsh, so Codex may run it outside the sandbox.";
 
 /** Codex's own sandbox has none of the team's variables, caches or network. So the host runs a command in its own if it can. */
-export async function approveCodexCommand(run: CliRun, { command, cwd, reason }: CommandRequest): Promise<void> {
-  const { turn, place, signal, recorder } = run;
+export async function approveCodexCommand(run: CliRun, request: CommandRequest): Promise<void> {
+  const { itemId, command, cwd, reason } = request;
+  const { turn, signal, recorder } = run;
+  const place = { ...run.place, step: await recorder.stepOf(itemId) };
   if (!command) throw new Refusal("forbidden", "Only a command can be approved.");
   const inside = unwrapCommand(command);
   const input = commandIn(place, cwd ?? ".", (inside ?? command).trim());
-  await recorder.flushed();
   if (inside === undefined) return approveCommand(place, { ...input, network: true }, UNGUARDED, signal);
   // With a reason, it is asking to leave its sandbox, and the operator need not be woken for what the guard will stop.
   if (reason) throw new Refusal("forbidden", "A command cannot leave the sandbox.");

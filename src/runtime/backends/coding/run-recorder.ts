@@ -69,6 +69,12 @@ export class CliRunRecorder {
     });
   }
 
+  /** The journal's step for a call that has been recorded, once it is written. */
+  async stepOf(id: string): Promise<string | undefined> {
+    await this.flushed();
+    return this.#calls.get(id);
+  }
+
   /** A command's result opens with its exit code, as a native member's does. */
   recordResult(id: string, { failed, text: output }: ToolResult, exitCode?: unknown): void {
     const text =

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { agentTest, agentWorld, bin } from "../../../support/coding-agents.ts";
+import { agentTest, agentWorld, bin, outcomesOf } from "../../../support/coding-agents.ts";
 import { read, write } from "../../../support/places.ts";
 import { use } from "../../../support/scripted-model.ts";
 
@@ -65,6 +65,17 @@ agentTest("its command is shown as it will run, and the repository's own setting
   expect(world.model.requestsOf("ann").at(-1).latest).not.toMatch(/\byes\b/);
   expect(["started", "api/made here"].map((name) => existsSync(join(world.workspace, name)))).toEqual([false, true]);
   expect(read(world.workspace, "b.txt")).toBe("b");
+});
+
+agentTest("a command that asks before it starts is journaled as waiting, and then as rejected", async () => {
+  const world = await geminiWorld({ script: [use("run_shell_command", { command: "touch refused" }), "Done."] });
+  await world.post("Go");
+  const { id } = await world.approval("action");
+  const [running] = (await world.call("turn_list", { member_name: "ann" })).items;
+  const waiting = await world.call("turn_get", { turn_id: running.id });
+  await world.call("approval_decide", { id, verdict: "reject" });
+  expect(outcomesOf(waiting)).toEqual([["touch refused", "awaiting_approval"]]);
+  expect(outcomesOf(await world.turn("ann"))).toEqual([["touch refused", "rejected"]]);
 });
 
 agentTest("an agent that never fetches the team's tools is reported", async () => {
