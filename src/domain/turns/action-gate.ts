@@ -83,6 +83,12 @@ export async function requestApproval(
       }
       if (approval.status === "withdrawn") return { allowed: false, reason: "Not done: it is no longer needed." };
       if (approval.notice_id) await markInline(later, actor.name, await messageById(later, approval.notice_id));
+      // Two identical calls that wait together share one item, and the first of them uses up its grant.
+      if (approval.status === "approved" && !approval.uses)
+        return {
+          allowed: false,
+          reason: "Not done: the operator's approval is used up. Call again to ask for another.",
+        };
       await markStep(later, approval.uses ? null : "rejected");
       if (approval.uses) return use(later, approval);
       return { allowed: false, reason: `Not done: the operator did not allow it.${commentOn(approval)}` };

@@ -32,7 +32,14 @@ export const textOf = ({ content }: ToolCallUpdate) =>
     .join("\n")
     .trim();
 
-async function permit(run: CliRun, call: ToolCallUpdate): Promise<void> {
+export interface PermissionRequest {
+  call: ToolCallUpdate;
+  /** Whether the agent has told of this call before. OpenCode also asks about things that are no call, and never get a result. */
+  isAnnounced: boolean;
+  options: RequestPermissionRequest["options"];
+}
+
+async function permit(run: CliRun, { call, isAnnounced }: PermissionRequest): Promise<void> {
   const { turn, place, signal, recorder } = run;
   if (isTeamTool(run, call) || call.kind === "think") return;
   const writes = call.kind === "edit" || call.kind === "delete" || call.kind === "move";
@@ -43,7 +50,7 @@ async function permit(run: CliRun, call: ToolCallUpdate): Promise<void> {
   if (call.kind === "search" || ((writes || call.kind === "read") && paths.length > 0)) return;
 
   // An agent may ask before it reports that the call has started.
-  recorder.recordCall(call.toolCallId, call.name ?? "tool", call.rawInput);
+  if (isAnnounced) recorder.recordCall(call.toolCallId, call.name ?? "tool", call.rawInput);
   const step = await recorder.stepOf(call.toolCallId);
   const { command, workdir = "." } = Object(call.rawInput);
   if (call.kind === "execute" && typeof command === "string") {
@@ -61,18 +68,14 @@ async function permit(run: CliRun, call: ToolCallUpdate): Promise<void> {
 }
 
 /** Only ever "once": an "always" would be remembered by the agent, out of the operator's sight. */
-export async function answerPermission(
-  run: CliRun,
-  call: ToolCallUpdate,
-  options: RequestPermissionRequest["options"],
-): Promise<RequestPermissionResponse> {
-  const kind = await permit(run, call).then(
+export async function answerPermission(run: CliRun, request: PermissionRequest): Promise<RequestPermissionResponse> {
+  const kind = await permit(run, request).then(
     () => "allow_once",
     (error) => {
       if (error instanceof Refusal) return "reject_once";
       throw error;
     },
   );
-  const optionId = options.find((option) => option.kind === kind)?.optionId;
+  const optionId = request.options.find((option) => option.kind === kind)?.optionId;
   return { outcome: optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
 }

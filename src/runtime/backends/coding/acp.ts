@@ -10,6 +10,7 @@ import {
   PROTOCOL_VERSION,
   type PromptRequest,
   RequestError,
+  type RequestPermissionRequest,
   type SessionUpdate,
   type ToolCallUpdate,
 } from "@agentclientprotocol/sdk/unstable";
@@ -41,7 +42,7 @@ class Follower {
   constructor(private readonly run: CliRun) {}
 
   /** A tool call is described piecemeal. Returns all that is known of it. */
-  merge(sent: ToolCallUpdate): ToolCallUpdate {
+  #merge(sent: ToolCallUpdate): ToolCallUpdate {
     const update = isGemini(agentCommand(this.run)) ? describedByGemini(sent) : sent;
     const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
     const known = this.#calls.get(update.toolCallId);
@@ -54,6 +55,11 @@ class Follower {
     };
     this.#calls.set(call.toolCallId, call);
     return call;
+  }
+
+  answer({ toolCall, options }: RequestPermissionRequest) {
+    const isAnnounced = this.#calls.has(toolCall.toolCallId);
+    return answerPermission(this.run, { call: this.#merge(toolCall), isAnnounced, options });
   }
 
   receive(update: SessionUpdate): void {
@@ -70,7 +76,7 @@ class Follower {
         recorder.recordReply(this.text);
         this.text = "";
       }
-      const call = this.merge(update);
+      const call = this.#merge(update);
       const { toolCallId, name, status = "pending", rawInput } = call;
       if (status === "pending" || isTeamTool(this.run, call)) return;
       recorder.recordCall(toolCallId, name ?? "tool", rawInput);
@@ -164,9 +170,7 @@ export const acp: CodingAgent = async (run) => {
   try {
     return await client({ name: "troupe" })
       .onNotification(methods.client.session.update, ({ params }) => follower.receive(params.update))
-      .onRequest(methods.client.session.requestPermission, ({ params }) =>
-        answerPermission(run, follower.merge(params.toolCall), params.options),
-      )
+      .onRequest(methods.client.session.requestPermission, ({ params }) => follower.answer(params))
       .connectWith(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)), (agent) =>
         converse(run, agent, follower),
       )
