@@ -65,6 +65,7 @@ async function showProgress(
   }
   const { id: teamId } = await connection.call("team_get", { project_id }, silently);
   for await (const { type, data, at } of connection.follow(teamId, onOpen, signal)) {
+    // A host that is restarting gives no answer, and the next event asks again.
     if (type === "task.updated" || type === "graph.updated") await printEvidence().catch(unlessUnavailable);
     const step = type === "task.updated" && data.stage && keys.has(data.id) && HOST_STEPS[data.stage];
     if (step) print(paint("dim", `${clockTime(at)} · ${keys.get(data.id)}: ${step}`));
@@ -81,7 +82,6 @@ async function showProgress(
   await printEvidence().catch(unlessUnavailable);
 }
 
-/** A host that is restarting gives no answer, and the next event asks again. */
 /** Follows a goal or a graph until it ends or needs the operator. Undefined if the user leaves first, which stops nothing. */
 export async function followWork(
   connection: Connection,
