@@ -72,9 +72,10 @@ export const activeMembers = async (context: TeamContext) =>
 
 export const isProjectMember = (member: Member) => !member.is_system && member.retired_at === null;
 
+export const lacksModel = ({ backend, model }: Member) => backend === "native" && model === null;
+
 /** The host starts no turns for an external member, and none for a native one until it has a model. */
-export const isStaffed = ({ backend, model }: Member) =>
-  backend !== "external" && (backend !== "native" || model !== null);
+export const isStaffed = (member: Member) => member.backend !== "external" && !lacksModel(member);
 
 export const findMember = async (context: TeamContext, name: string) => (await readMembers(context, nameKey(name)))[0];
 

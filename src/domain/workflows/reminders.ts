@@ -12,7 +12,8 @@ import { goalSubject, titleOf, unplannedGoals } from "../tasks/goals/goals.ts";
 import { currentAttempts } from "../tasks/graphs/attempts.ts";
 import type { Task } from "../tasks/tasks.ts";
 import { clearReminders, queueHeads, taskById, taskSubject, tasksOf } from "../tasks/tasks.ts";
-import { activeMembers, isStaffed, type Member } from "../teams/members.ts";
+import { activeMembers, isStaffed, lacksModel, type Member } from "../teams/members.ts";
+import { noModel } from "../turns/member-status.ts";
 
 interface OpenItem {
   subject: string;
@@ -130,6 +131,16 @@ export const markAsJustNudged = ({ tx, team, now }: TeamContext, { subject }: Ap
     .where("subject", "=", subject)
     .execute();
 
+/** What to tell the operator if the business is stuck because its member has no model. No reminder can help with that. */
+export function waitsForModel(
+  context: TeamContext,
+  roster: Member[],
+  { member, undone }: OpenItem,
+): string | undefined {
+  const isStuck = roster.some((it) => it.name === member && lacksModel(it));
+  return isStuck ? `${member} has not ${undone}. ${noModel(context)}` : undefined;
+}
+
 interface RestingTeam {
   roster: Member[];
   asks: Ask[];
@@ -147,7 +158,8 @@ export async function remindIdleMembers(
   if (items.length === 0) return [];
   const nudges = await nudgesFor(context, items);
   const times: number[] = [];
-  for (const { subject, member, topic, since, undone, how, goalId } of items) {
+  for (const item of items) {
+    const { subject, member, topic, since, undone, how, goalId } = item;
     const nudge = nudges.get(subject);
     // The host starts no turn for an unstaffed member, so its mail may stay unread for ever.
     const isUnstaffed = roster.some((it) => it.name === member && !isStaffed(it));
@@ -176,7 +188,7 @@ export async function remindIdleMembers(
         .where("team_id", "=", team.id)
         .where("subject", "=", subject)
         .execute();
-      const summary = `${member} has not ${undone}, even after a reminder.`;
+      const summary = waitsForModel(context, roster, item) ?? `${member} has not ${undone}, even after a reminder.`;
       await addToInbox(context, {
         kind: "stalled",
         subject,

@@ -18,7 +18,7 @@ import type { Graph, Node } from "../tasks/graphs/graphs.ts";
 import { asNode, graphNamed, graphsOf, hasWorkToLand } from "../tasks/graphs/graphs.ts";
 import { queueHeads, taskSubject, tasksOf } from "../tasks/tasks.ts";
 import { activeMembers } from "../teams/members.ts";
-import { openItems } from "./reminders.ts";
+import { openItems, waitsForModel } from "./reminders.ts";
 
 export const stoppageView = z.object({
   kind: z.enum(["team", "member", "topic", "graph", "task", "reminder"]),
@@ -112,15 +112,16 @@ async function stoppedNodes(context: TeamContext): Promise<Stoppage[]> {
 /** Business that a member left open after a reminder. */
 async function ignoredReminders(context: TeamContext): Promise<Stoppage[]> {
   const stalled = await stalledSubjects(context);
-  const open = stalled.size > 0 ? await openItems(context, await openAsks(context)) : [];
+  if (stalled.size === 0) return [];
+  const roster = await activeMembers(context);
+  const open = await openItems(context, await openAsks(context));
   return open
     .filter(({ subject }) => stalled.has(subject))
-    .map(({ subject, member, undone }) => ({
-      kind: "reminder",
-      name: member,
-      text: `${member} has not ${undone}, even after a reminder. Post to ${member} to wake it again.`,
-      subject,
-    }));
+    .map((item) => {
+      const { subject, member, undone } = item;
+      const ignored = `${member} has not ${undone}, even after a reminder. Post to ${member} to wake it again.`;
+      return { kind: "reminder", name: member, text: waitsForModel(context, roster, item) ?? ignored, subject };
+    });
 }
 
 export async function stoppagesOf(context: TeamContext): Promise<z.output<typeof stoppageView>[]> {

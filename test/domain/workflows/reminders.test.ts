@@ -113,5 +113,24 @@ test("the operator is told of business that falls to a member with no model", as
   await runGraph(world, [{ key: "a", subject: "Do a", assignee: "bob", contract_id }]);
   await reject(1);
   await world.call("team_member_retire", { member_name: "ann" });
-  expect(await ignoreReminder(world, "Coordinator")).toMatchObject({ kind: "stalled" });
+  const { id, kind, summary } = await ignoreReminder(world, "Coordinator");
+  expect([kind, summary]).toEqual([
+    "stalled",
+    expect.stringMatching(/^Coordinator has not revised.*No model is set.*--model/),
+  ]);
+  expect((await world.call("team_status")).stopped).toContainEqual(
+    expect.objectContaining({ approvalId: id, text: summary }),
+  );
+});
+
+test("a proposer that comes back is reminded of its rejected contract, in the Coordinator's place", async () => {
+  const { world, reject, contract_id } = await teamWithContract({}, { TROUPE_MODEL: undefined });
+  await runGraph(world, [{ key: "a", subject: "Do a", assignee: "bob", contract_id }]);
+  await reject(1);
+  await world.call("team_member_retire", { member_name: "ann" });
+  await ignoreReminder(world, "Coordinator");
+
+  await world.call("team_member_reinstate", { member_name: "ann" });
+  expect(await world.approvals()).toEqual([]);
+  expect((await ignoreReminder(world, "ann")).summary).toMatch(/^ann has not revised the rejected contract/);
 });

@@ -16,6 +16,12 @@ import { runningTurns } from "../../turns/turns.ts";
 import { releaseNodesOf } from "../graphs/interventions.ts";
 import { clearRemindersToRevise } from "../reminders.ts";
 
+/** A member's rejected contracts fall to the Coordinator while it is away, so each side's reminders start afresh. */
+async function restartRemindersToRevise(context: TeamContext, proposer: string): Promise<void> {
+  const rejected = await currentContracts(context).where("c.status", "=", "rejected").execute();
+  for (const { id, sender } of rejected) if (sender === proposer) await clearRemindersToRevise(context, id);
+}
+
 export async function retireMember(context: TeamContext, name: string): Promise<void> {
   const { tx, team, now } = context;
   const reason = `${name} was removed from the team`;
@@ -27,8 +33,7 @@ export async function retireMember(context: TeamContext, name: string): Promise<
     if (turn.member === name) await endTurn(context, turn.id, { status: "suspended", cause: reason });
   }
   await rejectForRemoval(context, name);
-  const rejected = currentContracts(context).where("c.status", "=", "rejected");
-  for (const { id, sender } of await rejected.execute()) if (sender === name) await clearRemindersToRevise(context, id);
+  await restartRemindersToRevise(context, name);
   await releaseTasksOf(context, name);
   await releaseNodesOf(context, name);
   await clearBlocks(context, (block) => block.member === name);
@@ -54,6 +59,7 @@ export async function reinstateMember(context: TeamContext, { name, retired_at, 
     .where("seq", ">", cursor)
     .execute();
   await updateMember(context, name).set({ retired_at: null, failures: 0, revision: nextRevision }).execute();
+  await restartRemindersToRevise(context, name);
   await notify(context, { text: `${name} is back on the team.` });
   await noteHistory(context, name, "reinstated", "Came back to the team.");
   context.emit("member.added", { member: name });
