@@ -5,7 +5,7 @@ import { DEFAULT_TIMING, timingOf, whenInWords, whenOf } from "../../web/src/sch
 import { afterSaving, conflictsIn, withEdit } from "../../web/src/ui/edits.ts";
 import { fieldErrors, hostWords } from "../../web/src/ui/host-words.ts";
 
-const [task, approval] = ["task_1k0123456789abc", "apr_1k0123456789abc"];
+const [task, approval, contract] = ["task_1k0123456789abc", "apr_1k0123456789abc", "ct_1k0123456789abc"];
 const seeded = { seed: 22, numRuns: 300 };
 
 test.for([
@@ -14,6 +14,11 @@ test.for([
     "It waits for your approval: ann wants to run: ls",
   ],
   [`${approval} was already approved.`, "The request was already approved."],
+  [
+    `ann has not revised the rejected contract ${contract}, "API", which task ${task}, "Index", waits for.`,
+    'ann has not revised the rejected contract "API" which task "Index" waits for.',
+  ],
+  [`ann has not revised the rejected contract ${contract}.`, "ann has not revised the rejected contract."],
   [`${task} still blocks ${task}, "Index".`, 'The task still blocks "Index".'],
   [
     `ann has not finished task ${task}, "Index", even after a reminder.`,

@@ -88,13 +88,13 @@ async function unfinishedTasks(context: TeamContext): Promise<OpenItem[]> {
         how: "Complete or release it with task_update.",
       });
     } else if (contract?.status === "rejected") {
-      const { id, sender: proposer, topic } = contract;
+      const { id, sender: proposer, topic, title } = contract;
       const hasLeft = !(await activeMembers(context)).some(({ name }) => name === proposer);
       business.push({
         ...about(task),
         topic,
         member: hasLeft ? COORDINATOR : proposer,
-        undone: `revised the rejected contract ${id}, which task ${task.id} waits for`,
+        undone: `revised the rejected contract ${id}, ${quote(title)}, which task ${task.id}, ${quote(task.subject)}, waits for`,
         how: hasLeft
           ? `Its proposer, ${proposer}, has left. Use propose_contract, or ask a member to.`
           : "Use propose_contract.",

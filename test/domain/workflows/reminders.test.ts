@@ -132,5 +132,7 @@ test("a proposer that comes back is reminded of its rejected contract, in the Co
 
   await world.call("team_member_reinstate", { member_name: "ann" });
   expect(await world.approvals()).toEqual([]);
-  expect((await ignoreReminder(world, "ann")).summary).toMatch(/^ann has not revised the rejected contract/);
+  expect((await ignoreReminder(world, "ann")).summary).toMatch(
+    /^ann has not revised the rejected contract .*"API".*"Do a"/,
+  );
 });
