@@ -19,6 +19,7 @@ test.for([
     'ann has not revised the rejected contract "API" which task "Index" waits for.',
   ],
   [`ann has not revised the rejected contract ${contract}.`, "ann has not revised the rejected contract."],
+  [`bob rejected contract ${contract}.`, "bob rejected the contract."],
   [`${task} still blocks ${task}, "Index".`, 'The task still blocks "Index".'],
   [
     `ann has not finished task ${task}, "Index", even after a reminder.`,

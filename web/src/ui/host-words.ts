@@ -86,7 +86,7 @@ function withoutIds(text: string, isKept: (prefix: string) => boolean): string {
         if (title) return `${noun ?? ""}${title}${version}`;
         const before = all.slice(0, at);
         const name = noun?.trim().toLowerCase() ?? NOUNS[prefix] ?? "record";
-        if (/\b(the|your|held|rejected) $/i.test(before)) return `${name}${version}`;
+        if (/\b(the|your|held|the rejected) $/i.test(before)) return `${name}${version}`;
         return `${/(^|[.?!] )$/.test(before) ? "The" : "the"} ${name}${version}`;
       },
     );
