@@ -83,14 +83,16 @@ export async function requestApproval(
       }
       if (approval.status === "withdrawn") return { allowed: false, reason: "Not done: it is no longer needed." };
       if (approval.notice_id) await markInline(later, actor.name, await messageById(later, approval.notice_id));
+      if (approval.uses) {
+        await markStep(later, null);
+        return use(later, approval);
+      }
       // Two identical calls that wait together share one item, and the first of them uses up its grant.
-      if (approval.status === "approved" && !approval.uses)
-        return {
-          allowed: false,
-          reason: "Not done: the operator's approval is used up. Call again to ask for another.",
-        };
-      await markStep(later, approval.uses ? null : "rejected");
-      if (approval.uses) return use(later, approval);
+      if (approval.status === "approved") {
+        const reason = "Not done: the operator's approval is used up. Call again to ask for another.";
+        return { allowed: false, reason };
+      }
+      await markStep(later, "rejected");
       return { allowed: false, reason: `Not done: the operator did not allow it.${commentOn(approval)}` };
     },
   });

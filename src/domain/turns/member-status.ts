@@ -10,7 +10,7 @@ import type { TeamContext } from "../kernel/context.ts";
 import { openAsks } from "../messaging/asks.ts";
 import { membersWithMail } from "../messaging/mail.ts";
 import { whyAutoAsks } from "../teams/auto-permission.ts";
-import { activeMembers, isStaffed, type Member } from "../teams/members.ts";
+import { activeMembers, lacksModel, type Member } from "../teams/members.ts";
 import { runningTurns } from "./turns.ts";
 
 export const memberStatusView = z.object({
@@ -121,7 +121,7 @@ export async function memberStatuses(context: TeamContext): Promise<MemberStatus
       };
     }
     if (block) return { state: "parked", waitingOn: OPERATOR, detail: blockInWords(context, block) };
-    if (member.backend === "native" && !isStaffed(member)) {
+    if (lacksModel(member)) {
       return hasMail.has(name)
         ? { state: "waiting", waitingOn: "model", detail: noModel(context) }
         : { state: "idle", detail: noModel(context) };

@@ -132,7 +132,7 @@ export const markAsJustNudged = ({ tx, team, now }: TeamContext, { subject }: Ap
     .execute();
 
 /** What to tell the operator if the business is stuck because its member has no model. No reminder can help with that. */
-export function waitsForModel(
+export function noModelNotice(
   context: TeamContext,
   roster: Member[],
   { member, undone }: OpenItem,
@@ -188,7 +188,7 @@ export async function remindIdleMembers(
         .where("team_id", "=", team.id)
         .where("subject", "=", subject)
         .execute();
-      const summary = waitsForModel(context, roster, item) ?? `${member} has not ${undone}, even after a reminder.`;
+      const summary = noModelNotice(context, roster, item) ?? `${member} has not ${undone}, even after a reminder.`;
       await addToInbox(context, {
         kind: "stalled",
         subject,

@@ -18,7 +18,7 @@ import type { Graph, Node } from "../tasks/graphs/graphs.ts";
 import { asNode, graphNamed, graphsOf, hasWorkToLand } from "../tasks/graphs/graphs.ts";
 import { queueHeads, taskSubject, tasksOf } from "../tasks/tasks.ts";
 import { activeMembers } from "../teams/members.ts";
-import { openItems, waitsForModel } from "./reminders.ts";
+import { noModelNotice, openItems } from "./reminders.ts";
 
 export const stoppageView = z.object({
   kind: z.enum(["team", "member", "topic", "graph", "task", "reminder"]),
@@ -120,7 +120,7 @@ async function ignoredReminders(context: TeamContext): Promise<Stoppage[]> {
     .map((item) => {
       const { subject, member, undone } = item;
       const ignored = `${member} has not ${undone}, even after a reminder. Post to ${member} to wake it again.`;
-      return { kind: "reminder", name: member, text: waitsForModel(context, roster, item) ?? ignored, subject };
+      return { kind: "reminder", name: member, text: noModelNotice(context, roster, item) ?? ignored, subject };
     });
 }
 

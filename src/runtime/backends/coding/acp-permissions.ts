@@ -32,9 +32,9 @@ export const textOf = ({ content }: ToolCallUpdate) =>
     .join("\n")
     .trim();
 
-export interface PermissionRequest {
+interface PermissionRequest {
   call: ToolCallUpdate;
-  /** Whether the agent has told of this call before. OpenCode also asks about things that are no call, and never get a result. */
+  /** Whether the agent has mentioned this call before. Some requests of OpenCode's belong to no call, so no result follows. */
   isAnnounced: boolean;
   options: RequestPermissionRequest["options"];
 }

@@ -1,4 +1,4 @@
-import { chmodSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { agentTest, agentWorld, dialects } from "../../../support/coding-agents.ts";
@@ -9,11 +9,7 @@ import { execSqlite } from "../../../support/sqlite.ts";
 const settings = { "claude-code": "TROUPE_CLAUDE_BIN", codex: "TROUPE_CODEX_BIN", acp: "TROUPE_ACP_COMMAND" };
 
 /** For what the pinned CLIs cannot be made to do. */
-function fakeCli(script) {
-  const path = join(folder({ cli: `#!/bin/sh\n${script}\n` }), "cli");
-  chmodSync(path, 0o755);
-  return path;
-}
+const fakeCli = (script) => join(folder({ cli: `#!/bin/sh\n${script}\n` }), "cli");
 const using = (backend, path) => ({ [settings[backend]]: backend === "acp" ? path.replaceAll(" ", "\\ ") : path });
 
 async function expectMailKept(world) {

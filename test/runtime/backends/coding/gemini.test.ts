@@ -71,7 +71,7 @@ agentTest("a command that asks before it starts is journaled as waiting, and the
   const world = await geminiWorld({ script: [use("run_shell_command", { command: "touch refused" }), "Done."] });
   await world.post("Go");
   const { id } = await world.approval("action");
-  const [running] = (await world.call("turn_list", { member_name: "ann" })).items;
+  const [running] = await world.turns("ann");
   const waiting = await world.call("turn_get", { turn_id: running.id });
   await world.call("approval_decide", { id, verdict: "reject" });
   expect(outcomesOf(waiting)).toEqual([["touch refused", "awaiting_approval"]]);

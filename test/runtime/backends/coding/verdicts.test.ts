@@ -1,6 +1,5 @@
 // The journal shows the operator's verdict on the very call that asked for it.
 
-import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { agentTest, agentWorld, bin, dialects, outcomesOf } from "../../../support/coding-agents.ts";
@@ -16,7 +15,6 @@ agentTest("a rejection is journaled when Claude Code's request overtakes its rep
         printf '%s\\n' "$line"
       done`,
   });
-  chmodSync(join(holder, "claude"), 0o755);
   const world = await agentWorld("claude-code", {
     env: { TROUPE_CLAUDE_BIN: join(holder, "claude") },
     script: [dialects["claude-code"].shell("touch refused"), "Done."],
@@ -56,7 +54,7 @@ agentTest("one approval runs one of two identical commands, and the other is not
   const world = await agentWorld("codex", { permission: "edits", script: [together([same, same]), "Done."] });
   await world.post("Go");
   await world.until(async () => {
-    const [turn] = (await world.call("turn_list", { member_name: "ann" })).items;
+    const [turn] = await world.turns("ann");
     const outcomes = turn ? outcomesOf(await world.call("turn_get", { turn_id: turn.id })) : [];
     return outcomes.filter(([, outcome]) => outcome === "awaiting_approval").length === 2;
   });
